@@ -1,0 +1,111 @@
+# make            builds build/foleyd, build/foleyctl, build/libfoley.{so,a} and the examples
+# make setup      installs the Debian or Ubuntu packages that are missing
+# make demo       plays the demo scene
+# make test       runs the tests, plain and under sanitizers; tests/tests.mk has the other test targets
+# make lint       checks format and runs clang-tidy; "make format" rewrites
+
+VERSION := 0.1.0
+SOVERSION := 0
+
+# A variant is the same tree built with other flags, in a folder of its own.
+VARIANT ?=
+B := build$(if $(VARIANT),/$(VARIANT))
+FLAGS_asan := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+FLAGS_tsan := -O1 -fsanitize=thread
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $(if $(WERROR),-Werror)
+
+# These ask pkg-config only when a recipe runs, so that "make setup test" sees what setup has just installed.
+MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
+SYSTEMD = $(shell $(PKG_CONFIG) --exists libsystemd && echo libsystemd)
+DAEMON_PACKAGES = openal libuv sndfile vorbisfile inih $(MSGPACK) $(SYSTEMD)
+FOLEYCTL_PACKAGES = jansson ncursesw sndfile $(MSGPACK)
+libs = $(shell $(PKG_CONFIG) --libs $(1)) -lm
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(patsubst -I%,-isystem %, \
+	$(shell $(PKG_CONFIG) --cflags-only-I $(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES))))$(PACKAGE_CFLAGS)
+
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFOLEY_RELEASE='"$(VERSION)"' \
+	-I. -Iclient-lib/include $(PACKAGE_CFLAGS)
+# The two math flags let loops over voices and samples vectorise; neither changes a result.
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fvisibility=hidden \
+	-ftree-vectorize -fno-math-errno -fno-trapping-math $(CFLAGS) $(FLAGS_$(VARIANT))
+LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
+
+objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
+PROTOCOL := $(call objects,protocol/*.c)
+LIBRARY := $(call objects,client-lib/src/*.c)
+FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
+DAEMON := $(call objects,daemon/*/*.c)
+EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))
+
+.PHONY: all setup demo lint format clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(B)/foleyd $(B)/foleyctl $(B)/libfoley.so $(B)/libfoley.a $(EXAMPLES)
+
+setup:
+	@tests/setup.sh
+
+# Even with -j, nothing is compiled until setup is done.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(B)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(B)/foleyd: $(DAEMON) $(PROTOCOL)
+	@echo "  LINK  $@"
+	@$(LINK) $^ $(call libs,$(DAEMON_PACKAGES)) -o $@
+
+$(B)/foleyctl: $(FOLEYCTL) $(LIBRARY) $(PROTOCOL)
+	@echo "  LINK  $@"
+	@$(LINK) $^ $(call libs,$(FOLEYCTL_PACKAGES)) -o $@
+
+$(B)/libfoley.so: $(LIBRARY) $(PROTOCOL) client-lib/libfoley.map
+	@echo "  LINK  $@"
+	@$(LINK) -shared -Wl,-soname,libfoley.so.$(SOVERSION),--version-script=client-lib/libfoley.map \
+		$(filter %.o,$^) $(call libs,$(MSGPACK)) -o $@.$(VERSION)
+	@ln -sf libfoley.so.$(VERSION) $@.$(SOVERSION)
+	@ln -sf libfoley.so.$(SOVERSION) $@
+
+# One object with its inner names made local, so that they cannot clash with a game's own.
+$(B)/libfoley.a: $(LIBRARY) $(PROTOCOL)
+	@echo "  AR    $@"
+	@$(CC) -r -nostdlib $^ -o $(B)/obj/libfoley.o
+	@$(OBJCOPY) --localize-hidden $(B)/obj/libfoley.o
+	@rm -f $@ && $(AR) rcs $@ $(B)/obj/libfoley.o
+
+$(B)/examples/%: $(B)/obj/client-lib/examples/%.o $(B)/libfoley.a
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(LINK) $^ $(call libs,$(MSGPACK)) -o $@
+
+demo: all
+	@client-lib/examples/demo.sh $(B)
+
+C_FILES = $(shell find protocol client-lib daemon tests -name '*.[ch]')
+
+lint: $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+
+$(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@echo "  TIDY  $<"
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DBUILD_DIR='"$(B)"' -fno-caret-diagnostics
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+include $(wildcard */*.mk)
+-include $(shell find $(B)/obj -name '*.d' 2>/dev/null)

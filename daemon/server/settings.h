@@ -1,0 +1,38 @@
+/* What the operator can change while the daemon runs, and the state file that keeps it. Loop thread, except
+ * where noted. */
+#pragma once
+
+#include "daemon/server/options.h"
+
+enum { MAX_CLIENT_SETTINGS = 1024 };
+
+struct volume {
+    float gain; /* 0 to 10 */
+    bool muted;
+};
+
+struct settings;
+
+/* Reads the options' state file. One that is missing is empty. One that is damaged is set aside, and
+ * `warning` says so; otherwise its code is FAULT_NONE. Returns NULL only when memory has run out. */
+struct settings *settings_open(const struct options *options, struct fault *warning);
+void settings_close(struct settings *settings);
+
+/* What is in force: the latest change, else the flag, else the saved setting, else the configuration file's.
+ * A NULL client is the master. Client names have been through text_copy. */
+struct volume settings_volume(const struct settings *settings, const char *client);
+enum hrtf_mode settings_hrtf(const struct settings *settings);
+const char *settings_device(const struct settings *settings);
+
+bool settings_set_volume(struct settings *settings, const char *client, struct volume volume,
+                         struct fault *fault);
+void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode);
+void settings_set_device(struct settings *settings, const char *device);
+
+/* The state file's text: what was saved or has been changed, never a value that only a flag or the
+ * configuration file gave. The caller frees it. NULL when memory has run out. */
+char *settings_text(const struct settings *settings);
+
+/* Replaces the file atomically and durably, making its folder if need be. Any thread; it waits for the disk.
+ */
+bool settings_write(const char *path, const char *text, struct fault *fault);

@@ -1,0 +1,32 @@
+#include "protocol/fault.h"
+
+#include "protocol/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool fault_set(struct fault *fault, enum fault_code code, const char *format, ...)
+{
+    char raw[FAULT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    text_copy(fault->message, sizeof fault->message, raw, strlen(raw));
+    fault->code = code;
+    return false;
+}
+
+bool fault_no_memory(struct fault *fault)
+{
+    return fault_set(fault, FAULT_NO_MEMORY, "out of memory");
+}
+
+const char *fault_name(enum fault_code code)
+{
+#define X(constant, name, meaning) name,
+    static const char *const names[] = {"none", FAULT_CODES(X)};
+#undef X
+    return names[code];
+}

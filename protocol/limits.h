@@ -1,0 +1,34 @@
+/* The protocol's level and the limits that both ends know. */
+#pragma once
+
+enum { PROTOCOL_LEVEL = 1 };
+
+/* X(constant, key in hello's limits, value, meaning) */
+#define FIXED_LIMITS(X)                                                                       \
+    X(MESSAGE_BYTES, "message_bytes", 1 << 20, "Bytes in one message")                        \
+    X(NESTING, "nesting", 16, "Arrays and maps inside each other")                            \
+    X(CLIENTS, "clients", 256, "Connections at once")                                         \
+    X(HELLO_S, "hello_seconds", 5, "Seconds from connecting to `hello`")                      \
+    X(VOICES, "voices", 16384, "Voices a client, real and virtual")                           \
+    X(STREAMS, "streams", 128, "Streams among a client's voices")                             \
+    X(CLIPS, "clips", 16384, "Clips and variation sets a client; as many may have a `limit`") \
+    X(CURVES, "curves", 1024, "Curves a client")                                              \
+    X(CURVE_POINTS, "curve_points", 256, "Points in a curve")                                 \
+    X(VARIATIONS, "variations", 64, "Clips in a variation set")                               \
+    X(CHANNELS, "channels", 64, "Channels a client")                                          \
+    X(DUCKS, "ducks", 16, "Ducking rules a client")                                           \
+    X(DESCRIPTORS, "descriptors", 256, "Descriptors a client that wait to be loaded")         \
+    X(NAME_BYTES, "name_bytes", 127, "Bytes kept of a name; the rest is cut")
+
+enum {
+#define X(constant, key, value, meaning) LIMIT_##constant = (value),
+    FIXED_LIMITS(X)
+#undef X
+};
+
+enum {
+    NAME_SIZE = LIMIT_NAME_BYTES + 1,
+    MAX_SPEAKERS = 8, /* channels of a clip or of the output */
+    MIN_RATE = 1000,
+    MAX_RATE = 384000,
+};

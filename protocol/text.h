@@ -1,0 +1,8 @@
+/* Names from outside, made safe to show in a terminal, a log, JSON or a file. Any thread. */
+#pragma once
+
+#include <stddef.h>
+
+/* Copies as many whole characters as fit and ends them with a NUL. Each byte that is not part of a printable
+ * UTF-8 character becomes the four characters \xNN. Copying the result again leaves it unchanged. */
+void text_copy(char *to, size_t size, const char *from, size_t length);
