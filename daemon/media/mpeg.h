@@ -1,0 +1,11 @@
+/* Recognises MP3 and the other layers of MPEG audio, which have no signature: only a chain of frame headers
+ * shows what they are. Any thread. */
+#pragma once
+
+#include "daemon/media/window.h"
+
+/* Returns its offset, or -1. Padding, or the rest of a frame that was cut, may come first. */
+int64_t mpeg_find_first_frame(struct window *window);
+
+/* Follows the frames from the one at `offset`, and says whether the input ends in the middle of one. */
+bool mpeg_is_truncated(struct window *window, int64_t offset);

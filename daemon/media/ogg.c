@@ -1,0 +1,47 @@
+#include "daemon/media/ogg.h"
+
+#include <string.h>
+
+enum {
+    FLAGS_AT = 5,
+    LAST_PAGE = 4,
+    SEGMENTS_AT = 26,
+    HEADER_BYTES = 27,
+    MAX_SEGMENTS = 255,
+    MAX_PAGE_BYTES = HEADER_BYTES + MAX_SEGMENTS * 256,
+};
+
+static const char magic[] = "OggS"; /* its NUL is the format's version */
+
+bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page)
+{
+    uint8_t header[HEADER_BYTES + MAX_SEGMENTS];
+    size_t got = window_peek(window, offset, header, sizeof header);
+    if (got < HEADER_BYTES || memcmp(header, magic, sizeof magic) != 0)
+        return false;
+    size_t header_bytes = HEADER_BYTES + (size_t)header[SEGMENTS_AT];
+    if (got < header_bytes)
+        return false;
+    page->last = header[FLAGS_AT] & LAST_PAGE;
+    page->end = page->body = offset + (int64_t)header_bytes;
+    for (size_t i = HEADER_BYTES; i < header_bytes; i++)
+        page->end += header[i];
+    return true;
+}
+
+/* Searches backwards, because a tag or a pack file's padding may follow the last page. */
+bool ogg_is_truncated(struct window *window)
+{
+    enum { STEP = 4096 };
+    uint8_t bytes[STEP + sizeof magic - 1];
+    for (int64_t end = window->length; end > 0 && window->length - end < 2 * MAX_PAGE_BYTES; end -= STEP) {
+        int64_t offset = end > STEP ? end - STEP : 0;
+        size_t got = window_peek(window, offset, bytes, sizeof bytes);
+        for (int64_t i = (int64_t)got - (int64_t)sizeof magic; i >= 0; i--) {
+            struct ogg_page page;
+            if (memcmp(bytes + i, magic, sizeof magic) == 0 && ogg_page_at(window, offset + i, &page))
+                return !page.last || page.end > window->length;
+        }
+    }
+    return false;
+}

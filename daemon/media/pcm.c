@@ -1,0 +1,140 @@
+/* A clip is decoded into a mapping of its own, which grows without copying, costs only the pages written, and
+ * goes back to the system whatever malloc's mood. A small one then moves to the heap, to share its pages. */
+#include "daemon/media/pcm.h"
+
+#include "daemon/media/decoder_internal.h"
+#include "daemon/media/samples.h"
+#include "daemon/media/window.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    STEP_SAMPLES = 8192,
+    MAPPED_FROM_BYTES = 128 * 1024,
+};
+
+_Static_assert(STEP_SAMPLES * sizeof(float) <= MAPPED_FROM_BYTES, "doubling a mapping makes room for a step");
+
+struct load {
+    struct decoder *decoder;
+    const struct pcm_budget *budget;
+    uint8_t *mapping;
+    size_t capacity;
+    size_t bytes; /* written, and taken from the budget */
+};
+
+static bool no_memory(const struct load *load, struct fault *fault)
+{
+    return fault_set(fault, FAULT_NO_MEMORY, NAME_PREFIX "out of memory", decoder_name(load->decoder));
+}
+
+static bool resize(struct load *load, size_t capacity, struct fault *fault)
+{
+    void *mapping = load->mapping
+                        ? mremap(load->mapping, load->capacity, capacity, MREMAP_MAYMOVE)
+                        : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return no_memory(load, fault);
+    load->mapping = mapping;
+    load->capacity = capacity;
+    return true;
+}
+
+/* The budget is asked for no more than has been decoded, so a clip that just fits is never refused. */
+static bool append(struct load *load, const float *samples, size_t count, struct fault *fault)
+{
+    int sample_bytes = decoder_sample_bytes(load->decoder);
+    size_t bytes = count * (size_t)sample_bytes;
+    if (bytes > load->capacity - load->bytes && !resize(load, 2 * load->capacity, fault))
+        return false;
+    struct fault refusal;
+    if (!load->budget->take(load->budget->owner, (int64_t)bytes, &refusal))
+        return fault_set(fault, refusal.code, NAME_PREFIX "%s", decoder_name(load->decoder), refusal.message);
+    samples_pack(samples, count, sample_bytes, load->mapping + load->bytes);
+    load->bytes += bytes;
+    return true;
+}
+
+static bool decode_all(struct load *load, struct fault *fault)
+{
+    float samples[STEP_SAMPLES];
+    int channels = decoder_format(load->decoder)->channels;
+    decoder_seek(load->decoder, 0); /* if this fails, so does the first read */
+    for (;;) {
+        if (load->budget->cancelled && atomic_load(load->budget->cancelled))
+            return fault_set(fault, FAULT_STATE, NAME_PREFIX "the load was cancelled",
+                             decoder_name(load->decoder));
+        int64_t frames = decoder_read(load->decoder, samples, STEP_SAMPLES / channels);
+        if (frames == 0)
+            return load->bytes > 0 || decoder_refuse_silence(load->decoder, fault);
+        if (!append(load, samples, (size_t)(frames * channels), fault))
+            return false;
+    }
+}
+
+/* Returns the samples in their final home, or NULL with the mapping still there. */
+static void *settle(struct load *load, struct fault *fault)
+{
+    if (load->bytes >= MAPPED_FROM_BYTES)
+        return resize(load, load->bytes, fault) ? load->mapping : NULL;
+    void *samples = malloc(load->bytes);
+    if (!samples) {
+        no_memory(load, fault);
+        return NULL;
+    }
+    memcpy(samples, load->mapping, load->bytes);
+    munmap(load->mapping, load->capacity);
+    return samples;
+}
+
+bool pcm_load(struct pcm *pcm, struct decoder *decoder, const struct pcm_budget *budget, struct fault *fault)
+{
+    *pcm = (struct pcm){0};
+    struct load load = {.decoder = decoder, .budget = budget};
+    if (!resize(&load, MAPPED_FROM_BYTES, fault))
+        return false;
+    void *samples = decode_all(&load, fault) ? settle(&load, fault) : NULL;
+    if (!samples) {
+        struct fault unused;
+        munmap(load.mapping, load.capacity);
+        budget->take(budget->owner, -(int64_t)load.bytes, &unused);
+        return false;
+    }
+    *pcm = (struct pcm){.format = *decoder_format(decoder),
+                        .sample_bytes = decoder_sample_bytes(decoder),
+                        .samples = samples,
+                        .bytes = load.bytes};
+    return true;
+}
+
+/* free() keeps the pages of a block that has live neighbours. */
+static void drop_whole_pages(uint8_t *block, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t lead = (page - (uintptr_t)block % page) % page;
+    if (bytes >= lead + page)
+        madvise(block + lead, (bytes - lead) / page * page, MADV_DONTNEED);
+}
+
+void pcm_finish(struct pcm *pcm)
+{
+    if (!pcm->samples)
+        return;
+    if (pcm->bytes >= MAPPED_FROM_BYTES) {
+        munmap(pcm->samples, pcm->bytes);
+    } else {
+        drop_whole_pages(pcm->samples, pcm->bytes);
+        free(pcm->samples);
+    }
+    pcm->samples = NULL;
+}
+
+void pcm_read(const struct pcm *pcm, int64_t first, int64_t frames, float *samples)
+{
+    int channels = pcm->format.channels;
+    const uint8_t *packed = (const uint8_t *)pcm->samples + first * channels * pcm->sample_bytes;
+    samples_unpack(packed, (size_t)(frames * channels), pcm->sample_bytes, samples);
+}

@@ -1,0 +1,57 @@
+/* The bytes of one sound, whether in memory or in a range of a file, as the seekable file that codec
+ * libraries expect. It belongs to its decoder's thread. */
+#pragma once
+
+#include "daemon/media/decoder.h"
+
+enum { WINDOW_CACHE_BYTES = 16384, WINDOW_PATCH_BYTES = 8 };
+
+struct window {
+    const char *name;
+    int fd;
+    const uint8_t *data;
+    int64_t start, length; /* within the file or the memory; every other offset counts from `start` */
+    int64_t cursor;
+
+    int64_t failures; /* reads within the range that came short, as the file has shrunk or the disk failed */
+    int error;        /* the errno of the last of them; 0 for a file that has shrunk */
+
+    int64_t patch_offset;
+    size_t patch_bytes;
+    uint8_t patch[WINDOW_PATCH_BYTES];
+
+    /* libmpg123 reads four bytes at a time. */
+    int64_t cache_offset;
+    size_t cache_bytes;
+    uint8_t cache[WINDOW_CACHE_BYTES];
+};
+
+/* Refuses all but a regular file or memory, and a range that is empty or outside it. Reads nothing. There is
+ * nothing to release afterwards. */
+bool window_init(struct window *window, const struct media_input *input, struct fault *fault);
+
+/* Keeps only a part of the range, which must lie within it, and drops the patch. */
+void window_narrow(struct window *window, int64_t offset, int64_t length);
+
+/* From now on, reads see these bytes in place of the real ones. There is one patch at a time. */
+void window_patch(struct window *window, int64_t offset, const uint8_t *bytes, size_t count);
+
+/* Each returns how many bytes it got. Only window_read moves the cursor. */
+size_t window_peek(struct window *window, int64_t offset, void *bytes, size_t count);
+size_t window_read(struct window *window, void *bytes, size_t count);
+
+/* As lseek. */
+int64_t window_seek(struct window *window, int64_t offset, int whence);
+
+/* Sets a FAULT_BAD_FILE that starts with the input's name, and returns false. If the disk has failed, that is
+ * given as the cause instead. */
+bool window_refuse(const struct window *window, struct fault *fault, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool window_no_memory(const struct window *window, struct fault *fault);
+
+/* The start of every message about an input. It leaves room for the cause, however long the name. */
+#define NAME_PREFIX "%.120s: "
+
+/* Unsigned integers of up to 8 bytes. */
+uint64_t little_endian(const uint8_t *bytes, size_t count);
+uint64_t big_endian(const uint8_t *bytes, size_t count);
