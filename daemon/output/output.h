@@ -9,7 +9,7 @@
 
 enum output_kind { OUTPUT_DEVICE, OUTPUT_NULL, OUTPUT_FILE };
 
-enum { DEVICE_NAME_SIZE = 256 };
+enum { DEVICE_NAME_SIZE = 256, MAX_QUEUE_BLOCKS = 64 };
 
 struct output_config {
     enum output_kind kind;

@@ -1,0 +1,33 @@
+/* The saved settings, and their form as text. Any thread. */
+#pragma once
+
+#include "daemon/server/settings.h"
+
+#include <stdio.h>
+
+enum { STATE_VERSION = 1 };
+
+struct client_volume {
+    char name[NAME_SIZE];
+    struct volume volume;
+};
+
+struct state {
+    int version; /* of the file that was read */
+    bool has_gain, has_hrtf, has_device;
+    struct volume master;
+    enum hrtf_mode hrtf;
+    char device[DEVICE_NAME_SIZE];
+    int client_count;
+    struct client_volume clients[MAX_CLIENT_SETTINGS];
+};
+
+/* The client's place in `clients`, or -1. */
+int state_find_client(const struct state *state, const char *name);
+
+/* Fills a zeroed state. The fault's code is FAULT_INVALID for a damaged file, FAULT_STATE for one of a later
+ * version, and FAULT_SYSTEM when it could not be read. */
+bool state_read(struct state *state, FILE *file, const char *path, struct fault *fault);
+
+/* The caller frees it. NULL when memory has run out. */
+char *state_text(const struct state *state);

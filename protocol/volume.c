@@ -1,0 +1,49 @@
+#include "protocol/volume.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *volume_parse_number(const char *text, double *number)
+{
+    text += strspn(text, " \t");
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    char *end;
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    /* strtod also takes hexadecimal, "inf" and "nan". */
+    bool decimal = end > text && end <= text + strspn(text, "+-.0123456789eE");
+    return decimal && isfinite(*number) ? end + strspn(end, " \t") : NULL;
+}
+
+static bool is_unit(const char *text, const char *unit)
+{
+    size_t length = strlen(unit);
+    return strncasecmp(text, unit, length) == 0 && !text[length + strspn(text + length, " \t")];
+}
+
+bool volume_parse(const char *text, float *gain, struct fault *fault)
+{
+    double value;
+    const char *unit = volume_parse_number(text, &value);
+    if (unit && is_unit(unit, "%"))
+        value /= 100;
+    else if (unit && is_unit(unit, "dB"))
+        value = pow(10, value / 20);
+    else if (!unit || *unit)
+        return fault_set(
+            fault, FAULT_INVALID,
+            "\"%.80s\" is not a volume; write a gain (0.5), a percentage (50%%) or decibels (-6dB)", text);
+    if (value < 0)
+        return fault_set(fault, FAULT_INVALID,
+                         "\"%.80s\" is below silence; for decibels, write the unit: -6dB", text);
+    if (value > MAX_VOLUME_GAIN)
+        return fault_set(fault, FAULT_INVALID,
+                         "\"%.80s\" is too loud; the most is a gain of 10, which is 1000%% or 20dB%s", text,
+                         *unit ? "" : " (for a percentage, write the % sign)");
+    *gain = (float)fabs(value);
+    return true;
+}
