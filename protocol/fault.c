@@ -23,10 +23,11 @@ bool fault_no_memory(struct fault *fault)
     return fault_set(fault, FAULT_NO_MEMORY, "out of memory");
 }
 
+#define X(constant, word, meaning) word,
+const char *const fault_words[] = {"none", FAULT_CODES(X) NULL};
+#undef X
+
 const char *fault_name(enum fault_code code)
 {
-#define X(constant, name, meaning) name,
-    static const char *const names[] = {"none", FAULT_CODES(X)};
-#undef X
-    return names[code];
+    return fault_words[code];
 }

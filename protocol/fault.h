@@ -38,4 +38,5 @@ bool fault_set(struct fault *fault, enum fault_code code, const char *format, ..
     __attribute__((format(printf, 3, 4)));
 bool fault_no_memory(struct fault *fault);
 
+extern const char *const fault_words[]; /* by code, ending with NULL */
 const char *fault_name(enum fault_code code);

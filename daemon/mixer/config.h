@@ -1,7 +1,8 @@
 /* The choices that shape the mixer. */
 #pragma once
 
-enum hrtf_mode { HRTF_AUTO, HRTF_ON, HRTF_OFF };
+#include "protocol/choices.h"
+
 enum resampler { RESAMPLER_NEAREST, RESAMPLER_LINEAR, RESAMPLER_CUBIC, RESAMPLER_SINC, RESAMPLER_BEST };
 
 struct mixer_config {

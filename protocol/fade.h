@@ -1,0 +1,35 @@
+/* A value on its way from one level to another, in a straight line. Both ends keep fades in this form, so
+ * that one in progress can be sent again. */
+#pragma once
+
+#include <stdbool.h>
+
+struct fade {
+    float from, to;
+    double start_s, length_s;
+};
+
+static inline struct fade fade_steady(float value)
+{
+    return (struct fade){value, value, -1e12, 0};
+}
+
+static inline bool fade_is_over(const struct fade *fade, double time_s)
+{
+    return time_s >= fade->start_s + fade->length_s;
+}
+
+static inline float fade_value(const struct fade *fade, double time_s)
+{
+    if (fade_is_over(fade, time_s))
+        return fade->to;
+    if (time_s <= fade->start_s)
+        return fade->from;
+    return fade->from + (fade->to - fade->from) * (float)((time_s - fade->start_s) / fade->length_s);
+}
+
+/* Heads for a new target from wherever the value is at the start. */
+static inline void fade_retarget(struct fade *fade, float to, double start_s, double length_s)
+{
+    *fade = (struct fade){fade_value(fade, start_s), to, start_s, length_s};
+}

@@ -1,0 +1,53 @@
+/* A circular list threaded through its members, so that joining and leaving allocate nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Both the list's head and a member's link. A link that is in no list points at itself. */
+struct list {
+    struct list *previous, *next;
+};
+
+#define CONTAINER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* The body may remove the current member, but no other. */
+#define LIST_EACH(link, head)                                                         \
+    for (struct list *link = (head)->next, *link##_next = link->next; link != (head); \
+         link = link##_next, link##_next = link->next)
+
+static inline void list_init(struct list *list)
+{
+    list->previous = list->next = list;
+}
+
+/* For a link: whether it is in no list. */
+static inline bool list_is_empty(const struct list *list)
+{
+    return list->next == list;
+}
+
+/* Harmless for a link that is in no list. */
+static inline void list_remove(struct list *link)
+{
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    list_init(link);
+}
+
+/* Moves the link to just before `place`. Before the head is the end of the list. */
+static inline void list_append(struct list *place, struct list *link)
+{
+    list_remove(link);
+    link->previous = place->previous;
+    link->next = place;
+    place->previous->next = link;
+    place->previous = link;
+}
+
+/* Appends the link unless it is in a list already. */
+static inline void list_join(struct list *head, struct list *link)
+{
+    if (list_is_empty(link))
+        list_append(head, link);
+}

@@ -1,0 +1,172 @@
+#include "protocol/table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void field_init(const struct field *field, void *value)
+{
+    const double *initial = field->initial;
+    switch (field->type) {
+    case FIELD_FLOAT:
+        *(float *)value = (float)initial[0];
+        break;
+    case FIELD_TIME:
+        *(double *)value = initial[0];
+        break;
+    case FIELD_INT:
+    case FIELD_CHOICE:
+        *(int32_t *)value = (int32_t)initial[0];
+        break;
+    case FIELD_COUNT:
+        *(int64_t *)value = (int64_t)initial[0];
+        break;
+    case FIELD_BOOL:
+        *(bool *)value = initial[0] != 0;
+        break;
+    case FIELD_VEC3:
+        *(struct vec3 *)value = (struct vec3){(float)initial[0], (float)initial[1], (float)initial[2]};
+        break;
+    default:
+        break;
+    }
+}
+
+void table_init(const struct table *table, void *record)
+{
+    memset(record, 0, table->size);
+    for (int i = 0; i < table->count; i++)
+        field_init(&table->fields[i], field_in(&table->fields[i], record));
+}
+
+/* Written so that NaN fails. */
+static bool check_number(const struct field *field, double value, struct fault *fault)
+{
+    if (value >= field->min && value <= field->max)
+        return true;
+    return fault_set(fault, FAULT_INVALID, "%s: %g is not between %g and %g", field->name, value, field->min,
+                     field->max);
+}
+
+/* A float is compared with the bounds as floats, so that 0.1 is within a range that ends at 0.1. */
+static bool check_float(const struct field *field, float value, struct fault *fault)
+{
+    return (value >= (float)field->min && value <= (float)field->max) ||
+           check_number(field, (double)value, fault);
+}
+
+static bool check_vector(const struct field *field, const struct vec3 *value, struct fault *fault)
+{
+    return check_float(field, value->x, fault) && check_float(field, value->y, fault) &&
+           check_float(field, value->z, fault);
+}
+
+static bool check_choice(const struct field *field, int32_t value, struct fault *fault)
+{
+    for (int32_t i = 0; field->choices[i]; i++)
+        if (i == value)
+            return true;
+    return fault_set(fault, FAULT_INVALID, "%s: %d is not one of its choices", field->name, (int)value);
+}
+
+static bool field_check(const struct field *field, const void *value, struct fault *fault)
+{
+    switch (field->type) {
+    case FIELD_FLOAT:
+        return check_float(field, *(const float *)value, fault);
+    case FIELD_TIME:
+        return check_number(field, *(const double *)value, fault);
+    case FIELD_INT:
+        return check_number(field, *(const int32_t *)value, fault);
+    case FIELD_COUNT:
+        return check_number(field, (double)*(const int64_t *)value, fault);
+    case FIELD_ID:
+        return *(const uint64_t *)value != 0 || field->live ||
+               fault_set(fault, FAULT_INVALID, "%s: an id must be above 0", field->name);
+    case FIELD_CHOICE:
+        return check_choice(field, *(const int32_t *)value, fault);
+    case FIELD_VEC3:
+        return check_vector(field, value, fault);
+    case FIELD_PLACE:
+        return !((const struct place *)value)->set ||
+               check_vector(field, &((const struct place *)value)->at, fault);
+    default:
+        return true;
+    }
+}
+
+bool table_check(const struct table *table, const void *record, uint64_t mask, struct fault *fault)
+{
+    while (mask) {
+        const struct field *field = &table->fields[mask_take(&mask)];
+        if (!field_check(field, field_of(field, record), fault))
+            return false;
+    }
+    return true;
+}
+
+void table_copy(const struct table *table, void *to, const void *from, uint64_t mask)
+{
+    *(uint64_t *)to |= mask;
+    while (mask) {
+        const struct field *field = &table->fields[mask_take(&mask)];
+        memcpy(field_in(field, to), field_of(field, from), field->size);
+    }
+}
+
+static bool field_equal(const struct field *field, const void *a, const void *b)
+{
+    if (field->type == FIELD_NAME)
+        return strcmp(a, b) == 0;
+    if (field->type != FIELD_PLACE)
+        return memcmp(a, b, field->size) == 0;
+    const struct place *one = a, *other = b;
+    return one->set == other->set && (!one->set || vec3_equal(one->at, other->at));
+}
+
+uint64_t table_differences(const struct table *table, const void *a, const void *b, uint64_t mask)
+{
+    uint64_t different = 0;
+    while (mask) {
+        int number = mask_take(&mask);
+        const struct field *field = &table->fields[number];
+        if (!field_equal(field, field_of(field, a), field_of(field, b)))
+            different |= BIT(number);
+    }
+    return different;
+}
+
+uint64_t table_live_fields(const struct table *table)
+{
+    uint64_t mask = 0;
+    for (int i = 0; i < table->count; i++)
+        mask |= table->fields[i].live ? BIT(i) : 0;
+    return mask;
+}
+
+int table_find(const struct table *table, const char *name, size_t length)
+{
+    for (int i = 0; i < table->count; i++) {
+        const struct field *field = &table->fields[i];
+        if (field->name_length == length && field->name[0] == name[0] && !memcmp(field->name, name, length))
+            return i;
+    }
+    return -1;
+}
+
+int choice_find(const char *const *choices, const char *name, size_t length)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strlen(choices[i]) == length && memcmp(choices[i], name, length) == 0)
+            return i;
+    return -1;
+}
+
+bool choice_fault(const struct field *field, const char *name, size_t length, struct fault *fault)
+{
+    char list[FAULT_MESSAGE_BYTES] = "";
+    size_t used = 0;
+    for (int i = 0; field->choices[i] && used < sizeof list; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", field->choices[i]);
+    return fault_set(fault, FAULT_INVALID, "%s: \"%.*s\" is not one of %s", field->name,
+                     length < 40 ? (int)length : 40, name, list);
+}

@@ -1,0 +1,46 @@
+/* Vectors: +x right, +y up, -z ahead. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+struct vec3 {
+    float x, y, z;
+};
+
+static inline bool vec3_equal(struct vec3 a, struct vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline struct vec3 vec3_minus(struct vec3 a, struct vec3 b)
+{
+    return (struct vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline struct vec3 vec3_scaled(struct vec3 a, float factor)
+{
+    return (struct vec3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline float vec3_dot(struct vec3 a, struct vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline struct vec3 vec3_cross(struct vec3 a, struct vec3 b)
+{
+    return (struct vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline float vec3_length(struct vec3 a)
+{
+    return sqrtf(vec3_dot(a, a));
+}
+
+/* A vector too short to have a direction gives zero. */
+static inline struct vec3 vec3_unit(struct vec3 a)
+{
+    float length = vec3_length(a);
+    return vec3_scaled(a, length > 1e-12f ? 1 / length : 0);
+}
