@@ -51,3 +51,15 @@ static inline void list_join(struct list *head, struct list *link)
     if (list_is_empty(link))
         list_append(head, link);
 }
+
+/* Moves all the members of `from` to the end of `to`. */
+static inline void list_splice(struct list *to, struct list *from)
+{
+    if (list_is_empty(from))
+        return;
+    from->next->previous = to->previous;
+    to->previous->next = from->next;
+    from->previous->next = to;
+    to->previous = from->previous;
+    list_init(from);
+}

@@ -1,5 +1,6 @@
 #include "daemon/media/codec.h"
 
+#include "daemon/media/mpeg.h"
 #include "daemon/media/ogg.h"
 
 #include <inttypes.h>
@@ -28,14 +29,29 @@ static const struct codec *choose_for_raw(struct track *track, const struct medi
     return track_set_format(track, input->rate, input->channels, fault) ? &codec_raw : NULL;
 }
 
+static const char *ogg_flaw(struct track *track)
+{
+    struct ogg_page first, final;
+    if (!ogg_page_at(&track->window, 0, &first) || !ogg_final_page(&track->window, &final))
+        return NULL;
+    if (track->container == CONTAINER_OPUS && final.stream != first.stream)
+        return FLAW_CHAINED;
+    return final.last && final.end <= track->window.length ? NULL : FLAW_TRUNCATED;
+}
+
 static const struct codec *choose_by_content(struct track *track, struct fault *fault)
 {
     if (!sniff(&track->window, &track->container, fault))
         return NULL;
     track->chunks = chunks_inspect(&track->window, track->container);
-    bool ogg = track->container == CONTAINER_VORBIS || track->container == CONTAINER_OPUS;
-    if (ogg ? ogg_is_truncated(&track->window) : track->chunks.truncated)
+    if (track->container == CONTAINER_VORBIS || track->container == CONTAINER_OPUS)
+        track->flaw = ogg_flaw(track);
+    else if (track->container == CONTAINER_MPEG ? mpeg_is_truncated(&track->window) : track->chunks.truncated)
         track->flaw = FLAW_TRUNCATED;
+    if (track->chunks.wav_codec == WAV_MP3 || track->chunks.wav_codec == WAV_MPEG) {
+        window_narrow(&track->window, track->chunks.data_offset, track->chunks.data_bytes);
+        track->container = CONTAINER_MPEG;
+    }
     return track->container == CONTAINER_VORBIS ? &codec_vorbis : &codec_sndfile;
 }
 

@@ -20,7 +20,8 @@ struct track {
 };
 
 #define FLAW_TRUNCATED "it is truncated, and plays as far as it goes"
-#define FLAW_DAMAGED "it is damaged, and a part is missing"
+#define FLAW_DAMAGED "it is truncated or damaged, and a part is missing"
+#define FLAW_CHAINED "it holds several Opus streams, and only the first plays"
 #define FLAW_FORMAT_CHANGES "its rate or channels change part-way, and it plays only that far"
 
 struct codec {
@@ -33,10 +34,6 @@ struct codec {
 
     /* After a failure the track is fit only to be closed. */
     bool (*seek)(struct track *track, int64_t frame);
-
-    /* Optional: a better idea of the length than the header's, short of decoding. It may move the position.
-     */
-    int64_t (*survey)(struct track *track);
 };
 
 extern const struct codec codec_raw, codec_sndfile, codec_vorbis;

@@ -1,17 +1,19 @@
-/* WAV, AIFF and their kin, FLAC and Opus, through libsndfile. */
+/* WAV, AIFF and their kin, FLAC, Opus and MP3, through libsndfile. */
 #include "daemon/media/codec.h"
 #include "daemon/media/comments.h"
 #include "daemon/media/speakers.h"
 
 #include <sndfile.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     OPUS_RATE = 48000,
     /* An Opus decoder only converges on the samples of an unbroken decode. The 80 ms that libsndfile allows
      * for that leave an error that can be heard at a loop's seam. */
     OPUS_PREROLL_FRAMES = OPUS_RATE / 2,
+    /* An MP3 frame's data may start many frames before it (85 at 8 kbit/s), and libsndfile allows for 4. */
+    MPEG_PREROLL_FRAMES = 96 * 576,
 };
 
 struct sndfile {
@@ -28,6 +30,13 @@ static sf_count_t on_length(void *window)
 static sf_count_t on_seek(sf_count_t offset, int whence, void *window)
 {
     return window_seek(window, offset, whence);
+}
+
+/* Given the size of an MP3 file that has no Xing header, libsndfile guesses its length from the first frame
+ * and stops there. Told that the size is 0, it counts the frames. */
+static sf_count_t on_seek_hiding_size(sf_count_t offset, int whence, void *window)
+{
+    return on_seek(offset, whence == SEEK_END ? SEEK_SET : whence, window);
 }
 
 static sf_count_t on_read(void *bytes, sf_count_t count, void *window)
@@ -189,6 +198,10 @@ static bool sndfile_open(struct track *track, struct fault *fault)
     if (!sndfile)
         return window_no_memory(&track->window, fault);
     SF_VIRTUAL_IO io = {.get_filelen = on_length, .seek = on_seek, .read = on_read, .tell = on_tell};
+    if (track->container == CONTAINER_MPEG) {
+        io.seek = on_seek_hiding_size;
+        track->preroll_frames = MPEG_PREROLL_FRAMES;
+    }
     SF_INFO info = {0};
     sndfile->file = sf_open_virtual(&io, SFM_READ, &info, &track->window);
     if (!sndfile->file)
@@ -233,6 +246,8 @@ static int64_t sndfile_read(struct track *track, float *samples, int64_t frames)
         frames = track->format.frames - sndfile->position;
     int64_t failures = track->window.failures;
     int64_t got = frames > 0 ? sf_readf_float(sndfile->file, samples, frames) : 0;
+    if (got < frames && sf_error(sndfile->file) && !track->flaw)
+        track->flaw = FLAW_DAMAGED;
     if (got <= 0 || (track->window.failures != failures && ignores_short_reads(sndfile->subtype)))
         return 0;
     sndfile->position += got;

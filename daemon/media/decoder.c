@@ -12,7 +12,7 @@
 
 enum {
     SCRATCH_SAMPLES = 4096,
-    TAIL_FRAMES = 4096, /* decoded to prove a length: more than a survey of MP3 frames can be out by */
+    TAIL_FRAMES = 4096, /* decoded to prove a length */
 };
 
 struct decoder {
@@ -118,6 +118,8 @@ static void reach_end(struct decoder *decoder)
             decoder->claimed_frames = decoder->format.frames;
         decoder->format.frames = decoder->position;
         decoder->measured = true;
+    } else if (decoder->measured) {
+        decoder->flaw = FLAW_TRUNCATED;
     }
     review(decoder);
 }
@@ -185,15 +187,11 @@ bool decoder_seek(struct decoder *decoder, int64_t frame)
     return seek(decoder, frame, &ignored);
 }
 
-/* Decodes only the tail when that is where the header or a survey puts it, and otherwise everything. */
+/* Decodes only the tail when that is where the header puts it, and otherwise everything. */
 static bool find_end(struct decoder *decoder, struct fault *fault)
 {
-    if (decoder->codec) {
-        int64_t (*survey)(struct track *) = decoder->codec->survey;
-        int64_t likely = survey ? survey(&decoder->track) : decoder->claimed_frames;
-        if (jump_before(decoder, likely > TAIL_FRAMES ? likely - TAIL_FRAMES : 0))
-            skip_to(decoder, INT64_MAX);
-    }
+    if (jump_before(decoder, decoder->claimed_frames - TAIL_FRAMES))
+        skip_to(decoder, INT64_MAX);
     if (!decoder->measured) {
         if (!reopen(decoder, fault))
             return false;

@@ -58,20 +58,24 @@ static int chain_length(struct window *window, int64_t offset)
     return frames;
 }
 
-/* A click may be only two frames long, so less will do at the very start. Further in, only layer III counts,
- * as quiet raw PCM is full of what look like layer I headers. */
-int64_t mpeg_find_first_frame(struct window *window)
+/* Only layer III counts, as quiet raw PCM is full of what look like layer I headers. */
+static int64_t search(struct window *window, int64_t from)
 {
-    if (chain_length(window, 0) >= 2)
-        return 0;
-    for (int64_t offset = 1; offset < SEARCH_BYTES && offset < window->length; offset++)
+    for (int64_t offset = from; offset < from + SEARCH_BYTES && offset < window->length; offset++)
         if (layer_of(header_at(window, offset)) == 3 && chain_length(window, offset) == CONVINCING_FRAMES)
             return offset;
     return -1;
 }
 
-bool mpeg_is_truncated(struct window *window, int64_t offset)
+/* A click may be only two frames long, so less will do at the very start. */
+int64_t mpeg_find_first_frame(struct window *window)
 {
+    return chain_length(window, 0) >= 2 ? 0 : search(window, 1);
+}
+
+bool mpeg_is_truncated(struct window *window)
+{
+    int64_t offset = window->length > SEARCH_BYTES ? search(window, window->length - SEARCH_BYTES) : 0;
     for (int64_t bytes; (bytes = frame_bytes(header_at(window, offset))) > 0;)
         offset += bytes;
     return offset > window->length;

@@ -7,5 +7,5 @@
 /* Returns its offset, or -1. Padding, or the rest of a frame that was cut, may come first. */
 int64_t mpeg_find_first_frame(struct window *window);
 
-/* Follows the frames from the one at `offset`, and says whether the input ends in the middle of one. */
-bool mpeg_is_truncated(struct window *window, int64_t offset);
+/* Whether the input, which starts with a frame, ends in the middle of one. */
+bool mpeg_is_truncated(struct window *window);

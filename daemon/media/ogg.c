@@ -5,6 +5,7 @@
 enum {
     FLAGS_AT = 5,
     LAST_PAGE = 4,
+    STREAM_AT = 14,
     SEGMENTS_AT = 26,
     HEADER_BYTES = 27,
     MAX_SEGMENTS = 255,
@@ -22,6 +23,7 @@ bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page)
     size_t header_bytes = HEADER_BYTES + (size_t)header[SEGMENTS_AT];
     if (got < header_bytes)
         return false;
+    page->stream = (uint32_t)little_endian(header + STREAM_AT, 4);
     page->last = header[FLAGS_AT] & LAST_PAGE;
     page->end = page->body = offset + (int64_t)header_bytes;
     for (size_t i = HEADER_BYTES; i < header_bytes; i++)
@@ -30,18 +32,16 @@ bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page)
 }
 
 /* Searches backwards, because a tag or a pack file's padding may follow the last page. */
-bool ogg_is_truncated(struct window *window)
+bool ogg_final_page(struct window *window, struct ogg_page *page)
 {
     enum { STEP = 4096 };
     uint8_t bytes[STEP + sizeof magic - 1];
     for (int64_t end = window->length; end > 0 && window->length - end < 2 * MAX_PAGE_BYTES; end -= STEP) {
         int64_t offset = end > STEP ? end - STEP : 0;
         size_t got = window_peek(window, offset, bytes, sizeof bytes);
-        for (int64_t i = (int64_t)got - (int64_t)sizeof magic; i >= 0; i--) {
-            struct ogg_page page;
-            if (memcmp(bytes + i, magic, sizeof magic) == 0 && ogg_page_at(window, offset + i, &page))
-                return !page.last || page.end > window->length;
-        }
+        for (int64_t i = (int64_t)got - (int64_t)sizeof magic; i >= 0; i--)
+            if (memcmp(bytes + i, magic, sizeof magic) == 0 && ogg_page_at(window, offset + i, page))
+                return true;
     }
     return false;
 }

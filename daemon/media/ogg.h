@@ -5,10 +5,11 @@
 
 struct ogg_page {
     int64_t body, end; /* offsets; the end may lie past a truncated file's */
-    bool last;         /* of its stream */
+    uint32_t stream;
+    bool last; /* of that stream */
 };
 
 bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page);
 
-/* Ogg states no length in advance, so the only sign of truncation is that the closing page is missing. */
-bool ogg_is_truncated(struct window *window);
+/* The last page to begin within the input. Ogg states no length in advance, so only this shows truncation. */
+bool ogg_final_page(struct window *window, struct ogg_page *page);

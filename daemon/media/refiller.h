@@ -1,0 +1,17 @@
+/* The thread that keeps every reel full. It is not one of the load threads, so no bulk load can starve it. */
+#pragma once
+
+#include "daemon/media/reel.h"
+
+struct refiller;
+
+/* Loop thread. With `in_step`, for the manual clock, refiller_ring does the work before it returns. */
+struct refiller *refiller_open(bool in_step);
+void refiller_close(struct refiller *refiller);
+
+/* Loop thread; neither waits for the disk. A retired reel is closed soon after, on the refill thread. */
+void refiller_add(struct refiller *refiller, struct reel *reel);
+void refiller_retire(struct refiller *refiller, struct reel *reel);
+
+/* Audio thread: a reel has work. */
+void refiller_ring(struct refiller *refiller);
