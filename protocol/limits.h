@@ -31,4 +31,5 @@ enum {
     MAX_SPEAKERS = 8, /* channels of a clip or of the output */
     MIN_RATE = 1000,
     MAX_RATE = 384000,
+    MAX_CLIENT_DUCKS = 16, /* the operator's rules for ducking one client by another */
 };

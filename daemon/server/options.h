@@ -8,8 +8,6 @@
 #include <limits.h>
 #include <sys/types.h>
 
-enum { MAX_CLIENT_DUCKS = 16 };
-
 /* While a client named `by` sounds, those named `client` are lowered. "*" as `client` means all others. */
 struct client_duck {
     char client[NAME_SIZE], by[NAME_SIZE];

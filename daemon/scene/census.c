@@ -1,0 +1,115 @@
+#include "daemon/scene/census.h"
+
+#include "daemon/scene/space.h"
+
+void census_of_world(const struct scene *scene, const struct world *world,
+                     float (*peak_of)(const struct voice *voice, double place), struct world_census *census)
+{
+    *census = (struct world_census){.id = world->id,
+                                    .voices = world->count,
+                                    .real = world->real_count,
+                                    .audible = world->audible_count,
+                                    .share = world->quota,
+                                    .paused = world->paused,
+                                    .duck = world->duck,
+                                    .tally = world->tally};
+    /* Unrelated sounds add by their power. */
+    LIST_EACH (link, &world->real) {
+        const struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        float level = voice->sound.dry * peak_of(voice, voice_place(voice, scene->now));
+        census->level += level * level;
+        for (uint64_t ancestry = world->channels[voice->args.channel].ancestry; ancestry;)
+            census->channels[mask_take(&ancestry)].level += level * level;
+    }
+    census->level = sqrtf(census->level);
+    for (int number = 0; number < LIMIT_CHANNELS; number++) {
+        const struct channel *channel = &world->channels[number];
+        census->channels[number] = (struct channel_census){channel->group.count, channel->gain, channel->duck,
+                                                           sqrtf(census->channels[number].level)};
+    }
+}
+
+static const char *why_paused(const struct world *world, const struct voice *voice)
+{
+    if (voice->args.paused)
+        return "the voice is paused";
+    bool by_channel = world->tree.paused & world->channels[voice->args.channel].ancestry;
+    return by_channel ? "its channel is paused" : "the world is paused";
+}
+
+static const char *why_quiet(const struct levels *levels)
+{
+    const struct {
+        float factor;
+        const char *why;
+    } causes[] = {{levels->client, "the operator has turned its client down"},
+                  {levels->voice, "its own gain is too low"},
+                  {levels->channel, "its channel or the mix state is turned down"},
+                  {levels->cull, "it is beyond its cull distance"},
+                  {levels->distance, "it is too far away"},
+                  {levels->fade, "it has faded out, or not yet in"},
+                  {levels->duck, "it is ducked"},
+                  {levels->cone, "it faces away"}};
+    size_t worst = 0;
+    for (size_t i = 1; i < sizeof causes / sizeof *causes; i++)
+        worst = causes[i].factor < causes[worst].factor ? i : worst;
+    return causes[worst].why;
+}
+
+static const char *why_unheard(const struct world *world, const struct voice *voice,
+                               const struct voice_census *census)
+{
+    static const char *const holds[] = {[HOLD_LOADING] = "its sound is still loading",
+                                        [HOLD_FOLLOWING] = "it waits for another voice to end",
+                                        [HOLD_SCHEDULED] = "its start time has not come",
+                                        [HOLD_STARVED] = "its stream has run out of data"};
+    if (voice->hold == HOLD_PAUSED)
+        return why_paused(world, voice);
+    if (!list_is_empty(&voice->work_link) && voice->fresh && voice->material.format &&
+        voice->hold == HOLD_LOADING)
+        return "it starts with the next block";
+    if (voice->hold != HOLD_NONE)
+        return holds[voice->hold];
+    if (census->loudness < AUDIBLE_FLOOR)
+        return why_quiet(&census->levels);
+    return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
+}
+
+static void describe(const struct scene *scene, const struct voice *voice, struct voice_census *census)
+{
+    const struct world *world = voice->world;
+    const struct format *format = voice->material.format;
+    *census =
+        (struct voice_census){.world = world->id,
+                              .id = voice->args.voice,
+                              .state = voice_state(voice),
+                              .positioned = voice->args.position.set,
+                              .priority = voice->args.priority,
+                              .distance = space_distance(world, voice),
+                              .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
+                              .offset_s = voice_offset_s(scene, voice)};
+    struct sound sound;
+    space_hear(world, voice, scene->time_s, &census->levels, &sound);
+    census->loudness = sound.dry;
+    census->why = why_unheard(world, voice, census);
+}
+
+int census_of_voices(const struct scene *scene, uint64_t only, struct voice_census *voices)
+{
+    int count = 0;
+    for (int round = 0; round < 3; round++)
+        LIST_EACH (link, &scene->worlds) {
+            const struct world *world = CONTAINER(link, struct world, link);
+            if (only && world->id != only)
+                continue;
+            if (round == 0)
+                LIST_EACH (seat, &world->real)
+                    if (count < CENSUS_VOICES)
+                        describe(scene, CONTAINER(seat, struct voice, seat_link), &voices[count++]);
+            for (int row = 0; round > 0 && row < world->count && count < CENSUS_VOICES; row++)
+                if ((world->columns.loudness[row] >= AUDIBLE_FLOOR) == (round == 1) &&
+                    !world->columns.voice[row]->source)
+                    describe(scene, world->columns.voice[row], &voices[count++]);
+        }
+    return count;
+}

@@ -1,0 +1,40 @@
+/* A copy of what the operator may want to know of the scene. The audio thread fills it in. */
+#pragma once
+
+#include "daemon/scene/scene.h"
+
+enum { CENSUS_VOICES = 4096 };
+
+struct channel_census {
+    int voices;
+    float gain, duck;
+    float level; /* the meter: how loud its voices are now, with those of the channels within it */
+};
+
+struct world_census {
+    uint64_t id;
+    int voices, real, audible, share;
+    bool paused;
+    float level, duck;
+    struct tally tally;
+    struct channel_census channels[LIMIT_CHANNELS];
+};
+
+struct voice_census {
+    uint64_t world, id;
+    enum voice_state state;
+    const char *why; /* it is silent or virtual: a literal, or NULL */
+    bool positioned;
+    int priority;
+    float distance, loudness, speed;
+    double offset_s;
+    struct levels levels;
+};
+
+/* `peak_of` gives the largest sample near where a real voice is. */
+void census_of_world(const struct scene *scene, const struct world *world,
+                     float (*peak_of)(const struct voice *voice, double place), struct world_census *census);
+
+/* Lists real voices, then audible ones, then the rest; of one world, or of all when `only` is 0. Returns how
+ * many, which is at most CENSUS_VOICES. */
+int census_of_voices(const struct scene *scene, uint64_t only, struct voice_census *voices);

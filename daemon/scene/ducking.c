@@ -1,0 +1,99 @@
+#include "daemon/scene/ducking.h"
+
+#include "daemon/scene/space.h"
+
+/* A chat tool feeds silence between words, so a fed stream sounds only while it has a signal, and so long
+ * after. */
+#define SIGNAL_HOLD_S 0.2
+
+static float factor_of(const struct duck *duck)
+{
+    return 1 + (duck->gain - 1) * duck->depth;
+}
+
+/* Returns whether it moved. What a restart brings back was down already. */
+static bool move(const struct scene *scene, struct duck *duck, bool down, bool restored)
+{
+    float before = duck->depth, length_s = down ? (restored ? 0 : duck->attack_s) : duck->release_s;
+    float step =
+        lesser((float)scene->config.block_frames / (float)scene->config.rate / greater(length_s, 1e-6f), 1);
+    duck->depth = down ? lesser(before + step, 1) : greater(before - step, 0);
+    return duck->depth != before;
+}
+
+static uint64_t sounding_channels(const struct scene *scene, const struct world *world)
+{
+    uint64_t sounding = 0;
+    LIST_EACH (link, &world->real) {
+        const struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        double since_signal = voice_place(voice, scene->now) - (double)voice->loud_until;
+        if (voice->kind != KIND_FED_STREAM ||
+            (voice->loud_until && since_signal < SIGNAL_HOLD_S * voice->material.format->rate))
+            sounding |= world->channels[voice->args.channel].ancestry;
+    }
+    return sounding;
+}
+
+static void apply_to_channels(struct world *world)
+{
+    for (int number = 0; number < LIMIT_CHANNELS; number++) {
+        struct channel *channel = &world->channels[number];
+        channel->duck = 1;
+        for (int i = 0; i < world->duck_count; i++)
+            if (channel->ancestry & BIT(world->ducks[i].channel))
+                channel->duck *= factor_of(&world->ducks[i]);
+    }
+    world->channels_changed = world->sounds_changed = true;
+}
+
+static void step_world(const struct scene *scene, struct world *world)
+{
+    bool moved = world->ducks_changed;
+    for (int i = 0; i < world->duck_count; i++)
+        moved |= move(scene, &world->ducks[i], world->sounding & BIT(world->ducks[i].by), world->restoring);
+    if (moved)
+        apply_to_channels(world);
+    world->ducks_changed = false;
+}
+
+void ducking_step(struct scene *scene)
+{
+    uint32_t down = 0, restored = 0;
+    LIST_EACH (link, &scene->worlds) {
+        struct world *world = CONTAINER(link, struct world, link);
+        world->sounding = world->duck_count || world->ducks_others ? sounding_channels(scene, world) : 0;
+        step_world(scene, world);
+        down |= world->sounding ? world->ducks_others : 0;
+        restored |= world->restoring ? world->ducks_others : 0;
+        world->restoring = false;
+    }
+    struct duck *rules = scene->config.client_ducks;
+    for (int i = 0; i < MAX_CLIENT_DUCKS; i++)
+        move(scene, &rules[i], down & BIT(i), restored & BIT(i));
+    LIST_EACH (link, &scene->worlds) {
+        struct world *world = CONTAINER(link, struct world, link);
+        float duck = 1;
+        for (uint64_t mask = world->ducked_by; mask;)
+            duck *= factor_of(&rules[mask_take(&mask)]);
+        world->sounds_changed |= duck != world->duck;
+        world->duck = duck;
+    }
+}
+
+void ducking_set(struct world *world, const struct duck_args *args)
+{
+    int i = 0;
+    while (i < world->duck_count &&
+           (world->ducks[i].channel != args->channel || world->ducks[i].by != args->by))
+        i++;
+    bool found = i < world->duck_count;
+    if (args->gain < 1) {
+        float depth = found ? world->ducks[i].depth : 0;
+        world->ducks[i] =
+            (struct duck){args->channel, args->by, args->gain, args->attack, args->release, depth};
+        world->duck_count += !found;
+    } else if (found) {
+        world->ducks[i] = world->ducks[--world->duck_count];
+    }
+    world->ducks_changed = true;
+}

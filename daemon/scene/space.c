@@ -1,0 +1,143 @@
+#include "daemon/scene/space.h"
+
+#define SPEED_OF_SOUND 343.3f        /* metres a second */
+#define AIR_LOG_GAIN_HF (-0.005757f) /* a metre: the logarithm of EFX's 0.99426 */
+#define LOG_60_DB (-6.908f)
+#define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder */
+
+/* Full occlusion or obstruction takes 18 dB, and 24 dB more of the high frequencies. */
+enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
+
+void space_orient(struct ears *ears)
+{
+    ears->back = vec3_scaled(vec3_unit(ears->args.forward), -1);
+    ears->right = vec3_unit(vec3_cross(vec3_unit(ears->args.up), ears->back));
+    ears->up = vec3_cross(ears->back, ears->right);
+}
+
+/* From the listener to the voice, along the axes in which the voice's own vectors are given. */
+static struct vec3 path_to(const struct world *world, const struct voice_args *args)
+{
+    if (!args->position.set)
+        return (struct vec3){0, 0, 0};
+    return args->relative ? args->position.at : vec3_minus(args->position.at, world->ears.args.position);
+}
+
+float space_distance(const struct world *world, const struct voice *voice)
+{
+    return vec3_length(path_to(world, &voice->args));
+}
+
+float space_doppler(const struct world *world, const struct voice *voice)
+{
+    const struct listener_args *listener = &world->ears.args;
+    struct vec3 toward = vec3_unit(path_to(world, &voice->args));
+    float scale = listener->doppler * listener->metres_per_unit / SPEED_OF_SOUND;
+    float heard = 1 + (voice->args.relative ? 0 : scale * vec3_dot(listener->velocity, toward));
+    float sent = 1 + scale * vec3_dot(voice->args.velocity, toward);
+    return sent <= 0 ? MAX_DOPPLER : lesser(greater(heard / sent, MIN_DOPPLER), MAX_DOPPLER);
+}
+
+static float cone_gain(const struct voice_args *args, struct vec3 toward)
+{
+    if (!space_has_cone(args) || vec3_dot(toward, toward) == 0)
+        return 1;
+    float cosine = lesser(greater(-vec3_dot(vec3_unit(args->direction), toward), -1), 1);
+    float degrees = acosf(cosine) * (float)(360 / M_PI); /* across the cone whose edge holds the listener */
+    if (degrees <= args->cone_inner)
+        return 1;
+    if (degrees >= args->cone_outer)
+        return args->cone_gain;
+    return 1 + (args->cone_gain - 1) * (degrees - args->cone_inner) / (args->cone_outer - args->cone_inner);
+}
+
+static float curve_or_one(const struct voice *voice, float distance)
+{
+    return voice->falloff ? curve_gain(voice->falloff->points, voice->falloff->count, distance) : 1;
+}
+
+float space_shape(const struct world *world, const struct voice *voice)
+{
+    struct vec3 path = path_to(world, &voice->args);
+    /* A voice that faces away is still heard in the reverb. */
+    float by_reverb = world_has_reverb(world) ? 0.25f * voice->args.send : 0;
+    return curve_or_one(voice, vec3_length(path)) *
+           greater(cone_gain(&voice->args, vec3_unit(path)), by_reverb);
+}
+
+static float muffle(float amount, float halvings)
+{
+    return amount > 0 ? exp2f(-amount * halvings) : 1;
+}
+
+static float shaped(const struct voice *voice, float fraction)
+{
+    bool bends = voice->args.fade_shape == SHAPE_POWER && fraction < 1;
+    return bends ? sinf(fraction * (float)M_PI_2) : fraction;
+}
+
+float space_rank_gain(const struct voice *voice, double time_s)
+{
+    const struct fade *gain = &voice->fades[VOICE_gain];
+    float muffling = fade_value(&voice->fades[VOICE_occlusion], time_s) +
+                     fade_value(&voice->fades[VOICE_obstruction], time_s);
+    return greater(fade_value(gain, time_s), gain->to) * voice->args.gain_scale *
+           shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
+}
+
+/* The reverb falls off half as fast in decibels as the direct sound, so that what is far is wetter. It has
+ * also decayed for as long as the sound took to arrive. */
+static float wet_falloff(const struct world *world, const struct voice_args *args, float falloff,
+                         float distance, float metres)
+{
+    const struct reverb_args *reverb = &world->reverb;
+    return args->send * (falloff < 1 ? sqrtf(falloff) : falloff) *
+           space_falloff(args->reference, args->max, reverb->room_rolloff_factor, distance) *
+           expf(LOG_60_DB * metres / (SPEED_OF_SOUND * reverb->decay_time));
+}
+
+void space_hear(const struct world *world, const struct voice *voice, double time_s, struct levels *levels,
+                struct sound *sound)
+{
+    const struct voice_args *args = &voice->args;
+    const struct ears *ears = &world->ears;
+    const struct channel *channel = &world->channels[args->channel];
+    struct vec3 path = path_to(world, args), toward = vec3_unit(path);
+    float distance = vec3_length(path);
+    float occlusion = fade_value(&voice->fades[VOICE_occlusion], time_s);
+    float obstruction = fade_value(&voice->fades[VOICE_obstruction], time_s);
+    *levels = (struct levels){
+        .voice = fade_value(&voice->fades[VOICE_gain], time_s) * args->gain_scale,
+        .fade = shaped(voice, fade_value(&voice->fade_in, time_s) * fade_value(&voice->fade_out, time_s)),
+        .channel = channel->gain,
+        .duck = channel->duck * world->duck,
+        .client = world->volume,
+        .distance = voice->falloff && args->position.set
+                        ? curve_or_one(voice, distance)
+                        : space_falloff(args->reference, args->max, args->rolloff, distance),
+        .cull = space_cull(space_cull_inverse(args->cull), distance),
+        .cone = cone_gain(args, toward),
+        .occlusion = muffle(occlusion, MUFFLE_HALVINGS),
+        .obstruction = muffle(obstruction, MUFFLE_HALVINGS),
+    };
+    float both =
+        levels->voice * levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
+    float metres = greater(distance - args->reference, 0) * ears->args.metres_per_unit;
+    float air = metres * ears->args.air;
+    *sound = (struct sound){
+        .direction = args->relative ? toward
+                                    : (struct vec3){vec3_dot(toward, ears->right), vec3_dot(toward, ears->up),
+                                                    vec3_dot(toward, ears->back)},
+        .dry =
+            lesser(both * levels->client * levels->distance * levels->cone * levels->obstruction, MAX_GAIN),
+        .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS) *
+                  (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1),
+        .pan = fade_value(&voice->fades[VOICE_pan], time_s),
+    };
+    sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS);
+    /* A volume below 1 is applied to what comes out of the reverb, so that muting silences the tail too. */
+    if (args->position.set && world_has_reverb(world))
+        sound->wet = lesser(both * greater(levels->client, 1) *
+                                wet_falloff(world, args, levels->distance, distance, metres),
+                            MAX_GAIN);
+}
