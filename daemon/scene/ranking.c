@@ -114,7 +114,7 @@ static void pass_over_losers(struct scene *scene, struct world *world, struct li
 /* While every spare source is still fading out, a winner waits for one, and a new voice loses nothing. */
 static void seat(struct scene *scene, struct world *world, struct voice *voice)
 {
-    voice->source = scene->stage.seat(scene->stage.owner, voice);
+    voice->source = scene->stage.seat(scene->stage.owner);
     if (!voice->source) {
         world->rank_due = true;
         if (voice->fresh)

@@ -138,6 +138,11 @@ int64_t scene_next_change(const struct scene *scene)
     return next;
 }
 
+bool scene_expects_sound(const struct scene *scene)
+{
+    return scene->now < scene->expected_until;
+}
+
 bool scene_take_news(struct scene *scene, struct voice_news *news)
 {
     if (list_is_empty(&scene->reports))

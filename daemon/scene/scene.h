@@ -9,8 +9,8 @@
 /* What the scene asks of whoever makes the sound. */
 struct stage {
     void *owner;
-    /* A free source for the voice, or NULL while there is none. */
-    struct source *(*seat)(void *owner, const struct voice *voice);
+    /* A free source, or NULL while there is none. */
+    struct source *(*seat)(void *owner);
     /* The voice's source finishes by itself, and needs nothing of the voice after this call. */
     void (*release)(void *owner, const struct voice *voice, enum parting parting);
     /* Tells a file stream's reel the place that is needed next, and sets `supplied` and `supply_broken`. */
@@ -34,8 +34,9 @@ struct candidate {
 struct scene {
     struct scene_config config;
     struct stage stage;
-    int64_t now;   /* the first frame of the next block */
-    double time_s; /* the same on the mix clock */
+    int64_t now;            /* the first frame of the next block */
+    double time_s;          /* the same on the mix clock */
+    int64_t expected_until; /* the frame of the last start that is less than a second away */
     struct list worlds;
     struct list reports; /* voices with news for the loop thread */
     int real_count, audible_count;
@@ -63,6 +64,8 @@ void scene_skip(struct scene *scene, int64_t frames);
 
 /* The first frame at which something changes with no command; NEVER when nothing will. */
 int64_t scene_next_change(const struct scene *scene);
+/* Whether a voice is about to start at a set time, for which a resting device should wake now. */
+bool scene_expects_sound(const struct scene *scene);
 
 /* Takes the oldest piece of news. The scene never looks at a voice again once it has given its end. */
 bool scene_take_news(struct scene *scene, struct voice_news *news);

@@ -136,7 +136,7 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
     };
     sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS);
     /* A volume below 1 is applied to what comes out of the reverb, so that muting silences the tail too. */
-    if (args->position.set && world_has_reverb(world))
+    if (args->position.set && world->reverb.decay_time > 0)
         sound->wet = lesser(both * greater(levels->client, 1) *
                                 wet_falloff(world, args, levels->distance, distance, metres),
                             MAX_GAIN);

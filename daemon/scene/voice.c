@@ -329,7 +329,11 @@ static void book_update(struct scene *scene, struct voice *voice, double frames)
         frames = MIN(frames, (double)voice->material.capacity / 4 / voice->step);
     if (voice->hold == HOLD_SCHEDULED) {
         double wait = voice->start_frame - (double)scene->now;
-        frames = MIN(frames, wait - CUE_BLOCKS * scene->config.block_frames + 1);
+        double notice =
+            wait > scene->config.rate ? scene->config.rate : CUE_BLOCKS * scene->config.block_frames;
+        frames = MIN(frames, wait - notice + 1);
+        if (wait <= scene->config.rate)
+            scene->expected_until = MAX(scene->expected_until, (int64_t)voice->start_frame);
     }
     int64_t due = frames < 1e15 ? scene->now + (int64_t)ceil(MAX(frames, 1)) : NEVER;
     world->columns.due[voice->row] = due;

@@ -42,7 +42,8 @@ struct sends {
     struct room *rooms[2];
     float weights[2];
     int current;
-    uint64_t serial;
+    uint64_t serial; /* of the reverb that the current room has */
+    bool was_dry;    /* voices were sounding with the reverb off */
 };
 
 struct world {

@@ -1,0 +1,27 @@
+/* Keeps sources playing what their voices say, and sees them out when their voices let go. Audio thread. */
+#pragma once
+
+#include "daemon/mixer/config.h"
+#include "daemon/mixer/feeder.h"
+#include "daemon/mixer/pool.h"
+#include "daemon/scene/world.h"
+
+struct player {
+    struct mixer_config config;
+    struct pool pool;
+    struct feeder feeder;
+    struct list tails; /* sources that play on without a voice */
+    ALuint *starting;  /* in this block */
+    int starting_count;
+};
+
+bool player_init(struct player *player, const struct mixer_config *config, const struct source_setup *setup);
+void player_finish(struct player *player);
+
+/* Readies a real voice's source for the block that starts at `now`. */
+void player_play(struct player *player, struct voice *voice, int64_t now);
+void player_release(struct player *player, const struct voice *voice, enum parting parting);
+
+/* Around the render of a block. */
+void player_before_render(struct player *player);
+void player_after_render(struct player *player);

@@ -1,0 +1,71 @@
+/* An OpenAL source with its buffers, and what was last said to it. Audio thread. */
+#pragma once
+
+#include "daemon/mixer/fold.h"
+#include "daemon/mixer/openal.h"
+#include "daemon/scene/voice.h"
+
+/* Enough pieces for a whole fade at the highest pitch. Most sources only ever fill two or three. */
+enum { SOURCE_BUFFERS = 24 };
+
+/* What every source of a mixer has in common. */
+struct source_setup {
+    ALuint filter; /* copied by the source that it is given to; 0 without EFX */
+    int resampler, sends;
+};
+
+/* The pieces that are queued, as places on the voice's timeline. */
+struct queue {
+    int64_t start, end;
+    int lengths[SOURCE_BUFFERS];
+    int first, count;
+    ALuint idle[SOURCE_BUFFERS]; /* a stack, so that the same few are used over and over */
+    int idle_count;
+};
+
+struct send {
+    ALuint slot;
+    float gain, gain_hf;
+};
+
+/* What a source is to sound like. The filters' gains are fractions of `gain`. */
+struct source_state {
+    struct vec3 direction;
+    float pitch, gain;
+    struct send direct, sends[2];
+};
+
+struct source {
+    ALuint id, buffers[SOURCE_BUFFERS];
+    struct list link;
+
+    /* From here on, everything belongs to one use. */
+    struct queue queue;
+    struct source_state state;
+    bool playing, positioned;
+    struct fold fold;
+    float pan;
+    int32_t repeat;
+    double ramp_start,
+        ramp_frames;      /* of a fade that is in the samples; it falls if `ramp_frames` is negative */
+    float dry, wet, slew; /* on their way to the voice's */
+    int nudge;
+    int tail_blocks;
+    float tail_fade; /* gain lost in a block */
+};
+
+/* Fails when the driver has no more. */
+bool source_init(struct source *source);
+void source_finish(struct source *source);
+
+/* The one place where a source changes owner: it stops, and every property becomes as on a new one. */
+void source_reset(struct source *source, const struct source_setup *setup);
+
+/* Tells OpenAL whatever differs from the last state. */
+void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state);
+
+void source_queue(struct source *source, const float *samples, int frames, int rate);
+/* Takes back the pieces that end at or before a place that the source has reached. */
+void source_unqueue(struct source *source, double place);
+/* Where on the timeline it plays. */
+double source_place(const struct source *source);
