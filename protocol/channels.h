@@ -1,7 +1,7 @@
 /* How channels nest and pause, which the library must know as well as the daemon. Any thread. */
 #pragma once
 
-#include "protocol/properties.h"
+#include "protocol/messages.h"
 
 /* One bit a channel in each mask. All zero is not valid: use channel_tree_init. */
 struct channel_tree {
@@ -35,3 +35,6 @@ bool voice_is_paused(const struct channel_tree *tree, uint64_t ancestry, bool wo
 /* Whether a paused world drops this new voice. */
 bool voice_is_dropped(const struct channel_tree *tree, bool world_paused, enum voice_kind kind,
                       const struct voice_args *voice);
+
+/* Refuses a rule by which a sound would duck itself. */
+bool duck_check(const struct channel_tree *tree, const struct duck_args *duck, struct fault *fault);

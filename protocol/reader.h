@@ -10,6 +10,8 @@
 
 /* The daemon's replies may be larger than a client's messages. */
 enum { REPLY_BYTES = 16 << 20 };
+/* A zone of this size unpacks a frame's messages with no allocation. */
+enum { ZONE_BYTES = 64 * 1024 };
 
 struct reader {
     struct buffer bytes; /* the caller appends to this */

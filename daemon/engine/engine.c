@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAP_S = 1, REALTIME_PRIORITY = 10 };
+enum { TAP_S = 1 };
 
 static void *open_mixer(void *argument)
 {
@@ -57,8 +57,7 @@ static void *run(void *argument)
     if (engine->config.manual_clock) {
         manual_clock_run(engine);
     } else {
-        struct sched_param priority = {.sched_priority = REALTIME_PRIORITY};
-        engine->realtime = sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority) == 0;
+        engine->realtime = worker_make_realtime();
         real_clock_run(engine);
     }
     alcSetThreadContext(NULL);

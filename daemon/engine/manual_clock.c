@@ -1,5 +1,6 @@
 /* The clock that moves only on `advance`. With no deadline to keep, it may wait for the disk. */
 #include "daemon/engine/internal.h"
+#include "protocol/clock.h"
 
 #include <sys/param.h>
 
@@ -7,7 +8,7 @@ static void wait_for_room(struct engine *engine)
 {
     output_wait_for_room(engine->output);
     while (engine->running && engine->tapped && !engine->stopping && !block_ring_next(&engine->tap))
-        worker_wait(&engine->bell, worker_now_ms() + 1);
+        worker_wait(&engine->bell, monotonic_s() + 0.001);
 }
 
 void manual_clock_advance(struct engine *engine, int64_t frames)

@@ -16,14 +16,6 @@ struct pace {
     double sounded_s;               /* on the mix clock */
 };
 
-static void sleep_until(struct engine *engine, double until_s)
-{
-    struct timespec deadline = {(time_t)until_s, (long)(fmod(until_s, 1) * 1e9)};
-    sem_clockwait(&engine->bell, CLOCK_MONOTONIC, &deadline);
-    while (sem_trywait(&engine->bell) == 0)
-        continue;
-}
-
 static int64_t frames_late(const struct pace *pace)
 {
     const struct scene *scene = &pace->engine->scene;
@@ -54,7 +46,7 @@ static void wait_for_device(struct pace *pace)
         bool opening = !engine->mixer && monotonic_s() < patience_s;
         if (engine->stopping || (!opening && output_demand(engine->output) != OUTPUT_WAKING))
             break;
-        sleep_until(engine, monotonic_s() + pace->block_s);
+        worker_wait(&engine->bell, monotonic_s() + pace->block_s);
     }
     engine->listening = false;
     pace->sounded_s = engine->scene.time_s;
@@ -79,7 +71,7 @@ static void rest(struct pace *pace)
         double wait_s =
             next == NEVER ? 3600 : MAX((double)(next - scene->now) / scene->config.rate, REST_TICK_S);
         engine->gauges.asleep = true;
-        sleep_until(engine, monotonic_s() + MIN(wait_s, 3600));
+        worker_wait(&engine->bell, monotonic_s() + MIN(wait_s, 3600));
         engine->gauges.asleep = false;
     }
     engine->resting = false;
@@ -140,9 +132,9 @@ void real_clock_run(struct engine *engine)
         /* A device that has stopped asking must not stop the clock. */
         bool overdue = now_s - due_s > LATE_S / 2;
         if (demand == OUTPUT_FULL && !overdue)
-            sleep_until(engine, now_s + 2 * pace.block_s);
+            worker_wait(&engine->bell, now_s + 2 * pace.block_s);
         else if (demand != OUTPUT_HUNGRY && now_s < due_s)
-            sleep_until(engine, due_s);
+            worker_wait(&engine->bell, due_s);
         else
             mix_block(&pace, demand == OUTPUT_HUNGRY);
         if (engine->config.rest_s > 0 && scene->time_s - pace.sounded_s > engine->config.rest_s &&

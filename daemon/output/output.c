@@ -1,27 +1,29 @@
 #include "daemon/output/output.h"
 
+#include "daemon/output/device.h"
+#include "daemon/output/playback.h"
 #include "daemon/output/recorder.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* With neither, it is the null output. */
 struct output {
     struct recorder *recorder;
+    struct device *device;
     atomic_bool resting;
 };
 
 void output_prepare_process(const struct output_config *config)
 {
-    if (config->kind != OUTPUT_DEVICE)
+    if (config->kind == OUTPUT_DEVICE)
+        playback_configure(config);
+    else
         setenv("ALSOFT_DRIVERS", "null", 1);
 }
 
 struct output *output_open(const struct output_config *config, struct fault *fault)
 {
-    if (config->kind == OUTPUT_DEVICE) {
-        fault_set(fault, FAULT_SYSTEM, "this build has no device output; use --output null or file:PATH");
-        return NULL;
-    }
     struct output *output = calloc(1, sizeof *output);
     if (!output) {
         fault_no_memory(fault);
@@ -29,7 +31,9 @@ struct output *output_open(const struct output_config *config, struct fault *fau
     }
     if (config->kind == OUTPUT_FILE)
         output->recorder = recorder_open(config, fault);
-    if (config->kind == OUTPUT_NULL || output->recorder)
+    if (config->kind == OUTPUT_DEVICE)
+        output->device = device_open(config, fault);
+    if (config->kind == OUTPUT_NULL || output->recorder || output->device)
         return output;
     free(output);
     return NULL;
@@ -39,6 +43,8 @@ void output_close(struct output *output)
 {
     if (output && output->recorder)
         recorder_close(output->recorder);
+    if (output && output->device)
+        device_close(output->device);
     free(output);
 }
 
@@ -47,29 +53,38 @@ void output_status(struct output *output, struct output_status *status)
     *status = (struct output_status){.state = output->resting ? OUTPUT_RESTING : OUTPUT_PLAYING};
     if (output->recorder)
         recorder_status(output->recorder, status);
+    if (output->device)
+        device_status(output->device, status);
+}
+
+void output_review(struct output *output)
+{
+    if (output->device)
+        device_review(output->device);
 }
 
 void output_select_device(struct output *output, const char *name)
 {
-    (void)output, (void)name;
+    if (output->device)
+        device_select(output->device, name);
 }
 
 char *output_list_devices(struct output *output)
 {
-    (void)output;
-    return calloc(2, 1);
+    return output->device ? device_list(output->device) : calloc(2, 1);
 }
 
 enum output_demand output_demand(struct output *output)
 {
-    (void)output;
-    return OUTPUT_UNPACED;
+    return output->device ? device_demand(output->device) : OUTPUT_UNPACED;
 }
 
 void output_write(struct output *output, const float *samples, int frames)
 {
     if (output->recorder)
         recorder_write(output->recorder, samples, frames);
+    if (output->device)
+        device_write(output->device, samples);
 }
 
 void output_skip(struct output *output, int64_t frames)
@@ -81,6 +96,8 @@ void output_skip(struct output *output, int64_t frames)
 void output_rest(struct output *output, bool resting)
 {
     output->resting = resting;
+    if (output->device)
+        device_rest(output->device, resting);
 }
 
 void output_wait_for_room(struct output *output)

@@ -60,9 +60,12 @@ void output_close(struct output *output);
 
 /* Loop thread. */
 void output_status(struct output *output, struct output_status *status);
+/* Has a resting device looked at now, as someone is about to ask how it is. */
+void output_review(struct output *output);
 void output_select_device(struct output *output, const char *name);
-/* The devices last seen, each name ended by a NUL and the list by another. The caller frees it. Never waits
- * for a device; returns NULL when memory has run out. */
+
+/* A pool thread, one at a time, as it waits for the sound server for up to half a second. Each name is ended
+ * by a NUL and the list by another, and the caller frees it. NULL when memory has run out. */
 char *output_list_devices(struct output *output);
 
 /* Audio thread. */

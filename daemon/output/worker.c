@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdint.h>
 #include <time.h>
 
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
@@ -16,22 +17,19 @@ int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     return error;
 }
 
-int64_t worker_now_ms(void)
+/* Low among real-time threads, so that the sound server comes first. */
+bool worker_make_realtime(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    struct sched_param priority = {.sched_priority = 4};
+    return pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority) == 0;
 }
 
-bool worker_wait(sem_t *bell, int64_t deadline_ms)
+void worker_wait(sem_t *bell, double deadline_s)
 {
-    struct timespec deadline = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000};
-    int result;
-    do
-        result =
-            deadline_ms == WORKER_NEVER ? sem_wait(bell) : sem_clockwait(bell, CLOCK_MONOTONIC, &deadline);
-    while (result != 0 && errno == EINTR);
+    double whole_s = floor(fmin(deadline_s, INT32_MAX));
+    struct timespec deadline = {(time_t)whole_s, (long)(fmin(deadline_s - whole_s, 0.999999999) * 1e9)};
+    while (sem_clockwait(bell, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
+        continue;
     while (sem_trywait(bell) == 0)
-        result = 0;
-    return result == 0;
+        continue;
 }

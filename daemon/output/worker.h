@@ -1,18 +1,19 @@
-/* What the output's threads have in common. Any thread. */
+/* What the daemon's threads have in common. Any thread. */
 #pragma once
 
+#include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
-#include <stdint.h>
 
-#define WORKER_NEVER INT64_MAX
+#define WORKER_NEVER ((double)INFINITY)
 
 /* The thread, and any that a library starts from it, takes no signals: a broken pipe or a file size limit is
  * an error to report. Returns 0 or an errno value. */
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
-int64_t worker_now_ms(void);
+/* Asks for real-time priority for the calling thread, and returns whether it was given. */
+bool worker_make_realtime(void);
 
-/* Waits for a post or the deadline, and uses up all posts made so far. Returns whether there was one. */
-bool worker_wait(sem_t *bell, int64_t deadline_ms);
+/* Waits for a post or a time on CLOCK_MONOTONIC, and uses up all posts made so far. */
+void worker_wait(sem_t *bell, double deadline_s);

@@ -22,18 +22,18 @@ struct context {
     bool touch_all; /* left to the end of the commands, so that many changes cost as one */
 };
 
-struct timeline voice_first_timeline(const struct voice_args *args, const struct ready_command *ready)
+struct timeline voice_first_timeline(const struct voice_args *args, const struct format *format)
 {
     bool own = HAS(args, VOICE_loop_start) || HAS(args, VOICE_loop_end);
-    return timeline_make(ready->material.format->frames, own ? args->loop_start : ready->loop_start,
-                         own ? args->loop_end : ready->loop_end, args->repeat);
+    return timeline_make(format->frames, own ? args->loop_start : format->loop_start,
+                         own ? args->loop_end : format->loop_end, args->repeat);
 }
 
-void voice_give_material(struct voice *voice, const struct ready_command *ready)
+void voice_give_material(struct voice *voice, const struct material *ready)
 {
-    voice->material = ready->material;
+    voice->material = *ready;
     if (voice->kind != KIND_FED_STREAM)
-        voice->timeline = voice_first_timeline(&voice->args, ready);
+        voice->timeline = voice_first_timeline(&voice->args, ready->format);
 }
 
 static void take_start_time(const struct scene *scene, struct voice *voice)
@@ -89,7 +89,7 @@ static void run_start(struct context *context, const struct start_command *start
     voice_touch(voice);
 }
 
-static void run_ready(struct context *context, const struct ready_command *ready)
+static void run_ready(struct context *context, const struct material *ready)
 {
     voice_give_material(context->voice, ready);
     voice_touch(context->voice);
@@ -178,9 +178,10 @@ static void run_stop(struct context *context, const struct stop_args *stop)
     voice_touch(voice);
 }
 
-static void run_fail(struct context *context, const struct fail_command *fail)
+static void run_fail(struct context *context, const void *nothing)
 {
-    voice_end(context->scene, context->voice, END_FAILED, fail->cause);
+    (void)nothing;
+    voice_end(context->scene, context->voice, END_FAILED, NULL);
 }
 
 static void run_feed(struct context *context, const struct feed_command *feed)

@@ -10,11 +10,6 @@ struct start_command {
     double believed_at_s; /* when the client takes it to have started; NaN when it has no idea */
 };
 
-struct ready_command {
-    struct material material;
-    int64_t loop_start, loop_end; /* the sound's own */
-};
-
 struct set_command {
     struct voice_args args;
     const struct falloff *falloff;
@@ -50,19 +45,15 @@ struct grow_command {
     int capacity;
 };
 
-struct fail_command {
-    const char *cause; /* a literal, or NULL when the loop thread knows better */
-};
-
 /* X(name, payload). Those up to `feed` are about one voice, and do nothing once it has ended. */
-#define COMMANDS(X)                                                                                       \
-    X(start, struct start_command)                                                                        \
-    X(ready, struct ready_command)                                                                        \
-    X(set, struct set_command) X(stop, struct stop_args) X(fail, struct fail_command)                     \
-        X(feed, struct feed_command) X(move, struct move_command) X(listener, struct listener_args)       \
-            X(channel, struct channel_args) X(state, struct state_command) X(limit, struct limit_command) \
-                X(duck, struct duck_args) X(curve, struct curve_command) X(reverb, struct reverb_args)    \
-                    X(grow, struct grow_command) X(volume, float)
+#define COMMANDS(X)                                                                                      \
+    X(start, struct start_command)                                                                       \
+    X(ready, struct material)                                                                            \
+    X(set, struct set_command)                                                                           \
+    X(stop, struct stop_args) X(fail, void) X(feed, struct feed_command) X(move, struct move_command)    \
+        X(listener, struct listener_args) X(channel, struct channel_args) X(state, struct state_command) \
+            X(limit, struct limit_command) X(duck, struct duck_args) X(curve, struct curve_command)      \
+                X(reverb, struct reverb_args) X(grow, struct grow_command) X(volume, float)
 
 #define X(name, payload) COMMAND_##name,
 enum command_kind { COMMANDS(X) };
@@ -75,9 +66,9 @@ struct command {
 };
 
 /* Loop thread, before the voice's start, or else through a `ready` command. */
-void voice_give_material(struct voice *voice, const struct ready_command *ready);
+void voice_give_material(struct voice *voice, const struct material *ready);
 /* Loop thread: the timeline that a voice will start with. */
-struct timeline voice_first_timeline(const struct voice_args *args, const struct ready_command *ready);
+struct timeline voice_first_timeline(const struct voice_args *args, const struct format *format);
 
 /* Audio thread. A world joins the scene with its first commands. */
 void commands_run(struct scene *scene, struct world *world, const char *commands, size_t size);

@@ -45,8 +45,13 @@ enum parting {
 };
 
 /* The factors of a voice's gain. */
+#define LEVELS(X) \
+    X(voice) X(fade) X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction)
+
 struct levels {
-    float voice, fade, channel, duck, client, distance, cull, cone, occlusion, obstruction;
+#define X(name) float name;
+    LEVELS(X)
+#undef X
 };
 
 /* All that the mixer needs to know of a real voice. */

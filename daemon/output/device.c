@@ -1,0 +1,402 @@
+#include "daemon/output/device.h"
+
+#include "daemon/output/block_ring.h"
+#include "daemon/output/playback.h"
+#include "daemon/output/sound_server.h"
+#include "daemon/output/worker.h"
+#include "protocol/clock.h"
+#include "protocol/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define WAKING_S 0.5
+#define RETRY_S 0.25
+#define REVIEW_S 0.5
+#define RESTING_REVIEW_S 4.0
+#define STALLED_S 0.5
+#define NO_DEVICE "no sound device can be opened; is PulseAudio or PipeWire running, or a sound card present?"
+
+struct device {
+    struct output_config config;
+    pthread_t thread;
+    sem_t bell, listed;
+    /* A block stays in the ring until the device has played it. Silence is queued ahead of the first. */
+    struct block_ring ring;
+    atomic_int silent_blocks, queue_blocks;
+    atomic_bool playing, resting, closing, reselected, list_wanted;
+    _Atomic double waking_until_s;
+
+    pthread_mutex_t lock; /* never held across a call to OpenAL */
+    struct output_status status;
+    char wanted[DEVICE_NAME_SIZE];
+    char *list;
+
+    /* The device thread's. */
+    struct playback playback;
+    struct output_status next_status;
+    float *silence;
+    bool paused, is_fallback;
+    bool had_server; /* when this process began */
+    double next_try_s, next_review_s, progress_s;
+};
+
+static void publish(struct device *device)
+{
+    device->next_status.queue_blocks = device->queue_blocks;
+    pthread_mutex_lock(&device->lock);
+    device->status = device->next_status;
+    pthread_mutex_unlock(&device->lock);
+    device->config.changed(device->config.owner);
+}
+
+static void set_playing(struct device *device, bool playing)
+{
+    device->playing = playing;
+    device->waking_until_s = 0;
+    device->config.wake(device->config.owner);
+}
+
+static void report_absence(struct device *device, const char *problem)
+{
+    struct output_status *status = &device->next_status;
+    set_playing(device, false);
+    if (status->state == OUTPUT_ABSENT)
+        return;
+    status->state = OUTPUT_ABSENT;
+    status->latency_s = 0;
+    snprintf(status->problem, sizeof status->problem, "%s", problem);
+    publish(device);
+}
+
+static void shut(struct device *device)
+{
+    set_playing(device, false);
+    playback_close(&device->playback);
+    block_ring_release(&device->ring, block_ring_count(&device->ring));
+    device->silent_blocks = 0;
+    device->paused = false;
+    device->next_try_s = 0;
+    device->next_status.device[0] = '\0';
+}
+
+static void copy_wanted(struct device *device, char *name)
+{
+    pthread_mutex_lock(&device->lock);
+    memcpy(name, device->wanted, DEVICE_NAME_SIZE);
+    pthread_mutex_unlock(&device->lock);
+}
+
+static void set_name(struct device *device, const char *name)
+{
+    text_copy(device->next_status.device, DEVICE_NAME_SIZE, name, strlen(name));
+}
+
+/* Returns whether the list has the name. OpenAL opens only the devices that it has listed. */
+static bool refresh_list(struct device *device, const char *name)
+{
+    char *list = playback_list();
+    bool found = false;
+    for (const char *entry = list; entry && *entry; entry += strlen(entry) + 1)
+        found |= strcmp(entry, name) == 0;
+    if (list && *list && device->playback.device && (!*name || device->is_fallback))
+        set_name(device, list); /* the server moves the stream without telling */
+    pthread_mutex_lock(&device->lock);
+    free(device->list);
+    device->list = list;
+    pthread_mutex_unlock(&device->lock);
+    return found;
+}
+
+static void describe_open_device(struct device *device, const char *wanted)
+{
+    struct output_status *status = &device->next_status;
+    struct fault missing = {0};
+    if (device->is_fallback)
+        fault_set(&missing, FAULT_NOT_FOUND,
+                  "there is no device \"%s\", so the default plays; see \"foleyctl devices\"", wanted);
+    memcpy(status->problem, missing.message, sizeof status->problem);
+    status->state = device->paused ? OUTPUT_RESTING : OUTPUT_PLAYING;
+    publish(device);
+}
+
+static void try_to_open(struct device *device)
+{
+    char wanted[DEVICE_NAME_SIZE];
+    copy_wanted(device, wanted);
+    bool opened =
+        *wanted && refresh_list(device, wanted) && playback_open(&device->playback, &device->config, wanted);
+    device->is_fallback = *wanted && !opened;
+    if (!opened && !playback_open(&device->playback, &device->config, "")) {
+        report_absence(device, NO_DEVICE);
+        device->next_try_s = monotonic_s() + RETRY_S;
+        return;
+    }
+    set_name(device, playback_name(&device->playback));
+    device->next_status.headphones = playback_has_headphones(&device->playback);
+    device->next_review_s = monotonic_s() + RETRY_S;
+    describe_open_device(device, wanted);
+}
+
+static int blocks_given(const struct device *device)
+{
+    return device->playback.queued - device->silent_blocks;
+}
+
+static void reap(struct device *device)
+{
+    int played = playback_reap(&device->playback), silent = MIN(played, device->silent_blocks);
+    if (!played)
+        return;
+    block_ring_release(&device->ring, played - silent);
+    device->silent_blocks -= silent;
+    device->progress_s = monotonic_s();
+    device->config.wake(device->config.owner);
+}
+
+/* Keeps the device's queue full. Once that has run dry, it starts again one block deeper. */
+static void feed(struct device *device)
+{
+    struct playback *playback = &device->playback;
+    bool running = playback_is_running(playback);
+    reap(device);
+    if (!running && device->playing && !device->resting) {
+        device->next_status.underruns++;
+        if (device->queue_blocks < MAX_QUEUE_BLOCKS)
+            device->queue_blocks++;
+        publish(device);
+    }
+    for (; !running && device->silent_blocks + block_ring_count(&device->ring) < device->queue_blocks;
+         device->silent_blocks++)
+        playback_queue(playback, device->silence);
+    while (blocks_given(device) < block_ring_count(&device->ring))
+        playback_queue(playback, block_ring_peek(&device->ring, blocks_given(device))->samples);
+    if (!running) {
+        playback_start(playback);
+        device->progress_s = monotonic_s();
+    }
+    if (monotonic_s() - device->progress_s > STALLED_S) {
+        report_absence(device, "the sound device has stopped taking sound");
+    } else if (!device->playing) {
+        char wanted[DEVICE_NAME_SIZE];
+        copy_wanted(device, wanted);
+        set_playing(device, true);
+        describe_open_device(device, wanted);
+    }
+}
+
+static void set_paused(struct device *device, bool paused)
+{
+    device->playing = false;
+    playback_pause(&device->playback, paused);
+    device->paused = paused;
+    device->progress_s = monotonic_s();
+    if (!paused)
+        return;
+    alSourceStop(device->playback.source);
+    reap(device);
+    if (device->queue_blocks > device->config.queue_blocks)
+        device->queue_blocks--;
+    device->next_status.state = OUTPUT_RESTING;
+    publish(device);
+}
+
+static void watch_for_server(struct device *device)
+{
+    if (device->had_server || !sound_server_is_listening())
+        return;
+    device->next_status.needs_fresh_process = true;
+    publish(device);
+}
+
+static void review(struct device *device)
+{
+    struct output_status *status = &device->next_status;
+    device->next_review_s = monotonic_s() + (device->playback.device ? REVIEW_S : RETRY_S);
+    watch_for_server(device);
+    if (device->playback.device && device->is_fallback) {
+        char wanted[DEVICE_NAME_SIZE];
+        copy_wanted(device, wanted);
+        device->reselected = device->reselected || refresh_list(device, wanted);
+    }
+    if (!device->playing)
+        return;
+    double latency_s = playback_latency_s(&device->playback) +
+                       (double)(device->queue_blocks * device->config.block_frames) / device->config.rate;
+    if (fabs(latency_s - status->latency_s) > 0.01) {
+        status->latency_s = latency_s;
+        publish(device);
+    }
+}
+
+static void step(struct device *device)
+{
+    bool was_open = device->playback.device;
+    if (was_open && !playback_is_connected(&device->playback)) {
+        double waking_until_s = device->waking_until_s;
+        report_absence(device, "the sound device has gone; waiting for it to come back");
+        shut(device);
+        device->waking_until_s = waking_until_s;
+    }
+    if (atomic_exchange(&device->reselected, false))
+        shut(device);
+    if (!device->playback.device && (monotonic_s() >= device->next_try_s || device->waking_until_s > 0))
+        try_to_open(device);
+    if (device->playback.device && device->resting != device->paused)
+        set_paused(device, !device->paused);
+    if (device->playback.device && !device->paused)
+        feed(device);
+    if (monotonic_s() >= device->next_review_s)
+        review(device);
+    if (atomic_exchange(&device->list_wanted, false)) {
+        char wanted[DEVICE_NAME_SIZE];
+        copy_wanted(device, wanted);
+        refresh_list(device, wanted);
+        publish(device);
+        sem_post(&device->listed);
+    }
+}
+
+/* Version 1.19 cannot say when it has played a buffer, so the thread looks twice a block. */
+static double pause_s(const struct device *device)
+{
+    if (device->resting)
+        return RESTING_REVIEW_S;
+    return device->playback.device ? device->config.block_frames / 2.0 / device->config.rate : RETRY_S;
+}
+
+static void play_out(struct device *device)
+{
+    device->resting = true;
+    feed(device);
+    double until_s = monotonic_s() + device->next_status.latency_s + 0.02;
+    while (monotonic_s() < until_s)
+        worker_wait(&device->bell, until_s);
+}
+
+static void *run(void *argument)
+{
+    struct device *device = argument;
+    worker_make_realtime();
+    while (!device->closing) {
+        step(device);
+        worker_wait(&device->bell, monotonic_s() + pause_s(device));
+    }
+    if (device->playing)
+        play_out(device);
+    playback_close(&device->playback);
+    return NULL;
+}
+
+static void destroy(struct device *device)
+{
+    block_ring_finish(&device->ring);
+    sem_destroy(&device->bell);
+    sem_destroy(&device->listed);
+    free(device->silence);
+    free(device->list);
+    free(device);
+}
+
+struct device *device_open(const struct output_config *config, struct fault *fault)
+{
+    int samples = config->block_frames * config->channels;
+    struct device *device = malloc(sizeof *device);
+    if (!device) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    *device = (struct device){.config = *config,
+                              .queue_blocks = config->queue_blocks,
+                              .waking_until_s = monotonic_s() + WAKING_S,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .status.queue_blocks = config->queue_blocks,
+                              .silence = calloc((size_t)samples, sizeof(float)),
+                              .had_server = sound_server_is_listening()};
+    snprintf(device->wanted, sizeof device->wanted, "%s", config->device);
+    sem_init(&device->bell, 0, 0);
+    sem_init(&device->listed, 0, 0);
+    if (device->silence && block_ring_init(&device->ring, MAX_QUEUE_BLOCKS, samples) &&
+        worker_start(&device->thread, "foley-device", run, device) == 0)
+        return device;
+    destroy(device);
+    fault_no_memory(fault);
+    return NULL;
+}
+
+void device_close(struct device *device)
+{
+    device->closing = true;
+    sem_post(&device->bell);
+    /* A sound server that hangs must not keep the daemon from exiting. */
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    if (pthread_timedjoin_np(device->thread, NULL, &deadline) == 0)
+        destroy(device);
+}
+
+void device_status(struct device *device, struct output_status *status)
+{
+    pthread_mutex_lock(&device->lock);
+    *status = device->status;
+    pthread_mutex_unlock(&device->lock);
+}
+
+void device_review(struct device *device)
+{
+    sem_post(&device->bell);
+}
+
+void device_select(struct device *device, const char *name)
+{
+    pthread_mutex_lock(&device->lock);
+    bool same = strcmp(device->wanted, name) == 0;
+    snprintf(device->wanted, sizeof device->wanted, "%s", name);
+    pthread_mutex_unlock(&device->lock);
+    if (!same)
+        device->reselected = true;
+    sem_post(&device->bell);
+}
+
+char *device_list(struct device *device)
+{
+    worker_wait(&device->listed, 0);
+    device->list_wanted = true;
+    sem_post(&device->bell);
+    worker_wait(&device->listed, monotonic_s() + WAKING_S);
+    pthread_mutex_lock(&device->lock);
+    char *list = device->list;
+    device->list = NULL;
+    pthread_mutex_unlock(&device->lock);
+    return list ? list : calloc(2, 1);
+}
+
+enum output_demand device_demand(struct device *device)
+{
+    if (!device->playing)
+        return monotonic_s() < device->waking_until_s ? OUTPUT_WAKING : OUTPUT_UNPACED;
+    return block_ring_count(&device->ring) + device->silent_blocks < device->queue_blocks ? OUTPUT_HUNGRY
+                                                                                          : OUTPUT_FULL;
+}
+
+void device_write(struct device *device, const float *samples)
+{
+    struct ring_block *block = device->playing ? block_ring_next(&device->ring) : NULL;
+    if (!block)
+        return;
+    memcpy(block->samples, samples,
+           (size_t)(device->config.block_frames * device->config.channels) * sizeof(float));
+    block_ring_commit(&device->ring);
+    sem_post(&device->bell);
+}
+
+void device_rest(struct device *device, bool resting)
+{
+    device->waking_until_s = resting ? 0 : monotonic_s() + WAKING_S;
+    device->resting = resting;
+    sem_post(&device->bell);
+}

@@ -1,0 +1,144 @@
+#include "daemon/output/playback.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum { MAX_SETTINGS_BYTES = 1 << 20 };
+
+void playback_configure(const struct output_config *config)
+{
+    int fd = memfd_create("alsoft.conf", MFD_CLOEXEC);
+    if (fd < 0)
+        return;
+    /* Version 1.19 follows the default sink only with allow-moves, and would start a server of its own. */
+    dprintf(
+        fd,
+        "[pulse]\nallow-moves=true\nspawn-server=false\n[general]\nfrequency=%d\nperiod_size=%d\nperiods=3\n",
+        config->rate, config->block_frames);
+    if (config->channels > 2)
+        dprintf(fd, "channels=surround%d1\n", config->channels - 1);
+    const char *users = getenv("ALSOFT_CONF");
+    int user_fd = users ? open(users, O_RDONLY | O_CLOEXEC) : -1;
+    if (user_fd >= 0) {
+        sendfile(fd, user_fd, NULL, MAX_SETTINGS_BYTES);
+        close(user_fd);
+    }
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    setenv("ALSOFT_CONF", path, 1);
+}
+
+bool playback_open(struct playback *playback, const struct output_config *config, const char *name)
+{
+    const ALCint attributes[] = {
+        ALC_FREQUENCY, config->rate, ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE, ALC_MAX_AUXILIARY_SENDS, 0, 0};
+    *playback = (struct playback){.config = config, .device = alcOpenDevice(*name ? name : NULL)};
+    if (playback->device)
+        playback->context = alcCreateContext(playback->device, attributes);
+    if (playback->context && alcSetThreadContext(playback->context)) {
+        alGenSources(1, &playback->source);
+        alGenBuffers(PLAYBACK_BUFFERS, playback->buffers);
+        alSourcei(playback->source, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
+        if (openal_succeeded() && playback_is_connected(playback))
+            return true;
+    }
+    playback_close(playback);
+    return false;
+}
+
+void playback_close(struct playback *playback)
+{
+    if (playback->context) {
+        /* Destroying a context stops its device under a lock that the mixer takes. Pausing does not. */
+        alcDevicePauseSOFT(playback->device);
+        alSourceStop(playback->source);
+        playback_reap(playback);
+        alDeleteSources(1, &playback->source);
+        alDeleteBuffers(PLAYBACK_BUFFERS - playback->queued, playback->buffers + playback->queued);
+        alcSetThreadContext(NULL);
+        alcDestroyContext(playback->context);
+    }
+    if (playback->device)
+        alcCloseDevice(playback->device);
+    *playback = (struct playback){0};
+}
+
+const char *playback_name(const struct playback *playback)
+{
+    return alcGetString(playback->device, ALC_ALL_DEVICES_SPECIFIER);
+}
+
+static ALCint device_value(const struct playback *playback, ALCenum name)
+{
+    ALCint value = 0;
+    alcGetIntegerv(playback->device, name, 1, &value);
+    return value;
+}
+
+bool playback_has_headphones(const struct playback *playback)
+{
+    return device_value(playback, ALC_HRTF_SOFT);
+}
+
+bool playback_is_connected(const struct playback *playback)
+{
+    return device_value(playback, ALC_CONNECTED);
+}
+
+double playback_latency_s(const struct playback *playback)
+{
+    ALdouble offset_and_latency[2] = {0, 0};
+    alGetSourcedvSOFT(playback->source, AL_SEC_OFFSET_LATENCY_SOFT, offset_and_latency);
+    return offset_and_latency[1];
+}
+
+void playback_queue(struct playback *playback, const float *block)
+{
+    const struct output_config *config = playback->config;
+    ALuint buffer = playback->buffers[playback->queued++];
+    alBufferData(buffer, openal_float_format(config->channels), block,
+                 config->block_frames * config->channels * (int)sizeof(float), config->rate);
+    alSourceQueueBuffers(playback->source, 1, &buffer);
+}
+
+int playback_reap(struct playback *playback)
+{
+    ALint played = 0;
+    alGetSourcei(playback->source, AL_BUFFERS_PROCESSED, &played);
+    playback->queued -= played;
+    if (played)
+        alSourceUnqueueBuffers(playback->source, played, playback->buffers + playback->queued);
+    return played;
+}
+
+bool playback_is_running(const struct playback *playback)
+{
+    ALint state = 0;
+    alGetSourcei(playback->source, AL_SOURCE_STATE, &state);
+    return state == AL_PLAYING;
+}
+
+void playback_start(struct playback *playback)
+{
+    alSourcePlay(playback->source);
+}
+
+void playback_pause(struct playback *playback, bool paused)
+{
+    (paused ? alcDevicePauseSOFT : alcDeviceResumeSOFT)(playback->device);
+}
+
+char *playback_list(void)
+{
+    const char *names = alcGetString(NULL, ALC_ALL_DEVICES_SPECIFIER);
+    size_t size = 0;
+    while (names && names[size])
+        size += strlen(names + size) + 1;
+    char *copy = calloc(size + 2, 1);
+    return copy && size ? memcpy(copy, names, size) : copy;
+}

@@ -1,0 +1,7 @@
+/* The methods that change the operator's settings, and the saving of those. Loop thread. */
+#pragma once
+
+#include "daemon/server/hub.h"
+
+/* A client's volume, or with NULL the master's; 0 while it is muted. */
+float operator_gain(const struct hub *hub, const char *client);
