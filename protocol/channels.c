@@ -62,10 +62,7 @@ bool voice_is_dropped(const struct channel_tree *tree, bool world_paused, enum v
            !(tree->unpausable & channel_ancestry(tree, voice->channel));
 }
 
-bool duck_check(const struct channel_tree *tree, const struct duck_args *duck, struct fault *fault)
+bool duck_check(const struct duck_args *duck, struct fault *fault)
 {
-    if (duck->gain < 1 && (channel_ancestry(tree, duck->by) & BIT(duck->channel)))
-        return fault_set(fault, FAULT_INVALID, "by: channel %d is within channel %d, and would duck itself",
-                         (int)duck->by, (int)duck->channel);
-    return true;
+    return duck->channel != duck->by || fault_set(fault, FAULT_INVALID, "by: a channel cannot duck itself");
 }

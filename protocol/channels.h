@@ -36,5 +36,5 @@ bool voice_is_paused(const struct channel_tree *tree, uint64_t ancestry, bool wo
 bool voice_is_dropped(const struct channel_tree *tree, bool world_paused, enum voice_kind kind,
                       const struct voice_args *voice);
 
-/* Refuses a rule by which a sound would duck itself. */
-bool duck_check(const struct channel_tree *tree, const struct duck_args *duck, struct fault *fault);
+/* Refuses a rule by which a channel would duck itself. */
+bool duck_check(const struct duck_args *duck, struct fault *fault);

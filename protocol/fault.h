@@ -16,7 +16,8 @@
     X(DENIED, "denied", "Only the daemon's user and root may do that")                        \
     X(STATE, "state", "The message is not possible now, such as `advance` on the real clock") \
     X(SYSTEM, "system", "The operating system or the sound device failed")                    \
-    X(PROTOCOL, "protocol", "The bytes are not MessagePack-RPC, or pass a framing limit")
+    X(PROTOCOL, "protocol", "The bytes are not MessagePack-RPC, or pass a framing limit")     \
+    X(TIMEOUT, "timeout", "No answer came in time")
 
 enum fault_code {
     FAULT_NONE,

@@ -43,6 +43,20 @@ int socket_connect(const struct sockaddr_un *address)
     return -1;
 }
 
+void socket_explain(const struct socket_places *places, int error, struct fault *fault)
+{
+    const char *first = places->addresses[0].sun_path,
+               *second = places->count > 1 ? places->addresses[1].sun_path : "";
+    if (error == ENOENT || error == ECONNREFUSED)
+        fault_set(fault, FAULT_NOT_FOUND,
+                  "no foleyd is running at %s%s%s; start one with \"systemctl --user start foley\", or run "
+                  "\"foleyd\"",
+                  first, *second ? " or " : "", second);
+    else
+        fault_set(fault, error == EACCES ? FAULT_DENIED : FAULT_SYSTEM, "cannot reach foleyd at %s%s%s: %s",
+                  first, *second ? " or " : "", second, strerror(error));
+}
+
 ssize_t socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count)
 {
     union {

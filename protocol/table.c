@@ -156,7 +156,7 @@ int table_find(const struct table *table, const char *name, size_t length)
 int choice_find(const char *const *choices, const char *name, size_t length)
 {
     for (int i = 0; choices[i]; i++)
-        if (strlen(choices[i]) == length && memcmp(choices[i], name, length) == 0)
+        if (length && strlen(choices[i]) == length && memcmp(choices[i], name, length) == 0)
             return i;
     return -1;
 }

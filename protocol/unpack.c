@@ -149,7 +149,8 @@ static bool nil_clears(const struct field *field)
     return field->type == FIELD_PLACE || (field->type == FIELD_ID && field->live);
 }
 
-bool unpack_over(const struct table *table, const msgpack_object *map, void *record, struct fault *fault)
+static bool unpack(const struct table *table, const msgpack_object *map, void *record, bool any_word,
+                   struct fault *fault)
 {
     uint64_t present = 0;
     if (map && map->type != MSGPACK_OBJECT_MAP)
@@ -163,7 +164,9 @@ bool unpack_over(const struct table *table, const msgpack_object *map, void *rec
         const struct field *field = &table->fields[number];
         if (pair->val.type == MSGPACK_OBJECT_NIL && !nil_clears(field))
             continue;
-        if (!read_field(field, &pair->val, field_in(field, record), fault))
+        bool is_new_word = any_word && field->type == FIELD_CHOICE && read_span(&pair->val, &key) &&
+                           choice_find(field->choices, key.data, key.size) < 0;
+        if (!is_new_word && !read_field(field, &pair->val, field_in(field, record), fault))
             return false;
         present |= BIT(number);
     }
@@ -172,6 +175,16 @@ bool unpack_over(const struct table *table, const msgpack_object *map, void *rec
         if (table->fields[i].required && !(present & BIT(i)))
             return fault_set(fault, FAULT_INVALID, "%s: it is missing", table->fields[i].name);
     return table_check(table, record, present, fault);
+}
+
+bool unpack_over(const struct table *table, const msgpack_object *map, void *record, struct fault *fault)
+{
+    return unpack(table, map, record, false, fault);
+}
+
+bool unpack_known(const struct table *table, const msgpack_object *map, void *record, struct fault *fault)
+{
+    return unpack(table, map, record, true, fault);
 }
 
 bool unpack_record(const struct table *table, const msgpack_object *map, void *record, struct fault *fault)

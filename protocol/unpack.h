@@ -10,7 +10,10 @@
  * a position or a live id. On failure the record may be half written, and the fault names the field. */
 bool unpack_over(const struct table *table, const msgpack_object *map, void *record, struct fault *fault);
 
-/* The same, over the table's defaults. */
+/* For a client: as unpack_over, but a word that a later level has added leaves its field as it was. */
+bool unpack_known(const struct table *table, const msgpack_object *map, void *record, struct fault *fault);
+
+/* As unpack_over, over the table's defaults. */
 bool unpack_record(const struct table *table, const msgpack_object *map, void *record, struct fault *fault);
 
 /* The value of a key, or NULL. `map` may be NULL or no map. */

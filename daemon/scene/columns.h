@@ -13,7 +13,8 @@
     X(struct voice *, voice)                                                                           \
     X(int64_t, due)                                                                                    \
     X(float, x)                                                                                        \
-    X(float, y) X(float, z) X(float, anchored) X(float, reference) X(float, max) X(float, rolloff)     \
+    X(float, y)                                                                                        \
+    X(float, z) X(float, anchored) X(float, reference) X(float, max) X(float, rolloff)                 \
         X(float, cull_inverse) X(float, gain) X(float, loudness) X(uint32_t, rank) X(uint8_t, channel) \
             X(bool, shaped)
 

@@ -99,7 +99,7 @@ bool method_duck(struct request *request)
 {
     struct client *client = request->client;
     struct duck_args args;
-    if (!UNPACK(request, duck, &args) || !duck_check(&client->tree, &args, &request->fault) ||
+    if (!UNPACK(request, duck, &args) || !duck_check(&args, &request->fault) ||
         !parcel_reserve(client, sizeof args, &request->fault))
         return false;
     uint64_t *rules = &client->duck_rules[args.channel];

@@ -1,0 +1,10 @@
+/* File streams, and the queues of fed streams. */
+#pragma once
+
+#include "client-lib/src/state.h"
+
+size_t feed_room(const struct feed *feed);
+/* Returns the frames that it took. */
+size_t feed_push(struct feed *feed, const void *samples, size_t frames, foley_format format);
+/* Where a frame is kept. Lowers `frames` to those that follow it before the queue wraps. */
+float *feed_span(struct feed *feed, int64_t frame, int64_t *frames);
