@@ -74,7 +74,7 @@ void pack_double(struct buffer *out, double value)
     msgpack_pack_double(PACKER(out), value);
 }
 
-static void pack_text(struct buffer *out, const char *text, size_t length)
+void pack_text(struct buffer *out, const char *text, size_t length)
 {
     msgpack_pack_str(PACKER(out), length);
     buffer_append(out, text, length);

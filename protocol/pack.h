@@ -31,6 +31,7 @@ void pack_int(struct buffer *out, int64_t value);
 void pack_id(struct buffer *out, uint64_t value);
 void pack_float(struct buffer *out, float value);
 void pack_double(struct buffer *out, double value);
+void pack_text(struct buffer *out, const char *text, size_t length);
 void pack_string(struct buffer *out, const char *text);
 /* The header only; the caller appends the bytes. */
 void pack_bytes_header(struct buffer *out, size_t size);

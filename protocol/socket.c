@@ -43,8 +43,15 @@ int socket_connect(const struct sockaddr_un *address)
     return -1;
 }
 
-void socket_explain(const struct socket_places *places, int error, struct fault *fault)
+int socket_connect_any(const struct socket_places *places, struct fault *fault)
 {
+    int error = ENOENT;
+    for (int i = 0; i < places->count; i++) {
+        int fd = socket_connect(&places->addresses[i]);
+        if (fd >= 0)
+            return fd;
+        error = error == ENOENT || error == ECONNREFUSED ? errno : error;
+    }
     const char *first = places->addresses[0].sun_path,
                *second = places->count > 1 ? places->addresses[1].sun_path : "";
     if (error == ENOENT || error == ECONNREFUSED)
@@ -55,6 +62,7 @@ void socket_explain(const struct socket_places *places, int error, struct fault 
     else
         fault_set(fault, error == EACCES ? FAULT_DENIED : FAULT_SYSTEM, "cannot reach foleyd at %s%s%s: %s",
                   first, *second ? " or " : "", second, strerror(error));
+    return -1;
 }
 
 ssize_t socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count)

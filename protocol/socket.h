@@ -22,8 +22,8 @@ bool socket_find(struct socket_places *places, const char *path, struct fault *f
 /* Returns a non-blocking socket, or -1 with errno. */
 int socket_connect(const struct sockaddr_un *address);
 
-/* Says where it looked, why that failed, and how to start a daemon. */
-void socket_explain(const struct socket_places *places, int error, struct fault *fault);
+/* The first that answers. The fault says where it looked, and how to start a daemon. */
+int socket_connect_any(const struct socket_places *places, struct fault *fault);
 
 /* As send. The descriptors go with the first byte. */
 ssize_t socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count);

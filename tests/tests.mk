@@ -12,7 +12,7 @@ SUPPORT := $(call objects,tests/support/*.c)
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
 
-$(B)/obj/everything.a: $(filter-out %/main.o,$(DAEMON)) $(LIBRARY) $(PROTOCOL) $(SUPPORT)
+$(B)/obj/everything.a: $(filter-out %/main.o,$(DAEMON) $(FOLEYCTL)) $(LIBRARY) $(PROTOCOL) $(SUPPORT)
 	@rm -f $@ && $(AR) rcsTP $@ $^
 
 $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a

@@ -153,14 +153,9 @@ bool link_request(foley *audio, uint32_t id, enum method method, const struct ta
 static void connect_now(foley *audio, double now_s)
 {
     struct link *link = &audio->link;
-    const struct socket_places *places = &link->places;
-    int error = 0;
-    for (int i = 0; i < places->count && link->socket < 0; i++)
-        if ((link->socket = socket_connect(&places->addresses[i])) < 0 && (!error || error == ENOENT))
-            error = errno;
+    link->socket = socket_connect_any(&link->places, &link->problem);
     if (link->socket < 0 ||
         epoll_ctl(link->epoll, EPOLL_CTL_ADD, link->socket, &(struct epoll_event){.events = EPOLLIN}) != 0) {
-        socket_explain(places, link->socket < 0 ? error : errno, &link->problem);
         lose(audio, false);
         return;
     }

@@ -1,0 +1,76 @@
+#include "client-lib/foleyctl/command.h"
+
+#include "protocol/clock.h"
+#include "protocol/text.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+enum { RETRY_US = 20000 };
+
+static volatile sig_atomic_t interrupted;
+
+static void say(const char *ending, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+static void say(const char *ending, const char *format, va_list arguments)
+{
+    char raw[1024], text[2048];
+    vsnprintf(raw, sizeof raw, format, arguments);
+    text_copy(text, sizeof text, raw, strlen(raw));
+    fflush(stdout);
+    fprintf(stderr, "foleyctl: %s%s\n", text, ending);
+}
+
+int complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+    return 1;
+}
+
+int complain_of_usage(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("; see \"foleyctl --help\"", format, arguments);
+    va_end(arguments);
+    return EXIT_USAGE;
+}
+
+int complain_of_session(const struct invocation *invocation)
+{
+    return complain("%s", invocation->session.fault.message);
+}
+
+static void on_interrupt(int number)
+{
+    interrupted = number;
+}
+
+void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool is_interrupted(void)
+{
+    return interrupted;
+}
+
+bool reconnect(struct invocation *invocation, double timeout_s)
+{
+    for (double until_s = monotonic_s() + timeout_s;; usleep(RETRY_US)) {
+        session_close(&invocation->session);
+        if (session_open(&invocation->session, invocation->flags[FLAG_socket], "foleyctl"))
+            return true;
+        if (monotonic_s() >= until_s || is_interrupted())
+            return false;
+    }
+}

@@ -1,0 +1,186 @@
+/* The commands that say how things are: status, clients, voices and monitor. */
+#include "client-lib/foleyctl/command.h"
+#include "client-lib/foleyctl/show.h"
+
+#include <time.h>
+#include <unistd.h>
+
+static void drop_self(json_t *clients)
+{
+    for (size_t i = json_array_size(clients); i-- > 0;)
+        if (number_at(json_array_get(clients, i), "pid") == getpid())
+            json_array_remove(clients, i);
+}
+
+static void print_status(const json_t *status)
+{
+    const json_t *output = json_at(status, "output"), *mixer = json_at(status, "mixer");
+    const json_t *voices = json_at(status, "voices"), *pool = json_at(status, "pool"),
+                 *hrtf = json_at(status, "hrtf");
+    printf("foleyd %s, pid %.0f, up %s%s\n", text_at(status, "version"), number_at(status, "pid"),
+           show_time(number_at(status, "uptime")).text, number_at(status, "manual") ? ", manual clock" : "");
+    printf("output   %s\n", show_output(status).text);
+    if (*text_at(output, "problem") && strcmp(text_at(output, "state"), "absent") != 0)
+        printf("         %s\n", text_at(output, "problem"));
+    printf("         %.0f Hz, %.0f channels, blocks of %.0f, queue %.0f, latency %.0f ms, %.0f underruns\n",
+           number_at(output, "rate"), number_at(output, "channels"), number_at(output, "block"),
+           number_at(output, "queue"), number_at(output, "latency") * 1000, number_at(status, "underruns"));
+    printf("volume   %s\n", show_volume(status).text);
+    printf("hrtf     %s (asked: %s)\n", number_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
+    printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f reverbs, %s%s\n",
+           number_at(mixer, "load") * 100, number_at(mixer, "cap"), number_at(voices, "cap"),
+           number_at(mixer, "reverbs"), text_at(mixer, "resampler"),
+           number_at(mixer, "realtime") ? ", real-time" : "");
+    printf("voices   %.0f real, %.0f virtual; at most %.0f audible; %.0f started, %.0f stolen, %.0f refused, "
+           "%.0f failed\n",
+           number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "audible_high_water"),
+           number_at(voices, "started"), number_at(voices, "stolen"), number_at(voices, "refused"),
+           number_at(voices, "failed"));
+    printf("pool     %.0f in use, %.0f created, high water %.0f, %.0f reuses\n", number_at(pool, "in_use"),
+           number_at(pool, "created"), number_at(pool, "high_water"), number_at(pool, "reuses"));
+    json_t *clients = json_at(status, "clients");
+    drop_self(clients);
+    printf("clients  %zu, holding %s\n", json_array_size(clients),
+           show_bytes(number_at(status, "memory_bytes")).text);
+}
+
+int command_status(struct invocation *invocation)
+{
+    json_t *status = session_call(&invocation->session, "status", NULL);
+    if (!status)
+        return complain_of_session(invocation);
+    if (invocation->flags[FLAG_json])
+        print_json(status, false);
+    else
+        print_status(status);
+    const char *state = text_at(status, "output.state"), *problem = text_at(status, "output.problem");
+    bool works = strcmp(state, "playing") == 0 || strcmp(state, "resting") == 0;
+    int result = invocation->flags[FLAG_check] && !works
+                     ? complain("%s", *problem ? problem : "the sound device has not opened yet")
+                     : 0;
+    json_decref(status);
+    return result;
+}
+
+int command_clients(struct invocation *invocation)
+{
+    json_t *status = session_call(&invocation->session, "status", NULL),
+           *clients = json_at(status, "clients"), *client;
+    if (!status)
+        return complain_of_session(invocation);
+    drop_self(clients);
+    size_t i;
+    if (invocation->flags[FLAG_json]) {
+        print_json(clients, false);
+    } else if (!json_array_size(clients)) {
+        puts("No clients are connected.");
+    } else {
+        printf("%-22s %7s %5s %7s %5s %10s  %s\n", "CLIENT", "PID", "REAL", "VIRTUAL", "CLIPS", "MEMORY",
+               "VOLUME");
+        json_array_foreach (clients, i, client)
+            printf("%s %7.0f %5.0f %7.0f %5.0f %10s  %s\n",
+                   strlen(text_at(client, "name")) > 22 ? text_at(client, "name")
+                                                        : show_fitted(text_at(client, "name"), 22).text,
+                   number_at(client, "pid"), number_at(client, "voices.real"),
+                   number_at(client, "voices.virtual"), number_at(client, "clips"),
+                   show_bytes(number_at(client, "memory_bytes")).text, show_volume(client).text);
+    }
+    json_decref(status);
+    return 0;
+}
+
+static bool is_wanted(const struct invocation *invocation, const json_t *item)
+{
+    return !invocation->word_count || strcmp(text_at(item, "client"), invocation->words[0]) == 0;
+}
+
+static void print_voice(const json_t *voice)
+{
+    printf("%s: %s (%s, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
+           text_at(voice, "kind"), number_at(voice, "channel"), text_at(voice, "state"),
+           show_time(number_at(voice, "offset")).text);
+    if (json_is_number(json_at(voice, "distance")))
+        printf(", %.1f away", number_at(voice, "distance"));
+    printf("\n    gain %.3g (%s)", number_at(voice, "loudness"),
+           show_decibels(number_at(voice, "loudness")).text);
+    const char *name, *joint = " =";
+    json_t *factor;
+    json_object_foreach (json_at(voice, "gains"), name, factor)
+        if (json_number_value(factor) != 1 || *joint == ' ') {
+            printf("%s %s %.3g", *joint == ' ' ? joint : " x", name, json_number_value(factor));
+            joint = "";
+        }
+    printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
+}
+
+/* What would silence every voice alike. */
+static void print_common_causes(const json_t *status)
+{
+    if (strcmp(text_at(status, "output.state"), "absent") == 0)
+        printf("Nothing is heard: %s\n", text_at(status, "output.problem"));
+    if (strcmp(text_at(status, "output.kind"), "device") != 0)
+        printf("The output is not a sound device: %s\n", show_output(status).text);
+    if (number_at(status, "muted") || number_at(status, "volume") != 1)
+        printf("The master volume is %s.\n", show_volume(status).text);
+}
+
+int command_voices(struct invocation *invocation)
+{
+    json_t *status = session_call(&invocation->session, "status", NULL), *voice;
+    json_t *voices = status ? session_call(&invocation->session, "voices", NULL) : NULL;
+    size_t i, listed = json_array_size(voices);
+    for (i = listed; i-- > 0;)
+        if (!is_wanted(invocation, json_array_get(voices, i)))
+            json_array_remove(voices, i);
+    if (voices && invocation->flags[FLAG_json]) {
+        print_json(voices, false);
+    } else if (voices) {
+        print_common_causes(status);
+        json_array_foreach (voices, i, voice)
+            print_voice(voice);
+        double all = number_at(status, "voices.real") + number_at(status, "voices.virtual");
+        if (listed >= 4096 && all > (double)listed)
+            printf("Only the %zu that matter most are listed, of %.0f.\n", listed, all);
+        if (!json_array_size(voices))
+            puts("There are no voices. \"foleyctl monitor\" shows those that end at once, and why.");
+    }
+    int result = voices ? 0 : complain_of_session(invocation);
+    json_decref(status);
+    json_decref(voices);
+    return result;
+}
+
+static void print_activity(const json_t *activity)
+{
+    const char *reason = text_at(activity, "reason"), *message = text_at(activity, "message");
+    struct timespec now;
+    struct tm local;
+    clock_gettime(CLOCK_REALTIME, &now);
+    localtime_r(&now.tv_sec, &local);
+    if (number_at(activity, "missed") > 0)
+        printf("(%.0f more were missed)\n", number_at(activity, "missed"));
+    printf("%02d:%02d:%02d.%03ld  %-8s  %s: %s (voice %.0f, channel %.0f)%s%s\n", local.tm_hour, local.tm_min,
+           local.tm_sec, now.tv_nsec / 1000000, *reason ? reason : "started", text_at(activity, "client"),
+           text_at(activity, "name"), number_at(activity, "voice"), number_at(activity, "channel"),
+           *message ? ": " : "", message);
+}
+
+int command_monitor(struct invocation *invocation)
+{
+    struct session *session = &invocation->session;
+    catch_interrupts();
+    do {
+        session_send(session, false, "monitor", NULL, -1);
+        for (json_t *event; !is_interrupted() &&
+                            ((event = session_event(session, 3600)) || session->fault.code == FAULT_TIMEOUT);
+             json_decref(event)) {
+            const json_t *activity = json_array_get(event, 1);
+            if (strcmp(text_at(event, "0"), "activity") == 0 && is_wanted(invocation, activity))
+                invocation->flags[FLAG_json] ? (void)print_json(activity, true) : print_activity(activity);
+            if (fflush(stdout) != 0)
+                return 1;
+        }
+    } while (!is_interrupted() && complain("%s; waiting for it", session->fault.message) &&
+             reconnect(invocation, INFINITY));
+    return 0;
+}

@@ -1,0 +1,210 @@
+/* The commands that change the operator's settings, and restart. */
+#include "client-lib/foleyctl/command.h"
+#include "client-lib/foleyctl/show.h"
+#include "protocol/clock.h"
+#include "protocol/messages.h"
+#include "protocol/text.h"
+#include "protocol/volume.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+enum { RESTART_S = 10, SETTLE_S = 2, LOOK_AGAIN_US = 20000 };
+
+/* "master" is the master, so that a script can always name what it means. */
+static json_t *volume_args(const char *client)
+{
+    name_text name;
+    if (!client || strcmp(client, "master") == 0)
+        return json_object();
+    text_copy(name, sizeof name, client, strlen(client));
+    return json_pack("{ss}", "client", name);
+}
+
+static bool is_connected(struct session *session, const char *name)
+{
+    json_t *status = session_call(session, "status", NULL), *client;
+    bool found = false;
+    size_t i;
+    json_array_foreach (json_at(status, "clients"), i, client)
+        found |= strcmp(text_at(client, "name"), name) == 0;
+    json_decref(status);
+    return found;
+}
+
+static int call_volume(struct invocation *invocation, json_t *args)
+{
+    json_t *volume = session_call(&invocation->session, "volume", args);
+    if (!volume)
+        return complain_of_session(invocation);
+    const char *client = text_at(volume, "client");
+    if (invocation->flags[FLAG_json])
+        print_json(volume, false);
+    else
+        printf("%s: %s%s\n", *client ? client : "master", show_volume(volume).text,
+               *client && !is_connected(&invocation->session, client)
+                   ? "; no client of that name is connected now"
+                   : "");
+    json_decref(volume);
+    return 0;
+}
+
+int command_volume(struct invocation *invocation)
+{
+    int count = invocation->word_count;
+    const char *last = count ? invocation->words[count - 1] : "";
+    float gain = 1;
+    struct fault fault;
+    bool sets = count && volume_parse(last, &gain, &fault);
+    double number;
+    const char *unit = volume_parse_number(last, &number);
+    /* A name such as "0ad" may start with a digit. */
+    if (!sets && (count == 2 || (unit && (!isalpha((unsigned char)*unit) || strcasecmp(unit, "db") == 0))))
+        return complain_of_usage("%s", fault.message);
+    json_t *args = volume_args(count > sets ? invocation->words[0] : NULL);
+    if (sets)
+        json_object_set_new(args, "gain", json_real((double)gain));
+    return call_volume(invocation, args);
+}
+
+static int set_muted(struct invocation *invocation, const char *client, bool muted)
+{
+    json_t *args = volume_args(client);
+    json_object_set_new(args, "muted", json_boolean(muted));
+    return call_volume(invocation, args);
+}
+
+int command_mute(struct invocation *invocation)
+{
+    enum { OFF, ON, TOGGLE };
+    static const char *const words[] = {"off", "on", "toggle", NULL};
+    int count = invocation->word_count;
+    int choice =
+        count ? choice_find(words, invocation->words[count - 1], strlen(invocation->words[count - 1])) : -1;
+    if (count == 2 && choice < 0)
+        return complain_of_usage("\"%s\" is not on, off or toggle", invocation->words[1]);
+    const char *client = count > (choice >= 0) ? invocation->words[0] : NULL;
+    json_t *now = choice == TOGGLE ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
+    bool muted = choice == TOGGLE ? !number_at(now, "muted") : choice != OFF;
+    json_decref(now);
+    return set_muted(invocation, client, muted);
+}
+
+int command_unmute(struct invocation *invocation)
+{
+    return set_muted(invocation, invocation->word_count ? invocation->words[0] : NULL, false);
+}
+
+int command_devices(struct invocation *invocation)
+{
+    json_t *names = session_call(&invocation->session, "devices", NULL), *name;
+    json_t *status = names ? session_call(&invocation->session, "status", NULL) : NULL;
+    size_t i;
+    if (status && invocation->flags[FLAG_json])
+        print_json(names, false);
+    else if (status && !json_array_size(names))
+        printf("There are no devices. The output is %s\n", show_output(status).text);
+    else if (status)
+        json_array_foreach (names, i, name)
+            printf("%c %zu  %s\n", json_equal(name, json_at(status, "output.device")) ? '*' : ' ', i + 1,
+                   json_string_value(name));
+    int result = status ? 0 : complain_of_session(invocation);
+    json_decref(names);
+    json_decref(status);
+    return result;
+}
+
+/* The status once a value in it is as wanted, or once that has had its time. */
+static json_t *await_status(struct session *session, const char *path, const json_t *wanted)
+{
+    for (double until_s = monotonic_s() + SETTLE_S;; usleep(LOOK_AGAIN_US)) {
+        json_t *status = session_call(session, "status", NULL);
+        if (!status || !wanted || json_equal(json_at(status, path), wanted) || monotonic_s() > until_s ||
+            number_at(status, "manual"))
+            return status;
+        json_decref(status);
+    }
+}
+
+static json_t *find_device(const json_t *names, const char *word)
+{
+    json_t *name, *found = NULL;
+    size_t i, matches = 0;
+    char *end;
+    size_t number = strtoul(word, &end, 10);
+    json_array_foreach (names, i, name) {
+        if (strcmp(json_string_value(name), word) == 0 || (!*end && number == i + 1))
+            return name;
+        if (strcasestr(json_string_value(name), word) && ++matches)
+            found = name;
+    }
+    return matches == 1 ? found : NULL;
+}
+
+static int change_output(struct invocation *invocation, const char *key, const char *value)
+{
+    json_t *done = session_call(&invocation->session, "output", json_pack("{ss}", key, value));
+    json_decref(done);
+    return done ? 0 : complain_of_session(invocation);
+}
+
+int command_device(struct invocation *invocation)
+{
+    struct session *session = &invocation->session;
+    const char *word = invocation->word_count ? invocation->words[0] : NULL;
+    json_t *names = word ? session_call(session, "devices", NULL) : NULL;
+    bool follows = word && strcasecmp(word, "default") == 0;
+    json_t *chosen = !word ? NULL : follows ? json_array_get(names, 0) : find_device(names, word);
+    int result = 0;
+    if (word && !follows && !chosen)
+        result = complain("\"%s\" names no single device; see \"foleyctl devices\"", word);
+    else if (word)
+        result = change_output(invocation, "device", follows ? "" : json_string_value(chosen));
+    json_t *status = result ? NULL : await_status(session, "output.device", chosen);
+    if (status)
+        printf("%s%s\n", show_output(status).text,
+               *text_at(status, "output.wanted") ? "" : "; following the default");
+    else if (!result)
+        result = complain_of_session(invocation);
+    json_decref(status);
+    json_decref(names);
+    return result;
+}
+
+int command_hrtf(struct invocation *invocation)
+{
+    const char *word = invocation->word_count ? invocation->words[0] : NULL;
+    int mode = word ? choice_find(hrtf_words, word, strlen(word)) : HRTF_AUTO;
+    if (mode < 0)
+        return complain_of_usage("\"%s\" is not auto, on or off", word);
+    if (word && change_output(invocation, "hrtf", word))
+        return 1;
+    json_t *status = await_status(&invocation->session, "hrtf.active",
+                                  mode == HRTF_AUTO ? NULL : json_boolean(mode == HRTF_ON));
+    if (!status)
+        return complain_of_session(invocation);
+    bool active = number_at(status, "hrtf.active");
+    printf("hrtf: %s (setting: %s, asked: %s)%s\n", active ? "on" : "off", text_at(status, "hrtf.setting"),
+           text_at(status, "hrtf.asked"),
+           !active && strcmp(text_at(status, "hrtf.asked"), "on") == 0
+               ? "; it needs stereo, at 44100 or 48000 Hz"
+               : "");
+    json_decref(status);
+    return 0;
+}
+
+int command_restart(struct invocation *invocation)
+{
+    struct session *session = &invocation->session;
+    double start_s = monotonic_s();
+    json_t *done = session_call(session, "restart", NULL);
+    if (!done)
+        return complain_of_session(invocation);
+    do
+        json_decref(done);
+    while ((done = session_event(session, RESTART_S)));
+    if (session->fault.code == FAULT_TIMEOUT || !reconnect(invocation, RESTART_S))
+        return complain("foleyd has not come back: %s", session->fault.message);
+    printf("foleyd restarted in %.0f ms\n", (monotonic_s() - start_s) * 1000);
+    return 0;
+}

@@ -1,0 +1,89 @@
+/* Programs and folders that a test owns. A program dies with the test, and a failure fails the test. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+
+#include <cmocka.h>
+
+/* How long anything that must happen may take, on a busy machine and under sanitizers. */
+enum { PATIENCE_S = 30 };
+
+/* Looks again and again for what another process does and cannot announce. */
+#define AWAIT(condition)                                                        \
+    for (double await_until_s = patience_ends_s(); !(condition); await_pause()) \
+        if (!await_in_time(await_until_s))                                      \
+    fail_msg("timed out waiting for %s", #condition)
+
+double patience_ends_s(void);
+bool await_in_time(double until_s);
+void await_pause(void);
+
+/* Makes an empty folder and points HOME, the XDG folders and the sound libraries into it, so that nothing of
+ * the user's is read or reached. Closing it removes it, with what `keep` was given and what was started. */
+void sandbox_open(void);
+void sandbox_close(void);
+const char *sandbox_path(const char *name);
+
+/* Frees it when the sandbox closes. */
+void *keep(void *memory);
+char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Runs a shell command line, in the background; the process id is that of its last program. */
+pid_t process_start(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Returns its exit status, or 128 and the signal. 0 sends no signal. */
+int process_end(pid_t pid, int signal);
+
+struct outcome {
+    int status;
+    char *text; /* both outputs */
+};
+
+struct outcome process_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+int process_descriptors(pid_t pid);
+/* A line of /proc/PID/status, such as "VmRSS", as a number. */
+long process_figure(pid_t pid, const char *name);
+
+/* "" for a file that is not there. */
+char *file_text(const char *path);
+void file_write(const char *path, const void *bytes, size_t size);
+
+#define assert_contains(text, part)                             \
+    do {                                                        \
+        const char *whole_text = (text);                        \
+        if (!strstr(whole_text, part))                          \
+            fail_msg("\"%s\" is not in: %s", part, whole_text); \
+    } while (0)
+
+#define assert_between(value, low, high)                                                                     \
+    do {                                                                                                     \
+        double found = (value);                                                                              \
+        if (!(found >= (low) && found <= (high)))                                                            \
+            fail_msg("%s is %.9g, not between %.9g and %.9g", #value, found, (double)(low), (double)(high)); \
+    } while (0)
+
+#define assert_near(value, wanted, tolerance) \
+    assert_between(value, (wanted) - (tolerance), (wanted) + (tolerance))
+
+int sandbox_setup(void **state);
+int sandbox_teardown(void **state);
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define SANDBOXED(name) cmocka_unit_test_setup_teardown(name, sandbox_setup, sandbox_teardown)
+/* A word on the command line picks tests by a pattern such as '*loop*'. */
+#define RUN_TESTS(...)                                         \
+    int main(int argc, char **argv)                            \
+    {                                                          \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};       \
+        if (argc > 1)                                          \
+            cmocka_set_test_filter(argv[1]);                   \
+        return cmocka_run_group_tests(tests, NULL, NULL) != 0; \
+    }

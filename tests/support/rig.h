@@ -1,0 +1,88 @@
+/* A real foleyd in a sandbox, with a game and a raw client on its socket. Unless the flags say otherwise it
+ * has the manual clock and writes a file. Teardown checks that it exits cleanly, which under ASan means no
+ * leaks. */
+#pragma once
+
+#include "client-lib/foleyctl/session.h"
+#include "foley.h"
+#include "tests/support/process.h"
+#include "tests/support/take.h"
+
+#include <math.h>
+
+#define FOLEYD BUILD_DIR "/foleyd"
+#define FOLEYCTL BUILD_DIR "/foleyctl"
+#define CENTRED M_SQRT1_2 /* of a mono sound, in each speaker */
+
+enum { RATE = 48000, BLOCK = 256, MAX_GAMES = 128 };
+
+#define BLOCK_S ((double)BLOCK / RATE)
+
+extern struct rig {
+    pid_t pid;
+    const char *prefix; /* shell words before the daemon, such as a ulimit */
+    const char *flags;
+    int64_t frames_read;
+    foley *games[MAX_GAMES];
+    int game_count;
+    struct session wire;
+    json_t *results;
+} rig;
+
+/* Starts the daemon, or after rig_kill another, and reconnects every game. Returns the first game. */
+foley *rig_start(const char *flags);
+/* The same with no game. */
+void rig_start_daemon(const char *flags);
+int rig_kill(int signal);
+foley *rig_game(const char *name);
+void rig_close_game(foley *game);
+char *rig_log(void);
+
+/* Sends what the games have changed, advances, and returns what was output. */
+struct take rig_render(double seconds);
+/* All the output since a frame. */
+struct take rig_output(int64_t first_frame);
+
+/* A request on the raw connection, with args as JSON in which ' stands for ". The rig keeps the result. */
+json_t *rig_call(const char *method, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* One that must fail: returns "code: message". */
+const char *rig_refusal(const char *method, const char *format, ...) __attribute__((format(printf, 2, 3)));
+json_t *rig_args(const char *text);
+double rig_status(const char *path);
+/* The args of the next event of that name on the raw connection. */
+json_t *rig_event(const char *name);
+/* Loads a mono sine on the raw connection. */
+void rig_wire_tone(int clip, double hz, double seconds, double peak);
+
+/* Mono clips at RATE. */
+foley_clip tone(foley *game, double hz, double seconds, double peak);
+foley_clip steady(foley *game, double level, double seconds);
+/* Each sample says how many seconds in it is: see heard_position. */
+foley_clip ruler(foley *game, double seconds);
+float *ruler_samples(double seconds);
+/* Where a ruler was at a frame, if it is centred and at full gain. */
+double heard_position(struct take take, int64_t frame);
+
+foley_sound sound_of(foley_clip clip);
+foley_sound sound_at(foley_clip clip, float x, float y, float z);
+
+/* The game's next event of a type, or one of type FOLEY_EVENT_NONE. */
+foley_event next_event(foley *game, foley_event_type type);
+/* Why the voice ended, or -1; earlier events are passed over. */
+int end_of(foley *game, foley_voice voice);
+
+int rig_teardown(void **state);
+#define RIGGED(name) cmocka_unit_test_setup_teardown(name, sandbox_setup, rig_teardown)
+
+/* Sets fields of a foley_sound in place: WITH(sound_of(clip), s.gain = 0.5f). */
+#define WITH(sound, ...)             \
+    (foley_sound[])                  \
+    {                                \
+        __extension__({              \
+            foley_sound s = (sound); \
+            __VA_ARGS__;             \
+            s;                       \
+        })                           \
+    }
+#define PLAIN(clip) WITH(sound_of(clip), (void)0)
+#define AT(clip, x, y, z) WITH(sound_at(clip, x, y, z), (void)0)
