@@ -26,3 +26,6 @@ check: all $(TESTS)
 test: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory check
 	@$(MAKE) --no-print-directory check VARIANT=asan
+
+LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
+LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll

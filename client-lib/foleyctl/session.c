@@ -54,7 +54,7 @@ static json_t *to_json(const msgpack_object *object)
     }
 }
 
-static void pack_json(struct buffer *out, json_t *value)
+void pack_json(struct buffer *out, json_t *value)
 {
     const char *key;
     json_t *item;

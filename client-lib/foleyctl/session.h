@@ -34,6 +34,8 @@ json_t *session_result(struct session *session);
  * connection has ended. */
 json_t *session_event(struct session *session, double timeout_s);
 
+void pack_json(struct buffer *out, json_t *value);
+
 /* Follows a path of keys such as "voices.real". NULL, 0 or "" where there is nothing. */
 json_t *json_at(const json_t *value, const char *path);
 double number_at(const json_t *value, const char *path);

@@ -224,7 +224,7 @@ void flush_voices(struct batch *batch)
             send_start(batch, voice);
         } else {
             if (voice->asset && voice->asset->state == ASSET_FAILED)
-                voice_end(audio, voice, END_FAILED, voice->asset->failure, batch->now_s);
+                voice_conclude(audio, voice, END_FAILED, voice->asset->failure, batch->now_s);
             continue;
         }
         voice->dirty = 0;

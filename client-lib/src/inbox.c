@@ -99,7 +99,7 @@ static void take_ended(foley *audio, const msgpack_object *map)
         return;
     char message[FAULT_MESSAGE_BYTES];
     text_copy(message, sizeof message, args.message.data, args.message.size);
-    voice_end(audio, voice, (enum end_reason)args.reason, message, clock_now(audio));
+    voice_conclude(audio, voice, (enum end_reason)args.reason, message, clock_now(audio));
 }
 
 static void take_anchor(foley *audio, const msgpack_object *map)
@@ -149,8 +149,8 @@ static void take_error(foley *audio, const msgpack_object *map)
         events_post(&audio->events, event, fault.message);
     if (voice) {
         const char *cause = voice->asset && voice->asset->failure ? voice->asset->failure : fault.message;
-        voice_end(audio, voice, fault.code == FAULT_QUOTA ? END_REFUSED : END_FAILED, cause,
-                  clock_now(audio));
+        voice_conclude(audio, voice, fault.code == FAULT_QUOTA ? END_REFUSED : END_FAILED, cause,
+                       clock_now(audio));
     }
 }
 

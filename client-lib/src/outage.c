@@ -29,10 +29,10 @@ void outage_begin(foley *audio, double since_s, bool died)
     audio->link.outage_s = clock_now(audio);
     LIST_EACH (link, &audio->clips) {
         struct clip *clip = CONTAINER(link, struct clip, link);
-        if (clip->known && clip->asset.state != ASSET_FAILED) {
+        if (clip->known && clip->asset.state != ASSET_FAILED)
             clip->asset.state = ASSET_UNSENT;
+        if (!clip->members && clip->asset.state != ASSET_FAILED)
             list_append(&audio->unsent_clips, &clip->unsent_link);
-        }
         if (clip->limit.present)
             list_join(&audio->dirty_limits, &clip->limit_link);
         clip->known = false;
@@ -67,16 +67,16 @@ static void pass_time(foley *audio, struct voice *voice, double now_s)
     bool should_sound =
         !voice->paused && !voice->stands && now_s >= voice->at_s + (voice->was_sent ? 0 : LATE_S);
     if (voice->asset && voice->asset->state == ASSET_FAILED)
-        voice_end(audio, voice, END_FAILED, voice->asset->failure, now_s);
+        voice_conclude(audio, voice, END_FAILED, voice->asset->failure, now_s);
     else if (voice->stopping && MIN(stop_s, end_s) <= now_s)
-        voice_end(audio, voice, END_STOPPED, NULL, MIN(stop_s, end_s));
+        voice_conclude(audio, voice, END_STOPPED, NULL, MIN(stop_s, end_s));
     else if (end_s <= now_s)
-        voice_end(audio, voice, END_FINISHED, NULL, end_s);
+        voice_conclude(audio, voice, END_FINISHED, NULL, end_s);
     else if (voice->args.when_virtual == VIRTUAL_END && should_sound)
-        voice_end(audio, voice, END_INTERRUPTED, NULL, now_s);
+        voice_conclude(audio, voice, END_INTERRUPTED, NULL, now_s);
     else if (voice->feed ? drain(audio, voice, now_s)
                          : unknown && position_offset(audio, voice, now_s) > UNKNOWN_LENGTH_S)
-        voice_end(audio, voice, END_FINISHED, NULL, now_s);
+        voice_conclude(audio, voice, END_FINISHED, NULL, now_s);
 }
 
 void outage_pass_time(foley *audio)

@@ -10,11 +10,12 @@
 #include <sys/param.h>
 
 /* What a foley_sound and the wire call by the same name. */
-#define SOUND_NUMBERS(X)                                                                                  \
-    X(gain)                                                                                               \
-    X(pitch)                                                                                              \
-    X(pan) X(occlusion) X(obstruction) X(reference) X(max) X(rolloff) X(cull) X(cone_inner) X(cone_outer) \
-        X(cone_gain) X(send) X(priority) X(when_virtual) X(fade_shape) X(offset) X(fade) X(channel)       \
+#define SOUND_NUMBERS(X)                                                                            \
+    X(gain)                                                                                         \
+    X(pitch)                                                                                        \
+    X(pan)                                                                                          \
+    X(occlusion) X(obstruction) X(reference) X(max) X(rolloff) X(cull) X(cone_inner) X(cone_outer)  \
+        X(cone_gain) X(send) X(priority) X(when_virtual) X(fade_shape) X(offset) X(fade) X(channel) \
             X(repeat)
 #define SOUND_FLAGS(X) X(relative) X(paused) X(hold)
 
@@ -60,7 +61,7 @@ static bool has_room(foley *audio)
             return FAIL(QUOTA, "voice: a game may have at most %d voices", LIMIT_VOICES);
         struct voice *voice = CONTAINER(link, struct voice, link);
         if (voice->kind == KIND_ONE_SHOT) {
-            voice_end(audio, voice, END_STOLEN, NULL, clock_now(audio));
+            voice_conclude(audio, voice, END_STOLEN, NULL, clock_now(audio));
             break;
         }
     }
@@ -148,9 +149,9 @@ uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args)
     named->holders += named != clip;
     uint64_t id = voice->object.id;
     if (clip->asset.state == ASSET_FAILED)
-        voice_end(audio, voice, END_FAILED, clip->asset.failure, voice->at_s);
+        voice_conclude(audio, voice, END_FAILED, clip->asset.failure, voice->at_s);
     else if (voice_is_dropped(&audio->mix.tree, audio->mix.paused, voice->kind, args))
-        voice_end(audio, voice, END_REFUSED, "the world is paused", voice->at_s);
+        voice_conclude(audio, voice, END_REFUSED, "the world is paused", voice->at_s);
     return id;
 }
 
@@ -223,7 +224,8 @@ static void destroy(foley *audio, struct voice *voice)
     list_append(&audio->spare_voices, &voice->link);
 }
 
-void voice_end(foley *audio, struct voice *voice, enum end_reason reason, const char *message, double time_s)
+void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, const char *message,
+                    double time_s)
 {
     struct clip *clip = voice->set ? voice->set : voice->clip;
     struct queued_event event = {.type = FOLEY_EVENT_ENDED,
@@ -243,7 +245,7 @@ void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const 
 {
     if (!(voice->dirty & DIRTY_START))
         farewell(audio, OBJECT_VOICE, voice->object.id);
-    voice_end(audio, voice, reason, message, clock_now(audio));
+    voice_conclude(audio, voice, reason, message, clock_now(audio));
 }
 
 void voice_stop(foley *audio, struct voice *voice, double fade_s)

@@ -26,7 +26,8 @@ struct voice *voice_make(foley *audio, enum voice_kind kind, const struct voice_
 uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args);
 
 /* Tells the game, and forgets the voice. `time_s` is when its followers start. */
-void voice_end(foley *audio, struct voice *voice, enum end_reason reason, const char *message, double time_s);
+void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, const char *message,
+                    double time_s);
 /* The same, for one that the daemon still has. */
 void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const char *message);
 void voice_stop(foley *audio, struct voice *voice, double fade_s);

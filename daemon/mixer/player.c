@@ -9,6 +9,8 @@
  * is a frame out runs one such unit faster or slower until it is right, which keeps stems in phase. */
 #define STEP_UNIT (1.0 / 4096)
 
+enum { END_BLOCKS = 6 };
+
 bool player_init(struct player *player, const struct mixer_config *config, const struct source_setup *setup)
 {
     *player = (struct player){.config = *config};
@@ -74,11 +76,17 @@ static void top_up(struct player *player, struct source *source, struct voice *v
     if (until <= (double)source->queue.end && list_is_empty(&voice->followers) && !source->nudge)
         return;
     double played = source_place(source);
-    voice->lead = played - place;
-    if (fabs(voice->lead) > 1)
-        source->nudge = voice->lead > 0 ? -1 : 1;
-    else if (voice->lead * source->nudge >= 0)
+    double lead = played - place, drift = lead - source->lead;
+    source->lead = lead;
+    /* A follower is cued in the next block, by where this source will be then, and both must run alike until
+     * the join. */
+    voice->lead = lead + (list_is_empty(&voice->followers) || source->nudge || fabs(drift) > 0.5 ? 0 : drift);
+    bool near_end = voice->kind != KIND_FED_STREAM &&
+                    (double)timeline_length(&voice->timeline) - place < END_BLOCKS * block_span;
+    if (near_end || lead * source->nudge > 0)
         source->nudge = 0;
+    else if (fabs(lead) > 1)
+        source->nudge = lead > 0 ? -1 : 1;
     source_unqueue(source, played);
     feeder_fill(&player->feeder, source, voice, MIN(until, played + block_span + 2 * LOOKAHEAD_FRAMES));
 }

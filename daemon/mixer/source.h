@@ -49,6 +49,7 @@ struct source {
     double ramp_start,
         ramp_frames;      /* of a fade that is in the samples; it falls if `ramp_frames` is negative */
     float dry, wet, slew; /* on their way to the voice's */
+    double lead;          /* over the voice's own place, when last read */
     int nudge;
     int tail_blocks;
     float tail_fade; /* gain lost in a block */

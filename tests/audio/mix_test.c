@@ -53,7 +53,7 @@ TEST(speech_lowers_music_with_attack_and_release)
 
 TEST(chat_tool_ducks_the_game_only_while_it_has_a_signal)
 {
-    foley *game = rig_start("--duck 'client=game by=chat gain=0.25 attack=0.01 release=0.01'"),
+    foley *game = rig_start("--duck client=game,by=chat,gain=0.25,attack=0.01,release=0.01"),
           *chat = rig_game("chat");
     foley_loop(game, PLAIN(tone(game, 500, 1, 0.4)));
     foley_voice speech = foley_stream_pcm(chat, NULL, RATE, 1, 2);
@@ -131,4 +131,11 @@ TEST(operator_volume_and_mute_apply_by_name_and_outlive_a_restart)
     assert_near(settled_level(500), 0.2, 0.001);
 }
 
-RUN_TESTS(ALL)
+RUN_TESTS(RIGGED(nested_channels_multiply_gain_and_pitch),
+          RIGGED(low_pass_takes_the_highs_and_leaves_the_lows),
+          RIGGED(speech_lowers_music_with_attack_and_release),
+          RIGGED(chat_tool_ducks_the_game_only_while_it_has_a_signal),
+          RIGGED(pan_keeps_constant_power_and_moves_without_a_click),
+          RIGGED(five_point_one_has_its_channels_and_a_behind),
+          RIGGED(seven_point_one_has_its_channels_and_a_behind),
+          RIGGED(operator_volume_and_mute_apply_by_name_and_outlive_a_restart))

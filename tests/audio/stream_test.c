@@ -188,4 +188,13 @@ TEST(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute)
     assert_between(rig_status("memory_bytes"), 1, 1 << 20);
 }
 
-RUN_TESTS(ALL)
+RUN_TESTS(RIGGED(generator_stream_is_exact_endless_and_released),
+          RIGGED(starved_stream_fades_keeps_its_voice_and_goes_on),
+          RIGGED(paused_stream_stays_paused_when_data_comes),
+          RIGGED(streams_go_on_in_a_paused_world_unless_they_ask_to_be_held),
+          RIGGED(pushed_sixteen_bit_stream_at_another_rate_keeps_its_pitch),
+          RIGGED(file_stream_plays_on_while_the_game_is_frozen),
+          RIGGED(file_stream_pauses_and_seeks_exactly_both_ways),
+          RIGGED(positioned_stream_pans_and_falls_off_as_a_clip_does),
+          RIGGED(stream_of_a_file_that_shrinks_ends_as_failed),
+          RIGGED(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute))

@@ -29,7 +29,7 @@ TEST(voice_channel_and_state_fades_are_straight_lines)
 
 TEST(pitch_glides_and_the_library_knows_where_the_voice_is)
 {
-    foley *game = rig_start("");
+    foley *game = rig_start("--resampler linear");
     foley_voice voice = foley_play(game, PLAIN(ruler(game, 5)));
     foley_set_pitch(game, voice, 3, 1);
     struct take take = rig_render(240 * BLOCK_S);
@@ -226,4 +226,15 @@ TEST(variations_never_repeat_and_follow_their_seed)
     assert_between(longest, 600, 962);
 }
 
-RUN_TESTS(ALL)
+RUN_TESTS(RIGGED(voice_channel_and_state_fades_are_straight_lines),
+          RIGGED(pitch_glides_and_the_library_knows_where_the_voice_is),
+          RIGGED(fade_in_and_fade_out_reach_silence_smoothly), RIGGED(crossfade_keeps_the_power_level),
+          RIGGED(seek_lands_on_its_sample_without_a_click),
+          RIGGED(clips_and_streams_start_on_the_exact_sample),
+          RIGGED(start_that_has_passed_is_joined_part_way),
+          RIGGED(resampled_stems_stay_in_phase_through_a_minute_of_being_virtual),
+          RIGGED(follower_starts_without_a_gap), RIGGED(resampled_follower_starts_without_a_gap),
+          RIGGED(sound_repeats_a_given_number_of_times),
+          RIGGED(intro_plays_once_the_body_repeats_and_leaving_plays_the_ending),
+          RIGGED(stream_leaves_its_loop_as_a_clip_does), RIGGED(loop_can_be_left_in_its_last_block),
+          RIGGED(variations_never_repeat_and_follow_their_seed))

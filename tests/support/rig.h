@@ -5,6 +5,7 @@
 
 #include "client-lib/foleyctl/session.h"
 #include "foley.h"
+#include "protocol/messages.h"
 #include "tests/support/process.h"
 #include "tests/support/take.h"
 
@@ -60,7 +61,8 @@ foley_clip steady(foley *game, double level, double seconds);
 /* Each sample says how many seconds in it is: see heard_position. */
 foley_clip ruler(foley *game, double seconds);
 float *ruler_samples(double seconds);
-/* Where a ruler was at a frame, if it is centred and at full gain. */
+/* Where a ruler was at a frame, if it is centred and at full gain. Off pitch 1 it needs --resampler linear,
+ * as a sinc filter changes a level slightly. */
 double heard_position(struct take take, int64_t frame);
 
 foley_sound sound_of(foley_clip clip);

@@ -1,0 +1,220 @@
+/* The device output, by recording what private sound servers play. */
+#include "tests/support/sound_server.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static bool plays_tone(foley *game, const char *recording)
+{
+    foley_update(game);
+    struct take take = sound_server_heard(recording, 0.05);
+    return take.frames == RATE / 20 && fabs(take_level(take, LEFT, 1000) - 0.5 * CENTRED) < 0.005;
+}
+
+static bool output_is(const char *state)
+{
+    return strcmp(text_at(rig_call("status", "{}"), "output.state"), state) == 0;
+}
+
+static bool has_problem(foley *game)
+{
+    foley_status status = FOLEY_STATUS_INIT;
+    foley_update(game);
+    foley_get_status(game, &status);
+    return status.connected && *status.problem;
+}
+
+static foley_voice start_tone(foley *game)
+{
+    return foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
+}
+
+static void check_loss_and_return(enum server_kind kind, const char *drivers)
+{
+    struct sound_server server = sound_server_start(kind);
+    setenv("ALSOFT_DRIVERS", drivers, 1);
+    const char *recording = sound_server_record("first");
+    foley *game = rig_start(ON_DEVICE);
+    foley_voice voice = start_tone(game);
+    AWAIT(plays_tone(game, recording));
+    assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);
+
+    sound_server_kill(&server);
+    AWAIT(has_problem(game));
+    struct outcome check = process_run(FOLEYCTL " status --check");
+    assert_int_equal(check.status, 1);
+    assert_contains(check.text, "sound device");
+    assert_contains(rig_log(), "sound device");
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), PATIENCE_S),
+                     FOLEY_OK);
+
+    sound_server_start(kind);
+    recording = sound_server_record("first");
+    AWAIT(plays_tone(game, recording));
+    AWAIT(!has_problem(game));
+    assert_int_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_REAL);
+}
+
+TEST(sound_returns_after_pulseaudio_is_killed)
+{
+    check_loss_and_return(PULSEAUDIO, "pulse");
+}
+
+TEST(sound_returns_after_pipewire_is_killed)
+{
+    check_loss_and_return(PIPEWIRE, "pulse");
+}
+
+TEST(sound_plays_and_returns_through_alsa)
+{
+    const char *settings = "pcm.default { type pulse }\nctl.default { type pulse }\n";
+    file_write(sandbox_path("alsa.conf"), settings, strlen(settings));
+    setenv("ALSA_CONFIG_PATH", sandbox_path("alsa.conf"), 1);
+    check_loss_and_return(PULSEAUDIO, "alsa");
+}
+
+TEST(sound_server_that_starts_after_the_daemon_is_found)
+{
+    sound_server_choose();
+    foley *game = rig_start(ON_DEVICE);
+    start_tone(game);
+    AWAIT(has_problem(game));
+    sound_server_start(PULSEAUDIO);
+    const char *recording = sound_server_record("first");
+    AWAIT(plays_tone(game, recording));
+}
+
+static void check_switching(enum server_kind kind)
+{
+    sound_server_start(kind);
+    const char *first = sound_server_record("first"), *second = sound_server_record("second");
+    foley *game = rig_start(ON_DEVICE);
+    start_tone(game);
+    AWAIT(plays_tone(game, first));
+    process_run("pactl set-default-sink second");
+    AWAIT(plays_tone(game, second) && !plays_tone(game, first));
+    assert_contains(process_run(FOLEYCTL " devices").text, "first");
+    assert_contains(process_run(FOLEYCTL " device first").text, "first");
+    AWAIT(plays_tone(game, first) && !plays_tone(game, second));
+    assert_int_equal(process_run(FOLEYCTL " device third").status, 1);
+    rig_kill(SIGKILL);
+    AWAIT(!plays_tone(game, first));
+    rig_start(ON_DEVICE);
+    AWAIT(plays_tone(game, first));
+}
+
+TEST(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio)
+{
+    check_switching(PULSEAUDIO);
+}
+
+TEST(default_is_followed_and_a_chosen_device_is_kept_on_pipewire)
+{
+    check_switching(PIPEWIRE);
+}
+
+TEST(missing_device_falls_back_to_the_default_until_it_appears)
+{
+    sound_server_start(PULSEAUDIO);
+    const char *first = sound_server_record("first");
+    foley *game = rig_start(ON_DEVICE " --device third");
+    start_tone(game);
+    AWAIT(plays_tone(game, first));
+    assert_contains(text_at(rig_call("status", "{}"), "output.problem"), "third");
+    process_run("pactl load-module module-null-sink sink_name=third rate=48000 "
+                "sink_properties=device.description=third");
+    const char *third = sound_server_record("third");
+    AWAIT(plays_tone(game, third));
+}
+
+TEST(sound_server_that_hangs_blocks_no_client)
+{
+    struct sound_server server = sound_server_start(PULSEAUDIO);
+    const char *recording = sound_server_record("first");
+    kill(server.pids[0], SIGSTOP);
+    foley *game = rig_start(ON_DEVICE);
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), 10), FOLEY_OK);
+    assert_int_equal(process_run(FOLEYCTL " status --check").status, 1);
+    start_tone(game);
+    kill(server.pids[0], SIGCONT);
+    AWAIT(plays_tone(game, recording));
+    kill(server.pids[0], SIGSTOP);
+    AWAIT(has_problem(game));
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), 10), FOLEY_OK);
+    kill(server.pids[0], SIGCONT);
+    AWAIT(!has_problem(game) && plays_tone(game, recording));
+}
+
+TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
+{
+    sound_server_start(PULSEAUDIO);
+    foley *game = rig_start(ON_DEVICE " --rest 0.1 --queue 16");
+    foley_set_reverb_preset(game, "room", 0);
+    foley_wait_voice(game, foley_play(game, AT(tone(game, 500, 0.05, 0.5), 0, 0, -1)), PATIENCE_S);
+    AWAIT(output_is("resting"));
+    assert_int_equal(rig_status("mixer.reverbs"), 0);
+    assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);
+    const char *recording = sound_server_record("first");
+    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), PATIENCE_S);
+    AWAIT(output_is("resting") && take_peak(sound_server_heard(recording, 0.01)) == 0 &&
+          take_peak(sound_server_heard(recording, 60)) > 0);
+    struct take take = sound_server_heard(recording, 60);
+    assert_near(heard_position(take, take_onset(take, 1e-4)), 0, 1e-3);
+}
+
+TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
+{
+    rig.prefix = "env FOLEY_DEBUG=1";
+    foley *game = rig_start("--clock real --output null --rest never");
+    foley_listener listener = FOLEY_LISTENER_INIT;
+    listener.position.x = 123;
+    foley_set_listener(game, &listener);
+    foley_wait_loaded(game, PATIENCE_S);
+    assert_null(strstr(rig_log(), "listener"));
+    double start_s = rig_status("clock");
+    AWAIT(rig_status("clock") > start_s + 3.5);
+    assert_true(output_is("playing"));
+    start_tone(game);
+    foley_wait_loaded(game, PATIENCE_S);
+    assert_contains(rig_log(), "listener");
+}
+
+TEST(auto_hrtf_follows_what_openal_says_of_the_real_device)
+{
+    sound_server_start(PULSEAUDIO);
+    rig_start(ON_DEVICE);
+    AWAIT(output_is("playing"));
+    assert_false(rig_status("hrtf.active"));
+    rig_kill(SIGTERM);
+    const char *settings = "[general]\nstereo-mode=headphones\n";
+    file_write(sandbox_path("openal.conf"), settings, strlen(settings));
+    rig_start(ON_DEVICE);
+    AWAIT(rig_status("hrtf.headphones") && rig_status("hrtf.active"));
+}
+
+TEST(underrun_deepens_the_queue)
+{
+    sound_server_start(PULSEAUDIO);
+    const char *recording = sound_server_record("first");
+    foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best");
+    start_tone(game);
+    AWAIT(plays_tone(game, recording));
+    foley_clip hum = tone(game, 100, 1, 0.0001);
+    for (int i = 0; i < 4000; i++)
+        foley_loop(game, WITH(sound_at(hum, 1, 0, 0), s.pitch = 1.9f));
+    AWAIT((foley_update(game), rig_status("underruns") > 0 && rig_status("mixer.sheddings") > 0));
+    assert_true(rig_status("output.queue") > 3);
+    assert_true(rig_status("mixer.cap") < 4000);
+    AWAIT(plays_tone(game, recording));
+}
+
+RUN_TESTS(RIGGED(sound_returns_after_pulseaudio_is_killed), RIGGED(sound_returns_after_pipewire_is_killed),
+          RIGGED(sound_plays_and_returns_through_alsa),
+          RIGGED(sound_server_that_starts_after_the_daemon_is_found),
+          RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio),
+          RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pipewire),
+          RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
+          RIGGED(sound_server_that_hangs_blocks_no_client),
+          RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
+          RIGGED(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener),
+          RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device), RIGGED(underrun_deepens_the_queue))

@@ -1,0 +1,190 @@
+/* Fails the Nth allocation, for every N, in the library and in the daemon's message path. Under ASan a leak
+ * fails the program. */
+#include "client-lib/foleyctl/session.h"
+#include "tests/support/lab.h"
+#include "tests/support/rig.h"
+#include "tests/support/soundfile.h"
+
+#include <poll.h>
+
+static _Thread_local long countdown; /* 0 never fails */
+static _Thread_local long allocations;
+
+static bool fails(void)
+{
+    allocations++;
+    return countdown && --countdown == 0;
+}
+
+#define WRAP(type, name, parameters, arguments)          \
+    type __real_##name parameters;                       \
+    type __wrap_##name parameters                        \
+    {                                                    \
+        return fails() ? NULL : __real_##name arguments; \
+    }
+
+WRAP(void *, malloc, (size_t size), (size))
+WRAP(void *, calloc, (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, (void *old, size_t size), (old, size))
+WRAP(void *, reallocarray, (void *old, size_t count, size_t size), (old, count, size))
+WRAP(char *, strdup, (const char *text), (text))
+
+int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+{
+    (void)fds, (void)count, (void)timeout, (void)mask;
+    lab_pump();
+    return 0;
+}
+
+static size_t generate(void *user, float *samples, size_t frames)
+{
+    (void)user, (void)samples;
+    return frames;
+}
+
+/* A call either works, or says that memory ran out, or misses what an earlier one failed to make. */
+static void check(bool worked)
+{
+    if (!worked && foley_last_result() != FOLEY_ERROR_NO_MEMORY &&
+        foley_last_result() != FOLEY_ERROR_NOT_FOUND)
+        fail_msg("%s", foley_last_error());
+}
+
+static void play_a_game(const char *path, const char *missing)
+{
+    static const float samples[4800] = {0.5f};
+    foley *game = foley_open("game", NULL);
+    check(game);
+    if (!game)
+        return;
+    const foley_generator generator = {sizeof generator, RATE, 1, 0.1f, generate, NULL, NULL};
+    foley_clip clips[] = {foley_load_pcm(game, samples, 4800, FOLEY_F32, RATE, 1),
+                          foley_load_file(game, path),
+                          foley_load_keyed(game, 1, &generator),
+                          foley_load_file(game, missing),
+                          {0}};
+    clips[4] =
+        foley_make_variations(game, &(foley_variations){sizeof(foley_variations), 2, clips, 1, 1, 1, 1, 0});
+    foley_curve curve = foley_make_curve(game, &(foley_point){0, 1}, 1);
+    for (int i = 0; i < 5; i++) {
+        check(foley_limit_clip(game, clips[i], 3, FOLEY_STEAL_OLDEST, 0) == FOLEY_OK);
+        check(foley_loop(game, WITH(sound_at(clips[i], 1, 0, 0), s.curve = curve)).id);
+    }
+    check(foley_stream_file(game, NULL, path).id);
+    check(foley_stream_generator(game, NULL, &generator).id);
+    check(foley_set_loops(game, &(foley_emitter){1, clips[0], {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}, 1) ==
+          FOLEY_OK);
+    check(foley_set_channel_name(game, 1, "music") == FOLEY_OK);
+    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+    foley_wait_advance(game, 1024, PATIENCE_S);
+    foley_stop_all(game, 0);
+    foley_unload(game, clips[0]);
+    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+    foley_close(game);
+}
+
+TEST(library_and_daemon_survive_every_failed_allocation_of_a_game)
+{
+    const char *path = sandbox_path("a.ogg"), *missing = sandbox_path("missing.wav");
+    soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, .frames = 4800}, path);
+    lab_start(8);
+    long n = 0;
+    do {
+        countdown = ++n;
+        play_a_game(path, missing);
+        while (!list_is_empty(&lab.hub->clients))
+            lab_pump();
+        assert_int_equal(lab.hub->memory_bytes, 0);
+    } while (!countdown);
+    countdown = 0;
+    assert_true(n > 80);
+    lab_stop();
+}
+
+static struct buffer raw_messages(void)
+{
+    const char *messages[][2] = {
+        {"hello", "{'events': true, 'anchors': true}"},
+        {"monitor", "{}"},
+        {"clip", "{'clip': 1, 'data': 'abcdefgh', 'format': 's16', 'rate': 8000, 'channels': 1}"},
+        {"sync", "{}"},
+        {"variations", "{'clip': 2, 'clips': [1]}"},
+        {"batch", "{'messages': [['loop', {'voice': 1, 'clip': 2}], ['play', {}], ['set', {'voice': 1, "
+                  "'gain': 0.5}]]}"},
+        {"stream", "{'voice': 2, 'data': 'abcdefgh', 'format': 's16', 'rate': 8000, 'channels': 1}"},
+        {"volume", "{'client': 'unnamed', 'gain': 0.5}"},
+        {"record", "{}"},
+        {"advance", "{'frames': 600}"},
+        {"status", "{}"},
+        {"voices", "{}"},
+        {"devices", "{}"},
+        {"stop", "{'all': true}"},
+    };
+    struct buffer bytes = {0};
+    for (size_t i = 0; i < sizeof messages / sizeof *messages; i++) {
+        json_t *args = rig_args(messages[i][1]);
+        pack_request(&bytes, (uint32_t)i, messages[i][0]);
+        pack_json(&bytes, args);
+        json_decref(args);
+    }
+    keep(bytes.data);
+    return bytes;
+}
+
+TEST(daemon_survives_every_failed_allocation_of_a_raw_client)
+{
+    struct buffer bytes = raw_messages();
+    struct fault fault;
+    lab_open_hub(8);
+    long n = 0;
+    do {
+        struct client *client = client_open(lab.hub, &fault, 1, true, &fault);
+        buffer_append(&client->reader.bytes, bytes.data, bytes.end);
+        countdown = ++n;
+        while (!client->doomed && (buffer_size(&client->reader.bytes) || client->is_waiting)) {
+            client_work(client);
+            lab_work();
+        }
+        client_close(client);
+        while (!list_is_empty(&lab.hub->clients))
+            lab_work();
+        assert_int_equal(lab.hub->memory_bytes, 0);
+    } while (!countdown);
+    countdown = 0;
+    assert_true(n > 30);
+    lab_close_hub();
+}
+
+TEST(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread)
+{
+    lab_start(8);
+    foley *game = foley_open("game", NULL);
+    foley_clip clip = steady(game, 0.1, 0.02);
+    foley_set_reverb_preset(game, "cave", 0);
+    foley_emitter set[64];
+    for (int frame = 0; frame < 60; frame++) {
+        for (int i = 0; i < 64; i++)
+            set[i] =
+                (foley_emitter){(uint64_t)i, clip, {(float)frame, (float)i, 0}, {1, 0, 0}, 1, 1, 0, 0, NULL};
+        long before = allocations;
+        foley_set_loops(game, set, 64);
+        for (int i = 0; i < 8; i++)
+            foley_play(game, AT(clip, 1, 0, 0));
+        foley_update(game);
+        assert_true(frame < 30 || allocations == before);
+        assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+        foley_wait_advance(game, 800, PATIENCE_S);
+    }
+    lab.hub->job_packet.job->kind = JOB_ADVANCE;
+    lab.hub->job_packet.job->frames = RATE;
+    engine_submit(lab.hub->engine, &lab.hub->job_packet);
+    long before = allocations;
+    engine_run_pending(lab.hub->engine);
+    assert_int_equal(allocations, before);
+    foley_close(game);
+    lab_stop();
+}
+
+RUN_TESTS(RIGGED(library_and_daemon_survive_every_failed_allocation_of_a_game),
+          RIGGED(daemon_survives_every_failed_allocation_of_a_raw_client),
+          RIGGED(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread))

@@ -1,0 +1,461 @@
+/* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
+ * restarts. FOLEY_SEED=N runs one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
+#include "client-lib/src/position.h"
+#include "client-lib/src/voices.h"
+#include "tests/support/lab_view.h"
+#include "tests/support/process.h"
+#include "tests/support/soundfile.h"
+
+#include <errno.h>
+#include <poll.h>
+
+enum { GAMES = 2, CLIPS = 6, CHANNELS = 5, KEYS = 6, STEPS = 500, MAX_HANDLES = 4096, CAP = 6, BLOCK = 256 };
+
+struct game {
+    foley *audio;
+    const char *name;
+    foley_clip clips[CLIPS];
+    foley_curve curve;
+    foley_voice handles[MAX_HANDLES];
+    int ends[MAX_HANDLES], handle_count;
+};
+
+static struct {
+    uint64_t seed, random;
+    int step, generators;
+    double time_s;
+    struct game games[GAMES];
+} sim;
+
+#define CHECK(condition, ...)                                                                                \
+    do {                                                                                                     \
+        if (!(condition))                                                                                    \
+            fail_msg("FOLEY_SEED=%llu, step %d: %s: %s", (unsigned long long)sim.seed, sim.step, #condition, \
+                     formatted(__VA_ARGS__));                                                                \
+    } while (0)
+
+static int below(int bound)
+{
+    sim.random = sim.random * 6364136223846793005U + 1442695040888963407U;
+    return (int)((sim.random >> 33) % (uint64_t)bound);
+}
+
+static float between(float low, float high)
+{
+    return low + (high - low) * (float)below(1000) / 1000;
+}
+
+static double some_fade(void)
+{
+    return below(2) ? 0 : between(0.01f, 0.5f);
+}
+
+static foley_vec3 somewhere(float reach)
+{
+    return (foley_vec3){between(-reach, reach), between(-reach, reach), between(-reach, reach)};
+}
+
+ssize_t __real_socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count);
+
+ssize_t __wrap_socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count)
+{
+    if (below(8) == 0) {
+        errno = EAGAIN;
+        return -1;
+    }
+    return __real_socket_send(socket, bytes, below(4) ? size : 1 + (size_t)below((int)size), fds, fd_count);
+}
+
+/* Whenever the library would sleep, the daemon has a turn instead. */
+int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+{
+    (void)fds, (void)count, (void)timeout, (void)mask;
+    sim.time_s += 0.0005;
+    lab_pump();
+    return 0;
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+    (void)clock;
+    *now = (struct timespec){(time_t)sim.time_s, (long)(fmod(sim.time_s, 1) * 1e9)};
+    return 0;
+}
+
+static size_t generate(void *user, float *samples, size_t frames)
+{
+    (void)user;
+    samples[0] = 0.1f;
+    return below(10) ? frames : 1;
+}
+
+static void release(void *user)
+{
+    (void)user;
+    sim.generators--;
+}
+
+static const foley_generator *generator(float seconds)
+{
+    static foley_generator made;
+    made = (foley_generator){sizeof made, 8000, 1, seconds, generate, release, NULL};
+    sim.generators++;
+    return &made;
+}
+
+static void remember(struct game *game, foley_voice voice)
+{
+    for (int i = 0; i < game->handle_count; i++)
+        if (game->handles[i].id == voice.id)
+            return;
+    if (voice.id)
+        game->handles[game->handle_count++] = voice;
+}
+
+static foley_voice some_voice(const struct game *game)
+{
+    int recent = game->handle_count < 12 ? game->handle_count : 12;
+    return recent ? game->handles[game->handle_count - 1 - below(recent)] : (foley_voice){0};
+}
+
+static foley_clip some_clip(struct game *game)
+{
+    static const float samples[24000] = {0.5f};
+    switch (below(8)) {
+    case 0:
+        return foley_load_file(game->audio, sandbox_path(below(4) ? "a.wav" : "bad.wav"));
+    case 1:
+        return foley_load_keyed(game->audio, (uint64_t)below(1000), generator(between(0.01f, 1)));
+    case 2:
+        return foley_make_variations(game->audio, &(foley_variations){sizeof(foley_variations), 2,
+                                                                      game->clips, 0.5f, 1, 0.8f, 1.2f, 1});
+    default:
+        return foley_load_pcm(game->audio, samples, 1 + (size_t)below(24000), FOLEY_F32,
+                              below(2) ? 48000 : 22050, 1);
+    }
+}
+
+static foley_sound some_sound(struct game *game)
+{
+    foley_sound sound = FOLEY_SOUND_INIT;
+    sound.clip = game->clips[below(CLIPS)];
+    sound.channel = below(CHANNELS);
+    sound.gain = below(6) ? between(0, 2) : 0;
+    sound.pitch = below(2) ? 1 : between(0.5f, 2);
+    sound.pan = below(3) ? 0 : between(-1, 1);
+    sound.positioned = below(2);
+    sound.relative = !below(5);
+    sound.position = somewhere(30);
+    sound.velocity = somewhere(below(2) ? 0 : 30);
+    sound.direction = somewhere(1);
+    sound.cone_inner = below(4) ? 360 : 40;
+    sound.cull = below(4) ? 0 : 25;
+    sound.curve = below(4) ? (foley_curve){0} : game->curve;
+    sound.priority = below(3);
+    sound.when_virtual = below(2) ? FOLEY_VIRTUAL_RUN : below(3);
+    sound.paused = !below(10);
+    sound.hold = !below(4);
+    sound.repeat = below(4) ? 1 : below(4);
+    sound.fade = some_fade();
+    sound.offset = below(5) ? 0 : between(0, 0.3f);
+    sound.at = below(6) ? -1 : foley_clock(game->audio) + between(-0.1f, 0.3f);
+    sound.after = below(8) ? (foley_voice){0} : some_voice(game);
+    sound.loop_start = below(6) ? -1 : below(2000);
+    return sound;
+}
+
+static void post_loops(struct game *game)
+{
+    foley_emitter set[KEYS];
+    int count = below(KEYS);
+    for (int i = 0; i < count; i++) {
+        int key = below(KEYS);
+        set[i] = (foley_emitter){(uint64_t)key,
+                                 game->clips[key],
+                                 somewhere(20),
+                                 somewhere(10),
+                                 below(2) ? 1 : between(0, 1),
+                                 1,
+                                 0,
+                                 !below(8),
+                                 NULL};
+    }
+    foley_set_loops(game->audio, set, (size_t)count);
+    for (int key = 0; key < KEYS; key++)
+        remember(game, foley_loop_voice(game->audio, (uint64_t)key));
+}
+
+static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
+{
+    foley_sound sound = some_sound(game);
+    switch (below(12)) {
+    case 0:
+        foley_set_gain(audio, voice, between(0, 1), some_fade());
+        break;
+    case 1:
+        foley_set_pitch(audio, voice, between(0.5f, 2), some_fade());
+        break;
+    case 2:
+        foley_set_position(audio, voice, somewhere(40), somewhere(20));
+        break;
+    case 3:
+        foley_set_paused(audio, voice, below(2));
+        break;
+    case 4:
+        foley_seek(audio, voice, between(0, 0.4f));
+        break;
+    case 5:
+        foley_set_looping(audio, voice, below(2));
+        break;
+    case 6:
+        foley_set_sound(audio, voice, &sound, some_fade());
+        break;
+    case 7:
+        foley_set_occlusion(audio, voice, between(0, 1), between(0, 1), some_fade());
+        break;
+    case 8:
+        foley_crossfade(audio, some_voice(game), voice, some_fade());
+        break;
+    case 9:
+        foley_stream_end(audio, voice);
+        break;
+    default:
+        foley_stop(audio, voice, some_fade());
+    }
+}
+
+static void act_on_mix(struct game *game, foley *audio, int channel)
+{
+    foley_listener listener = {
+        sizeof listener, somewhere(20), somewhere(1), {0, 1, 0}, somewhere(10), 1, 1, 1};
+    switch (below(14)) {
+    case 0:
+        foley_set_channel_gain(audio, channel, below(4) ? between(0, 2) : 0, some_fade());
+        break;
+    case 1:
+        foley_set_channel_pitch(audio, channel, between(0.8f, 1.2f), some_fade());
+        break;
+    case 2:
+        foley_set_channel_lowpass(audio, channel, between(0, 1), some_fade());
+        break;
+    case 3:
+        foley_set_channel_parent(audio, channel, below(CHANNELS + 1) - 1);
+        break;
+    case 4:
+        below(2) ? foley_set_channel_paused(audio, channel, !below(3))
+                 : foley_set_channel_pausable(audio, channel, below(2));
+        break;
+    case 5:
+        foley_set_state(audio, !below(3), &(foley_channel_gain){channel, between(0, 1)}, 1, some_fade());
+        break;
+    case 6:
+        foley_limit_channel(audio, channel, below(6), (foley_steal)below(3), below(3) ? 0 : 0.05);
+        break;
+    case 7:
+        foley_limit_clip(audio, game->clips[below(CLIPS)], below(3), (foley_steal)below(3),
+                         below(3) ? 0 : 0.05);
+        break;
+    case 8:
+        foley_duck(audio, channel, below(CHANNELS), below(3) ? 0.3f : 1, 0.05f, 0.1f);
+        break;
+    case 9:
+        foley_set_reverb_preset(audio, preset_words[below(4)], some_fade());
+        break;
+    case 10:
+        below(2) ? foley_stop_one_shots(audio, channel, some_fade())
+                 : foley_stop_channel(audio, channel, some_fade());
+        break;
+    case 11:
+        foley_free_curve(audio, game->curve);
+        game->curve = foley_make_curve(audio, (foley_point[]){{0, 1}, {between(5, 50), 0}}, 2);
+        break;
+    default:
+        foley_set_listener(audio, &listener);
+    }
+}
+
+static void act(struct game *game)
+{
+    foley *audio = game->audio;
+    foley_sound sound = some_sound(game);
+    int choice = below(20), clip = below(CLIPS);
+    if (choice < 5) {
+        remember(game, choice ? foley_play(audio, &sound) : foley_loop(audio, &sound));
+    } else if (choice == 5) {
+        remember(game, below(2)
+                           ? foley_stream_file(audio, &sound, sandbox_path(below(6) ? "a.wav" : "bad.wav"))
+                           : foley_stream_generator(audio, &sound, generator(0.19f)));
+    } else if (choice == 6) {
+        post_loops(game);
+    } else if (choice == 7) {
+        foley_unload(audio, game->clips[clip]);
+        game->clips[clip] = some_clip(game);
+    } else if (choice < 15) {
+        act_on_voice(game, audio, some_voice(game));
+    } else {
+        act_on_mix(game, audio, below(CHANNELS));
+    }
+}
+
+static void take_events(struct game *game)
+{
+    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(game->audio, &event);) {
+        CHECK(event.type != FOLEY_EVENT_ERROR || event.result == FOLEY_ERROR_BAD_FILE, "%s", event.message);
+        if (event.type != FOLEY_EVENT_ENDED)
+            continue;
+        CHECK(event.reason != FOLEY_END_FAILED || strstr(event.message, "bad.wav") ||
+                  strstr(event.message, "died"),
+              "%s", event.message);
+        remember(game, event.voice);
+        for (int i = 0; i < game->handle_count; i++)
+            if (game->handles[i].id == event.voice.id)
+                CHECK(++game->ends[i] == 1, "voice %llu", (unsigned long long)event.voice.id);
+    }
+}
+
+static void compare_voice(struct game *game, const struct voice *voice)
+{
+    struct seen_voice seen;
+    unsigned long long id = voice->object.id;
+    CHECK(lab_see_voice(game->name, id, &seen), "voice %llu", id);
+    uint64_t fields =
+        (SOUND_LIVE_FIELDS | BIT(VOICE_channel) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale)) &
+        ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0);
+    uint64_t different = table_differences(&voice_table, &voice->args, &seen.args, fields);
+    CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
+    CHECK(seen.paused == voice->paused && seen.stopping == voice->stopping, "voice %llu", id);
+    double offset_s = position_offset(game->audio, voice, clock_now(game->audio));
+    CHECK(voice->feed || !seen.placed || fabs(offset_s - seen.offset_s) < 0.01 * fmax(seen.speed, 1),
+          "voice %llu at %g, not %g", id, offset_s, seen.offset_s);
+}
+
+static void compare_world(struct game *game)
+{
+    const foley *audio = game->audio;
+    const struct mix *mix = &audio->mix;
+    struct seen_world seen;
+    lab_see_world(game->name, &seen);
+    int clips = 0, ducks = 0;
+    LIST_EACH (link, &audio->clips)
+        clips += CONTAINER(link, struct clip, link)->known;
+    for (int i = 0; i < LIMIT_DUCKS; i++)
+        ducks += mix->ducks[i].present != 0;
+    CHECK(seen.voices == audio->voice_count, "%d, not %d", seen.voices, audio->voice_count);
+    CHECK(seen.clips == clips && seen.curves == audio->curve_count && seen.ducks == ducks, "%d clips, not %d",
+          seen.clips, clips);
+    CHECK(seen.paused == mix->paused && seen.preset == mix->reverb.preset, "the world");
+    CHECK(!seen.voices || !table_differences(&listener_table, &seen.listener, &mix->listener,
+                                             BIT(LISTENER_FIELD_COUNT) - 1),
+          "the listener");
+    for (int number = 0; number < CHANNELS; number++) {
+        const struct channel *channel = &mix->channels[number];
+        for (int i = 0; i < CHANNEL_FADES; i++)
+            CHECK(seen.channels[number].targets[i] == channel->fades[i].to, "channel %d", number);
+        CHECK(seen.channels[number].state == mix->gains[number].to &&
+                  seen.channels[number].parent == channel->args.parent &&
+                  seen.channels[number].instances == channel->limit.instances,
+              "channel %d", number);
+    }
+    LIST_EACH (link, &audio->voices)
+        compare_voice(game, CONTAINER(link, struct voice, link));
+}
+
+static void sync_all(void)
+{
+    for (int i = 0; i < GAMES; i++)
+        CHECK(foley_wait_loaded(sim.games[i].audio, 10) == FOLEY_OK, "%s", foley_last_error());
+}
+
+static void advance(int blocks)
+{
+    sync_all();
+    CHECK(foley_wait_advance(sim.games[0].audio, (uint64_t)blocks * BLOCK, 100) == FOLEY_OK, "%s",
+          foley_last_error());
+    sync_all();
+    CHECK(lab_sources_are_sound(), "sources");
+}
+
+static void step(void)
+{
+    struct game *game = &sim.games[below(GAMES)];
+    int choice = below(100);
+    if (choice < 70) {
+        act(game);
+    } else if (choice < 82) {
+        foley_update(game->audio);
+    } else if (choice < 88) {
+        lab_pump();
+    } else if (choice < 90 || (choice < 93 && !lab_is_up())) {
+        lab_is_up() ? lab_stop() : lab_start(CAP);
+    } else if (lab_is_up()) {
+        advance(1 + below(30));
+        for (int i = 0; i < GAMES; i++)
+            compare_world(&sim.games[i]);
+    } else {
+        foley_update(game->audio);
+        game->audio->clock.offset_s += game->audio->link.in_outage ? between(0, 0.6f) : 0;
+    }
+    take_events(game);
+}
+
+static void wind_down(void)
+{
+    if (!lab_is_up())
+        lab_start(CAP);
+    for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
+        foley_stop_all(game->audio, 0);
+        foley_free_curve(game->audio, game->curve);
+        for (int i = 0; i < CLIPS; i++)
+            foley_unload(game->audio, game->clips[i]);
+    }
+    advance(20);
+    CHECK(lab_sources_in_use() == 0, "%d", lab_sources_in_use());
+    for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
+        const foley *audio = game->audio;
+        take_events(game);
+        compare_world(game);
+        for (int i = 0; i < game->handle_count; i++)
+            CHECK(game->ends[i] == 1, "voice %llu", (unsigned long long)game->handles[i].id);
+        CHECK(!audio->voice_count && !audio->stream_count && !audio->clip_count && !audio->curve_count &&
+                  !audio->flight_count && !audio->loading && !audio->loaded,
+              "counts");
+        foley_close(game->audio);
+    }
+    CHECK(sim.generators == 0, "%d", sim.generators);
+    lab_stop();
+}
+
+static void simulate(uint64_t seed)
+{
+    memset(&sim, 0, sizeof sim);
+    sim.seed = sim.random = seed;
+    sim.time_s = 1000;
+    lab_start(CAP);
+    for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
+        game->name = game == sim.games ? "one" : "other";
+        game->audio = foley_open(game->name, NULL);
+        for (int i = 0; i < CLIPS; i++)
+            game->clips[i] = some_clip(game);
+    }
+    for (; sim.step < STEPS; sim.step++)
+        step();
+    wind_down();
+}
+
+TEST(daemon_state_equals_the_librarys_whatever_happens)
+{
+    const char *one = getenv("FOLEY_SEED"), *many = getenv("FOLEY_SEEDS");
+    uint64_t first = one ? strtoull(one, NULL, 10) : 1, count = one    ? 1
+                                                                : many ? strtoull(many, NULL, 10)
+                                                                       : 100;
+    soundfile_save(&(struct soundfile){.rate = 22050, .frames = 9000, .loop_start = 1000, .loop_end = 5000},
+                   sandbox_path("a.wav"));
+    file_write(sandbox_path("bad.wav"), "no sound", 8);
+    for (uint64_t seed = first; seed < first + count; seed++) {
+        /* So that a crash shows its seed too. */
+        print_message("FOLEY_SEED=%llu\n", (unsigned long long)seed);
+        simulate(seed);
+    }
+}
+
+RUN_TESTS(SANDBOXED(daemon_state_equals_the_librarys_whatever_happens))

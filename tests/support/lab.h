@@ -1,0 +1,21 @@
+/* The daemon inside the test's own thread, on the manual clock, so that a seed decides everything. */
+#pragma once
+
+#include "daemon/server/connection.h"
+#include "daemon/server/endpoint.h"
+#include "tests/support/lab_view.h"
+
+extern struct lab {
+    struct options options;
+    struct hub *hub; /* NULL while it is down */
+    struct endpoint endpoint;
+    uv_loop_t loop;
+    struct chore *chores[1024];
+    int chore_count;
+} lab;
+
+/* With no socket: the caller opens clients, and gives them their bytes. */
+void lab_open_hub(int voices);
+/* Runs the chores and the audio thread's work, and collects what comes of them. */
+void lab_work(void);
+void lab_close_hub(void);

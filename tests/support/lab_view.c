@@ -1,0 +1,89 @@
+#include "daemon/engine/internal.h"
+#include "daemon/server/clips.h"
+#include "daemon/server/shared.h"
+#include "daemon/server/voices.h"
+#include "tests/support/lab.h"
+
+#include <stdlib.h>
+
+static struct client *client_named(const char *name)
+{
+    LIST_EACH (link, &lab.hub->clients) {
+        struct client *client = CONTAINER(link, struct client, link);
+        if (client->connection && strcmp(client->name, name) == 0)
+            return client;
+    }
+    abort();
+}
+
+bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
+{
+    const struct held_voice *held = voices_find(client_named(client), id);
+    if (!held)
+        return false;
+    const struct voice *voice = &held->voice;
+    *seen =
+        (struct seen_voice){voice->args,
+                            voice_offset_s(&lab.hub->engine->scene, voice),
+                            voice->placed ? voice->step * lab.options.rate / voice->material.format->rate : 0,
+                            voice->hold == HOLD_PAUSED,
+                            voice->stopping,
+                            voice->placed};
+    for (int i = 0; i < VOICE_FADES; i++)
+        *(float *)field_in(&voice_table.fields[i], &seen->args) = voice->fades[i].to;
+    return true;
+}
+
+void lab_see_world(const char *name, struct seen_world *seen)
+{
+    const struct client *client = client_named(name);
+    const struct world *world = client->world;
+    *seen = (struct seen_world){world->count,
+                                (int)HASH_COUNT(client->clips),
+                                (int)HASH_COUNT(client->curves),
+                                world->real_count,
+                                world->duck_count,
+                                world->paused,
+                                world->ears.args,
+                                world->reverb.preset,
+                                {{{0}, 0, 0, 0}}};
+    for (int number = 0; number < LIMIT_CHANNELS; number++) {
+        const struct channel *channel = &world->channels[number];
+        for (int i = 0; i < CHANNEL_FADES; i++)
+            seen->channels[number].targets[i] = channel->fades[i].to;
+        seen->channels[number].state = channel->state.to;
+        seen->channels[number].parent = (int)world->tree.parents[number];
+        seen->channels[number].instances = channel->group.instances;
+    }
+}
+
+bool lab_sources_are_sound(void)
+{
+    const struct source *held[256];
+    int count = 0;
+    LIST_EACH (link, &lab.hub->engine->scene.worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        for (int row = 0; row < world->count; row++) {
+            const struct source *source = world->columns.voice[row]->source;
+            for (int i = 0; source && i < count; i++)
+                if (held[i] == source)
+                    return false;
+            /* A source that is free or fading out is in a list. */
+            if (source && !list_is_empty(&source->link))
+                return false;
+            held[count] = source;
+            count += source != NULL;
+        }
+    }
+    return count == lab.hub->engine->scene.real_count && count <= lab.options.voices;
+}
+
+int lab_sources_in_use(void)
+{
+    return mixer_pool(lab.hub->engine->mixer)->counts.in_use;
+}
+
+bool lab_is_up(void)
+{
+    return lab.hub;
+}

@@ -1,0 +1,36 @@
+/* The lab's scene, for a test that also includes the library's own headers, whose names overlap the scene's.
+ */
+#pragma once
+
+#include "protocol/messages.h"
+
+struct seen_voice {
+    struct voice_args args;
+    double offset_s, speed;
+    bool paused, stopping, placed;
+};
+
+struct seen_world {
+    int voices, clips, curves, real, ducks;
+    bool paused;
+    struct listener_args listener;
+    int32_t preset;
+    struct {
+        float targets[CHANNEL_FADES], state;
+        int parent, instances;
+    } channels[LIMIT_CHANNELS];
+};
+
+/* Each aborts if there is no such client. */
+bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen);
+void lab_see_world(const char *client, struct seen_world *seen);
+/* Whether no two voices hold one source, and no more are held than the cap allows. */
+bool lab_sources_are_sound(void);
+int lab_sources_in_use(void);
+bool lab_is_up(void);
+
+/* The lab behind the sandbox's socket. lab_pump is one turn of the daemon, and stopping is as abrupt as a
+ * kill. */
+void lab_start(int voices);
+void lab_pump(void);
+void lab_stop(void);

@@ -1,0 +1,24 @@
+/* A private PulseAudio or PipeWire in the sandbox, with two null sinks, "first" and "second", for foleyd to
+ * use as its sound card. */
+#pragma once
+
+#include "tests/support/rig.h"
+
+#define ON_DEVICE "--clock real --output device"
+
+enum server_kind { PULSEAUDIO, PIPEWIRE };
+
+struct sound_server {
+    pid_t pids[3];
+    int count;
+};
+
+/* Makes OpenAL, in daemons started from now on, use that server and nothing else. */
+void sound_server_choose(void);
+struct sound_server sound_server_start(enum server_kind kind);
+void sound_server_kill(struct sound_server *server);
+
+/* Records a sink's monitor, until the sandbox closes or the server dies. */
+const char *sound_server_record(const char *sink);
+/* What has been recorded so far, or only its last so many seconds. */
+struct take sound_server_heard(const char *recording, double last_s);
