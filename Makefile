@@ -2,7 +2,8 @@
 # make setup      installs the Debian or Ubuntu packages that are missing
 # make demo       plays the demo scene
 # make test       runs the tests, plain and under sanitizers; tests/tests.mk has the other test targets
-# make lint       checks format and runs clang-tidy; "make format" rewrites
+# make lint       checks format and runs the linters; "make format" rewrites
+# make install    and its kin are in systemd/install.mk
 
 VERSION := 0.1.0
 SOVERSION := 0
@@ -12,6 +13,7 @@ VARIANT ?=
 B := build$(if $(VARIANT),/$(VARIANT))
 FLAGS_asan := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
 FLAGS_tsan := -O1 -fsanitize=thread
 
 CFLAGS ?= -O2 -g
@@ -90,10 +92,13 @@ $(B)/examples/%: $(B)/obj/client-lib/examples/%.o $(B)/libfoley.a
 demo: all
 	@client-lib/examples/demo.sh $(B)
 
-C_FILES = $(shell find protocol client-lib daemon tests -name '*.[ch]')
+C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 
 lint: $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck .ci/run systemd/deb/* $(shell find client-lib tests docs -name '*.sh') --shell=bash client-lib/*/*.bash
+	flake8 --max-line-length=110 client-lib/examples
+	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py
 
 $(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
 	@mkdir -p $(@D)

@@ -5,6 +5,7 @@ packages=(
     build-essential pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
     libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc
     libcmocka-dev pulseaudio pulseaudio-utils pipewire pipewire-pulse wireplumber libasound2-plugins systemd
+    git python3-msgpack tmux
     "$@"
 )
 if ! command -v dpkg-query >/dev/null; then

@@ -1,13 +1,22 @@
 # make check                    builds and runs every test of one variant; ONLY=word picks programs by name
 # make check VARIANT=asan       the same under ASan and UBSan
+# make check-threads            the tests of threads, under TSan
+# make check-new-openal         the audio tests on OpenAL Soft 1.25
+# make test-systemd             the shipped units under real systemd, in a QEMU guest
+# make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
+# make soak, make bench         see docs/performance.md
+# make fixtures                 records the protocol and the ABI, after an addition
+# make setup-checks             installs what lint and fuzz need; setup-bench and setup-systemd likewise
 #
 # Each tests/*/NAME_test.c is one program. It may set LINK_NAME_test to wrap functions at link time.
 
 TEST_SOURCES := $(wildcard tests/*/*_test.c)
 TESTS := $(patsubst %.c,$(B)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(or $(ONLY),_test),$(t)),$(t))))
 SUPPORT := $(call objects,tests/support/*.c)
+TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
-.PHONY: test check
+.PHONY: test check check-threads check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench fixtures
+.PHONY: setup-checks setup-bench setup-systemd
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
@@ -18,14 +27,67 @@ $(B)/obj/everything.a: $(filter-out %/main.o,$(DAEMON) $(FOLEYCTL)) $(LIBRARY) $
 $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(LINK) $^ $(LINK_$(@F)) $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka) -o $@
+	@$(LINK) $^ $(LINK_$(@F)) $(TEST_LIBS) -o $@
 
-check: all $(TESTS)
+LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
+LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
+LINK_daemon_fuzz := -fsanitize=fuzzer
+LINK_library_fuzz := -fsanitize=fuzzer
+
+check: all $(B)/reference $(TESTS)
 	@tests/run.sh $(TESTS)
 
 test: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory check
 	@$(MAKE) --no-print-directory check VARIANT=asan
 
-LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
-LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
+check-threads:
+	@TSAN_OPTIONS="halt_on_error=1 suppressions=$(CURDIR)/tests/fault/tsan.suppressions" \
+		$(MAKE) --no-print-directory check VARIANT=tsan ONLY=library_test
+
+check-new-openal: all $(TESTS)
+	@tests/new_openal.sh tests/run.sh $(filter $(B)/tests/audio/% %/restart_test,$(TESTS))
+
+test-systemd: all man
+	@tests/fault/systemd_guest.sh $(B)
+
+FUZZ_SECONDS ?= 600
+FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR= fuzz-run
+
+fuzz:
+	@$(FUZZ) FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
+
+fuzz-briefly:
+	@rm -rf build/fuzz/corpus
+	@$(FUZZ) FUZZ_FLAGS="-seed=1 -runs=20000"
+
+fuzz-run: fuzz-run-daemon fuzz-run-library
+
+fuzz-run-%: $(B)/tests/fuzz/%_fuzz $(B)/tests/fuzz/seeds
+	@mkdir -p $(B)/corpus/$*
+	@$(B)/tests/fuzz/seeds $(B)/corpus/$* <tests/fuzz/$*.seeds
+	@ALSOFT_CONF=/dev/null $< $(FUZZ_FLAGS) -max_len=4096 -timeout=20 -dict=$(B)/corpus/$*.dict -artifact_prefix=$(B)/ \
+		$(B)/corpus/$* >$(B)/$*.log 2>&1 || { tail -60 $(B)/$*.log; exit 1; }
+	@echo "ok    fuzzing the $*: $$(grep '^Done' $(B)/$*.log)"
+
+soak: all $(B)/tests/fault/soak
+	@$(B)/tests/fault/soak
+
+$(B)/bench: $(call objects,tests/bench/*.c) $(B)/obj/everything.a
+	@echo "  LINK  $@"
+	@$(LINK) $^ $(TEST_LIBS) $(call libs,libpulse) -o $@
+
+bench: all $(B)/bench
+	@$(B)/bench $(ONLY)
+
+fixtures: all $(B)/reference
+	tests/unit/describe_release.sh $(B) >tests/unit/release.fixture
+
+setup-checks:
+	@tests/setup.sh clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy
+
+setup-bench:
+	@tests/setup.sh libpulse-dev supercollider-server jackd2
+
+setup-systemd:
+	@tests/setup.sh qemu-system-x86 cpio

@@ -46,6 +46,9 @@ static void print_status(const json_t *status)
 
 int command_status(struct invocation *invocation)
 {
+    /* Listing the devices has a resting one tried. */
+    if (invocation->flags[FLAG_check])
+        json_decref(session_call(&invocation->session, "devices", NULL));
     json_t *status = session_call(&invocation->session, "status", NULL);
     if (!status)
         return complain_of_session(invocation);

@@ -300,7 +300,8 @@ foley_result foley_limit_clip(foley *audio, foley_clip handle, int instances, fo
                                instances,
                                (int32_t)steal,
                                interval};
-    if (!table_check(&limit_table, &limit, limit.present, api_fault()) || !api_enter(audio))
+    if (!table_check(&limit_table, &limit, limit.present & ~BIT(LIMIT_clip), api_fault()) ||
+        !api_enter(audio))
         return foley_last_result();
     struct clip *clip = clip_find(audio, handle);
     if (clip) {

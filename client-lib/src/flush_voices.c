@@ -147,6 +147,8 @@ static void place_start(struct batch *batch, struct voice *voice, struct voice_a
                                                               !voice->stands && (restored || voice->timed)));
     if (voice->timed)
         PUT(args, VOICE, at, batch_daemon_time(batch, voice->at_s));
+    else
+        voice->at_s = now_s;
     if (voice->leader)
         PUT(args, VOICE, after, voice->leader->object.id);
     if (voice->offset_s > 0 && !voice->feed)
@@ -156,7 +158,8 @@ static void place_start(struct batch *batch, struct voice *voice, struct voice_a
         PUT(args, VOICE, fade, voice->fade_in.length_s);
     if (HAS(args, VOICE_fade) && !unbegun)
         PUT(args, VOICE, fade_at, batch_daemon_time(batch, voice->fade_in.start_s));
-    /* From here on, the library believes what the daemon takes it to believe. */
+    /* The daemon sends an anchor if it is otherwise. */
+    voice->speed = voice->factor * position_pitch(batch->audio, voice, now_s);
     voice->stands = voice->leader;
     voice->state = STATE_REAL;
 }

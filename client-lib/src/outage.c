@@ -14,7 +14,7 @@
 static void forget_voice(foley *audio, struct voice *voice, double since_s)
 {
     bool stands = voice->leader || voice->args.when_virtual == VIRTUAL_WAIT;
-    if (stands != voice->stands)
+    if (stands != voice->stands || !(voice->dirty & DIRTY_START))
         position_settle(audio, voice, since_s);
     voice->stands = stands;
     if (voice->kind == KIND_FILE_STREAM && voice->asset->state != ASSET_FAILED)

@@ -50,12 +50,15 @@ double position_offset(const foley *audio, const struct voice *voice, double tim
         return (double)voice->feed->played / voice->feed->source.rate;
     if (!runs(voice) || time_s <= voice->at_s)
         return voice->offset_s;
+    double most_s = voice_table.fields[VOICE_offset].max;
+    if (!(voice->dirty & DIRTY_START))
+        return MIN(voice->offset_s + voice->speed * (time_s - voice->at_s), most_s);
     double steady_s = MIN(MAX(pitch_steady_from(audio, voice), voice->at_s), time_s);
     double passed = (time_s - steady_s) * position_pitch(audio, voice, time_s),
            step_s = (steady_s - voice->at_s) / FADE_STEPS;
     for (int i = 0; step_s > 0 && i < FADE_STEPS; i++)
         passed += step_s * position_pitch(audio, voice, voice->at_s + (i + 0.5) * step_s);
-    return MIN(voice->offset_s + voice->factor * passed, voice_table.fields[VOICE_offset].max);
+    return MIN(voice->offset_s + voice->factor * passed, most_s);
 }
 
 bool position_timeline(const struct voice *voice, struct timeline *timeline)
@@ -120,8 +123,12 @@ void position_take_anchor(const foley *audio, struct voice *voice, const struct 
     voice->at_s = voice->paused ? MAX(voice->at_s, anchor->at) : anchor->at;
     if (!voice->paused)
         voice->stands = anchor->speed == 0;
-    if (anchor->speed > 0)
-        voice->factor = anchor->speed / position_pitch(audio, voice, anchor->at);
+    /* The daemon reads a pitch in the middle of a block. */
+    double middle_s = anchor->at + 0.5 * audio->link.daemon.block / audio->link.daemon.rate;
+    if (anchor->speed > 0) {
+        voice->speed = anchor->speed;
+        voice->factor = anchor->speed / position_pitch(audio, voice, middle_s);
+    }
 }
 
 double position_end_s(const foley *audio, const struct voice *voice, double now_s)

@@ -116,8 +116,9 @@ struct voice {
 
     enum voice_kind kind;
     enum voice_state state; /* as last reported */
-    /* It was `offset_s` into its sound at `at_s`, and runs at `factor` times its pitch. */
-    double offset_s, at_s, factor;
+    /* It was `offset_s` into its sound at `at_s`. While a daemon has it, it is taken to run at `speed`, and
+     * the daemon says when that is no longer true. Otherwise it runs at `factor` times its pitch. */
+    double offset_s, at_s, speed, factor;
     bool paused, stands; /* it stands while it waits for anything but its time */
     bool timed;          /* the game chose `at` */
     bool was_sent;       /* to any daemon */

@@ -10,13 +10,14 @@
 #include <sys/param.h>
 
 /* What a foley_sound and the wire call by the same name. */
-#define SOUND_NUMBERS(X)                                                                            \
-    X(gain)                                                                                         \
-    X(pitch)                                                                                        \
-    X(pan)                                                                                          \
-    X(occlusion) X(obstruction) X(reference) X(max) X(rolloff) X(cull) X(cone_inner) X(cone_outer)  \
-        X(cone_gain) X(send) X(priority) X(when_virtual) X(fade_shape) X(offset) X(fade) X(channel) \
-            X(repeat)
+#define SOUND_NUMBERS(X)                                                                                \
+    X(gain)                                                                                             \
+    X(pitch)                                                                                            \
+    X(pan)                                                                                              \
+    X(occlusion)                                                                                        \
+    X(obstruction)                                                                                      \
+    X(reference) X(max) X(rolloff) X(cull) X(cone_inner) X(cone_outer) X(cone_gain) X(send) X(priority) \
+        X(when_virtual) X(fade_shape) X(offset) X(fade) X(channel) X(repeat)
 #define SOUND_FLAGS(X) X(relative) X(paused) X(hold)
 
 bool voice_read_sound(foley *audio, const foley_sound *sound, struct voice_args *args)
@@ -194,9 +195,8 @@ static void start_followers(foley *audio, struct voice *voice, double time_s)
         struct voice *follower = CONTAINER(link, struct voice, follower_link);
         list_remove(link);
         follower->leader = NULL;
-        bool waits =
-            audio->link.in_outage ? follower->args.when_virtual == VIRTUAL_WAIT : !follower->was_sent;
-        if (follower->stands && !waits) {
+        /* A daemon says for itself when they start. */
+        if (follower->stands && audio->link.in_outage && follower->args.when_virtual != VIRTUAL_WAIT) {
             follower->stands = follower->timed = false;
             follower->at_s = follower->fade_in.start_s = time_s;
         }

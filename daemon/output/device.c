@@ -27,7 +27,7 @@ struct device {
     /* A block stays in the ring until the device has played it. Silence is queued ahead of the first. */
     struct block_ring ring;
     atomic_int silent_blocks, queue_blocks;
-    atomic_bool playing, resting, closing, reselected, list_wanted;
+    atomic_bool playing, resting, closing, reselected, list_wanted, review_wanted;
     _Atomic double waking_until_s;
 
     pthread_mutex_t lock; /* never held across a call to OpenAL */
@@ -39,7 +39,7 @@ struct device {
     struct playback playback;
     struct output_status next_status;
     float *silence;
-    bool paused, is_fallback;
+    bool is_fallback;
     bool had_server; /* when this process began */
     double next_try_s, next_review_s, progress_s;
 };
@@ -68,19 +68,18 @@ static void report_absence(struct device *device, const char *problem)
         return;
     status->state = OUTPUT_ABSENT;
     status->latency_s = 0;
+    status->device[0] = '\0';
     snprintf(status->problem, sizeof status->problem, "%s", problem);
     publish(device);
 }
 
 static void shut(struct device *device)
 {
-    set_playing(device, false);
+    device->playing = false;
     playback_close(&device->playback);
     block_ring_release(&device->ring, block_ring_count(&device->ring));
     device->silent_blocks = 0;
-    device->paused = false;
     device->next_try_s = 0;
-    device->next_status.device[0] = '\0';
 }
 
 static void copy_wanted(struct device *device, char *name)
@@ -119,7 +118,7 @@ static void describe_open_device(struct device *device, const char *wanted)
         fault_set(&missing, FAULT_NOT_FOUND,
                   "there is no device \"%s\", so the default plays; see \"foleyctl devices\"", wanted);
     memcpy(status->problem, missing.message, sizeof status->problem);
-    status->state = device->paused ? OUTPUT_RESTING : OUTPUT_PLAYING;
+    status->state = device->resting ? OUTPUT_RESTING : OUTPUT_PLAYING;
     publish(device);
 }
 
@@ -163,7 +162,7 @@ static void feed(struct device *device)
     struct playback *playback = &device->playback;
     bool running = playback_is_running(playback);
     reap(device);
-    if (!running && device->playing && !device->resting) {
+    if (!running && device->playing) {
         device->next_status.underruns++;
         if (device->queue_blocks < MAX_QUEUE_BLOCKS)
             device->queue_blocks++;
@@ -180,27 +179,32 @@ static void feed(struct device *device)
     }
     if (monotonic_s() - device->progress_s > STALLED_S) {
         report_absence(device, "the sound device has stopped taking sound");
-    } else if (!device->playing) {
+    } else if (!device->playing && !device->resting) {
         char wanted[DEVICE_NAME_SIZE];
         copy_wanted(device, wanted);
+        set_name(device, playback_name(playback));
         set_playing(device, true);
         describe_open_device(device, wanted);
     }
 }
 
-static void set_paused(struct device *device, bool paused)
+/* A paused PulseAudio stream still wakes the process for timing updates, so a resting device is closed. It is
+ * opened for a moment when someone asks how it is, or when its sound server comes or goes. */
+static void rest(struct device *device)
 {
-    device->playing = false;
-    playback_pause(&device->playback, paused);
-    device->paused = paused;
-    device->progress_s = monotonic_s();
-    if (!paused)
-        return;
-    alSourceStop(device->playback.source);
-    reap(device);
-    if (device->queue_blocks > device->config.queue_blocks)
+    struct output_status *status = &device->next_status;
+    bool asked = atomic_exchange(&device->review_wanted, false) && monotonic_s() >= device->next_try_s;
+    if (device->playback.device && device->queue_blocks > device->config.queue_blocks)
         device->queue_blocks--;
-    device->next_status.state = OUTPUT_RESTING;
+    if (!device->playback.device &&
+        (asked || device->list_wanted ||
+         (device->had_server && sound_server_is_listening() == (status->state == OUTPUT_ABSENT))))
+        try_to_open(device);
+    if (!device->playback.device)
+        return;
+    shut(device);
+    device->next_try_s = monotonic_s() + RESTING_REVIEW_S;
+    status->state = OUTPUT_RESTING;
     publish(device);
 }
 
@@ -210,6 +214,12 @@ static void watch_for_server(struct device *device)
         return;
     device->next_status.needs_fresh_process = true;
     publish(device);
+}
+
+static double measure_latency_s(const struct device *device)
+{
+    return playback_latency_s(&device->playback) +
+           (double)(device->queue_blocks * device->config.block_frames) / device->config.rate;
 }
 
 static void review(struct device *device)
@@ -224,8 +234,7 @@ static void review(struct device *device)
     }
     if (!device->playing)
         return;
-    double latency_s = playback_latency_s(&device->playback) +
-                       (double)(device->queue_blocks * device->config.block_frames) / device->config.rate;
+    double latency_s = measure_latency_s(device);
     if (fabs(latency_s - status->latency_s) > 0.01) {
         status->latency_s = latency_s;
         publish(device);
@@ -234,20 +243,17 @@ static void review(struct device *device)
 
 static void step(struct device *device)
 {
-    bool was_open = device->playback.device;
-    if (was_open && !playback_is_connected(&device->playback)) {
-        double waking_until_s = device->waking_until_s;
+    if (device->playback.device && !playback_is_connected(&device->playback)) {
         report_absence(device, "the sound device has gone; waiting for it to come back");
         shut(device);
-        device->waking_until_s = waking_until_s;
     }
     if (atomic_exchange(&device->reselected, false))
         shut(device);
-    if (!device->playback.device && (monotonic_s() >= device->next_try_s || device->waking_until_s > 0))
+    if (device->resting)
+        rest(device);
+    else if (!device->playback.device && (monotonic_s() >= device->next_try_s || device->waking_until_s > 0))
         try_to_open(device);
-    if (device->playback.device && device->resting != device->paused)
-        set_paused(device, !device->paused);
-    if (device->playback.device && !device->paused)
+    if (device->playback.device)
         feed(device);
     if (monotonic_s() >= device->next_review_s)
         review(device);
@@ -270,9 +276,8 @@ static double pause_s(const struct device *device)
 
 static void play_out(struct device *device)
 {
-    device->resting = true;
     feed(device);
-    double until_s = monotonic_s() + device->next_status.latency_s + 0.02;
+    double until_s = monotonic_s() + measure_latency_s(device) + 0.02;
     while (monotonic_s() < until_s)
         worker_wait(&device->bell, until_s);
 }
@@ -348,6 +353,7 @@ void device_status(struct device *device, struct output_status *status)
 
 void device_review(struct device *device)
 {
+    device->review_wanted = device->resting;
     sem_post(&device->bell);
 }
 
@@ -358,7 +364,7 @@ void device_select(struct device *device, const char *name)
     snprintf(device->wanted, sizeof device->wanted, "%s", name);
     pthread_mutex_unlock(&device->lock);
     if (!same)
-        device->reselected = true;
+        device->reselected = device->review_wanted = true;
     sem_post(&device->bell);
 }
 
@@ -398,5 +404,6 @@ void device_rest(struct device *device, bool resting)
 {
     device->waking_until_s = resting ? 0 : monotonic_s() + WAKING_S;
     device->resting = resting;
+    device->playing = false;
     sem_post(&device->bell);
 }

@@ -128,11 +128,6 @@ void playback_start(struct playback *playback)
     alSourcePlay(playback->source);
 }
 
-void playback_pause(struct playback *playback, bool paused)
-{
-    (paused ? alcDevicePauseSOFT : alcDeviceResumeSOFT)(playback->device);
-}
-
 char *playback_list(void)
 {
     const char *names = alcGetString(NULL, ALC_ALL_DEVICES_SPECIFIER);

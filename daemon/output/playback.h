@@ -34,7 +34,6 @@ void playback_queue(struct playback *playback, const float *block);
 int playback_reap(struct playback *playback);
 bool playback_is_running(const struct playback *playback);
 void playback_start(struct playback *playback);
-void playback_pause(struct playback *playback, bool paused);
 
 /* As output_list_devices; the default comes first. It holds a lock that the mixer takes, so it is for when a
  * person asks or a device is missing. */

@@ -46,13 +46,16 @@ static void note_fade(struct voice *voice, const struct fade *fade)
     voice->fading_until_s = MAX(voice->fading_until_s, fade->start_s + fade->length_s);
 }
 
-/* What a client expects of a new voice, so that one that does just that needs no anchor. */
+/* What a client expects of a new voice, so that one that does just that needs no anchor. A count of seeks
+ * that cannot match forces one, where the expectation is unknown. */
 static void assume_anchor(const struct world *world, struct voice *voice, double at_s)
 {
     const struct voice_args *args = &voice->args;
     float pitch = args->pitch * args->pitch_scale * world->channels[args->channel].pitch;
+    bool unknown = isnan(at_s) || args->restored || HAS(args, VOICE_after) ||
+                   at_s <= world->pitch_fades_until_s + LATE_S;
     voice->anchor = (struct anchor){args->offset, (double)pitch, HAS(args, VOICE_at) ? args->at : at_s,
-                                    STATE_REAL,   args->repeat,  isnan(at_s) ? -1 : 0};
+                                    STATE_REAL,   args->repeat,  unknown ? -1 : 0};
 }
 
 static void run_start(struct context *context, const struct start_command *start)

@@ -92,6 +92,8 @@ static void check_switching(enum server_kind kind)
     start_tone(game);
     AWAIT(plays_tone(game, first));
     process_run("pactl set-default-sink second");
+    AWAIT(plays_tone(game, second));
+    first = sound_server_record("first"); /* PipeWire has moved the first recorder too */
     AWAIT(plays_tone(game, second) && !plays_tone(game, first));
     assert_contains(process_run(FOLEYCTL " devices").text, "first");
     assert_contains(process_run(FOLEYCTL " device first").text, "first");

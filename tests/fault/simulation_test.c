@@ -1,5 +1,5 @@
 /* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
- * restarts. FOLEY_SEED=N runs one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
+ * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
 #include "tests/support/lab_view.h"
@@ -448,6 +448,8 @@ TEST(daemon_state_equals_the_librarys_whatever_happens)
     uint64_t first = one ? strtoull(one, NULL, 10) : 1, count = one    ? 1
                                                                 : many ? strtoull(many, NULL, 10)
                                                                        : 100;
+    if (one)
+        setenv("FOLEY_DEBUG", "1", 1);
     soundfile_save(&(struct soundfile){.rate = 22050, .frames = 9000, .loop_start = 1000, .loop_end = 5000},
                    sandbox_path("a.wav"));
     file_write(sandbox_path("bad.wav"), "no sound", 8);

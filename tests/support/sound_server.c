@@ -4,10 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NULL_SINK(name)                                                                       \
-    "load-module module-null-sink sink_name=" name " rate=48000 format=float32le norewinds=1" \
-    " sink_properties=device.description=" name "\n"
-
 void sound_server_choose(void)
 {
     setenv("ALSOFT_DRIVERS", "pulse", 1);
@@ -18,9 +14,23 @@ static pid_t start_logged(const char *command)
     return process_start("%s >>%s 2>&1", command, sandbox_path("server.log"));
 }
 
-static bool has_sinks(void)
+/* A session manager with only its linking policy, so that it looks for no real card. */
+static void write_policy(const char *folder)
 {
-    return strstr(process_run("pactl list short sinks").text, "second");
+    const char *components =
+        "context.properties = { support.dbus = false wireplumber.script-engine = lua-scripting }\n"
+        "context.spa-libs = { audio.convert.* = audioconvert/libspa-audioconvert support.* = "
+        "support/libspa-support }\n"
+        "context.modules = [ { name = libpipewire-module-protocol-native } { name = "
+        "libpipewire-module-client-node }\n"
+        "  { name = libpipewire-module-adapter } { name = libpipewire-module-metadata }\n"
+        "  { name = libpipewire-module-session-manager } ]\n"
+        "wireplumber.components = [ { name = libwireplumber-module-lua-scripting type = module }\n"
+        "  { name = libwireplumber-module-metadata type = module } { name = "
+        "libwireplumber-module-default-nodes type = module }\n"
+        "  { name = policy.lua type = config/lua } ]\n";
+    process_run("mkdir -p %s && cp -rL /usr/share/wireplumber/policy.lua.d %s", folder, folder);
+    file_write(formatted("%s/wireplumber.conf", folder), components, strlen(components));
 }
 
 struct sound_server sound_server_start(enum server_kind kind)
@@ -28,36 +38,28 @@ struct sound_server sound_server_start(enum server_kind kind)
     struct sound_server server = {0};
     sound_server_choose();
     if (kind == PULSEAUDIO) {
-        const char *script = NULL_SINK("first")
-            NULL_SINK("second") "load-module module-native-protocol-unix auth-anonymous=1\n";
-        file_write(sandbox_path("pulse.pa"), script, strlen(script));
-        server.pids[server.count++] = start_logged(formatted(
-            "pulseaudio -n -F %s --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm",
-            sandbox_path("pulse.pa")));
-        AWAIT(has_sinks());
-        return server;
+        server.pids[server.count++] =
+            start_logged("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
+                         "--exit-idle-time=-1 --use-pid-file=no");
+    } else {
+        write_policy(sandbox_path("policy"));
+        server.pids[server.count++] = start_logged("pipewire");
+        AWAIT(process_run("pw-cli info 0").status == 0);
+        server.pids[server.count++] =
+            start_logged(formatted("env WIREPLUMBER_CONFIG_DIR=%s wireplumber", sandbox_path("policy")));
+        server.pids[server.count++] = start_logged("pipewire-pulse");
     }
-    /* The session manager gets only its policy, so that it looks for no real card. */
-    const char *policy = sandbox_path("policy");
-    process_run("mkdir -p %s/main.lua.d %s/bluetooth.lua.d && cp -rn /usr/share/wireplumber/. %s && cd %s && "
-                "sed -i '/monitor.enable/d' main.lua.d/90-* bluetooth.lua.d/90-* && sed -i '/load_module/d' "
-                "main.lua.d/*flatpak*; "
-                "sed -i '/bluetooth.lua/d' wireplumber.conf",
-                policy, policy, policy, policy);
-    unlink(sandbox_path("pipewire-0"));
-    server.pids[server.count++] = start_logged("pipewire");
-    AWAIT(access(sandbox_path("pipewire-0"), F_OK) == 0);
-    server.pids[server.count++] =
-        start_logged(formatted("env WIREPLUMBER_CONFIG_DIR=%s wireplumber", policy));
-    server.pids[server.count++] = start_logged("pipewire-pulse");
-    for (int i = 0; i < 2; i++) {
-        const char *name = i ? "second" : "first";
-        AWAIT(process_run(
-                  "pactl load-module module-null-sink sink_name=%s sink_properties=device.description=%s",
-                  name, name)
+    /* Recorders follow the default source, so that is a third sink's. */
+    const char *names[] = {"first", "second", "spare"};
+    for (int i = 0; i < 3; i++)
+        AWAIT(process_run("pactl load-module module-null-sink sink_name=%s "
+                          "sink_properties=device.description=%s rate=48000 "
+                          "format=float32le %s",
+                          names[i], names[i], kind == PULSEAUDIO ? "norewinds=1" : "")
                   .status == 0);
-    }
-    AWAIT(has_sinks() && process_run("pactl set-default-sink first").status == 0);
+    AWAIT(process_run("pactl set-default-sink first && pactl set-default-source spare.monitor && pactl "
+                      "get-default-sink | grep first")
+              .status == 0);
     return server;
 }
 

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Plays the demo on a daemon of its own, kills that in mid-scene, and starts another. With no sound device it
+# writes a WAV file instead. Beside the game, foleyctl plays the Ogg files of $FOLEY_SOUNDS, if there are any.
+set -u
+build=${1:-build}
+folder=$(mktemp -d)
+export FOLEY_SOCKET=$folder/socket
+# shellcheck disable=SC2046
+trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$folder"' EXIT
+
+start_daemon() {
+    "$build/foleyd" --state none --output "$1" 2>>"$folder/log" &
+    daemon=$!
+}
+
+await_daemon() {
+    for _ in {1..40}; do
+        "$build/foleyctl" status "$@" >/dev/null 2>&1 && return
+        sleep 0.025
+    done
+    return 1
+}
+
+output=device
+start_daemon device
+if await_daemon --check; then
+    echo "Playing on the sound device."
+else
+    kill "$daemon" && wait "$daemon"
+    output=null
+    start_daemon "$output"
+    await_daemon || { cat "$folder/log"; exit 1; }
+    echo "There is no sound device, so the scene goes to $build/demo.wav."
+    "$build/foleyctl" record "$build/demo.wav" >/dev/null 2>&1 &
+    recorder=$!
+fi
+
+shopt -s nullglob
+sounds=("${FOLEY_SOUNDS:-../shared/sounds/game}"/*.ogg)
+[ ${#sounds[@]} -eq 0 ] || "$build/foleyctl" play --gain -12dB --position 3,0,-3 "${sounds[@]}" 2> >(cat >&2) &
+"$build/examples/demo" &
+game=$!
+
+sleep 5
+echo "Killing the daemon with SIGKILL, and starting another."
+kill -KILL "$daemon"
+wait "$daemon" 2>/dev/null
+start_daemon "$output"
+wait "$game" || exit 1
+"$build/foleyctl" status || exit 1
+if [ -n "${recorder:-}" ]; then
+    kill "$recorder" && wait "$recorder"
+    echo "Listen to $build/demo.wav."
+fi

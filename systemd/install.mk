@@ -1,0 +1,45 @@
+# make install, make uninstall    with PREFIX, LIBDIR and DESTDIR
+# make dist, make deb             a tarball and a Debian package, in build/
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+BINDIR ?= $(PREFIX)/bin
+
+.PHONY: install uninstall dist deb
+
+# MODE:SOURCE:DESTINATION. A source that ends in .in has the places filled in.
+INSTALLED = \
+	755:$(B)/foleyd:$(BINDIR)/foleyd \
+	755:$(B)/foleyctl:$(BINDIR)/foleyctl \
+	644:$(B)/libfoley.so.$(VERSION):$(LIBDIR)/libfoley.so.$(VERSION) \
+	644:$(B)/libfoley.a:$(LIBDIR)/libfoley.a \
+	644:client-lib/foley.pc.in:$(LIBDIR)/pkgconfig/foley.pc \
+	644:client-lib/include/foley.h:$(PREFIX)/include/foley.h \
+	644:client-lib/foleyctl/completion.bash:$(PREFIX)/share/bash-completion/completions/foleyctl \
+	644:client-lib/foleyctl/completion.zsh:$(PREFIX)/share/zsh/site-functions/_foleyctl \
+	644:systemd/foley.sysusers:$(PREFIX)/lib/sysusers.d/foley.conf \
+	$(foreach unit,$(wildcard systemd/*/foley.*),644:$(unit):$(PREFIX)/lib/$(unit:.in=)) \
+	$(foreach page,$(MAN_PAGES),644:$(page):$(PREFIX)/share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
+LINKS = $(LIBDIR)/libfoley.so $(LIBDIR)/libfoley.so.$(SOVERSION)
+FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@BINDIR@|$(BINDIR)|; s|@VERSION@|$(VERSION)|' \
+	-e 's|@PRIVATE_LIBS@|$(strip $(call libs,$(MSGPACK)))|'
+
+install: all man
+	@set -e; for entry in $(INSTALLED); do \
+		source=$${entry#*:}; to="$(DESTDIR)$${source#*:}"; source=$${source%%:*}; echo "  INSTALL $$to"; \
+		install -D -m $${entry%%:*} $$source "$$to"; \
+		case $$source in *.in) $(FILL_IN) $$source >"$$to";; esac; \
+	done
+	@for link in $(LINKS); do ln -sf libfoley.so.$(VERSION) "$(DESTDIR)$$link"; done
+	@[ -n "$(DESTDIR)" ] || [ "$$(id -u)" -ne 0 ] || ldconfig
+
+uninstall:
+	@for entry in $(INSTALLED) $(LINKS); do rm -fv "$(DESTDIR)$${entry##*:}"; done
+
+dist:
+	@mkdir -p build
+	tar -czf build/foley-$(VERSION).tar.gz --transform 's,^,foley-$(VERSION)/,' --owner=0 --group=0 --sort=name \
+		Makefile README.md LICENSE .clang-format .clang-tidy client-lib daemon docs protocol systemd tests
+
+deb: all man
+	@systemd/deb/build.sh $(B) $(VERSION)
