@@ -55,11 +55,11 @@ FUZZ_SECONDS ?= 600
 FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR= fuzz-run
 
 fuzz:
-	@$(FUZZ) FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
+	+@$(FUZZ) FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
 
 fuzz-briefly:
 	@rm -rf build/fuzz/corpus
-	@$(FUZZ) FUZZ_FLAGS="-seed=1 -runs=20000"
+	+@$(FUZZ) FUZZ_FLAGS="-seed=1 -runs=20000"
 
 fuzz-run: fuzz-run-daemon fuzz-run-library
 

@@ -6,13 +6,14 @@
 enum { EXIT_USAGE = 2 };
 
 /* X(name, whether it has an argument) */
-#define FLAGS(X)                                                                                  \
-    X(json, false)                                                                                \
-    X(check, false)                                                                               \
-    X(loop, false)                                                                                \
-    X(stream, false)                                                                              \
-    X(gain, true) X(pitch, true) X(position, true) X(name, true) X(seconds, true) X(socket, true) \
-        X(help, false) X(version, false)
+#define FLAGS(X)     \
+    X(json, false)   \
+    X(check, false)  \
+    X(loop, false)   \
+    X(stream, false) \
+    X(gain, true)    \
+    X(pitch, true)   \
+    X(position, true) X(name, true) X(seconds, true) X(socket, true) X(help, false) X(version, false)
 
 #define X(name, has_argument) FLAG_##name,
 enum flag { FLAGS(X) FLAG_COUNT };

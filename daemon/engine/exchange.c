@@ -96,7 +96,8 @@ static struct report *next_report(struct engine *engine)
 {
     if (engine->reports_written - engine->reports_read < REPORT_RING)
         return &engine->reports[engine->reports_written % REPORT_RING];
-    engine->reports_blocked = engine->has_news = true;
+    engine->reports_blocked = true;
+    engine->has_news = true;
     return NULL;
 }
 

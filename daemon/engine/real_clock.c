@@ -62,7 +62,8 @@ static void rest(struct pace *pace)
 {
     struct engine *engine = pace->engine;
     struct scene *scene = &engine->scene;
-    engine->resting = engine->listening = true;
+    engine->resting = true;
+    engine->listening = true;
     output_rest(engine->output, true);
     for (idle(pace); !is_needed(engine); idle(pace)) {
         scene_assign(scene, block_cap(engine));

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 /* The rest of the core is for the loop thread, the device and the sound server. */
-#define HIGH_LOAD 0.7f
+#define HIGH_LOAD 0.8f
 #define AIMED_LOAD 0.55f
 #define LOW_LOAD 0.45f
 #define RAISE_AFTER_S 0.5

@@ -68,7 +68,8 @@ bool reel_follow(struct reel *reel, const struct timeline *timeline, int64_t pla
     }
     reel->from = place;
     if (changed) {
-        reel->keep = reel->valid_until = keep;
+        reel->valid_until = keep;
+        reel->keep = keep;
         reel->repeat = timeline->repeat;
         reel->epoch++;
         return true;
@@ -101,7 +102,8 @@ bool reel_refill(struct reel *reel)
 {
     unsigned epoch = reel->epoch;
     if (epoch != reel->filled_epoch) {
-        reel->until = reel->since = reel->keep;
+        reel->since = reel->keep;
+        reel->until = reel->since;
         reel->timeline.repeat = reel->repeat;
         reel->filled_epoch = epoch;
     }

@@ -78,6 +78,14 @@ static float *fold_piece(struct feeder *feeder, struct source *source, const str
     return feeder->folded;
 }
 
+const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
+{
+    read_frames(voice, source->queue.end, frames, feeder->raw);
+    float *samples = fold_piece(feeder, source, voice, frames);
+    ramp(source, frames, samples);
+    return samples;
+}
+
 void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until)
 {
     struct queue *queue = &source->queue;
@@ -85,10 +93,8 @@ void feeder_fill(struct feeder *feeder, struct source *source, const struct voic
         int frames = feeder->piece_frames;
         if (!voice->material.pcm)
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
-        read_frames(voice, queue->end, frames, feeder->raw);
-        float *samples = fold_piece(feeder, source, voice, frames);
-        ramp(source, frames, samples);
-        source_queue(source, samples, frames, voice->material.format->rate);
+        source_queue(source, feeder_piece(feeder, source, voice, frames), frames,
+                     voice->material.format->rate);
     }
 }
 

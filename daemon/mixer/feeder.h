@@ -12,6 +12,10 @@ struct feeder {
 bool feeder_init(struct feeder *feeder, int piece_frames);
 void feeder_finish(struct feeder *feeder);
 
+/* The frames that follow the source's queue, up to a piece. They last until the next call. */
+const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice,
+                          int frames);
+
 /* Queues pieces until the source has every place before `until`. A stream gets no more than that, as its ring
  * may hold no more; a clip gets whole pieces. */
 void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until);

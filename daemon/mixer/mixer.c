@@ -168,8 +168,12 @@ static void play_world(struct mixer *mixer, struct scene *scene, struct world *w
          link = link->next)
         fed = CONTAINER(link, struct voice, seat_link)->sound.wet > 0;
     rooms_route(&mixer->rooms, scene, world, fed);
-    LIST_EACH (link, &world->real)
+    LIST_EACH (link, &world->real) {
+        /* Rendering has pushed every voice out of the cache since the last block. */
+        if (link->next != &world->real)
+            player_prefetch(CONTAINER(link->next, struct voice, seat_link));
         player_play(&mixer->player, CONTAINER(link, struct voice, seat_link), scene->now);
+    }
 }
 
 void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block)
@@ -186,13 +190,13 @@ void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool h
     player_before_render(&mixer->player);
     alcRenderSamplesSOFT(mixer->device, block, mixer->config.block_frames);
     mixer->sounded = !mixer_is_silent(mixer);
-    player_after_render(&mixer->player);
+    player_after_render(&mixer->player, block);
     master_process(&mixer->master, block, hrtf == mixer->hrtf_asked ? volume : 0);
 }
 
 bool mixer_is_silent(const struct mixer *mixer)
 {
-    return !mixer->player.pool.counts.in_use && !mixer->rooms.in_use;
+    return !mixer->player.pool.counts.in_use && !mixer->player.bypass.frames && !mixer->rooms.in_use;
 }
 
 bool mixer_is_muted(const struct mixer *mixer)

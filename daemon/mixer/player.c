@@ -18,13 +18,15 @@ bool player_init(struct player *player, const struct mixer_config *config, const
     if (!pool_init(&player->pool, config->voices, setup))
         return false;
     player->starting = calloc((size_t)player->pool.counts.limit, sizeof *player->starting);
-    return player->starting && feeder_init(&player->feeder, config->fade_blocks * config->block_frames);
+    return player->starting && bypass_init(&player->bypass, config) &&
+           feeder_init(&player->feeder, config->fade_blocks * config->block_frames);
 }
 
 void player_finish(struct player *player)
 {
     pool_finish(&player->pool);
     feeder_finish(&player->feeder);
+    bypass_finish(&player->bypass);
     free(player->starting);
 }
 
@@ -49,6 +51,9 @@ static void begin(struct player *player, struct source *source, const struct voi
     bool whole = voice->whole && place < voice->first_place + 1;
     source->ramp_start = MAX(start, voice->first_place);
     source->ramp_frames = !whole ? block_span * config->fade_blocks : voice->args.fade > 0 ? block_span : 0;
+    source->bypassed = bypass_suits(voice);
+    if (source->bypassed)
+        return;
     feeder_fill(&player->feeder, source, voice, place + block_span + LOOKAHEAD_FRAMES);
     if (silent_block && voice->step != 1)
         alSourcef(source->id, AL_SAMPLE_OFFSET, (float)(place - start));
@@ -56,7 +61,7 @@ static void begin(struct player *player, struct source *source, const struct voi
 }
 
 /* What is queued can no longer be used when the voice has left or entered its loop, or moved between 2D and
- * 3D. It then crossfades to another source. */
+ * 3D. */
 static bool is_stale(struct source *source, const struct voice *voice)
 {
     if (source->repeat != voice->timeline.repeat) {
@@ -73,7 +78,8 @@ static void top_up(struct player *player, struct source *source, struct voice *v
 {
     double block_span = player->config.block_frames * voice->step;
     double until = place + MAX(voice->lead, 0) + block_span + LOOKAHEAD_FRAMES;
-    if (until <= (double)source->queue.end && list_is_empty(&voice->followers) && !source->nudge)
+    if (until <= (double)source->queue.end && list_is_empty(&voice->followers) &&
+        (!source->nudge || voice->args.position.set))
         return;
     double played = source_place(source);
     double lead = played - place, drift = lead - source->lead;
@@ -123,31 +129,57 @@ static void apply(struct player *player, struct source *source, const struct voi
     source_apply(source, setup, &state);
 }
 
-void player_play(struct player *player, struct voice *voice, int64_t now)
+static void fade_bypassed(struct player *player, struct source *source, const struct voice *voice,
+                          enum parting parting)
 {
-    double place = voice_place(voice, now);
-    struct source *other =
-        voice->source->playing && is_stale(voice->source, voice) ? pool_take(&player->pool) : NULL;
-    if (other) {
+    int64_t left = parting == PARTING_STARVED ? voice->supplied - source->queue.end
+                   : parting == PARTING_FADE  ? INT32_MAX
+                                              : 0;
+    if (left > 0)
+        bypass_add(&player->bypass, &player->feeder, source, voice,
+                   (int)MIN(left, player->bypass.fade_frames), source->dry, 0);
+}
+
+/* Crossfades to a source that has not begun, if the one that plays can no longer do what the voice asks. */
+static void renew(struct player *player, struct voice *voice)
+{
+    struct source *source = voice->source, *other;
+    if (source->bypassed && !bypass_suits(voice)) {
+        fade_bypassed(player, source, voice, PARTING_FADE);
+        source_reset(source, &player->pool.setup);
+    } else if (!source->bypassed && is_stale(source, voice) && (other = pool_take(&player->pool))) {
         player_release(player, voice, PARTING_FADE);
         voice->source = other;
         voice->lead = 0;
     }
+}
+
+void player_play(struct player *player, struct voice *voice, int64_t now)
+{
+    double place = voice_place(voice, now);
+    if (voice->source->playing)
+        renew(player, voice);
     struct source *source = voice->source;
-    if (source->playing) {
-        top_up(player, source, voice, place);
-        slew(player, source, &voice->sound);
-    } else {
+    if (!source->playing)
         begin(player, source, voice, place);
-    }
+    else if (!source->bypassed)
+        top_up(player, source, voice, place);
     source->playing = true;
-    apply(player, source, voice);
+    float dry = source->dry;
+    slew(player, source, &voice->sound);
+    if (source->bypassed)
+        bypass_add(&player->bypass, &player->feeder, source, voice, player->config.block_frames, dry,
+                   source->dry);
+    else
+        apply(player, source, voice);
 }
 
 void player_release(struct player *player, const struct voice *voice, enum parting parting)
 {
     struct source *source = voice->source;
-    if (!source->playing) {
+    if (source->bypassed)
+        fade_bypassed(player, source, voice, parting);
+    if (!source->playing || source->bypassed) {
         pool_give(&player->pool, source);
         return;
     }
@@ -185,8 +217,9 @@ void player_before_render(struct player *player)
     player->starting_count = 0;
 }
 
-void player_after_render(struct player *player)
+void player_after_render(struct player *player, float *block)
 {
+    bypass_deliver(&player->bypass, block);
     LIST_EACH (link, &player->tails) {
         struct source *source = CONTAINER(link, struct source, link);
         if (--source->tail_blocks == 0)

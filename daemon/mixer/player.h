@@ -1,8 +1,7 @@
 /* Keeps sources playing what their voices say, and sees them out when their voices let go. Audio thread. */
 #pragma once
 
-#include "daemon/mixer/config.h"
-#include "daemon/mixer/feeder.h"
+#include "daemon/mixer/bypass.h"
 #include "daemon/mixer/pool.h"
 #include "daemon/scene/world.h"
 
@@ -10,6 +9,7 @@ struct player {
     struct mixer_config config;
     struct pool pool;
     struct feeder feeder;
+    struct bypass bypass;
     struct list tails; /* sources that play on without a voice */
     ALuint *starting;  /* in this block */
     int starting_count;
@@ -18,10 +18,18 @@ struct player {
 bool player_init(struct player *player, const struct mixer_config *config, const struct source_setup *setup);
 void player_finish(struct player *player);
 
+static inline void player_prefetch(const struct voice *voice)
+{
+    for (size_t at = offsetof(struct source, queue); at < sizeof(struct source); at += 64)
+        __builtin_prefetch((const char *)voice->source + at);
+    for (size_t at = 0; at < offsetof(struct voice, fades); at += 64)
+        __builtin_prefetch((const char *)voice + at);
+}
+
 /* Readies a real voice's source for the block that starts at `now`. */
 void player_play(struct player *player, struct voice *voice, int64_t now);
 void player_release(struct player *player, const struct voice *voice, enum parting parting);
 
 /* Around the render of a block. */
 void player_before_render(struct player *player);
-void player_after_render(struct player *player);
+void player_after_render(struct player *player, float *block);

@@ -29,9 +29,19 @@ void source_finish(struct source *source)
     alDeleteBuffers(SOURCE_BUFFERS, source->buffers);
 }
 
-static bool send_equal(const struct send *a, const struct send *b)
+/* A filter takes three calls to set, so it is left alone for a change of less than 0.1 dB. */
+static bool is_close(float wanted, float last)
 {
-    return a->slot == b->slot && a->gain == b->gain && a->gain_hf == b->gain_hf;
+    return wanted == last || (wanted != 1 && fabsf(wanted - last) < 0.01f * wanted);
+}
+
+static bool take_change(struct send *last, const struct send *wanted)
+{
+    if (last->slot == wanted->slot && is_close(wanted->gain, last->gain) &&
+        is_close(wanted->gain_hf, last->gain_hf))
+        return false;
+    *last = *wanted;
+    return true;
 }
 
 static ALint filter_for(const struct source_setup *setup, const struct send *send)
@@ -43,29 +53,33 @@ static ALint filter_for(const struct source_setup *setup, const struct send *sen
 
 void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state)
 {
-    const struct source_state *last = &source->state;
+    struct source_state *last = &source->state;
     if (state->pitch != last->pitch)
         alSourcef(source->id, AL_PITCH, state->pitch);
     if (state->gain != last->gain)
         alSourcef(source->id, AL_GAIN, state->gain);
     if (!vec3_equal(state->direction, last->direction))
         alSource3f(source->id, AL_POSITION, state->direction.x, state->direction.y, state->direction.z);
-    if (setup->filter && !send_equal(&state->direct, &last->direct))
+    if (setup->filter && take_change(&last->direct, &state->direct))
         alSourcei(source->id, AL_DIRECT_FILTER, filter_for(setup, &state->direct));
     for (int i = 0; i < setup->sends; i++)
-        if (!send_equal(&state->sends[i], &last->sends[i]))
+        if (take_change(&last->sends[i], &state->sends[i]))
             alSource3i(source->id, AL_AUXILIARY_SEND_FILTER, (ALint)state->sends[i].slot, i,
                        state->sends[i].slot ? filter_for(setup, &state->sends[i]) : AL_FILTER_NULL);
-    source->state = *state;
+    last->pitch = state->pitch;
+    last->gain = state->gain;
+    last->direction = state->direction;
 }
 
 void source_reset(struct source *source, const struct source_setup *setup)
 {
-    alSourceRewind(source->id);
-    alSourcei(source->id, AL_BUFFER, 0);
-    alSourcei(source->id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
-    alSourcei(source->id, AL_SOURCE_RESAMPLER_SOFT, setup->resampler);
-    source_apply(source, setup, &plain);
+    if (!source->bypassed) {
+        alSourceRewind(source->id);
+        alSourcei(source->id, AL_BUFFER, 0);
+        alSourcei(source->id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
+        alSourcei(source->id, AL_SOURCE_RESAMPLER_SOFT, setup->resampler);
+        source_apply(source, setup, &plain);
+    }
     memset(&source->queue, 0, sizeof *source - offsetof(struct source, queue));
     source->state = plain;
     memcpy(source->queue.idle, source->buffers, sizeof source->buffers);

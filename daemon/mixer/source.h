@@ -43,6 +43,7 @@ struct source {
     struct queue queue;
     struct source_state state;
     bool playing, positioned;
+    bool bypassed; /* it has not been through OpenAL in this use */
     struct fold fold;
     float pan;
     int32_t repeat;

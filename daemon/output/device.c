@@ -363,8 +363,10 @@ void device_select(struct device *device, const char *name)
     bool same = strcmp(device->wanted, name) == 0;
     snprintf(device->wanted, sizeof device->wanted, "%s", name);
     pthread_mutex_unlock(&device->lock);
-    if (!same)
-        device->reselected = device->review_wanted = true;
+    if (!same) {
+        device->reselected = true;
+        device->review_wanted = true;
+    }
     sem_post(&device->bell);
 }
 

@@ -9,17 +9,18 @@
 
 /* X(type, name), widest first. `anchored` is 1 for a place in the world and 0 for one that moves with the
  * listener; `rank` is priority and then kind; a `shaped` voice has a curve or a cone. */
-#define COLUMNS(X)                                                                               \
-    X(struct voice *, voice)                                                                     \
-    X(int64_t, due)                                                                              \
-    X(float, x)                                                                                  \
-    X(float, y)                                                                                  \
-    X(float, z)                                                                                  \
-    X(float, anchored)                                                                           \
-    X(float, reference)                                                                          \
-    X(float, max)                                                                                \
-    X(float, rolloff) X(float, cull_inverse) X(float, gain) X(float, loudness) X(uint32_t, rank) \
-        X(uint8_t, channel) X(bool, shaped)
+#define COLUMNS(X)           \
+    X(struct voice *, voice) \
+    X(int64_t, due)          \
+    X(float, x)              \
+    X(float, y)              \
+    X(float, z)              \
+    X(float, anchored)       \
+    X(float, reference)      \
+    X(float, max)            \
+    X(float, rolloff)        \
+    X(float, cull_inverse)   \
+    X(float, gain) X(float, loudness) X(uint32_t, rank) X(uint8_t, channel) X(bool, shaped)
 
 struct columns {
 #define X(type, name) type *name;

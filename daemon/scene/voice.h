@@ -84,6 +84,7 @@ struct voice {
     struct world *world;
     int row;               /* in the world's columns */
     struct source *source; /* while it is real */
+    struct list seat_link, followers;
     const struct falloff *falloff;
 
     /* Its place on the timeline was `place` at the mix's frame `place_at`, and grows by `step` a frame. */
@@ -117,8 +118,7 @@ struct voice {
 
     uint64_t serial; /* in order of admission */
     struct group *group;
-    struct list followers;
-    struct list work_link, seat_link, news_link, follower_link, group_link, channel_link;
+    struct list work_link, news_link, follower_link, group_link, channel_link;
 };
 
 /* Loop thread. */

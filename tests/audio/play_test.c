@@ -218,6 +218,25 @@ TEST(stop_pause_and_resume_do_not_click_in_2d)
     check_clicks("", false);
 }
 
+TEST(stop_pause_and_resume_do_not_click_when_resampled)
+{
+    check_clicks("--rate 44100", false);
+}
+
+TEST(plain_sound_takes_on_pitch_and_a_filter_without_a_click)
+{
+    foley *game = rig_start("");
+    for (int filters = 0; filters < 2; filters++) {
+        foley_voice voice = foley_loop(game, PLAIN(tone(game, 100, 1, 0.5)));
+        double own = take_largest_step(take_part(rig_render(0.203), 0.1, 0.2));
+        filters ? foley_set_channel_lowpass(game, 0, 0.5f, 0) : foley_set_pitch(game, voice, 1.1f, 0);
+        struct take take = rig_render(0.2);
+        assert_between(take_largest_step(take), 0, 1.3 * own);
+        assert_near(take_level(take_part(take, 0.1, 0.2), LEFT, filters ? 100 : 110), 0.5 * CENTRED, 0.005);
+        foley_stop(game, voice, 0);
+    }
+}
+
 TEST(stop_pause_and_resume_do_not_click_in_3d)
 {
     check_clicks("", true);
@@ -378,8 +397,11 @@ RUN_TESTS(
     RIGGED(stopping_a_channels_one_shots_leaves_loops_and_the_next_line),
     RIGGED(paused_world_holds_drops_and_keeps_waiting),
     RIGGED(paused_channel_and_paused_voice_resume_where_they_were),
-    RIGGED(stop_pause_and_resume_do_not_click_in_2d), RIGGED(stop_pause_and_resume_do_not_click_in_3d),
-    RIGGED(stop_pause_and_resume_do_not_click_under_hrtf), RIGGED(mix_never_clips_and_the_limiter_lets_go),
+    RIGGED(stop_pause_and_resume_do_not_click_in_2d),
+    RIGGED(stop_pause_and_resume_do_not_click_when_resampled),
+    RIGGED(plain_sound_takes_on_pitch_and_a_filter_without_a_click),
+    RIGGED(stop_pause_and_resume_do_not_click_in_3d), RIGGED(stop_pause_and_resume_do_not_click_under_hrtf),
+    RIGGED(mix_never_clips_and_the_limiter_lets_go),
     RIGGED(bad_samples_are_zeroed_or_clamped_and_poison_nothing), RIGGED(bad_numbers_are_refused_by_name),
     RIGGED(unloaded_clip_plays_out_and_then_gives_its_memory_back), RIGGED(clients_have_worlds_of_their_own),
     RIGGED(client_that_goes_falls_silent_with_its_reverb_and_leaks_nothing),

@@ -77,7 +77,7 @@ static struct take plain_sounds(foley *game)
 {
     foley_clip clip = tone(game, 3000, 0.1, 0.5);
     int64_t first = rig.frames_read;
-    foley_play(game, PLAIN(clip));
+    foley_play(game, WITH(sound_of(clip), s.pitch = 0.9f));
     rig_render(48 * BLOCK_S);
     foley_play(game, AT(clip, -1, 0, -1));
     rig_render(48 * BLOCK_S);

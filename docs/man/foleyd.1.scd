@@ -1,0 +1,102 @@
+foleyd(1)
+
+# NAME
+
+foleyd - sound daemon for games
+
+# SYNOPSIS
+
+*foleyd* [_option_...]
+
+# DESCRIPTION
+
+*foleyd* holds the sound device and mixes the 3D sound of the games that connect to its socket. Games that use
+*libfoley*(3) play on when it is restarted. It stays in the foreground and logs to standard error. On SIGTERM or
+SIGINT it fades out and exits.
+
+Flags beat saved settings, which beat *foley.conf*(5).
+
+# OPTIONS
+
+*--socket* _path_
+	Where to listen. The default is $FOLEY_SOCKET, else $XDG_RUNTIME_DIR/foley/socket. A socket passed by systemd
+	comes before all of these.
+
+*--output* device|null|file:_path_
+	Where the mix goes. A file is a float WAV that can be read at any moment. Each start of the daemon begins it
+	anew.
+
+*--device* _name_
+	The sound device, as *foleyctl devices* names it. While it is missing, the default device plays.
+
+*--clock* real|manual
+	A manual clock starts at 0 and moves only when a client asks. It is for tests, and uses no device.
+
+*--voices* _n_
+	Voices heard at once, 1 to 4096. The default is 128.
+
+*--rate* _hz_
+	The rate of the mix. The default is 48000. Matching it to the games' sounds saves resampling.
+
+*--block* _frames_
+	Frames mixed at a time, and the device's period. The default is 256; 128 is the low-latency setting.
+
+*--queue* _blocks_
+	Blocks mixed ahead of the device. The default is 3. Each underrun adds one, and each rest takes one back.
+
+*--speakers* stereo|5.1|7.1
+	The layout of the mix.
+
+*--hrtf* auto|on|off
+	3D sound for headphones. With auto, the games' latest wish holds, and without one it is on for a device that
+	OpenAL takes for headphones.
+
+*--resampler* nearest|linear|cubic|sinc|best
+	From cheapest to cleanest. The default is sinc.
+
+*--volume* _volume_
+	The master volume, such as 0.5, 50% or -6dB.
+
+*--rest* _seconds_|never
+	Silence before the device is closed. The default is 3. Use never with an amplifier that swallows the first
+	sound.
+
+*--group* _name_
+	A group whose members may connect. They can play, and see only themselves.
+
+*--state* _file_|none
+	Where settings changed with *foleyctl*(1) are saved.
+
+*--client-memory* _size_
+	The most that one client's sounds may take. The default is 1GiB.
+
+*--total-memory* _size_
+	The same for all clients together. The default is 2GiB.
+
+*--duck* by=_name_[,client=_name_][,gain=_volume_][,attack=_seconds_][,release=_seconds_]
+	Lowers one client, or all others, while the client named by _by_ sounds. The defaults are 25%, 0.05 and 0.5.
+	It may be given 16 times.
+
+*--config* _file_
+	The configuration file.
+
+# ENVIRONMENT
+
+*FOLEY_DEBUG*=1
+	Prints every message, decoded, on standard error.
+
+*ALSOFT_CONF*
+	OpenAL Soft's settings, which override those that *foleyd* chooses.
+
+# FILES
+
+$XDG_CONFIG_HOME/foley/foley.conf, $XDG_STATE_HOME/foley/state
+	See *foley.conf*(5). The system unit uses /etc/foley/foley.conf and /var/lib/foley/state.
+
+# EXIT STATUS
+
+0 after a signal, 1 for a failure, 2 for wrong usage.
+
+# SEE ALSO
+
+*foleyctl*(1), *foley.conf*(5), *libfoley*(3)

@@ -1,0 +1,70 @@
+#!/bin/bash
+# Runs inside the guest: with a client playing, the daemon is restarted, killed and hung, as a system service and
+# as a user's. The guest has no sound card, so the mixer's meter shows that the tone is back.
+# shellcheck disable=SC2016
+set -u
+
+await() {
+    local what=$1
+    shift
+    for _ in {1..300}; do
+        "$@" >/dev/null 2>&1 && echo "ok    $what" && return
+        sleep 0.1
+    done
+    echo "FAIL  $what"
+    journalctl --no-pager -n 25
+    exit 1
+}
+
+main_pid() {
+    "${as[@]}" systemctl "$scope" show -P MainPID foley.service
+}
+
+is_heard() {
+    [ "$(main_pid)" != "$1" ] && "${as[@]}" foleyctl status --json | grep -q '"peak": 0\.[1-9]'
+}
+
+try_scope() {
+    "${as[@]}" systemctl "$scope" start foley.socket
+    "${as[@]}" foleyctl play --loop /tmp/tone.wav &
+    local player=$! pid
+    await "$scope: the first client starts it" is_heard 0
+    "${as[@]}" systemctl "$scope" show -P ActiveState foley.service | grep -qx active || exit 1
+    pid=$(main_pid)
+    "${as[@]}" systemctl "$scope" restart foley.service
+    await "$scope: restart" is_heard "$pid"
+    for round in {1..7}; do
+        pid=$(main_pid)
+        kill -KILL "$pid"
+        await "$scope: kill $round" is_heard "$pid"
+    done
+    pid=$(main_pid)
+    kill -STOP "$pid"
+    await "$scope: hang" is_heard "$pid"
+    await "$scope: foleyctl restart" "${as[@]}" foleyctl restart
+    await "$scope: heard after it" is_heard 0
+    await "$scope: the client has lived through it all" kill "$player"
+}
+
+# A second of a square wave: 8-bit, 8 kHz.
+printf 'RIFF\x64\x1f\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x40\x1f\0\0\1\0\x08\0data\x40\x1f\0\0' >/tmp/tone.wav
+printf '\xc0\xc0\xc0\xc0\x40\x40\x40\x40%.0s' {1..1000} >>/tmp/tone.wav
+systemd-sysusers
+printf 'output = null\nvoices = 77\n' >/etc/foley/foley.conf
+scope=--system as=(env)
+try_scope
+await "it reads /etc/foley" eval 'foleyctl status | grep -q "of 77 voices"'
+await "it saves its settings" eval 'foleyctl volume 90% && grep -q volume /var/lib/foley/state'
+player=(setpriv --reuid=player --regid=player)
+await "a member of the group may connect" "${player[@]}" --groups=foley foleyctl status
+await "others may not" eval '! "${player[@]}" --clear-groups foleyctl status'
+systemctl stop foley.socket foley.service
+
+mkdir -p /home/player/.config/foley
+echo 'output = null' >/home/player/.config/foley/foley.conf
+chown -R player /home/player
+systemctl start player.service
+scope=--user as=("${player[@]}" --clear-groups env XDG_RUNTIME_DIR=/run/user/1000)
+try_scope
+echo "all checks passed"
+sleep 1

@@ -1,0 +1,77 @@
+/* What has been promised: the fixture allows only additions, and the manual matches the code. */
+#include "tests/support/rig.h"
+
+TEST(protocol_symbols_and_layouts_are_only_added_to)
+{
+    if (sizeof(void *) != 8)
+        skip();
+    struct outcome described =
+        process_run("tests/unit/describe_release.sh " BUILD_DIR " >%s", sandbox_path("now"));
+    assert_int_equal(described.status, 0);
+    assert_string_equal(process_run("grep -vxFf %s tests/unit/release.fixture", sandbox_path("now")).text,
+                        "");
+    /* An addition is promised too, so "make fixtures" must record it. */
+    assert_string_equal(process_run("grep -vxFf tests/unit/release.fixture %s", sandbox_path("now")).text,
+                        "");
+}
+
+TEST(status_and_voices_keep_their_fields)
+{
+    foley *game = rig_start("");
+    foley_loop(game, PLAIN(steady(game, 0.1, 1)));
+    rig_render(0.01);
+    json_t *replies =
+        json_pack("{sO sO}", "status", rig_call("status", "{}"), "voices", rig_call("voices", "{}"));
+    char *paths = file_text("tests/unit/status.fixture");
+    assert_true(*paths);
+    for (char *path; (path = strsep(&paths, " \n"));)
+        if (*path && !json_at(replies, path))
+            fail_msg("%s has gone", path);
+    json_decref(replies);
+}
+
+TEST(library_exports_only_its_own_versioned_names)
+{
+    assert_string_equal(process_run("nm -D --defined-only " BUILD_DIR
+                                    "/libfoley.so | awk '$2 != \"A\" && $3 !~ /^foley_.*@FOLEY_/';"
+                                    "nm -g --defined-only " BUILD_DIR
+                                    "/libfoley.a | awk 'NF == 3 && $3 !~ /^foley_|asan/'")
+                            .text,
+                        "");
+}
+
+TEST(protocol_page_is_what_the_tables_give)
+{
+    assert_string_equal(process_run(BUILD_DIR "/reference <docs/protocol.md | diff - docs/protocol.md").text,
+                        "");
+}
+
+TEST(library_man_page_names_every_function)
+{
+    assert_string_equal(
+        process_run("sed -n 's/^symbol \\(.*\\)@@.*/\\1/p' tests/unit/release.fixture | grep -v '_init$' | "
+                    "while read -r name;"
+                    " do grep -qF \"*$name*\" docs/man/libfoley.3.scd || echo $name; done; echo checked")
+            .text,
+        "checked\n");
+}
+
+TEST(code_in_the_manual_compiles)
+{
+    struct outcome blocks = process_run(
+        "awk '/^```/ { inside = $0 == \"```c\"; n += inside; next } inside { print > \"%s\" n \".c\" }"
+        " END { print n }' README.md docs/*.md",
+        sandbox_path("block"));
+    long count = strtol(blocks.text, NULL, 10);
+    assert_true(count > 5);
+    for (long n = 1; n <= count; n++)
+        assert_string_equal(process_run("cc -std=c11 -Wall -Wextra -Werror -fsyntax-only "
+                                        "-Iclient-lib/include -include foley.h -include stdio.h %s%ld.c",
+                                        sandbox_path("block"), n)
+                                .text,
+                            "");
+}
+
+RUN_TESTS(RIGGED(protocol_symbols_and_layouts_are_only_added_to), RIGGED(status_and_voices_keep_their_fields),
+          RIGGED(library_exports_only_its_own_versioned_names), RIGGED(protocol_page_is_what_the_tables_give),
+          RIGGED(library_man_page_names_every_function), RIGGED(code_in_the_manual_compiles))
