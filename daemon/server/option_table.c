@@ -46,7 +46,7 @@ static bool parse_clock(struct options *options, const char *value, struct fault
 
 static bool parse_voices(struct options *options, const char *value, struct fault *fault)
 {
-    return value_integer(value, 1, 4096, &options->voices, fault);
+    return value_integer(value, 1, LIMIT_VOICES, &options->voices, fault);
 }
 
 static bool parse_rate(struct options *options, const char *value, struct fault *fault)
@@ -166,7 +166,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"device", "NAME", "default", "the sound device, as OpenAL names it", parse_device},
     {"clock", "real|manual", "real", "a manual clock moves only on \"advance\", and uses no device",
      parse_clock},
-    {"voices", "N", "128", "voices heard at once, 1 to 4096", parse_voices},
+    {"voices", "N", "128", "voices heard at once, 1 to 16384", parse_voices},
     {"rate", "HZ", "48000", "frames a second, 8000 to 192000", parse_rate},
     {"block", "FRAMES", "256", "frames mixed at a time, 32 to 4096; fewer is sooner heard", parse_block},
     {"queue", "BLOCKS", "3", "blocks mixed ahead of the device, 2 to 64", parse_queue},

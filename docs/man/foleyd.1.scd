@@ -33,7 +33,7 @@ Flags beat saved settings, which beat *foley.conf*(5).
 	A manual clock starts at 0 and moves only when a client asks. It is for tests, and uses no device.
 
 *--voices* _n_
-	Voices heard at once, 1 to 4096. The default is 128.
+	Voices heard at once, 1 to 16384. The default is 128.
 
 *--rate* _hz_
 	The rate of the mix. The default is 48000. Matching it to the games' sounds saves resampling.

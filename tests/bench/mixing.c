@@ -178,7 +178,7 @@ void bench_rate(void)
         return;
     save_steady(file, FAINT, 0.05);
     samples_add(&ours,
-                highest_rate(NULL, foley_load_file(rig_start(ON_NULL " --voices 4096 --rest never"), file)));
+                highest_rate(NULL, foley_load_file(rig_start(ON_NULL " --voices 16384 --rest never"), file)));
     stop_foley();
     struct scsynth server = scsynth_start(file);
     samples_add(&theirs, highest_rate(&server, (foley_clip){0}));

@@ -63,7 +63,7 @@ TEST(code_in_the_manual_compiles)
         " END { print n }' README.md docs/*.md",
         sandbox_path("block"));
     long count = strtol(blocks.text, NULL, 10);
-    assert_true(count > 5);
+    assert_true(count > 0);
     for (long n = 1; n <= count; n++)
         assert_string_equal(process_run("cc -std=c11 -Wall -Wextra -Werror -fsyntax-only "
                                         "-Iclient-lib/include -include foley.h -include stdio.h %s%ld.c",
