@@ -18,7 +18,7 @@ static void print_status(const json_t *status)
     const json_t *voices = json_at(status, "voices"), *pool = json_at(status, "pool"),
                  *hrtf = json_at(status, "hrtf");
     printf("foleyd %s, pid %.0f, up %s%s\n", text_at(status, "version"), number_at(status, "pid"),
-           show_time(number_at(status, "uptime")).text, number_at(status, "manual") ? ", manual clock" : "");
+           show_time(number_at(status, "uptime")).text, flag_at(status, "manual") ? ", manual clock" : "");
     printf("output   %s\n", show_output(status).text);
     if (*text_at(output, "problem") && strcmp(text_at(output, "state"), "absent") != 0)
         printf("         %s\n", text_at(output, "problem"));
@@ -26,11 +26,11 @@ static void print_status(const json_t *status)
            number_at(output, "rate"), number_at(output, "channels"), number_at(output, "block"),
            number_at(output, "queue"), number_at(output, "latency") * 1000, number_at(status, "underruns"));
     printf("volume   %s\n", show_volume(status).text);
-    printf("hrtf     %s (asked: %s)\n", number_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
+    printf("hrtf     %s (asked: %s)\n", flag_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
     printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f reverbs, %s%s\n",
            number_at(mixer, "load") * 100, number_at(mixer, "cap"), number_at(voices, "cap"),
            number_at(mixer, "reverbs"), text_at(mixer, "resampler"),
-           number_at(mixer, "realtime") ? ", real-time" : "");
+           flag_at(mixer, "realtime") ? ", real-time" : "");
     printf("voices   %.0f real, %.0f virtual; at most %.0f audible; %.0f started, %.0f stolen, %.0f refused, "
            "%.0f failed\n",
            number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "audible_high_water"),
@@ -123,7 +123,7 @@ static void print_common_causes(const json_t *status)
         printf("Nothing is heard: %s\n", text_at(status, "output.problem"));
     if (strcmp(text_at(status, "output.kind"), "device") != 0)
         printf("The output is not a sound device: %s\n", show_output(status).text);
-    if (number_at(status, "muted") || number_at(status, "volume") != 1)
+    if (flag_at(status, "muted") || number_at(status, "volume") != 1)
         printf("The master volume is %s.\n", show_volume(status).text);
 }
 

@@ -219,6 +219,11 @@ json_t *json_at(const json_t *value, const char *path)
     return path[length] ? json_at(next, path + length + 1) : next;
 }
 
+bool flag_at(const json_t *value, const char *path)
+{
+    return json_is_true(json_at(value, path));
+}
+
 double number_at(const json_t *value, const char *path)
 {
     const json_t *number = json_at(value, path);

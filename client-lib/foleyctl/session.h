@@ -8,9 +8,9 @@
 
 struct session {
     int fd;
+    uint32_t last_id;
     struct reader reader;
     msgpack_zone *zone;
-    uint32_t last_id;
     json_t *welcome;
     json_t *events; /* that have come and not been taken, each [name, args] */
     double timeout_s;
@@ -38,5 +38,6 @@ void pack_json(struct buffer *out, json_t *value);
 
 /* Follows a path of keys such as "voices.real". NULL, 0 or "" where there is nothing. */
 json_t *json_at(const json_t *value, const char *path);
+bool flag_at(const json_t *value, const char *path);
 double number_at(const json_t *value, const char *path);
 const char *text_at(const json_t *value, const char *path);

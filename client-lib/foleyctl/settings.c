@@ -85,7 +85,7 @@ int command_mute(struct invocation *invocation)
         return complain_of_usage("\"%s\" is not on, off or toggle", invocation->words[1]);
     const char *client = count > (choice >= 0) ? invocation->words[0] : NULL;
     json_t *now = choice == TOGGLE ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
-    bool muted = choice == TOGGLE ? !number_at(now, "muted") : choice != OFF;
+    bool muted = choice == TOGGLE ? !flag_at(now, "muted") : choice != OFF;
     json_decref(now);
     return set_muted(invocation, client, muted);
 }
@@ -120,7 +120,7 @@ static json_t *await_status(struct session *session, const char *path, const jso
     for (double until_s = monotonic_s() + SETTLE_S;; usleep(LOOK_AGAIN_US)) {
         json_t *status = session_call(session, "status", NULL);
         if (!status || !wanted || json_equal(json_at(status, path), wanted) || monotonic_s() > until_s ||
-            number_at(status, "manual"))
+            flag_at(status, "manual"))
             return status;
         json_decref(status);
     }
@@ -183,7 +183,7 @@ int command_hrtf(struct invocation *invocation)
                                   mode == HRTF_AUTO ? NULL : json_boolean(mode == HRTF_ON));
     if (!status)
         return complain_of_session(invocation);
-    bool active = number_at(status, "hrtf.active");
+    bool active = flag_at(status, "hrtf.active");
     printf("hrtf: %s (setting: %s, asked: %s)%s\n", active ? "on" : "off", text_at(status, "hrtf.setting"),
            text_at(status, "hrtf.asked"),
            !active && strcmp(text_at(status, "hrtf.asked"), "on") == 0

@@ -30,7 +30,7 @@ struct shown show_volume(const json_t *value)
 {
     double gain = number_at(value, json_at(value, "volume") ? "volume" : "gain");
     return show("%.4g%% (%s)%s", round(gain * 1000) / 10, show_decibels(gain).text,
-                number_at(value, "muted") ? ", muted" : "");
+                flag_at(value, "muted") ? ", muted" : "");
 }
 
 struct shown show_bytes(double bytes)

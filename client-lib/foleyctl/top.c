@@ -42,7 +42,7 @@ static void draw_summary(struct screen *screen, const json_t *status)
     line(screen, absent ? A_STANDOUT : A_NORMAL, "output  %s", show_output(status).text);
     line(screen, A_NORMAL, "        %.0f underruns, %.0f ms, hrtf %s, %.0f Hz, volume %s",
          number_at(status, "underruns"), number_at(status, "output.latency") * 1000,
-         number_at(status, "hrtf.active") ? "on" : "off", number_at(status, "output.rate"),
+         flag_at(status, "hrtf.active") ? "on" : "off", number_at(status, "output.rate"),
          show_volume(status).text);
     line(screen, A_NORMAL, "level   %s %s%s", show_meter(number_at(mixer, "peak"), bar).text,
          show_decibels(number_at(mixer, "peak")).text,
@@ -80,7 +80,7 @@ static void draw_clients(struct screen *screen, const json_t *clients, int last_
         draw_meter_row(screen, A_BOLD, text_at(client, "name"),
                        number_at(client, "voices.real") + number_at(client, "voices.virtual"),
                        number_at(client, "level"),
-                       number_at(client, "muted")
+                       flag_at(client, "muted")
                            ? "muted"
                            : show_decibels(number_at(client, "volume") * number_at(client, "duck")).text);
         json_array_foreach (json_at(client, "channels"), j, channel) {
@@ -90,7 +90,7 @@ static void draw_clients(struct screen *screen, const json_t *clients, int last_
             if (screen->row + (int)(json_array_size(clients) - i) <= last_row)
                 draw_meter_row(
                     screen, A_NORMAL, name, number_at(channel, "voices"), number_at(channel, "level"),
-                    number_at(channel, "paused")
+                    flag_at(channel, "paused")
                         ? "paused"
                         : show_decibels(number_at(channel, "gain") * number_at(channel, "duck")).text);
         }

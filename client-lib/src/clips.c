@@ -220,8 +220,10 @@ static bool describe_set(foley *audio, struct clip *set, const foley_variations 
                                    .seed = (int64_t)given->seed};
     uint64_t ranges = BIT(VARIATIONS_gain_min) | BIT(VARIATIONS_gain_max) | BIT(VARIATIONS_pitch_min) |
                       BIT(VARIATIONS_pitch_max);
+    if (!given->clips)
+        return FAIL(INVALID, "clips: it is NULL");
     if (!table_check(&variations_table, &args, ranges, api_fault()) ||
-        !variation_init(&set->variation, &args, given->clips ? given->count : 0, api_fault()))
+        !variation_init(&set->variation, &args, given->count, api_fault()))
         return false;
     if (!(set->members = calloc(given->count, sizeof(struct clip *))))
         return fault_no_memory(api_fault());

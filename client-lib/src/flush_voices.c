@@ -213,8 +213,7 @@ static bool can_start(struct batch *batch, struct voice *voice)
 void flush_voices(struct batch *batch)
 {
     foley *audio = batch->audio;
-    struct run run;
-    run.data_start = 0;
+    struct run run = {0};
     LIST_EACH (link, &audio->dirty_voices) {
         struct voice *voice = CONTAINER(link, struct voice, dirty_link);
         if (batch_is_full(batch))

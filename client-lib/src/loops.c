@@ -107,7 +107,7 @@ static void stop_missing(foley *audio)
         if (key->stamp == loops->stamp)
             continue;
         let_go(audio, key);
-        HASH_DELETE(hh, loops->table, key);
+        HASH_DELETE(hh, loops->table, key); /* NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash */
         free(key);
     }
 }

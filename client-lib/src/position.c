@@ -135,7 +135,7 @@ double position_end_s(const foley *audio, const struct voice *voice, double now_
 {
     struct timeline timeline;
     if (!runs(voice) || !position_timeline(voice, &timeline) || !timeline.repeat)
-        return INFINITY;
+        return (double)INFINITY;
     double left_s =
         (double)timeline_length(&timeline) / voice->asset->facts.rate - position_offset(audio, voice, now_s);
     return MAX(now_s, voice->at_s) + left_s / (voice->factor * position_pitch(audio, voice, now_s));

@@ -80,7 +80,7 @@ static void *settle(struct load *load, struct fault *fault)
 {
     if (load->bytes >= MAPPED_FROM_BYTES)
         return resize(load, load->bytes, fault) ? load->mapping : NULL;
-    void *samples = malloc(load->bytes);
+    void *samples = load->bytes && load->mapping ? malloc(load->bytes) : NULL;
     if (!samples) {
         no_memory(load, fault);
         return NULL;

@@ -32,7 +32,7 @@ static void route_surround(struct fold *fold, int input, enum speaker speaker, c
         return;
     }
     int output = (int)speaker < fold->outputs ? (int)speaker : (int)speaker - 2;
-    fold->gains[output][input] = speaker == SPEAKER_CENTRE || speaker == SPEAKER_LFE ? 1 : sides[output % 2];
+    fold->gains[output][input] = speaker == SPEAKER_CENTRE || speaker == SPEAKER_LFE ? 1 : sides[output & 1];
 }
 
 void fold_init(struct fold *fold, const struct format *format, int outputs, float pan)

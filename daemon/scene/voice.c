@@ -295,7 +295,7 @@ static double keep_anchor(struct scene *scene, struct voice *voice)
         (now.speed == 0) != (last->speed == 0)) {
         voice->anchor = now;
         voice_tell(scene, voice, NEWS_ANCHOR);
-        return INFINITY;
+        return (double)INFINITY;
     }
     double drift = now.speed - last->speed;
     return drift == 0 ? (double)INFINITY

@@ -157,8 +157,8 @@ bool client_take_memory(void *owner, int64_t bytes, struct fault *fault)
 {
     struct client *client = owner;
     const struct options *options = client->hub->options;
-    bool own = (client->memory_bytes += bytes) > options->client_memory_bytes;
-    bool all = (client->hub->memory_bytes += bytes) > options->total_memory_bytes;
+    bool own = atomic_fetch_add(&client->memory_bytes, bytes) + bytes > options->client_memory_bytes;
+    bool all = atomic_fetch_add(&client->hub->memory_bytes, bytes) + bytes > options->total_memory_bytes;
     if (bytes <= 0 || (!own && !all))
         return true;
     client->memory_bytes -= bytes;

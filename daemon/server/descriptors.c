@@ -39,7 +39,7 @@ int descriptors_claim(struct descriptors *descriptors, uint64_t end)
 void descriptors_drop_strays(struct descriptors *descriptors, uint64_t end)
 {
     for (struct entry oldest; peek(descriptors, &oldest) && oldest.until <= end;)
-        close(descriptors_claim(descriptors, end));
+        close(descriptors_claim(descriptors, UINT64_MAX));
 }
 
 void descriptors_finish(struct descriptors *descriptors)

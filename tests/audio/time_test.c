@@ -92,17 +92,17 @@ TEST(clips_and_streams_start_on_the_exact_sample)
     foley_clip clip = steady(game, 0.5, 0.1);
     const int delays[] = {0, 1, 255, 256, 700, 10007};
     for (int i = 0; i < 18; i++) {
-        const foley_sound *sound =
-            WITH(sound_of(clip), s.at = foley_clock(game) + (double)delays[i / 3] / RATE);
+        int delay = delays[i / 3];
+        const foley_sound *sound = WITH(sound_of(clip), s.at = foley_clock(game) + (double)delay / RATE);
         foley_voice voice = i % 3 == 0   ? foley_play(game, sound)
                             : i % 3 == 1 ? foley_stream_file(game, sound, sandbox_path("a.wav"))
                                          : foley_stream_pcm(game, sound, RATE, 1, 0);
         if (i % 3 == 2 && foley_stream_push(game, voice, level, 4800, FOLEY_F32))
             foley_stream_end(game, voice);
         struct take take = rig_render(96 * BLOCK_S);
-        assert_int_equal(take_onset(take, 0), delays[i / 3]);
-        assert_near(take_at(take, delays[i / 3], LEFT), 0.5 * CENTRED, 1e-4);
-        assert_int_equal(take_last(take, 0), delays[i / 3] + 4799);
+        assert_int_equal(take_onset(take, 0), delay);
+        assert_near(take_at(take, delay, LEFT), 0.5 * CENTRED, 1e-4);
+        assert_int_equal(take_last(take, 0), delay + 4799);
     }
 }
 

@@ -164,9 +164,11 @@ static bool are_all_heard(const struct scsynth *server, foley_clip clip, int rat
 static double highest_rate(const struct scsynth *server, foley_clip clip)
 {
     int best = 0;
-    for (int rate = 16000; are_all_heard(server, clip, rate) || are_all_heard(server, clip, rate);
-         rate = rate * 5 / 4)
-        best = rate / 200 * 200;
+    for (int rate = 16000, failures = 0; failures < 2;) {
+        failures = are_all_heard(server, clip, rate) ? 0 : failures + 1;
+        best = failures ? best : rate / 200 * 200;
+        rate = failures ? rate : rate * 9 / 8;
+    }
     return best / 1000.0;
 }
 

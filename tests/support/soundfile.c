@@ -146,3 +146,9 @@ struct soundfile_bytes soundfile_encode(const struct soundfile *sound)
     close(fd);
     return (struct soundfile_bytes){data, (size_t)size};
 }
+
+/* libvorbisenc leaks a table each time that it encodes 5.1. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:vorbis_encode_setup_init\n";
+}
