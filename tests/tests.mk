@@ -42,8 +42,7 @@ test: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory check VARIANT=asan
 
 check-threads:
-	@TSAN_OPTIONS="halt_on_error=1 suppressions=$(CURDIR)/tests/fault/tsan.suppressions" \
-		$(MAKE) --no-print-directory check VARIANT=tsan ONLY=library_test
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory check VARIANT=tsan ONLY=library_test
 
 check-new-openal: all $(TESTS)
 	@tests/new_openal.sh tests/run.sh $(filter $(B)/tests/audio/% %/restart_test,$(TESTS))

@@ -37,7 +37,9 @@ fi
 
 shopt -s nullglob
 sounds=("${FOLEY_SOUNDS:-../shared/sounds/game}"/*.ogg)
-[ ${#sounds[@]} -eq 0 ] || "$build/foleyctl" play --gain -12dB --position 3,0,-3 "${sounds[@]}" 2> >(cat >&2) &
+if [ ${#sounds[@]} -gt 0 ]; then
+    "$build/foleyctl" play --gain -12dB --position 3,0,-3 "${sounds[@]}" 2>>"$folder/log" &
+fi
 "$build/examples/demo" &
 game=$!
 

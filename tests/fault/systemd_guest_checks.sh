@@ -26,7 +26,7 @@ is_heard() {
 
 try_scope() {
     "${as[@]}" systemctl "$scope" start foley.socket
-    "${as[@]}" foleyctl play --loop /tmp/tone.wav &
+    "${as[@]}" foleyctl play --loop /tmp/tone.wav 2>/dev/null &
     local player=$! pid
     await "$scope: the first client starts it" is_heard 0
     "${as[@]}" systemctl "$scope" show -P ActiveState foley.service | grep -qx active || exit 1

@@ -25,6 +25,6 @@ grep -E '\bfoley_[a-z_]+\(' "$work/declarations" | sed 's/^/prototype /'
                     name = parts[i]; sub(/[[;].*/, "", name); sub(/.*[ *]/, "", name)
                     printf "printf(\"layout %s.%s %%zu %%zu\\n\", offsetof(%s, %s), sizeof ((%s *)0)->%s);\n",
                            type, name, type, name, type, name } }' "$work/declarations"
-    echo 'printf("layout foley_emitter %zu\n", sizeof(foley_emitter)); }'
+    printf '%s\n' 'printf("layout foley_emitter %zu\n", sizeof(foley_emitter)); }'
 } | cc -x c - -o "$work/layouts"
 "$work/layouts"
