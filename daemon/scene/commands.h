@@ -46,21 +46,20 @@ struct grow_command {
 };
 
 /* X(name, payload). Those up to `feed` are about one voice, and do nothing once it has ended. */
-#define COMMANDS(X)                                                                           \
-    X(start, struct start_command)                                                            \
-    X(ready, struct material)                                                                 \
-    X(set, struct set_command)                                                                \
-    X(stop, struct stop_args)                                                                 \
-    X(fail, void)                                                                             \
-    X(feed, struct feed_command)                                                              \
-    X(move, struct move_command)                                                              \
-    X(listener, struct listener_args)                                                         \
-    X(channel, struct channel_args)                                                           \
-    X(state, struct state_command)                                                            \
-    X(limit, struct limit_command)                                                            \
-    X(duck, struct duck_args)                                                                 \
-    X(curve, struct curve_command) X(reverb, struct reverb_args) X(grow, struct grow_command) \
-        X(volume, float)
+#define COMMANDS(X)                   \
+    X(start, struct start_command)    \
+    X(ready, struct material)         \
+    X(set, struct set_command)        \
+    X(stop, struct stop_args)         \
+    X(fail, void)                     \
+    X(feed, struct feed_command)      \
+    X(move, struct move_command)      \
+    X(listener, struct listener_args) \
+    X(channel, struct channel_args)   \
+    X(state, struct state_command)    \
+    X(limit, struct limit_command)    \
+    X(duck, struct duck_args)         \
+    X(curve, struct curve_command) X(reverb, struct reverb_args) X(grow, struct grow_command) X(volume, float)
 
 #define X(name, payload) COMMAND_##name,
 enum command_kind { COMMANDS(X) };

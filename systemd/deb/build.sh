@@ -12,7 +12,7 @@ strip --strip-unneeded "$root"/usr/bin/* "$root$libdir/libfoley.so.$version"
 gzip -9n "$root"/usr/share/man/*/*
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 install -D -m 644 LICENSE "$root/usr/share/doc/foley/copyright"
-install -m 644 docs/*.md "$root/usr/share/doc/foley"
+install -m 644 docs/*.md docs/*.svg "$root/usr/share/doc/foley"
 install -D -m 755 -t "$root/DEBIAN" "$here/postinst" "$here/prerm"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 

@@ -367,7 +367,9 @@ TEST(hrtf_changes_live_and_2d_stereo_bypasses_it)
     foley_stop(game, voice, 0);
     rig_render(0.012 + 0.256);
     const float left_only[] = {0.5f, 0, 0.25f, 0};
-    foley_play(game, PLAIN(foley_load_pcm(game, left_only, 2, FOLEY_F32, RATE, 2)));
+    foley_clip clip = foley_load_pcm(game, left_only, 2, FOLEY_F32, RATE, 2);
+    foley_play(game, PLAIN(clip));
+    foley_play(game, WITH(sound_of(clip), s.pitch = 0.9f, s.at = foley_clock(game) + 0.05));
     struct take direct = rig_render(0.1);
     assert_near(take_at(direct, 1, LEFT), 0.25, 1e-6);
     assert_near(take_rms(direct, RIGHT), 0, 1e-7);

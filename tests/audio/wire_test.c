@@ -146,6 +146,17 @@ TEST(same_messages_give_the_same_samples_however_time_is_cut_up)
     assert_near(take_difference(takes[0], takes[1]), 0, 0);
 }
 
+TEST(one_shot_that_has_expired_in_a_late_batch_is_never_heard)
+{
+    rig_start_daemon("--clock real");
+    rig_wire_tone(1, 500, 0.1, 0.5);
+    double sent_s = number_at(rig_call("clock", "{}"), "clock") - 0.5;
+    rig_call("batch", "{'time': %f, 'messages': [['play', {'voice': 1, 'clip': 1}]]}", sent_s);
+    assert_string_equal(text_at(rig_event("ended"), "reason"), "finished");
+    rig_kill(15);
+    assert_near(take_peak(rig_output(0)), 0, 0);
+}
+
 TEST(debug_variable_traces_both_sides)
 {
     rig.prefix = "env FOLEY_DEBUG=1";
@@ -165,4 +176,5 @@ RUN_TESTS(RIGGED(hello_comes_first_and_reports_the_limits), RIGGED(errors_name_t
           RIGGED(fed_stream_refuses_more_than_its_queue_and_reports_what_has_played),
           RIGGED(stop_by_channel_and_paused_world_work_without_the_library),
           RIGGED(same_messages_give_the_same_samples_however_time_is_cut_up),
+          RIGGED(one_shot_that_has_expired_in_a_late_batch_is_never_heard),
           RIGGED(debug_variable_traces_both_sides))

@@ -42,13 +42,12 @@ void save_steady(const char *path, double level, double seconds);
 foley_emitter moving_emitter(int i, int frame, foley_clip clip);
 foley_listener moving_listener(int frame);
 
-#define BENCHMARKS(X)                                                                                \
-    X(frame)                                                                                         \
-    X(one_shot)                                                                                      \
-    X(latency)                                                                                       \
-    X(mixing)                                                                                        \
-    X(loops) X(rate) X(virtual) X(round_trip) X(idle) X(restart) X(waking) X(overload) X(neighbours) \
-        X(growth)
+#define BENCHMARKS(X) \
+    X(frame)          \
+    X(one_shot)       \
+    X(latency)        \
+    X(mixing)         \
+    X(loops) X(rate) X(virtual) X(round_trip) X(idle) X(restart) X(waking) X(overload) X(neighbours) X(growth)
 #define X(name) void bench_##name(void);
 BENCHMARKS(X)
 X(dropouts)
