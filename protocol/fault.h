@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/* X(constant, name on the wire, meaning). New codes go at the end: the library's numbers follow this order.
- */
+/* X(constant, name on the wire, meaning). New codes go at the end: the library's numbers follow
+ * this order. */
 #define FAULT_CODES(X)                                                                        \
     X(INVALID, "invalid", "A field is missing, has the wrong type or is out of range")        \
     X(UNKNOWN_METHOD, "unknown_method", "This daemon has no such method")                     \

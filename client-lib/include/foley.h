@@ -108,19 +108,16 @@ typedef struct foley_status {
     int32_t connected;
     int32_t rate; /* of the mix; 0 until a daemon has answered */
     int32_t voices;
-    int32_t loading,
-        loaded;     /* clips and file streams, for a progress bar; one that has failed counts as loaded */
-    double latency; /* from the mix clock to the speaker */
+    int32_t loading; /* clips and file streams, for a progress bar */
+    int32_t loaded;  /* or failed */
+    double latency;  /* from the mix clock to the speaker */
     uint64_t dropped_events;
     char problem[512]; /* why nothing can be heard: no daemon, or no device. Empty when all is well. */
 } foley_status;
 
-#define FOLEY_STATUS_INIT                          \
-    {                                              \
-        sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, \
-        {                                          \
-            0                                      \
-        }                                          \
+#define FOLEY_STATUS_INIT                             \
+    {                                                 \
+        sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, "" \
     }
 void foley_status_init(foley_status *status, size_t size);
 foley_result foley_get_status(foley *audio, foley_status *status);
@@ -213,8 +210,7 @@ typedef struct foley_generator {
     float seconds; /* the length of a clip, or of a stream's queue */
     /* Writes up to so many interleaved frames, and returns how many. */
     size_t (*generate)(void *user, float *samples, size_t frames);
-    /* Called once, when `user` is no longer needed, even if the call that was given it failed. May be NULL.
-     */
+    /* Called once, when `user` is no longer needed, even if the call that took it failed. May be NULL. */
     void (*release)(void *user);
     void *user;
 } foley_generator;

@@ -74,8 +74,8 @@ foley_curve foley_sample_curve(foley *audio, float (*falloff)(void *user, float 
     }
     for (int i = 0; i < LIMIT_CURVE_POINTS; i++) {
         float along = (float)i / (LIMIT_CURVE_POINTS - 1), distance = reach * along * along;
-        /* A function such as 1 / distance is infinite at the listener, so gains stop at the largest there is.
-         */
+        /* A function such as 1 / distance is infinite at the listener, so gains stop at the largest
+         * there is. */
         float gain = falloff(user, distance), most = (float)voice_table.fields[VOICE_gain].max;
         points[i] = (foley_point){distance, gain > most ? most : gain};
     }

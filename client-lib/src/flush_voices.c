@@ -8,7 +8,6 @@
 
 #include <sys/param.h>
 
-#define MOTION (BIT(VOICE_position) | BIT(VOICE_velocity))
 #define MOVABLE (MOTION | BIT(VOICE_direction) | (BIT(VOICE_FADES) - 1))
 #define TIMING (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_fade) | BIT(VOICE_repeat))
 

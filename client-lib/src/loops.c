@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#define MOTION (BIT(VOICE_position) | BIT(VOICE_velocity))
 #define FOLLOWED (MOTION | BIT(VOICE_gain) | BIT(VOICE_pitch))
 
 struct set {

@@ -1,6 +1,6 @@
 /* Where each voice is, worked out from its last anchor with no round trip. In an outage a voice keeps its
- * anchored speed, and only the game's pause, seek, pitch and stop change that. Times are on the game's clock.
- */
+ * anchored speed, and only the game's pause, seek, pitch and stop change that. Times are on the
+ * game's clock. */
 #pragma once
 
 #include "client-lib/src/state.h"

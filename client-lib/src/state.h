@@ -196,8 +196,7 @@ struct link {
     int fd_count;
     bool in_outage;  /* the daemon is known to be absent, rather than not yet asked */
     double outage_s; /* when that began, on the game's clock */
-                     /* On CLOCK_MONOTONIC: */
-    double retry_s, connected_s, lost_s, heard_s, alive_s, pinged_s, swept_s;
+    double retry_s, connected_s, lost_s, heard_s, alive_s, pinged_s, swept_s; /* on CLOCK_MONOTONIC */
     int brief_connections;
     struct fault problem;
     char output_problem[FAULT_MESSAGE_BYTES];

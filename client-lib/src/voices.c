@@ -10,19 +10,12 @@
 #include <sys/param.h>
 
 /* What a foley_sound and the wire call by the same name. */
-#define SOUND_NUMBERS(X)                                                                           \
-    X(gain)                                                                                        \
-    X(pitch)                                                                                       \
-    X(pan)                                                                                         \
-    X(occlusion)                                                                                   \
-    X(obstruction)                                                                                 \
-    X(reference)                                                                                   \
-    X(max)                                                                                         \
-    X(rolloff)                                                                                     \
-    X(cull)                                                                                        \
-    X(cone_inner)                                                                                  \
-    X(cone_outer) X(cone_gain) X(send) X(priority) X(when_virtual) X(fade_shape) X(offset) X(fade) \
-        X(channel) X(repeat)
+/* clang-format off */
+#define SOUND_NUMBERS(X)                                                                \
+    X(gain) X(pitch) X(pan) X(occlusion) X(obstruction) X(reference) X(max) X(rolloff)  \
+    X(cull) X(cone_inner) X(cone_outer) X(cone_gain) X(send) X(priority) X(channel)     \
+    X(when_virtual) X(fade_shape) X(offset) X(fade) X(repeat)
+/* clang-format on */
 #define SOUND_FLAGS(X) X(relative) X(paused) X(hold)
 
 bool voice_read_sound(foley *audio, const foley_sound *sound, struct voice_args *args)

@@ -5,6 +5,7 @@
 
 /* The properties that a foley_sound shares with the wire and that can change later. */
 #define SOUND_LIVE_FIELDS (BIT(VOICE_hold + 1) - 1)
+#define MOTION (BIT(VOICE_position) | BIT(VOICE_velocity))
 
 static inline struct voice *voice_find(foley *audio, uint64_t id)
 {

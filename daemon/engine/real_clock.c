@@ -1,5 +1,4 @@
-/* The clock that a device paces, or CLOCK_MONOTONIC when there is none. It runs on through rests and stalls.
- */
+/* The clock that a device paces, or CLOCK_MONOTONIC with none. It runs on through rests and stalls. */
 #include "daemon/engine/internal.h"
 #include "protocol/clock.h"
 

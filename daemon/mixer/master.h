@@ -1,8 +1,8 @@
 /* The last stage of the mix: the master volume, then a limiter. Any one thread.
  *
  * OpenAL's own limiter delays the mix by 1 ms, overshoots, and takes 10 s to recover from an overload. This
- * one looks ahead only within the block, never lets a sample pass 1, and changes no bit while it is at rest.
- */
+ * one looks ahead only within the block, never lets a sample pass 1, and changes no bit while it is
+ * at rest. */
 #pragma once
 
 #include "daemon/mixer/config.h"

@@ -28,8 +28,8 @@ struct source *mixer_seat(struct mixer *mixer);
 void mixer_release(struct mixer *mixer, const struct voice *voice, enum parting parting);
 void mixer_forget(struct mixer *mixer, const struct world *world);
 
-/* Renders the block at which the scene stands. A change of `hrtf` dips the volume, as OpenAL's switch clicks.
- */
+/* Renders the block at which the scene stands. A change of `hrtf` dips the volume, as OpenAL's
+ * switch clicks. */
 void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block);
 
 /* Takes a change of HRTF at once, if nothing sounds. */

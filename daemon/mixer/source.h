@@ -47,8 +47,8 @@ struct source {
     struct fold fold;
     float pan;
     int32_t repeat;
-    double ramp_start,
-        ramp_frames;      /* of a fade that is in the samples; it falls if `ramp_frames` is negative */
+    double ramp_start;    /* of a fade that is in the samples */
+    double ramp_frames;   /* negative if it falls */
     float dry, wet, slew; /* on their way to the voice's */
     double lead;          /* over the voice's own place, when last read */
     int nudge;

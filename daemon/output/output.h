@@ -38,8 +38,7 @@ enum output_state { OUTPUT_OPENING, OUTPUT_PLAYING, OUTPUT_RESTING, OUTPUT_ABSEN
 struct output_status {
     enum output_state state;
     char device[DEVICE_NAME_SIZE];     /* the device in use, the file's path, or "" */
-    char problem[FAULT_MESSAGE_BYTES]; /* why nothing is heard or written, or why not on the device asked for
-                                        */
+    char problem[FAULT_MESSAGE_BYTES]; /* why there is no sound, or none on the device asked for */
     bool headphones;                   /* OpenAL would choose HRTF for this device */
     bool needs_fresh_process;          /* a sound server has appeared that this process cannot reach */
     int queue_blocks;                  /* now; it deepens after an underrun */

@@ -63,8 +63,8 @@ static void offer(struct heap *heap, struct candidate item)
     heap->items[at] = item;
 }
 
-/* The real voices go in first. They are the likely winners, so nearly every other row costs one comparison.
- */
+/* The real voices go in first. They are the likely winners, so nearly every other row costs
+ * one comparison. */
 static void find_best(const struct world *world, struct heap *heap)
 {
     const struct columns *columns = &world->columns;

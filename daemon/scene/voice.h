@@ -24,8 +24,8 @@ struct falloff {
     size_t count;
 };
 
-/* Where a voice's frames come from: a clip's `pcm`, or a stream's `ring`, which for a file is its `reel`'s.
- */
+/* Where a voice's frames come from: a clip's `pcm`, or a stream's `ring`, which for a file is
+ * its `reel`'s. */
 struct material {
     const struct format *format; /* NULL while it is loading */
     const struct pcm *pcm;

@@ -36,6 +36,6 @@ struct options {
 
 void options_init(struct options *options);
 
-/* Returns -1 to go on. Otherwise it has printed help, the version or a mistake, and returns the exit status.
- */
+/* Returns -1 to go on. Otherwise it has printed help, the version or a mistake, and returns the
+ * exit status. */
 int options_parse(struct options *options, int argc, char **argv);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What is in force is kept apart from what is saved, since a flag hides a saved value without replacing it.
- */
+/* What is in force is kept apart from what is saved, since a flag hides a saved value without
+ * replacing it. */
 struct settings {
     struct volume master;
     enum hrtf_mode hrtf;

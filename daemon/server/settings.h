@@ -33,6 +33,6 @@ void settings_set_device(struct settings *settings, const char *device);
  * configuration file gave. The caller frees it. NULL when memory has run out. */
 char *settings_text(const struct settings *settings);
 
-/* Replaces the file atomically and durably, making its folder if need be. Any thread; it waits for the disk.
- */
+/* Replaces the file atomically and durably, making its folder if need be. Any thread; it waits for
+ * the disk. */
 bool settings_write(const char *path, const char *text, struct fault *fault);

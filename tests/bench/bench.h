@@ -42,12 +42,11 @@ void save_steady(const char *path, double level, double seconds);
 foley_emitter moving_emitter(int i, int frame, foley_clip clip);
 foley_listener moving_listener(int frame);
 
-#define BENCHMARKS(X) \
-    X(frame)          \
-    X(one_shot)       \
-    X(latency)        \
-    X(mixing)         \
-    X(loops) X(rate) X(virtual) X(round_trip) X(idle) X(restart) X(waking) X(overload) X(neighbours) X(growth)
+/* clang-format off */
+#define BENCHMARKS(X)                                                                   \
+    X(frame) X(one_shot) X(latency) X(mixing) X(loops) X(rate) X(virtual) X(round_trip) \
+    X(idle) X(restart) X(waking) X(overload) X(neighbours) X(growth)
+/* clang-format on */
 #define X(name) void bench_##name(void);
 BENCHMARKS(X)
 X(dropouts)

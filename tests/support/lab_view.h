@@ -1,5 +1,5 @@
-/* The lab's scene, for a test that also includes the library's own headers, whose names overlap the scene's.
- */
+/* The lab's scene, for a test that also includes the library's own headers, whose names overlap
+ * the scene's. */
 #pragma once
 
 #include "protocol/messages.h"
