@@ -60,8 +60,7 @@ typedef enum foley_result {
 } foley_result;
 
 /* A call that fails changes nothing, and returns an error, NULL or the handle 0. These say why the calling
- * thread's last one failed. The text names the argument or file, and lasts until that thread's next failure.
- */
+ * thread's last one failed. The text names the argument or file, and lasts until the next one fails. */
 const char *foley_last_error(void);
 foley_result foley_last_result(void);
 
