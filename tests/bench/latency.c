@@ -1,5 +1,6 @@
 /* From a call, a start or a device's return to the sound at a PulseAudio sink's monitor. */
 #include "tests/bench/openal_game.h"
+#include "tests/bench/stalls.h"
 #include "tests/support/soundfile.h"
 
 #include <fcntl.h>
@@ -17,22 +18,23 @@ enum { CLICKS = 12, BED_VOICES = 120, DROPOUT_S = 300 };
 
 static int ear = -1;
 
-static void open_ear(void)
+static void open_ear(const char *sink)
 {
-    const char *path = sandbox_path("ear");
+    const char *path = sandbox_path(formatted("%s.ear", sink));
     if (ear >= 0)
         close(ear);
     unlink(path);
     mkfifo(path, 0600);
-    process_start("parec -d first.monitor --raw --format=float32le --rate=48000 --channels=2 "
+    process_start("parec -d %s.monitor --raw --format=float32le --rate=48000 --channels=2 "
                   "--latency-msec=5 >%s 2>/dev/null",
-                  path);
+                  sink, path);
     ear = open(path, O_RDONLY | O_CLOEXEC);
 }
 
 struct listening {
     double onset_s; /* when the first sample above the level was at the monitor; 0 for none */
     int gaps;       /* times that the sound fell silent */
+    int stall_gaps; /* those of them that came just after the machine had stalled */
 };
 
 /* The game is updated meanwhile, each millisecond that nothing arrives. */
@@ -47,8 +49,10 @@ static struct listening listen_for(double level, double seconds)
         double now_s = monotonic_s();
         for (ssize_t i = count - 1; i >= 0; i--)
             heard.onset_s = fabsf(frames[i][0]) > level ? now_s - (double)(count - i) / RATE : heard.onset_s;
-        for (ssize_t i = 0; i < count; sounding = frames[i++][0] != 0)
+        for (ssize_t i = 0; i < count; sounding = frames[i++][0] != 0) {
             heard.gaps += sounding && frames[i][0] == 0;
+            heard.stall_gaps += sounding && frames[i][0] == 0 && stalls_just_now();
+        }
         if (rig.game_count)
             foley_update(rig.games[0]);
     }
@@ -119,7 +123,7 @@ static bool start_pulse(void)
     if (!is_installed("pulseaudio"))
         return false;
     sound_server_start(PULSEAUDIO);
-    open_ear();
+    open_ear("first");
     return true;
 }
 
@@ -143,15 +147,43 @@ void bench_latency(void)
     report("  against OpenAL at the same period", "ms", &ours[1], &theirs[2], 0);
 }
 
+static void count_dropouts(const char *measure)
+{
+    stalls_watch();
+    listen_for(INFINITY, 2);
+    struct listening heard = listen_for(INFINITY, DROPOUT_S);
+    struct stalls stalls = stalls_finish();
+    note(measure, "%9d, %d of them after one of the machine's %d stalls (the longest %.0f ms)", heard.gaps,
+         heard.stall_gaps, stalls.count, stalls.longest_s * 1000);
+}
+
+/* The rival plays on another sink at the same time, so that both meet the same stalls. */
+static pid_t start_rival_beside(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        struct openal_game game;
+        setenv("PULSE_SINK", "second", 1);
+        openal_game_open(&game, NULL);
+        openal_game_start_loops(&game, BED_VOICES, openal_game_buffer(constant(BED), RATE), 0);
+        open_ear("second");
+        assert_true(listen_for(BED, 10).onset_s > 0);
+        count_dropouts("  OpenAL's defaults meanwhile");
+        _exit(0);
+    }
+    return child;
+}
+
 void bench_dropouts(void)
 {
     for (int low = 0; low < 2 && (low || start_pulse()); low++) {
+        pid_t rival = start_rival_beside();
         start_bed(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
-        listen_for(INFINITY, 2);
-        int gaps = listen_for(INFINITY, DROPOUT_S).gaps;
-        note(low ? "dropouts in five minutes with" LOW_LATENCY : "dropouts in five minutes",
-             "%9d, with a queue of %.0f at the end", gaps, rig_status("output.queue"));
+        assert_true(listen_for(BED, 10).onset_s > 0);
+        count_dropouts(low ? "dropouts in five minutes with" LOW_LATENCY : "dropouts in five minutes");
+        note("  blocks in the queue at the end", "%9.0f", rig_status("output.queue"));
         stop_foley();
+        assert_int_equal(process_end(rival, 0), 0);
     }
 }
 
@@ -200,7 +232,7 @@ void bench_waking(void)
     if (!is_installed("pulseaudio"))
         return;
     struct sound_server server = sound_server_start(PULSEAUDIO);
-    open_ear();
+    open_ear("first");
     foley *game = rig_start(ON_DEVICE " --rest 0.1");
     foley_clip click = steady(game, 2 * CLICK, 0.005);
     for (int round = 0; round < 2 * ROUNDS; round++) {
@@ -217,7 +249,7 @@ void bench_waking(void)
         sleep_until(monotonic_s() + 0.5 + 0.07 * round);
         double start_s = monotonic_s();
         server = sound_server_start(PULSEAUDIO);
-        open_ear();
+        open_ear("first");
         samples_add(&returned, time_to_sound(start_s, CLICK / 2));
     }
     note("starting PulseAudio again to sound", "%9.4g ms, at worst %.0f", samples_at(&returned, 0.5),
