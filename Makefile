@@ -13,7 +13,8 @@ VARIANT ?=
 B := build$(if $(VARIANT),/$(VARIANT))
 FLAGS_asan := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
-FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+# To clang, the C library's NAN and INFINITY are floats that must not widen unasked.
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -Wno-double-promotion
 FLAGS_tsan := -O1 -fsanitize=thread
 
 CFLAGS ?= -O2 -g
