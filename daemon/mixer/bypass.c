@@ -23,13 +23,17 @@ static void add_scaled(float *restrict sum, const float *restrict samples, int c
         sum[i] += samples[i] * gain;
 }
 
-void bypass_add(struct bypass *bypass, struct feeder *feeder, struct source *source,
-                const struct voice *voice, int frames, float from, float to)
+static void add_panned(float *restrict sum, const float *restrict mono, int frames, float left, float right)
 {
-    const float *samples = feeder_piece(feeder, source, voice, frames);
-    int channels = source->fold.outputs;
-    source->queue.end += frames;
-    bypass->frames = MAX(bypass->frames, frames);
+    for (int i = 0; i < frames; i++) {
+        sum[2 * i] += mono[i] * left;
+        sum[2 * i + 1] += mono[i] * right;
+    }
+}
+
+static void add_piece(struct bypass *bypass, const float *samples, int channels, int frames, float from,
+                      float to)
+{
     if (from == to && channels == bypass->channels) {
         add_scaled(bypass->sum, samples, frames * channels, to);
         return;
@@ -37,6 +41,22 @@ void bypass_add(struct bypass *bypass, struct feeder *feeder, struct source *sou
     for (int frame = 0; frame < frames; frame++)
         add_scaled(bypass->sum + frame * bypass->channels, samples + frame * channels, channels,
                    from + (to - from) * (float)(frame + 1) / (float)frames);
+}
+
+void bypass_add(struct bypass *bypass, struct feeder *feeder, struct source *source,
+                const struct voice *voice, int frames, float from, float to)
+{
+    const struct fold *fold = &source->fold;
+    /* The commonest case, a steady mono sound on two speakers, takes one pass instead of two. */
+    const float *mono = from == to && fold->inputs == 1 && bypass->channels == 2
+                            ? feeder_steady_piece(feeder, source, voice, frames)
+                            : NULL;
+    if (mono)
+        add_panned(bypass->sum, mono, frames, fold->gains[0][0] * to, fold->gains[1][0] * to);
+    else
+        add_piece(bypass, feeder_piece(feeder, source, voice, frames), fold->outputs, frames, from, to);
+    source->queue.end += frames;
+    bypass->frames = MAX(bypass->frames, frames);
 }
 
 void bypass_deliver(struct bypass *bypass, float *block)

@@ -48,11 +48,20 @@ static void read_frames(const struct voice *voice, int64_t place, int64_t frames
     memset(samples + (size_t)done * channels, 0, (size_t)(frames - done) * channels * sizeof(float));
 }
 
+static bool is_ramping(const struct source *source)
+{
+    return source->ramp_frames < 0 ||
+           (source->ramp_frames > 0 && (double)source->queue.end - source->ramp_start < source->ramp_frames);
+}
+
+static bool is_panning(const struct source *source, const struct voice *voice)
+{
+    return !source->positioned && voice->sound.pan != source->pan;
+}
+
 static void ramp(const struct source *source, int frames, float *samples)
 {
     double along = (double)source->queue.end - source->ramp_start;
-    if (source->ramp_frames == 0 || (source->ramp_frames > 0 && along >= source->ramp_frames))
-        return;
     int channels = source->fold.outputs;
     for (int frame = 0; frame < frames; frame++) {
         double level = (along + frame) / source->ramp_frames + (source->ramp_frames < 0);
@@ -63,7 +72,7 @@ static void ramp(const struct source *source, int frames, float *samples)
 
 static float *fold_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
 {
-    if (!source->positioned && voice->sound.pan != source->pan) {
+    if (is_panning(source, voice)) {
         struct fold before = source->fold;
         /* A jump in pan is spread over a whole piece's time, however short the pieces of a stream are. */
         float most = 2 * (float)frames / (float)feeder->piece_frames, change = voice->sound.pan - source->pan;
@@ -82,8 +91,18 @@ const float *feeder_piece(struct feeder *feeder, struct source *source, const st
 {
     read_frames(voice, source->queue.end, frames, feeder->raw);
     float *samples = fold_piece(feeder, source, voice, frames);
-    ramp(source, frames, samples);
+    if (is_ramping(source))
+        ramp(source, frames, samples);
     return samples;
+}
+
+const float *feeder_steady_piece(struct feeder *feeder, const struct source *source,
+                                 const struct voice *voice, int frames)
+{
+    if (is_ramping(source) || is_panning(source, voice))
+        return NULL;
+    read_frames(voice, source->queue.end, frames, feeder->raw);
+    return feeder->raw;
 }
 
 void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until)

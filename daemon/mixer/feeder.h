@@ -15,6 +15,9 @@ void feeder_finish(struct feeder *feeder);
 /* The frames that follow the source's queue, up to a piece. They last until the next call. */
 const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice,
                           int frames);
+/* The same before the fold, or NULL if a fade or a change of pan lies in it. */
+const float *feeder_steady_piece(struct feeder *feeder, const struct source *source,
+                                 const struct voice *voice, int frames);
 
 /* Queues pieces until the source has every place before `until`. A stream gets no more than that, as its ring
  * may hold no more; a clip gets whole pieces. */

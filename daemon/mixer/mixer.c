@@ -169,9 +169,14 @@ static void play_world(struct mixer *mixer, struct scene *scene, struct world *w
         fed = CONTAINER(link, struct voice, seat_link)->sound.wet > 0;
     rooms_route(&mixer->rooms, scene, world, fed);
     LIST_EACH (link, &world->real) {
-        /* Rendering has pushed every voice out of the cache since the last block. */
-        if (link->next != &world->real)
-            player_prefetch(CONTAINER(link->next, struct voice, seat_link));
+        /* Rendering has pushed every voice out of the cache since the last block. A voice is fetched two
+         * turns ahead, so that the way to its source is known one turn ahead. */
+        struct list *next = link->next;
+        if (next != &world->real) {
+            player_prefetch_source(CONTAINER(next, struct voice, seat_link));
+            if (next->next != &world->real)
+                player_prefetch_voice(CONTAINER(next->next, struct voice, seat_link));
+        }
         player_play(&mixer->player, CONTAINER(link, struct voice, seat_link), scene->now);
     }
 }

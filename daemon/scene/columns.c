@@ -39,7 +39,7 @@ void columns_add(struct world *world, struct voice *voice)
     columns->voice[voice->row] = voice;
     columns->due[voice->row] = NEVER;
     columns->loudness[voice->row] = 0;
-    columns->shaped[voice->row] = false;
+    columns->shaped[voice->row] = columns->real[voice->row] = false;
 }
 
 void columns_remove(struct world *world, struct voice *voice)

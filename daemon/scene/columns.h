@@ -20,7 +20,7 @@
     X(float, max)            \
     X(float, rolloff)        \
     X(float, cull_inverse)   \
-    X(float, gain) X(float, loudness) X(uint32_t, rank) X(uint8_t, channel) X(bool, shaped)
+    X(float, gain) X(float, loudness) X(uint32_t, rank) X(uint8_t, channel) X(bool, shaped) X(bool, real)
 
 struct columns {
 #define X(type, name) type *name;

@@ -80,11 +80,31 @@ static void find_best(const struct world *world, struct heap *heap)
     uint64_t weakest = heap->count == heap->capacity ? heap->items[0].key : 0;
     for (int row = 0, count = world->count; row < count; row++) {
         uint64_t key = key_of(columns->rank[row], columns->loudness[row]);
-        if (key <= weakest || columns->loudness[row] < AUDIBLE_FLOOR || columns->voice[row]->source)
+        if (key <= weakest || columns->loudness[row] < AUDIBLE_FLOOR || columns->real[row])
             continue;
         offer(heap, (struct candidate){key, columns->voice[row]});
         weakest = heap->count == heap->capacity ? heap->items[0].key : 0;
     }
+}
+
+/* Most often there are sources enough, and every real voice is still audible. Then only the newcomers need a
+ * place in the heap, and the real voices' records stay out of the cache. */
+static bool find_newcomers(const struct world *world, struct heap *heap)
+{
+    const struct columns *columns = &world->columns;
+    if (world->audible_count > heap->capacity)
+        return false;
+    for (int row = 0, count = world->count; row < count; row++) {
+        if (columns->real[row] == (columns->loudness[row] >= AUDIBLE_FLOOR))
+            continue;
+        if (columns->real[row]) {
+            heap->count = 0;
+            return false;
+        }
+        offer(heap,
+              (struct candidate){key_of(columns->rank[row], columns->loudness[row]), columns->voice[row]});
+    }
+    return true;
 }
 
 static void pass_over(struct scene *scene, struct world *world, struct voice *voice)
@@ -121,6 +141,7 @@ static void seat(struct scene *scene, struct world *world, struct voice *voice)
             voice_pace(scene, voice);
         return;
     }
+    world->columns.real[voice->row] = true;
     world->restoring |= voice->fresh && voice->args.restored;
     voice->fresh = false;
     list_append(&world->real, &voice->seat_link);
@@ -136,13 +157,15 @@ static void seat(struct scene *scene, struct world *world, struct voice *voice)
 void ranking_choose(struct scene *scene, struct world *world)
 {
     struct heap heap = {scene->heap, 0, world->quota};
-    if (heap.capacity)
+    bool all_stay = heap.capacity && find_newcomers(world, &heap);
+    if (heap.capacity && !all_stay)
         find_best(world, &heap);
     scene->ranking++;
     for (int i = 0; i < heap.count; i++)
         heap.items[i].voice->chosen = scene->ranking;
     world->rank_due = false;
-    pass_over_losers(scene, world, &world->real);
+    if (!all_stay)
+        pass_over_losers(scene, world, &world->real);
     pass_over_losers(scene, world, &world->fresh);
     /* The strongest lie toward the heap's end. */
     for (int i = heap.count - 1; i >= 0; i--)

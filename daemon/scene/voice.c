@@ -62,6 +62,7 @@ void voice_release(struct scene *scene, struct voice *voice, enum parting partin
         return;
     scene->stage.release(scene->stage.owner, voice, parting);
     voice->source = NULL;
+    voice->world->columns.real[voice->row] = false;
     voice->lead = 0;
     list_remove(&voice->seat_link);
     voice->world->real_count--;
