@@ -77,20 +77,26 @@ static void run_openal(struct samples *samples, int hrtf)
 void bench_mixing(void)
 {
     static struct samples ours[2], theirs[2];
-    for (int round = 0; round < 2 * ROUNDS; round++) {
+    for (int round = 0; round < 6 * ROUNDS; round++) {
         int hrtf = round % 2;
         foley *game = rig_start(hrtf ? ON_NULL " --voices 256 --hrtf on" : ON_NULL " --voices 256");
         foley_set_reverb_preset(game, "generic", 0);
         double load = daemon_load(tone(game, 220, 1, 0.01));
-        /* A round in which voices were shed did less work, and does not count. */
-        if (rig_status("voices.real") == LOOPS && rig_status("mixer.sheddings") == 0 &&
-            take_peak(record_foley(0.05)) > 0.001)
-            samples_add(&ours[hrtf], load);
+        bool whole = rig_status("voices.real") == LOOPS && rig_status("mixer.sheddings") == 0;
+        assert_true(take_peak(record_foley(0.05)) > 0.001);
         stop_foley();
+        /* A round in which voices were shed did less work. It counts for neither side, since a shared machine
+         * is slow for seconds at a time. */
+        if (!whole)
+            continue;
+        samples_add(&ours[hrtf], load);
         in_child(run_openal, &theirs[hrtf], hrtf);
     }
     report("CPU for 256 moving voices with reverb, against bare OpenAL", "%", &ours[0], &theirs[0], 1.25);
-    report("  with HRTF", "%", &ours[1], &theirs[1], 1.25);
+    if (ours[1].count)
+        report("  with HRTF", "%", &ours[1], &theirs[1], 1.25);
+    note("  rounds in which no voice was shed", "%9d, and %d with HRTF, of %d", ours[0].count, ours[1].count,
+         3 * ROUNDS);
 }
 
 static double voices_heard(struct take take)
@@ -179,12 +185,14 @@ void bench_rate(void)
     if (!is_installed("scsynth") || !is_installed("jack_rec"))
         return;
     save_steady(file, FAINT, 0.05);
-    samples_add(&ours,
-                highest_rate(NULL, foley_load_file(rig_start(ON_NULL " --voices 16384 --rest never"), file)));
-    stop_foley();
-    struct scsynth server = scsynth_start(file);
-    samples_add(&theirs, highest_rate(&server, (foley_clip){0}));
-    scsynth_stop(&server);
+    for (int round = 0; round < 3; round++) {
+        samples_add(&ours, highest_rate(NULL, foley_load_file(
+                                                  rig_start(ON_NULL " --voices 16384 --rest never"), file)));
+        stop_foley();
+        struct scsynth server = scsynth_start(file);
+        samples_add(&theirs, highest_rate(&server, (foley_clip){0}));
+        scsynth_stop(&server);
+    }
     report("50 ms one-shots a second, all heard, against scsynth", "k", &ours, &theirs, -2);
 }
 
