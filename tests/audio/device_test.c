@@ -203,7 +203,7 @@ TEST(underrun_deepens_the_queue)
     AWAIT(plays_tone(game, recording));
     foley_clip hum = tone(game, 100, 1, 0.0001);
     for (int i = 0; i < 4000; i++)
-        foley_loop(game, WITH(sound_at(hum, 1, 0, 0), s.pitch = 1.9f));
+        foley_loop(game, WITH(sound_at(hum, 1, 0, 0), s.pitch = 1.9f, s.priority = -1));
     AWAIT((foley_update(game), rig_status("underruns") > 0 && rig_status("mixer.sheddings") > 0));
     assert_true(rig_status("output.queue") > 3);
     assert_true(rig_status("mixer.cap") < 4000);
