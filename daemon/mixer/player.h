@@ -18,14 +18,15 @@ struct player {
 bool player_init(struct player *player, const struct mixer_config *config, const struct source_setup *setup);
 void player_finish(struct player *player);
 
-static inline void player_prefetch_voice(const struct voice *voice)
+/* gcc drops a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void player_prefetch_voice(const struct voice *voice)
 {
     __builtin_prefetch(&voice->args.position);
     for (size_t at = offsetof(struct voice, kind); at < offsetof(struct voice, fades); at += 64)
         __builtin_prefetch((const char *)voice + at);
 }
 
-static inline void player_prefetch_source(const struct voice *voice)
+__attribute__((always_inline)) static inline void player_prefetch_source(const struct voice *voice)
 {
     for (size_t at = offsetof(struct source, queue); at < sizeof(struct source); at += 64)
         __builtin_prefetch((const char *)voice->source + at);

@@ -205,6 +205,22 @@ TEST(virtual_voice_runs_waits_or_ends_as_it_asked)
     assert_int_equal(rig_status("voices.stolen"), 1);
 }
 
+TEST(voice_that_falls_silent_gives_up_its_source_though_others_are_free)
+{
+    foley *game = rig_start("");
+    foley_voice silenced = foley_loop(game, PLAIN(steady(game, 0.5, 1)));
+    foley_loop(game, PLAIN(steady(game, 0.25, 1)));
+    rig_render(48 * BLOCK_S);
+    assert_int_equal(rig_status("voices.real"), 2);
+    foley_set_gain(game, silenced, 0, 0);
+    rig_render(48 * BLOCK_S);
+    assert_int_equal(rig_status("voices.real"), 1);
+    assert_near(take_peak(rig_render(BLOCK_S)), 0.25 * CENTRED, 1e-3);
+    foley_set_gain(game, silenced, 1, 0);
+    rig_render(48 * BLOCK_S);
+    assert_near(take_peak(rig_render(BLOCK_S)), 0.75 * CENTRED, 1e-3);
+}
+
 TEST(set_and_stop_reach_a_virtual_voice)
 {
     foley *game = rig_start("--voices 1 --resampler linear");
@@ -326,7 +342,9 @@ RUN_TESTS(RIGGED(burst_that_mutes_create_per_sound_is_served_by_reuse),
           RIGGED(near_shot_is_heard_among_a_thousand_far_and_silent_loops),
           RIGGED(music_and_ambience_come_through_five_hundred_shots_in_a_second),
           RIGGED(rising_tone_left_at_two_seconds_is_at_seven_on_return),
-          RIGGED(virtual_voice_runs_waits_or_ends_as_it_asked), RIGGED(set_and_stop_reach_a_virtual_voice),
+          RIGGED(virtual_voice_runs_waits_or_ends_as_it_asked),
+          RIGGED(voice_that_falls_silent_gives_up_its_source_though_others_are_free),
+          RIGGED(set_and_stop_reach_a_virtual_voice),
           RIGGED(equals_do_not_evict_each_other_and_a_steal_does_not_click),
           RIGGED(ended_handle_never_touches_a_later_sound),
           RIGGED(flood_at_top_priority_cannot_silence_another_client),
