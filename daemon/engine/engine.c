@@ -57,7 +57,7 @@ static void *run(void *argument)
     if (engine->config.manual_clock) {
         manual_clock_run(engine);
     } else {
-        engine->realtime = worker_make_realtime();
+        engine->realtime = worker_make_realtime(WORKER_MIXING);
         real_clock_run(engine);
     }
     alcSetThreadContext(NULL);

@@ -285,7 +285,7 @@ static void play_out(struct device *device)
 static void *run(void *argument)
 {
     struct device *device = argument;
-    worker_make_realtime();
+    worker_make_realtime(WORKER_PLAYING);
     while (!device->closing) {
         step(device);
         worker_wait(&device->bell, monotonic_s() + pause_s(device));

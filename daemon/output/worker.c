@@ -17,10 +17,9 @@ int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     return error;
 }
 
-/* Low among real-time threads, so that the sound server comes first. */
-bool worker_make_realtime(void)
+bool worker_make_realtime(enum worker_priority level)
 {
-    struct sched_param priority = {.sched_priority = 4};
+    struct sched_param priority = {.sched_priority = (int)level};
     return pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority) == 0;
 }
 

@@ -12,8 +12,12 @@
  * an error to report. Returns 0 or an errno value. */
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
+/* The nearer to the speakers, the higher: on a shared core, a long block must not keep the device from
+ * playing those that are ready. PulseAudio's own threads have 5. */
+enum worker_priority { WORKER_MIXING = 3, WORKER_PLAYING = 4 };
+
 /* Asks for real-time priority for the calling thread, and returns whether it was given. */
-bool worker_make_realtime(void);
+bool worker_make_realtime(enum worker_priority level);
 
 /* Waits for a post or a time on CLOCK_MONOTONIC, and uses up all posts made so far. */
 void worker_wait(sem_t *bell, double deadline_s);

@@ -265,10 +265,16 @@ void bench_overload(void)
     foley_clip bed = steady(game, BED, 1);
     for (int i = 0; i < 1024; i++)
         foley_loop(game, WITH(sound_at(bed, 3, 0, -1), s.pitch = 1.1f));
-    int early = listen_for(INFINITY, 3).gaps, late = listen_for(INFINITY, 20).gaps;
+    stalls_watch();
+    int early = listen_for(INFINITY, 3).gaps;
+    double underruns = rig_status("underruns");
+    struct listening late = listen_for(INFINITY, 20);
+    stalls_finish();
     note("1,024 HRTF voices on one core",
-         "%9d dropouts in 3 s, then %d in 20 s; cap %.0f, load %.0f%%, queue %.0f", early, late,
+         "%9d dropouts in 3 s, then %d in 20 s; cap %.0f, load %.0f%%, queue %.0f", early, late.gaps,
          rig_status("mixer.cap"), 100 * rig_status("mixer.load"), rig_status("output.queue"));
+    note("  in those 20 s", "%9.0f underruns, and %d dropouts after a stall of the machine",
+         rig_status("underruns") - underruns, late.stall_gaps);
 }
 
 static void flood(struct samples *unused, int seconds)
