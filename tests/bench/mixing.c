@@ -8,22 +8,43 @@
 #define SPAN_S 1.5
 #define FAINT (1.0 / 8192)
 
+static void post_frame(int frame, foley_clip moving)
+{
+    static foley_emitter emitters[LOOPS];
+    foley_listener listener = moving_listener(frame);
+    for (int i = 0; i < LOOPS; i++)
+        emitters[i] = moving_emitter(i, frame, moving);
+    foley_set_loops(rig.games[0], emitters, moving.id ? LOOPS : 0);
+    foley_set_listener(rig.games[0], &listener);
+    foley_update(rig.games[0]);
+}
+
 /* The daemon's share of a core, in percent, while the game updates at its frame rate. */
 static double daemon_load(foley_clip moving)
 {
-    static foley_emitter emitters[LOOPS];
     double start_s = monotonic_s(), cpu_s = 0;
     for (int frame = -FRAME_RATE / 2; frame <= SPAN_S * FRAME_RATE; frame++) {
         sleep_until(start_s + 0.5 + (double)frame / FRAME_RATE);
         cpu_s = frame ? cpu_s : process_cpu_s(rig.pid);
-        foley_listener listener = moving_listener(frame);
-        for (int i = 0; i < LOOPS; i++)
-            emitters[i] = moving_emitter(i, frame, moving);
-        foley_set_loops(rig.games[0], emitters, moving.id ? LOOPS : 0);
-        foley_set_listener(rig.games[0], &listener);
-        foley_update(rig.games[0]);
+        post_frame(frame, moving);
     }
     return (process_cpu_s(rig.pid) - cpu_s) / SPAN_S * 100;
+}
+
+/* The same on the manual clock, which never sheds voices. The daemon pays for a request each block besides.
+ */
+static double stepped_daemon_load(foley_clip moving)
+{
+    double start_s = monotonic_s(), cpu_s = 0;
+    int blocks = (int)(SPAN_S / BLOCK_S);
+    for (int number = -blocks / 3, frame = -1000; number < blocks; number++) {
+        sleep_until(start_s + SPAN_S / 3 + number * BLOCK_S);
+        cpu_s = number ? cpu_s : process_cpu_s(rig.pid);
+        if (frame < (int)(number * BLOCK_S * FRAME_RATE))
+            post_frame(frame = (int)(number * BLOCK_S * FRAME_RATE), moving);
+        foley_wait_advance(rig.games[0], BLOCK, PATIENCE_S);
+    }
+    return (process_cpu_s(rig.pid) - cpu_s) / (blocks * BLOCK_S) * 100;
 }
 
 static void run_openal(struct samples *samples, int hrtf)
@@ -79,11 +100,11 @@ void bench_mixing(void)
     static struct samples ours[2], theirs[2];
     for (int round = 0; round < 6 * ROUNDS; round++) {
         int hrtf = round % 2;
-        foley *game = rig_start(hrtf ? ON_NULL " --voices 256 --hrtf on" : ON_NULL " --voices 256");
+        foley *game = rig_start(hrtf ? "--voices 256 --hrtf on" : ON_NULL " --voices 256");
         foley_set_reverb_preset(game, "generic", 0);
-        double load = daemon_load(tone(game, 220, 1, 0.01));
+        double load = (hrtf ? stepped_daemon_load : daemon_load)(tone(game, 220, 1, 0.01));
         bool whole = rig_status("voices.real") == LOOPS && rig_status("mixer.sheddings") == 0;
-        assert_true(take_peak(record_foley(0.05)) > 0.001);
+        assert_true(take_peak(hrtf ? rig_render(0.05) : record_foley(0.05)) > 0.001);
         stop_foley();
         /* A round in which voices were shed did less work. It counts for neither side, since a shared machine
          * is slow for seconds at a time. */
@@ -93,10 +114,8 @@ void bench_mixing(void)
         in_child(run_openal, &theirs[hrtf], hrtf);
     }
     report("CPU for 256 moving voices with reverb, against bare OpenAL", "%", &ours[0], &theirs[0], 1.25);
-    if (ours[1].count)
-        report("  with HRTF", "%", &ours[1], &theirs[1], 1.25);
-    note("  rounds in which no voice was shed", "%9d, and %d with HRTF, of %d", ours[0].count, ours[1].count,
-         3 * ROUNDS);
+    note("  rounds in which no voice was shed", "%9d of %d", ours[0].count, 3 * ROUNDS);
+    report("  with HRTF", "%", &ours[1], &theirs[1], 1.25);
 }
 
 static double voices_heard(struct take take)
