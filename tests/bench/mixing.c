@@ -104,7 +104,7 @@ void bench_mixing(void)
         foley_set_reverb_preset(game, "generic", 0);
         double load = (hrtf ? stepped_daemon_load : daemon_load)(tone(game, 220, 1, 0.01));
         bool whole = rig_status("voices.real") == LOOPS && rig_status("mixer.sheddings") == 0;
-        assert_true(take_peak(hrtf ? rig_render(0.05) : record_foley(0.05)) > 0.001);
+        assert_true(take_peak(hrtf ? rig_output(0) : record_foley(0.05)) > 0.001);
         stop_foley();
         /* A round in which voices were shed did less work. It counts for neither side, since a shared machine
          * is slow for seconds at a time. */
