@@ -284,7 +284,20 @@ TEST(resampling_is_clean_by_default_and_selectable)
     assert_between(image_of_a_22_khz_tone("--resampler nearest"), -15, 0);
 }
 
-RUN_TESTS(RIGGED(every_format_and_rate_plays_whatever_its_name),
+TEST(repeated_failure_is_told_to_the_game_each_time_and_to_the_log_seldom)
+{
+    foley *game = rig_start("");
+    file_write(sandbox_path("empty.wav"), "", 0);
+    for (int i = 0; i < 20; i++) {
+        foley_load_file(game, sandbox_path("empty.wav"));
+        foley_wait_loaded(game, PATIENCE_S);
+        assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "empty.wav");
+    }
+    assert_between(strtol(process_run("grep -c empty.wav %s", sandbox_path("log")).text, NULL, 10), 1, 4);
+}
+
+RUN_TESTS(RIGGED(repeated_failure_is_told_to_the_game_each_time_and_to_the_log_seldom),
+          RIGGED(every_format_and_rate_plays_whatever_its_name),
           RIGGED(sound_plays_from_memory_and_from_inside_a_pack_file),
           RIGGED(wav_with_the_lengths_that_a_pipe_leaves_plays_whole),
           RIGGED(surround_folds_down_by_each_formats_own_order),

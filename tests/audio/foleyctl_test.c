@@ -187,7 +187,14 @@ TEST(examples_make_their_sounds)
     }
 }
 
-RUN_TESTS(RIGGED(play_plays_files_and_a_pipe_in_turn_and_returns_at_their_end),
+TEST(both_programs_give_their_version)
+{
+    assert_string_equal(process_run(FOLEYCTL " --version").text, "foleyctl " FOLEY_RELEASE "\n");
+    assert_string_equal(process_run(BUILD_DIR "/foleyd --version").text, "foleyd " FOLEY_RELEASE "\n");
+}
+
+RUN_TESTS(RIGGED(both_programs_give_their_version),
+          RIGGED(play_plays_files_and_a_pipe_in_turn_and_returns_at_their_end),
           RIGGED(looping_stream_lives_through_a_restart_until_it_is_interrupted),
           RIGGED(failures_and_wrong_usage_have_their_own_status_and_a_cure),
           RIGGED(voices_says_why_each_is_not_heard),

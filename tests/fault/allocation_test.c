@@ -29,6 +29,16 @@ WRAP(void *, realloc, (void *old, size_t size), (old, size))
 WRAP(void *, reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 WRAP(char *, strdup, (const char *text), (text))
 
+static long writes;
+
+ssize_t __real_socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count);
+
+ssize_t __wrap_socket_send(int socket, const void *bytes, size_t size, const int *fds, size_t fd_count)
+{
+    writes++;
+    return __real_socket_send(socket, bytes, size, fds, fd_count);
+}
+
 int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
     (void)fds, (void)count, (void)timeout, (void)mask;
@@ -155,7 +165,7 @@ TEST(daemon_survives_every_failed_allocation_of_a_raw_client)
     lab_close_hub();
 }
 
-TEST(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread)
+TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_audio_thread)
 {
     lab_start(8);
     foley *game = foley_open("game", NULL);
@@ -167,11 +177,13 @@ TEST(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread)
             set[i] =
                 (foley_emitter){(uint64_t)i, clip, {(float)frame, (float)i, 0}, {1, 0, 0}, 1, 1, 0, 0, NULL};
         long before = allocations;
+        writes = 0;
         foley_set_loops(game, set, 64);
         for (int i = 0; i < 8; i++)
             foley_play(game, AT(clip, 1, 0, 0));
         foley_update(game);
         assert_true(frame < 30 || allocations == before);
+        assert_true(frame < 30 || writes == 1);
         assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
         foley_wait_advance(game, 800, PATIENCE_S);
     }
@@ -187,4 +199,4 @@ TEST(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread)
 
 RUN_TESTS(RIGGED(library_and_daemon_survive_every_failed_allocation_of_a_game),
           RIGGED(daemon_survives_every_failed_allocation_of_a_raw_client),
-          RIGGED(steady_frames_allocate_nothing_in_the_library_or_on_the_audio_thread))
+          RIGGED(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_audio_thread))
