@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool sound_server_shares_memory;
+
 void sound_server_choose(void)
 {
     setenv("ALSOFT_DRIVERS", "pulse", 1);
@@ -38,9 +40,10 @@ struct sound_server sound_server_start(enum server_kind kind)
     struct sound_server server = {0};
     sound_server_choose();
     if (kind == PULSEAUDIO) {
-        server.pids[server.count++] =
-            start_logged("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
-                         "--exit-idle-time=-1 --use-pid-file=no");
+        server.pids[server.count++] = start_logged(
+            formatted("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
+                      "--exit-idle-time=-1 --use-pid-file=no --disable-shm=%s",
+                      sound_server_shares_memory ? "no" : "yes"));
     } else {
         write_policy(sandbox_path("policy"));
         server.pids[server.count++] = start_logged("pipewire");

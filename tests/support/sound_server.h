@@ -8,6 +8,10 @@
 
 enum server_kind { PULSEAUDIO, PIPEWIRE };
 
+/* With shared memory, PulseAudio 16 now and then aborts in memblock_replace_import when a client leaves.
+ * Tests go without; benchmarks set this, so that the rival runs as it is shipped. */
+extern bool sound_server_shares_memory;
+
 struct sound_server {
     pid_t pids[3];
     int count;
