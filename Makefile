@@ -5,7 +5,7 @@
 # make lint       checks format and runs the linters; "make format" rewrites
 # make install    and its kin are in systemd/install.mk
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOVERSION := 0
 
 # A variant is the same tree built with other flags, in a folder of its own.

@@ -5,7 +5,7 @@ packages=(
     build-essential pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
     libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc
     libcmocka-dev pulseaudio pulseaudio-utils pipewire pipewire-pulse wireplumber libasound2-plugins systemd
-    git python3-msgpack tmux
+    git python3-msgpack tmux libgc-dev
     "$@"
 )
 if ! command -v dpkg-query >/dev/null; then
@@ -24,4 +24,4 @@ echo "setup: installing ${missing[*]}"
 root=()
 [ "$(id -u)" -eq 0 ] || root=(sudo)
 "${root[@]}" apt-get update -qq
-"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}"

@@ -32,6 +32,7 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
+LINK_collector_test := -lgc
 LINK_daemon_fuzz := -fsanitize=fuzzer
 LINK_library_fuzz := -fsanitize=fuzzer
 
@@ -84,7 +85,7 @@ fixtures: all $(B)/reference
 	tests/unit/describe_release.sh $(B) >tests/unit/release.fixture
 
 setup-checks:
-	@tests/setup.sh clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy
+	@tests/setup.sh clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs
 
 setup-bench:
 	@tests/setup.sh libpulse-dev supercollider-server jackd2
