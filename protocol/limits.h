@@ -1,7 +1,7 @@
 /* The protocol's level and the limits that both ends know. */
 #pragma once
 
-enum { PROTOCOL_LEVEL = 1 };
+enum { PROTOCOL_LEVEL = 2 };
 
 /* X(constant, key in hello's limits, value, meaning) */
 #define FIXED_LIMITS(X)                                                                       \

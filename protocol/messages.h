@@ -9,7 +9,7 @@
 #define HELLO_FIELDS(X, P) \
     X(P, name, NAME, "What the operator sees, and sets a volume by", OPTIONAL) \
     X(P, level, INT, "The highest protocol level that the client knows", RANGE(1, 1e9), INITIAL(1)) \
-    X(P, events, BOOL, "Send `ended`, `loaded`, `played` and `error`", INITIAL(0)) \
+    X(P, events, BOOL, "Send `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
     X(P, anchors, BOOL, "Send `anchor` and `clock`", INITIAL(0))
 
 #define SOURCE_FIELDS(X, P) \
@@ -106,7 +106,7 @@
     X(P, on, BOOL, "False ends it", INITIAL(1))
 
 #define WELCOME_FIELDS(X, P) \
-    X(P, level, INT, "The protocol level in use", RANGE(1, 1e9), REQUIRED) \
+    X(P, level, INT, "The protocol level in use: the lower of the client's and the daemon's", RANGE(1, 1e9), REQUIRED) \
     X(P, version, NAME, "The daemon's release", OPTIONAL) \
     X(P, rate, INT, "The output's frames a second", RANGE(MIN_RATE, MAX_RATE), REQUIRED) \
     X(P, block, INT, "Frames in a block", RANGE(1, 1e6), REQUIRED) \
@@ -136,7 +136,12 @@
 
 #define PLAYED_FIELDS(X, P) \
     X(P, voice, ID, "A fed stream", REQUIRED) \
-    X(P, frames, COUNT, "Frames played since it began", ANY_FRAME, REQUIRED)
+    X(P, frames, COUNT, "Frames played since it began", ANY_FRAME, REQUIRED) \
+    X(P, queue_frames, COUNT, "Frames that the stream's queue holds, if the daemon made it longer than was asked", \
+      ANY_FRAME, OPTIONAL)
+
+#define CLOSING_FIELDS(X, P) \
+    X(P, restart, BOOL, "It will execute itself afresh; otherwise it exits", INITIAL(0))
 
 #define ANCHOR_FIELDS(X, P) \
     X(P, voice, ID, "The voice", REQUIRED) \
@@ -180,7 +185,7 @@
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
-    T(mix, MIX, MIX_FIELDS)
+    T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS)
 
 /* X(name, traits, meaning, its tables...), most frequent first. */
 #define METHODS(X) \
@@ -233,7 +238,8 @@
     X(error, "A notification, an entry of `batch` or `move`, or a load has failed") \
     X(clock, "The mix clock has strayed 1 ms from CLOCK_MONOTONIC, or the output has changed") \
     X(activity, "For `monitor`") \
-    X(mix, "For `record`")
+    X(mix, "For `record`") \
+    X(closing, "Level 2. The daemon has begun an orderly end, and will close the connection")
 /* clang-format on */
 
 MESSAGE_TABLES(TABLE_DECLARE)

@@ -35,6 +35,7 @@ struct client {
     /* From `hello` on. */
     struct world *world;
     name_text name;
+    int level; /* of the protocol */
     bool wants_events, wants_anchors, monitors, records, clock_is_news;
     int64_t missed_activity, missed_frames;
     enum hrtf_mode hrtf_wish;

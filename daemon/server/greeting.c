@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static void pack_limits(struct buffer *out, const struct options *options)
 {
@@ -32,8 +33,8 @@ static void welcome(struct request *request)
     const struct options *options = hub->options;
     struct clock_args clock = hub_clock(hub);
     struct welcome_args args = {
-        BIT(WELCOME_FIELD_COUNT) - 1, PROTOCOL_LEVEL,    FOLEY_RELEASE,        options->rate,
-        options->block_frames,        options->channels, options->manual_clock};
+        BIT(WELCOME_FIELD_COUNT) - 1, request->client->level, FOLEY_RELEASE,        options->rate,
+        options->block_frames,        options->channels,      options->manual_clock};
     struct buffer *out = outbox_begin_reply(request->client, request->call);
     pack_map(out, mask_count(args.present) + mask_count(clock.present) + 1);
     pack_fields(out, &welcome_table, &args, args.present);
@@ -75,6 +76,7 @@ bool method_hello(struct request *request)
     world->wants_anchors = client->wants_anchors = hello.anchors;
     world->volume = operator_gain(client->hub, client->name);
     join_ducking(world, client->hub->options, client->name);
+    client->level = MIN(hello.level, PROTOCOL_LEVEL);
     client->wants_events = hello.events;
     client->world = world;
     client->farewell = farewell;

@@ -3,6 +3,7 @@
 #include "daemon/server/jobs.h"
 #include "daemon/server/journal.h"
 #include "daemon/server/operator.h"
+#include "daemon/server/outbox.h"
 #include "daemon/server/parcel.h"
 #include "daemon/server/watchers.h"
 #include "protocol/clock.h"
@@ -99,6 +100,17 @@ struct hub *hub_open(const struct options *options, const struct host *host, str
         return hub;
     hub_close(hub);
     return NULL;
+}
+
+void hub_announce_end(struct hub *hub, bool restart)
+{
+    struct closing_args closing = {0};
+    PUT(&closing, CLOSING, restart, restart);
+    LIST_EACH (link, &hub->clients) {
+        struct client *client = CONTAINER(link, struct client, link);
+        if (client->wants_events && client->level >= 2)
+            outbox_event(client, EVENT_closing, &closing_table, &closing);
+    }
 }
 
 void hub_stop(struct hub *hub)

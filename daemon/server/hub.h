@@ -78,6 +78,8 @@ struct hub {
 };
 
 struct hub *hub_open(const struct options *options, const struct host *host, struct fault *fault);
+/* Puts `closing` in the outbox of each client that knows that event. */
+void hub_announce_end(struct hub *hub, bool restart);
 /* Fades the mix out. From then on the hub does the audio thread's work itself. */
 void hub_stop(struct hub *hub);
 /* After hub_stop, once every client has been closed and every chore is done. */

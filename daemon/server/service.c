@@ -145,10 +145,12 @@ static enum service_end serve(struct service *service)
 }
 
 /* The clients hear of no voice's end: to them this is an outage like any other. */
-static void wind_down(struct service *service)
+static void wind_down(struct service *service, enum service_end end)
 {
     struct hub *hub = service->hub;
     uv_poll_stop(&service->listener);
+    hub_announce_end(hub, end == SERVICE_RESTART);
+    connection_serve_stirred(hub);
     hub_stop(hub);
     hub_collect(hub);
     connection_serve_stirred(hub);
@@ -186,7 +188,7 @@ enum service_end service_run(const struct options *options)
     if (endpoint_open(&service.endpoint, options, &fault) &&
         (service.hub = hub_open(options, &host, &fault))) {
         end = serve(&service);
-        wind_down(&service);
+        wind_down(&service, end);
     } else {
         log_line("%s", fault.message);
     }
