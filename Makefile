@@ -1,5 +1,5 @@
 # make            builds build/foleyd, build/foleyctl, build/libfoley.{so,a} and the examples
-# make setup      installs the Debian or Ubuntu packages that are missing
+# make setup      gets the Debian packages for building and testing; "make setup demo" gets only those for building
 # make demo       plays the demo scene
 # make test       runs the tests, plain and under sanitizers; tests/tests.mk has the other test targets
 # make lint       checks format and runs the linters; "make format" rewrites
@@ -42,6 +42,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
 objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
 PROTOCOL := $(call objects,protocol/*.c)
 LIBRARY := $(call objects,client-lib/src/*.c)
+STANDALONE := $(call objects,client-lib/standalone/*.c)
 FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
 DAEMON := $(call objects,daemon/*/*.c)
 EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))
@@ -52,11 +53,15 @@ EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c)
 
 all: $(B)/foleyd $(B)/foleyctl $(B)/libfoley.so $(B)/libfoley.a $(EXAMPLES)
 
+# Set-up leaves out what the tests need when the other goals only build.
+OTHER_GOALS := $(filter-out setup clean,$(MAKECMDGOALS))
+TESTING := $(if $(OTHER_GOALS),$(filter-out all demo man install dist deb,$(OTHER_GOALS)),yes)
+
 setup:
-	@tests/setup.sh
+	@tests/setup.sh build $(if $(TESTING),test) $(filter deb,$(OTHER_GOALS))
 
 # Even with -j, nothing is compiled until setup is done.
-AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+AFTER_SETUP := $(filter setup setup-%,$(MAKECMDGOALS))
 
 $(B)/obj/%.o: %.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
@@ -71,24 +76,31 @@ $(B)/foleyctl: $(FOLEYCTL) $(LIBRARY) $(PROTOCOL)
 	@echo "  LINK  $@"
 	@$(LINK) $^ $(call libs,$(FOLEYCTL_PACKAGES)) -o $@
 
-$(B)/libfoley.so: $(LIBRARY) $(PROTOCOL) client-lib/libfoley.map
+# From an archive, the linker takes only the parts of the protocol that the library uses.
+$(B)/obj/protocol.a: $(PROTOCOL)
+	@rm -f $@ && $(AR) rcs $@ $^
+
+# The whole library as one object, which holds msgpack-c and needs only the C library. Every name but the public
+# ones is made local, so that none can clash with a game's own.
+$(B)/obj/libfoley.o: $(LIBRARY) $(STANDALONE) $(B)/obj/protocol.a
+	@$(CC) -r -nostdlib $^ -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
+	@$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='foley_*' $@
+
+$(B)/libfoley.so: $(B)/obj/libfoley.o client-lib/libfoley.map
 	@echo "  LINK  $@"
 	@$(LINK) -shared -Wl,-soname,libfoley.so.$(SOVERSION),--version-script=client-lib/libfoley.map \
-		$(filter %.o,$^) $(call libs,$(MSGPACK)) -o $@.$(VERSION)
+		$(if $(VARIANT),,-z defs) $< -o $@.$(VERSION)
 	@ln -sf libfoley.so.$(VERSION) $@.$(SOVERSION)
 	@ln -sf libfoley.so.$(SOVERSION) $@
 
-# One object with its inner names made local, so that they cannot clash with a game's own.
-$(B)/libfoley.a: $(LIBRARY) $(PROTOCOL)
+$(B)/libfoley.a: $(B)/obj/libfoley.o
 	@echo "  AR    $@"
-	@$(CC) -r -nostdlib $^ -o $(B)/obj/libfoley.o
-	@$(OBJCOPY) --localize-hidden $(B)/obj/libfoley.o
-	@rm -f $@ && $(AR) rcs $@ $(B)/obj/libfoley.o
+	@rm -f $@ && $(AR) rcs $@ $<
 
 $(B)/examples/%: $(B)/obj/client-lib/examples/%.o $(B)/libfoley.a
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(LINK) $^ $(call libs,$(MSGPACK)) -o $@
+	@$(LINK) $^ -lm -o $@
 
 demo: all
 	@client-lib/examples/demo.sh $(B)

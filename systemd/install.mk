@@ -21,8 +21,7 @@ INSTALLED = \
 	$(foreach unit,$(wildcard systemd/*/foley.*),644:$(unit):$(PREFIX)/lib/$(unit:.in=)) \
 	$(foreach page,$(MAN_PAGES),644:$(page):$(PREFIX)/share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
 LINKS = $(LIBDIR)/libfoley.so $(LIBDIR)/libfoley.so.$(SOVERSION)
-FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@BINDIR@|$(BINDIR)|; s|@VERSION@|$(VERSION)|' \
-	-e 's|@PRIVATE_LIBS@|$(strip $(call libs,$(MSGPACK)))|'
+FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@BINDIR@|$(BINDIR)|; s|@VERSION@|$(VERSION)|'
 
 install: all man
 	@set -e; for entry in $(INSTALLED); do \

@@ -1,16 +1,35 @@
 #!/usr/bin/env bash
 # Runs the test programs given, from the top of the tree. Shows the output of those that fail, and closes with
 # the total. A program that dies or hangs counts as a failure of its own.
+#
+# Each test has a sandbox of its own, so programs run side by side, one for each core. Those that play in real
+# time on a sound server run afterwards, alone, because they would hear the others' load as gaps.
 set -u
-passed=0 failed=0 skipped=0
+together=() alone=()
 for program; do
+    if grep -q sound_server_start "$program"; then alone+=("$program"); else together+=("$program"); fi
+done
+
+run() {
+    timeout --foreground --kill-after=5 600 "$1" >"$1.log" 2>&1 </dev/null
+    echo "$? $1"
+}
+
+# Prints the exit status and the name of each program when it has ended.
+run_all() {
+    export -f run
+    # shellcheck disable=SC2016
+    printf '%s\n' "${together[@]}" | xargs -r -P "$(nproc)" -n 1 bash -c 'run "$1"' -
+    for program in "${alone[@]}"; do run "$program"; done
+}
+
+passed=0 failed=0 skipped=0 ended=0
+while read -r status program; do
     log=$program.log
-    timeout --kill-after=5 600 "$program" >"$log" 2>&1 </dev/null
-    status=$?
     ok=$(grep -c '^\[       OK \]' "$log")
     bad=$(awk '/test\(s\) run/ { ran = 1 } /^\[==========\].*Running/ { ran = 0 }
                !ran && /^\[  (FAILED|ERROR ) +\] [a-z]/ { n++ } END { print n + 0 }' "$log")
-    skips=$(sed -n 's/^\[  SKIPPED \] \([a-z].*\)/\1/p' "$log" | sort -u)
+    skips=$(sed -n 's/^\[  SKIPPED \] \([a-z][a-z0-9_]*\)$/\1/p' "$log" | sort -u)
     if [ "$status" -ne 0 ] || [ "$bad" -ne 0 ]; then
         [ "$bad" -ne 0 ] || bad=1
         cat "$log"
@@ -22,7 +41,8 @@ for program; do
         echo "      skipped: $name"
         skipped=$((skipped + 1))
     done
-    passed=$((passed + ok)) failed=$((failed + bad))
-done
+    passed=$((passed + ok)) failed=$((failed + bad)) ended=$((ended + 1))
+done < <(run_all)
+failed=$((failed + $# - ended))
 echo "$passed passed, $failed failed, $skipped skipped"
 [ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]

@@ -1,27 +1,68 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that building and testing need, and no others.
-set -eu
-packages=(
-    build-essential pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
-    libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc
-    libcmocka-dev pulseaudio pulseaudio-utils pipewire pipewire-pulse wireplumber libasound2-plugins systemd
-    git python3-msgpack tmux libgc-dev
-    "$@"
-)
+# Gets the Debian packages for some purposes: build, deb, test, checks, bench, systemd or distros.
+#
+# Compilers, libraries and tools are installed, and apt stops if it would have to remove a package. A package that
+# brings a service or a sound setting is never installed: unpack_private.sh puts a copy of it under build/.
+set -euo pipefail
+packages=() private=()
+for purpose; do
+    case $purpose in
+    build) packages+=(gcc libc6-dev pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
+        libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc) ;;
+    deb) packages+=(dpkg-dev) ;;
+    test)
+        packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux)
+        private+=(pulseaudio pipewire alsa systemd) ;;
+    checks) packages+=(clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs) ;;
+    bench) packages+=(libpulse-dev) private+=(supercollider) ;;
+    systemd) packages+=(qemu-system-x86 cpio) ;;
+    distros) packages+=(debootstrap debian-archive-keyring) ;;
+    *) echo "setup: \"$purpose\" is not a purpose; the top of $0 lists them" >&2; exit 2 ;;
+    esac
+done
 if ! command -v dpkg-query >/dev/null; then
-    echo "setup: this is not Debian or Ubuntu. Install the equivalents of: ${packages[*]}" >&2
+    echo "setup: this system has no dpkg. Install the equivalents of: ${packages[*]} ${private[*]}" >&2
     exit 1
 fi
-missing=()
+
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep 'ok installed' >/dev/null
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Each server is unpacked whole, even if a part of it is installed, so that its parts are of one version.
+declare -A parts=(
+    [pulseaudio]="pulseaudio"
+    [pipewire]="pipewire-bin pipewire-pulse libpipewire-0.3-modules libspa-0.2-modules wireplumber"
+    [alsa]="libasound2-plugins"
+    [systemd]="systemd"
+    [supercollider]="supercollider-server jackd2"
+)
+to_install=() to_unpack=()
 for package in "${packages[@]}"; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    is_installed "$package" || to_install+=("$package")
 done
-if [ ${#missing[@]} -eq 0 ]; then
-    echo "setup: every package is already installed"
+for server in "${private[@]}"; do
+    read -ra whole <<<"${parts[$server]}"
+    for package in "${whole[@]}"; do
+        is_installed "$package" || [ -e "build/private/unpacked/$package" ] || { to_unpack+=("${whole[@]}"); break; }
+    done
+done
+
+if [ ${#to_install[@]} -eq 0 ] && [ ${#to_unpack[@]} -eq 0 ]; then
+    echo "setup: every package is already here"
     exit 0
 fi
-echo "setup: installing ${missing[*]}"
-root=()
-[ "$(id -u)" -eq 0 ] || root=(sudo)
-"${root[@]}" apt-get update -qq
-"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}"
+as_root apt-get update -qq
+if [ ${#to_install[@]} -gt 0 ]; then
+    echo "setup: installing ${to_install[*]}"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends \
+        -o DPkg::Lock::Timeout=120 "${to_install[@]}"
+fi
+if [ ${#to_unpack[@]} -gt 0 ]; then
+    echo "setup: unpacking into build/private, without installing: ${to_unpack[*]}"
+    "$(dirname "$0")/unpack_private.sh" "${to_unpack[@]}"
+fi

@@ -2,6 +2,8 @@
 # make check VARIANT=asan       the same under ASan and UBSan
 # make check-threads            the tests of threads, under TSan
 # make check-new-openal         the audio tests on OpenAL Soft 1.25
+# make check-release            this tree's library and daemon against those of release 0.1.0
+# make check-distros            the README's two commands in chroots of Debian 12 and 13; ONLY=13-pipewire picks
 # make test-systemd             the shipped units under real systemd, in a QEMU guest
 # make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
 # make soak, make bench         see docs/performance.md
@@ -16,7 +18,10 @@ SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
 .PHONY: test check check-threads check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench fixtures
-.PHONY: setup-checks setup-bench setup-systemd
+.PHONY: check-release check-distros setup-checks setup-bench setup-systemd
+
+# The sound servers and other programs that set-up has unpacked instead of installing.
+check check-new-openal check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
@@ -48,6 +53,13 @@ check-threads:
 
 check-new-openal: all $(TESTS)
 	@tests/new_openal.sh tests/run.sh $(filter $(B)/tests/audio/% %/restart_test,$(TESTS))
+
+check-release: all
+	+@tests/last_release.sh $(B)
+
+check-distros:
+	@tests/setup.sh distros
+	@tests/distros.sh $(ONLY)
 
 test-systemd: all man
 	@tests/fault/systemd_guest.sh $(B)
@@ -84,11 +96,5 @@ bench: all $(B)/bench
 fixtures: all $(B)/reference
 	tests/unit/describe_release.sh $(B) >tests/unit/release.fixture
 
-setup-checks:
-	@tests/setup.sh clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs
-
-setup-bench:
-	@tests/setup.sh libpulse-dev supercollider-server jackd2
-
-setup-systemd:
-	@tests/setup.sh qemu-system-x86 cpio
+setup-checks setup-bench setup-systemd: setup-%: | $(filter setup,$(MAKECMDGOALS))
+	@tests/setup.sh $*

@@ -67,9 +67,7 @@ TEST(sound_returns_after_pipewire_is_killed)
 
 TEST(sound_plays_and_returns_through_alsa)
 {
-    const char *settings = "pcm.default { type pulse }\nctl.default { type pulse }\n";
-    file_write(sandbox_path("alsa.conf"), settings, strlen(settings));
-    setenv("ALSA_CONFIG_PATH", sandbox_path("alsa.conf"), 1);
+    sound_server_route_alsa();
     check_loss_and_return(PULSEAUDIO, "alsa");
 }
 

@@ -1,14 +1,50 @@
 #include "tests/support/sound_server.h"
 
+#include <glob.h>
+#include <libgen.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Where "make setup test" unpacks the servers that this system lacks. */
+#define PRIVATE "build/private"
+
 bool sound_server_shares_memory;
+
+/* The unpacked copy of a system file or folder, or the system's own if there is none. */
+static const char *find_installed(const char *pattern)
+{
+    glob_t found;
+    glob(formatted(PRIVATE "/root%s", pattern), 0, NULL, &found);
+    glob(pattern, GLOB_APPEND, NULL, &found);
+    const char *path = found.gl_pathc ? keep(realpath(found.gl_pathv[0], NULL)) : NULL;
+    globfree(&found);
+    if (!path)
+        fail_msg("there is no %s; run \"make setup test\"", pattern);
+    return path;
+}
+
+static void find_program(const char *name)
+{
+    const char *launchers = formatted("%s/" PRIVATE "/bin:", (char *)keep(getcwd(NULL, 0)));
+    if (!strstr(getenv("PATH"), launchers))
+        setenv("PATH", formatted("%s%s", launchers, getenv("PATH")), 1);
+    if (process_run("command -v %s", name).status != 0)
+        fail_msg("there is no %s; run \"make setup test\"", name);
+}
 
 void sound_server_choose(void)
 {
     setenv("ALSOFT_DRIVERS", "pulse", 1);
+}
+
+void sound_server_route_alsa(void)
+{
+    const char *settings = "pcm.default { type pulse }\nctl.default { type pulse }\n";
+    file_write(sandbox_path("alsa.conf"), settings, strlen(settings));
+    setenv("ALSA_CONFIG_PATH", sandbox_path("alsa.conf"), 1);
+    char *plugin = formatted("%s", find_installed("/usr/lib/*/alsa-lib/libasound_module_pcm_pulse.so"));
+    setenv("ALSA_PLUGIN_DIR", dirname(plugin), 1);
 }
 
 static pid_t start_logged(const char *command)
@@ -16,9 +52,15 @@ static pid_t start_logged(const char *command)
     return process_start("%s >>%s 2>&1", command, sandbox_path("server.log"));
 }
 
-/* A session manager with only its linking policy, so that it looks for no real card. */
-static void write_policy(const char *folder)
+/* Starts the session manager with only its linking policy, so that it looks for no real card. WirePlumber 0.5
+ * ships a profile for that. 0.4, whose settings are in Lua, needs a list of components. */
+static pid_t start_wireplumber(void)
 {
+    const char *shipped = find_installed("/usr/share/wireplumber");
+    if (access(formatted("%s/policy.lua.d", shipped), F_OK) != 0)
+        return start_logged(
+            formatted("env WIREPLUMBER_CONFIG_DIR='%s' wireplumber --profile policy", shipped));
+    const char *folder = sandbox_path("policy");
     const char *components =
         "context.properties = { support.dbus = false wireplumber.script-engine = lua-scripting }\n"
         "context.spa-libs = { audio.convert.* = audioconvert/libspa-audioconvert support.* = "
@@ -31,25 +73,29 @@ static void write_policy(const char *folder)
         "  { name = libwireplumber-module-metadata type = module } { name = "
         "libwireplumber-module-default-nodes type = module }\n"
         "  { name = policy.lua type = config/lua } ]\n";
-    process_run("mkdir -p %s && cp -rL /usr/share/wireplumber/policy.lua.d %s", folder, folder);
+    process_run("mkdir -p %s && cp -rL '%s/policy.lua.d' %s", folder, shipped, folder);
     file_write(formatted("%s/wireplumber.conf", folder), components, strlen(components));
+    return start_logged(formatted("env WIREPLUMBER_CONFIG_DIR=%s wireplumber", folder));
 }
 
 struct sound_server sound_server_start(enum server_kind kind)
 {
     struct sound_server server = {0};
     sound_server_choose();
+    find_program(kind == PULSEAUDIO ? "pulseaudio" : "pipewire-pulse");
+    unsetenv("PULSE_RUNTIME_PATH"); /* the server would put its socket there, in place of the user's */
     if (kind == PULSEAUDIO) {
         server.pids[server.count++] = start_logged(
             formatted("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
                       "--exit-idle-time=-1 --use-pid-file=no --disable-shm=%s",
                       sound_server_shares_memory ? "no" : "yes"));
     } else {
-        write_policy(sandbox_path("policy"));
+        /* These would lead to the user's own PipeWire. */
+        unsetenv("PIPEWIRE_RUNTIME_DIR");
+        unsetenv("PIPEWIRE_REMOTE");
         server.pids[server.count++] = start_logged("pipewire");
         AWAIT(process_run("pw-cli info 0").status == 0);
-        server.pids[server.count++] =
-            start_logged(formatted("env WIREPLUMBER_CONFIG_DIR=%s wireplumber", sandbox_path("policy")));
+        server.pids[server.count++] = start_wireplumber();
         server.pids[server.count++] = start_logged("pipewire-pulse");
     }
     /* Recorders follow the default source, so that is a third sink's. */

@@ -19,6 +19,8 @@ struct sound_server {
 
 /* Makes OpenAL, in daemons started from now on, use that server and nothing else. */
 void sound_server_choose(void);
+/* Makes ALSA's default device, in programs started from now on, play on that server. */
+void sound_server_route_alsa(void);
 struct sound_server sound_server_start(enum server_kind kind);
 void sound_server_kill(struct sound_server *server);
 
