@@ -90,6 +90,7 @@ static float *fold_piece(struct feeder *feeder, struct source *source, const str
 const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
 {
     read_frames(voice, source->queue.end, frames, feeder->raw);
+    antialias_apply(&source->antialias, feeder->raw, frames, voice->material.format->channels);
     float *samples = fold_piece(feeder, source, voice, frames);
     if (is_ramping(source))
         ramp(source, frames, samples);
@@ -110,7 +111,7 @@ void feeder_fill(struct feeder *feeder, struct source *source, const struct voic
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
         int frames = feeder->piece_frames;
-        if (!voice->material.pcm)
+        if (!voice->material.pcm || !antialias_is_open(&source->antialias))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
         source_queue(source, feeder_piece(feeder, source, voice, frames), frames,
                      voice->material.format->rate);

@@ -20,7 +20,8 @@ const float *feeder_steady_piece(struct feeder *feeder, const struct source *sou
                                  const struct voice *voice, int frames);
 
 /* Queues pieces until the source has every place before `until`. A stream gets no more than that, as its ring
- * may hold no more; a clip gets whole pieces. */
+ * may hold no more. Nor does a sound that is filtered for its speed, as that may change. Any other clip gets
+ * whole pieces. */
 void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until);
 
 /* The largest sample near a place, for meters. */

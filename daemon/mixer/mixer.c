@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 struct mixer {
@@ -44,22 +43,6 @@ static struct attributes attributes_for(const struct mixer_config *config, bool 
     /* clang-format on */
 }
 
-/* The numbers differ between versions of OpenAL Soft, and the names do not. */
-static int find_resampler(struct mixer *mixer)
-{
-    static const char *const names[] = {"Nearest", "Linear", "Cubic", "11th order Sinc", "23rd order Sinc"};
-    const char *name = names[mixer->config.resampler];
-    int found = alGetInteger(AL_DEFAULT_RESAMPLER_SOFT);
-    for (int i = alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1, exact = false; i >= 0 && !exact; i--) {
-        const char *offered = alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, i);
-        exact = strcmp(offered, name) == 0;
-        found = strncmp(offered, name, strlen(name)) == 0 ? i : found;
-    }
-    snprintf(mixer->status.resampler, sizeof mixer->status.resampler, "%s",
-             alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, found));
-    return found;
-}
-
 static void note_hrtf(struct mixer *mixer, bool asked)
 {
     ALCint on = 0;
@@ -70,7 +53,10 @@ static void note_hrtf(struct mixer *mixer, bool asked)
 
 static bool furnish(struct mixer *mixer)
 {
-    struct source_setup setup = {.resampler = find_resampler(mixer)};
+    struct source_setup setup = {.resamplers = resamplers_find(mixer->config.resampler),
+                                 .reverb_law = reverb_law_of(alGetString(AL_VERSION))};
+    snprintf(mixer->status.resampler, sizeof mixer->status.resampler, "%s",
+             alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
     mixer->status.efx = alcIsExtensionPresent(mixer->device, "ALC_EXT_EFX");
     if (mixer->status.efx) {
         alcGetIntegerv(mixer->device, ALC_MAX_AUXILIARY_SENDS, 1, &setup.sends);

@@ -41,8 +41,6 @@ static void begin(struct player *player, struct source *source, const struct voi
     source->positioned = voice->args.position.set;
     source->pan = voice->sound.pan;
     source->repeat = voice->timeline.repeat;
-    source->dry = voice->sound.dry;
-    source->wet = voice->sound.wet;
     fold_init(&source->fold, format, source->positioned ? 1 : fold_outputs(format, config->channels),
               source->positioned ? 0 : source->pan);
     if (source->positioned)
@@ -110,18 +108,20 @@ static void slew(const struct player *player, struct source *source, const struc
     source->wet = MIN(MAX(sound->wet, source->wet - source->slew), source->wet + source->slew);
 }
 
-static void apply(struct player *player, struct source *source, const struct voice *voice)
+static void apply(struct player *player, struct source *source, const struct voice *voice,
+                  const struct sound *sound)
 {
-    const struct sound *sound = &voice->sound;
     const struct sends *sends = &voice->world->sends;
     const struct source_setup *setup = &player->pool.setup;
     double step = MAX(voice->step + source->nudge * STEP_UNIT, STEP_UNIT);
     /* A filter's gain may not pass 1, so the source has the larger gain and the filters have fractions. */
     float gain = setup->sends ? MAX(source->dry, source->wet) : source->dry;
-    struct source_state state = {.direction = sound->direction,
-                                 .pitch = (float)(step * player->config.rate / voice->material.format->rate),
-                                 .gain = gain,
-                                 .direct = {0, gain > 0 ? source->dry / gain : 1, sound->dry_hf}};
+    struct source_state state = {
+        .direction = sound->direction,
+        .pitch = (float)(step * player->config.rate / voice->material.format->rate),
+        .gain = gain,
+        .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler),
+        .direct = {0, gain > 0 ? source->dry / gain : 1, sound->dry_hf}};
     for (int i = 0; i < setup->sends && source->positioned; i++)
         if (sends->rooms[i])
             state.sends[i] = (struct send){
@@ -160,18 +160,27 @@ void player_play(struct player *player, struct voice *voice, int64_t now)
     if (voice->source->playing)
         renew(player, voice);
     struct source *source = voice->source;
-    if (!source->playing)
+    const struct source_setup *setup = &player->pool.setup;
+    struct sound sound = voice->sound;
+    if (sound.wet > 0)
+        reverb_law_apply(setup->reverb_law, voice, &sound);
+    if (setup->resamplers.band_limited)
+        antialias_aim(&source->antialias, voice->step, source->playing);
+    if (!source->playing) {
+        source->dry = sound.dry;
+        source->wet = sound.wet;
         begin(player, source, voice, place);
-    else if (!source->bypassed)
+    } else if (!source->bypassed) {
         top_up(player, source, voice, place);
+    }
     source->playing = true;
     float dry = source->dry;
-    slew(player, source, &voice->sound);
+    slew(player, source, &sound);
     if (source->bypassed)
         bypass_add(&player->bypass, &player->feeder, source, voice, player->config.block_frames, dry,
                    source->dry);
     else
-        apply(player, source, voice);
+        apply(player, source, voice, &sound);
 }
 
 void player_release(struct player *player, const struct voice *voice, enum parting parting)

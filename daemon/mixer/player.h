@@ -28,7 +28,7 @@ __attribute__((always_inline)) static inline void player_prefetch_voice(const st
 
 __attribute__((always_inline)) static inline void player_prefetch_source(const struct voice *voice)
 {
-    for (size_t at = offsetof(struct source, queue); at < sizeof(struct source); at += 64)
+    for (size_t at = offsetof(struct source, queue); at < offsetof(struct source, antialias.memory); at += 64)
         __builtin_prefetch((const char *)voice->source + at);
 }
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-static const struct source_state plain = {.pitch = 1, .gain = 1, .direct = {0, 1, 1}};
-
 bool source_init(struct source *source)
 {
     alGetError();
@@ -16,6 +14,7 @@ bool source_init(struct source *source)
         return false;
     }
     list_init(&source->link);
+    alGetSourcei(source->id, AL_SOURCE_RESAMPLER_SOFT, &source->state.resampler);
     /* The scene works out distance and doppler, so these never change. */
     alSourcei(source->id, AL_SOURCE_RELATIVE, AL_TRUE);
     alSourcef(source->id, AL_ROLLOFF_FACTOR, 0);
@@ -58,6 +57,8 @@ void source_apply(struct source *source, const struct source_setup *setup, const
         alSourcef(source->id, AL_PITCH, state->pitch);
     if (state->gain != last->gain)
         alSourcef(source->id, AL_GAIN, state->gain);
+    if (state->resampler != last->resampler)
+        alSourcei(source->id, AL_SOURCE_RESAMPLER_SOFT, state->resampler);
     if (!vec3_equal(state->direction, last->direction))
         alSource3f(source->id, AL_POSITION, state->direction.x, state->direction.y, state->direction.z);
     if (setup->filter && take_change(&last->direct, &state->direct))
@@ -68,16 +69,18 @@ void source_apply(struct source *source, const struct source_setup *setup, const
                        state->sends[i].slot ? filter_for(setup, &state->sends[i]) : AL_FILTER_NULL);
     last->pitch = state->pitch;
     last->gain = state->gain;
+    last->resampler = state->resampler;
     last->direction = state->direction;
 }
 
 void source_reset(struct source *source, const struct source_setup *setup)
 {
+    const struct source_state plain = {
+        .pitch = 1, .gain = 1, .resampler = setup->resamplers.chosen, .direct = {0, 1, 1}};
     if (!source->bypassed) {
         alSourceRewind(source->id);
         alSourcei(source->id, AL_BUFFER, 0);
         alSourcei(source->id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
-        alSourcei(source->id, AL_SOURCE_RESAMPLER_SOFT, setup->resampler);
         source_apply(source, setup, &plain);
     }
     memset(&source->queue, 0, sizeof *source - offsetof(struct source, queue));

@@ -1,8 +1,11 @@
 /* An OpenAL source with its buffers, and what was last said to it. Audio thread. */
 #pragma once
 
+#include "daemon/mixer/antialias.h"
 #include "daemon/mixer/fold.h"
 #include "daemon/mixer/openal.h"
+#include "daemon/mixer/resamplers.h"
+#include "daemon/mixer/reverb_law.h"
 #include "daemon/scene/voice.h"
 
 /* Enough pieces for a whole fade at the highest pitch. Most sources only ever fill two or three. */
@@ -11,7 +14,9 @@ enum { SOURCE_BUFFERS = 24 };
 /* What every source of a mixer has in common. */
 struct source_setup {
     ALuint filter; /* copied by the source that it is given to; 0 without EFX */
-    int resampler, sends;
+    int sends;
+    struct resamplers resamplers;
+    enum reverb_law reverb_law;
 };
 
 /* The pieces that are queued, as places on the voice's timeline. */
@@ -32,6 +37,7 @@ struct send {
 struct source_state {
     struct vec3 direction;
     float pitch, gain;
+    int resampler;
     struct send direct, sends[2];
 };
 
@@ -53,7 +59,8 @@ struct source {
     double lead;          /* over the voice's own place, when last read */
     int nudge;
     int tail_blocks;
-    float tail_fade; /* gain lost in a block */
+    float tail_fade;            /* gain lost in a block */
+    struct antialias antialias; /* last, since few sources ever touch its memory */
 };
 
 /* Fails when the driver has no more. */

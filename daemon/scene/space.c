@@ -1,9 +1,7 @@
 #include "daemon/scene/space.h"
 
-#define SPEED_OF_SOUND 343.3f        /* metres a second */
-#define AIR_LOG_GAIN_HF (-0.005757f) /* a metre: the logarithm of EFX's 0.99426 */
-#define LOG_60_DB (-6.908f)
 #define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder */
+#define CURVE_NEARLY_SILENT 0.01f
 
 /* Full occlusion or obstruction takes 18 dB, and 24 dB more of the high frequencies. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
@@ -56,6 +54,30 @@ static float curve_or_one(const struct voice *voice, float distance)
     return voice->falloff ? curve_gain(voice->falloff->points, voice->falloff->count, distance) : 1;
 }
 
+/* The distance beyond which nothing about a voice's sound changes, but for `cull`. */
+static float farthest(const struct voice *voice)
+{
+    return voice->falloff ? voice->falloff->points[voice->falloff->count - 1].distance : voice->args.max;
+}
+
+static float metres_beyond_reference(const struct world *world, const struct voice *voice, float distance)
+{
+    return greater(lesser(distance, farthest(voice)) - voice->args.reference, 0) *
+           world->ears.args.metres_per_unit;
+}
+
+struct travel space_travel(const struct world *world, const struct voice *voice)
+{
+    const struct voice_args *args = &voice->args;
+    float distance = space_distance(world, voice);
+    if (!voice->falloff)
+        return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
+                               space_falloff(args->reference, args->max, args->rolloff, distance)};
+    float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
+    float units = lesser(args->reference, BEYOND_ALL_PLACES) * (1 / gain - 1);
+    return (struct travel){units * world->ears.args.metres_per_unit, gain};
+}
+
 float space_shape(const struct world *world, const struct voice *voice)
 {
     struct vec3 path = path_to(world, &voice->args);
@@ -85,15 +107,13 @@ float space_rank_gain(const struct voice *voice, double time_s)
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
 }
 
-/* The reverb falls off half as fast in decibels as the direct sound, so that what is far is wetter. It has
- * also decayed for as long as the sound took to arrive. */
-static float wet_falloff(const struct world *world, const struct voice_args *args, float falloff,
-                         float distance, float metres)
+/* The direct sound's falloff does not reach the reverb, so what is far is wetter. A curve is the exception at
+ * both ends: its gain above 1 raises the reverb too, and as it nears silence the reverb goes with it. */
+static float wet_falloff(const struct world *world, const struct voice *voice, float falloff, float distance)
 {
-    const struct reverb_args *reverb = &world->reverb;
-    return args->send * (falloff < 1 ? sqrtf(falloff) : falloff) *
-           space_falloff(args->reference, args->max, reverb->room_rolloff_factor, distance) *
-           expf(LOG_60_DB * metres / (SPEED_OF_SOUND * reverb->decay_time));
+    float room =
+        space_falloff(voice->args.reference, farthest(voice), world->reverb.room_rolloff_factor, distance);
+    return voice->falloff ? room * greater(falloff, lesser(falloff / CURVE_NEARLY_SILENT, 1)) : room;
 }
 
 void space_hear(const struct world *world, const struct voice *voice, double time_s, struct levels *levels,
@@ -122,22 +142,21 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
     };
     float both =
         levels->voice * levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
-    float metres = greater(distance - args->reference, 0) * ears->args.metres_per_unit;
-    float air = metres * ears->args.air;
+    float air = metres_beyond_reference(world, voice, distance) * ears->args.air;
     *sound = (struct sound){
         .direction = args->relative ? toward
                                     : (struct vec3){vec3_dot(toward, ears->right), vec3_dot(toward, ears->up),
                                                     vec3_dot(toward, ears->back)},
         .dry =
             lesser(both * levels->client * levels->distance * levels->cone * levels->obstruction, MAX_GAIN),
-        .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS) *
-                  (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1),
+        .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS),
         .pan = fade_value(&voice->fades[VOICE_pan], time_s),
     };
-    sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS);
+    sound->dry_hf =
+        sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);
     /* A volume below 1 is applied to what comes out of the reverb, so that muting silences the tail too. */
     if (args->position.set && world->reverb.decay_time > 0)
-        sound->wet = lesser(both * greater(levels->client, 1) *
-                                wet_falloff(world, args, levels->distance, distance, metres),
+        sound->wet = lesser(both * greater(levels->client, 1) * args->send *
+                                wet_falloff(world, voice, levels->distance, distance),
                             MAX_GAIN);
 }

@@ -3,6 +3,9 @@
 
 #include "daemon/scene/world.h"
 
+#define SPEED_OF_SOUND 343.3f        /* metres a second */
+#define AIR_LOG_GAIN_HF (-0.005757f) /* a metre: the logarithm of EFX's 0.99426 */
+#define BEYOND_ALL_PLACES 1e10f      /* no two positions are so far apart */
 #define MIN_DOPPLER 0.25f
 #define MAX_DOPPLER 4.0f
 
@@ -17,8 +20,10 @@ static inline float greater(float a, float b)
     return a > b ? a : b;
 }
 
+/* `reference` and `max` may be infinite. */
 static inline float space_falloff(float reference, float max, float rolloff, float distance)
 {
+    reference = lesser(reference, BEYOND_ALL_PLACES);
     return reference / (reference + rolloff * greater(lesser(distance, max) - reference, 0));
 }
 
@@ -42,6 +47,16 @@ static inline bool space_has_cone(const struct voice_args *args)
 void space_orient(struct ears *ears);
 
 float space_distance(const struct world *world, const struct voice *voice);
+
+/* How far a voice's sound has come, as the reverb's law counts it. */
+struct travel {
+    float metres;  /* from `reference` to the voice or to `max`, times `rolloff` */
+    float falloff; /* of the direct sound over that way; at most 1 */
+};
+
+/* A voice with a curve counts as being where the inverse law would give the curve's gain. */
+struct travel space_travel(const struct world *world, const struct voice *voice);
+
 /* The factor on a voice's pitch. */
 float space_doppler(const struct world *world, const struct voice *voice);
 /* What a curve and a cone do to its loudness. */
@@ -50,5 +65,6 @@ float space_shape(const struct world *world, const struct voice *voice);
 /* The most that its own gain, fades and muffling let through from now on: what it is ranked by. */
 float space_rank_gain(const struct voice *voice, double time_s);
 
+/* The sound's `wet` and `wet_hf` are as they set out: the mixer applies the reverb's decay on the way. */
 void space_hear(const struct world *world, const struct voice *voice, double time_s, struct levels *levels,
                 struct sound *sound);

@@ -112,7 +112,8 @@ TEST(teleport_causes_no_doppler)
 TEST(air_dulls_what_is_far_by_the_metre)
 {
     foley *game = rig_start("");
-    const foley_sound *far = WITH(sound_at(tone(game, 5000, 1, 0.5), 0, 0, -102), s.rolloff = 0);
+    const foley_sound *far =
+        WITH(sound_at(tone(game, 5000, 1, 0.5), 0, 0, -102), s.rolloff = 0, s.max = 1000);
     set_listener(game, still, still, 1, 0);
     double clear = both_sides(alone(game, far), 5000);
     set_listener(game, still, still, 1, 1);
