@@ -74,7 +74,7 @@ struct travel space_travel(const struct world *world, const struct voice *voice)
         return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
                                space_falloff(args->reference, args->max, args->rolloff, distance)};
     float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
-    float units = lesser(args->reference, BEYOND_ALL_PLACES) * (1 / gain - 1);
+    float units = lesser(args->reference, distance) * (1 / gain - 1);
     return (struct travel){units * world->ears.args.metres_per_unit, gain};
 }
 
