@@ -8,6 +8,8 @@
 #define ANY_TIME RANGE(-1e12, 1e12)
 #define ANY_FRAME RANGE(0, 1e15)
 #define ANY_PLACE RANGE(-1e9, 1e9)
+/* Programs say "no limit" with FLT_MAX, which is OpenAL's default, or with infinity. */
+#define ANY_DISTANCE RANGE(0, 1e9), OPEN_ENDED
 #define ANY_CHANNEL RANGE(0, LIMIT_CHANNELS - 1)
 #define ANY_GAIN RANGE(0, 100)
 #define ANY_PITCH RANGE(0.001, 100)
@@ -24,11 +26,13 @@
     X(P, velocity, VEC3, "Units a second, for doppler only", ANY_PLACE, LIVE) \
     X(P, direction, VEC3, "Where its cone points; zero for no cone", ANY_PLACE, LIVE) \
     X(P, relative, BOOL, "Position, velocity and direction are in the listener's frame", LIVE) \
-    X(P, reference, FLOAT, "The distance within which it is at full gain", RANGE(1e-6, 1e9), INITIAL(2), LIVE) \
-    X(P, max, FLOAT, "The distance beyond which it gets no quieter", RANGE(0, 1e9), INITIAL(60), LIVE) \
+    X(P, reference, FLOAT, "The distance within which it is at full gain", RANGE(1e-6, 1e9), OPEN_ENDED, \
+      INITIAL(2), LIVE) \
+    X(P, max, FLOAT, "The distance beyond which it gets no quieter or duller; infinity for none", ANY_DISTANCE, \
+      INITIAL(60), LIVE) \
     X(P, rolloff, FLOAT, "How fast it falls off between those two", RANGE(0, 1000), INITIAL(1), LIVE) \
     X(P, curve, ID, "A curve that replaces `reference`, `max` and `rolloff`; 0 for none", LIVE) \
-    X(P, cull, FLOAT, "The distance at which it has faded to silence; 0 for none", RANGE(0, 1e9), LIVE) \
+    X(P, cull, FLOAT, "The distance at which it has faded to silence; 0 for none", ANY_DISTANCE, LIVE) \
     X(P, cone_inner, FLOAT, "Degrees across the cone of full gain", RANGE(0, 360), INITIAL(360), LIVE) \
     X(P, cone_outer, FLOAT, "Degrees across the cone outside which `cone_gain` holds", RANGE(0, 360), \
       INITIAL(360), LIVE) \

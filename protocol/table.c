@@ -50,7 +50,7 @@ static bool check_number(const struct field *field, double value, struct fault *
 /* A float is compared with the bounds as floats, so that 0.1 is within a range that ends at 0.1. */
 static bool check_float(const struct field *field, float value, struct fault *fault)
 {
-    return (value >= (float)field->min && value <= (float)field->max) ||
+    return (value >= (float)field->min && (value <= (float)field->max || field->open_ended)) ||
            check_number(field, (double)value, fault);
 }
 
@@ -102,6 +102,16 @@ bool table_check(const struct table *table, const void *record, uint64_t mask, s
             return false;
     }
     return true;
+}
+
+void table_lower_to_range(const struct table *table, void *record, uint64_t mask)
+{
+    while (mask) {
+        const struct field *field = &table->fields[mask_take(&mask)];
+        float *value = field_in(field, record);
+        if (field->open_ended && *value > (float)field->max)
+            *value = (float)field->max;
+    }
 }
 
 void table_copy(const struct table *table, void *to, const void *from, uint64_t mask)

@@ -65,7 +65,8 @@ struct field {
     enum field_type type;
     uint16_t name_length, offset, size;
     bool required, live, fades;
-    bool unset; /* leaving it out means something other than a default value */
+    bool open_ended; /* a float above `max`, or infinite, is accepted too, and means no limit */
+    bool unset;      /* leaving it out means something other than a default value */
 };
 
 #define RANGE(low, high) .min = (low), .max = (high)
@@ -73,6 +74,7 @@ struct field {
 #define CHOICES(names) .choices = (names)
 #define REQUIRED .required = true
 #define OPTIONAL .unset = true
+#define OPEN_ENDED .open_ended = true
 #define LIVE .live = true
 /* Fields that fade are floats and come first in their list, so that a field's number also finds its fade. */
 #define FADES .live = true, .fades = true
@@ -106,6 +108,9 @@ void table_init(const struct table *table, void *record);
 
 /* Checks the fields in the mask against their ranges. The fault names the first bad one. */
 bool table_check(const struct table *table, const void *record, uint64_t mask, struct fault *fault);
+
+/* Lowers the mask's open-ended fields to the top of their range, as a level 1 daemon takes no more. */
+void table_lower_to_range(const struct table *table, void *record, uint64_t mask);
 
 /* Copies the fields in the mask, and marks them present. */
 void table_copy(const struct table *table, void *to, const void *from, uint64_t mask);

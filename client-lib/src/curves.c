@@ -24,10 +24,13 @@ void curve_release(foley *audio, struct curve *curve)
 static bool set_points(foley *audio, struct curve *curve, const foley_point *given, size_t count)
 {
     struct curve_point points[LIMIT_CURVE_POINTS];
+    /* A last point at FLT_MAX or infinity means as far as there is. */
+    float farthest = (float)voice_table.fields[VOICE_max].max;
     if (!curve_check_count(given ? count : 0, api_fault()))
         return false;
     for (size_t i = 0; given && i < count; i++)
-        points[i] = (struct curve_point){given[i].distance, given[i].gain};
+        points[i] =
+            (struct curve_point){given[i].distance > farthest ? farthest : given[i].distance, given[i].gain};
     if (!curve_check(points, count, api_fault()))
         return false;
     memcpy(curve->points, points, count * sizeof *points);

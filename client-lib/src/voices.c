@@ -47,6 +47,7 @@ bool voice_read_sound(foley *audio, const foley_sound *sound, struct voice_args 
         PUT(args, VOICE, loop_start, MAX(sound->loop_start, 0));
         PUT(args, VOICE, loop_end, MAX(sound->loop_end, 0));
     }
+    table_lower_to_range(&voice_table, args, args->present);
     return table_check(&voice_table, args, args->present, api_fault()) &&
            (!args->curve || curve_find(audio, sound->curve) ||
             FAIL(NOT_FOUND, "curve: there is no such curve"));

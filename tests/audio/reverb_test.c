@@ -3,6 +3,7 @@
 #include "tests/support/rig.h"
 
 #include <AL/efx-presets.h>
+#include <float.h>
 #include <sys/param.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -192,7 +193,7 @@ TEST(tail_is_openals_whatever_the_rolloff_the_units_and_the_air)
             {&rooms[i], 50, 2, 60, 3, 1, 1, 0},           {&rooms[i], 50, 2, 60, 1, 1, 0, 0},
             {&rooms[i], 50, 2, 60, 1, 1, 10, 0},          {&rooms[i], 50, 2, 60, 1, 3, 1, 0},
             {&rooms[i], 2000, 80, 4000, 1, 0.025f, 2, 0}, {&rooms[i], 50, 2, 60, 1, 1, 1, 0.5f},
-            {&rooms[i], 90, 10, 30, 2, 1, 1, 2},          {&rooms[i], 300, 2, 1e9f, 1, 1, 1, 0}};
+            {&rooms[i], 90, 10, 30, 2, 1, 1, 2},          {&rooms[i], 300, 2, FLT_MAX, 1, 1, 1, 0}};
         assert_all_as_on_openal(scenes, COUNT(scenes));
     }
 }
@@ -231,8 +232,54 @@ TEST(reverb_fades_to_silence_with_a_curve_and_with_cull)
     assert_near(take_peak(on_foley_with(usual(&cave, 20), NULL, 0, 20)), 0, 0);
 }
 
+TEST(huge_and_infinite_distances_mean_no_limit)
+{
+    rig_start("");
+    const float huge[] = {2e9f, FLT_MAX, INFINITY};
+    struct take unlimited = on_foley((struct scene){&generic, 200, 2, 1000, 1, 1, 1, 1});
+    struct take near = on_foley(usual(&generic, 1));
+    for (size_t i = 0; i < COUNT(huge); i++) {
+        struct take take =
+            on_foley_with((struct scene){&generic, 200, 2, huge[i], 1, 1, 1, 1}, NULL, 0, huge[i]);
+        assert_between(take_peak(take), 0.001, 1);
+        assert_near(take_difference(take, unlimited), 0, 1e-5);
+        struct scene everywhere = {&generic, 200, huge[i], huge[i], 1000, 1e6f, 10, 10};
+        take = on_foley(everywhere);
+        assert_between(take_peak(take), 0.1, 1);
+        assert_near(take_difference(take, near), 0, 1e-5);
+        const foley_point curve[] = {{0, 1}, {huge[i], 0}};
+        everywhere.metres_per_unit = 1;
+        assert_near(take_difference(on_foley_with(everywhere, curve, 2, 0), near), 0, 1e-5);
+        assert_between(
+            take_peak(on_foley((struct scene){&generic, 1e9f, 1e9f / 2, huge[i], 1000, 1e6f, 10, 0})), 0, 1);
+    }
+    foley_clip clip = tone(rig.games[0], 100, 1, 0.5);
+    assert_false(foley_play(rig.games[0], WITH(sound_at(clip, 0, 0, -2), s.max = NAN)).id);
+    assert_false(foley_play(rig.games[0], WITH(sound_at(clip, 0, 0, -2), s.max = -INFINITY)).id);
+}
+
+/* The library lowers such distances before it sends them, so only a raw client brings them to the daemon. */
+TEST(infinite_distances_on_the_wire_mean_no_limit)
+{
+    rig_start("");
+    rig_wire_tone(1, 500, 1, 0.5);
+    rig_call("listener", "{'air': 0}");
+    rig_call("reverb", "{'preset': 'padded_cell', 'room_rolloff_factor': 1}");
+    rig_call("loop", "{'voice': 1, 'clip': 1, 'position': [0, 0, -2]}");
+    double near = take_rms(take_part(rig_render(1), 0.8, 1), LEFT);
+    rig_call("set",
+             "{'voice': 1, 'position': [0, 0, -900], 'reference': 1e300, 'max': 1e300, 'cull': 1e300}");
+    assert_near(take_rms(take_part(rig_render(1), 0.8, 1), LEFT) / near, 1, 0.05);
+    rig_call("set", "{'voice': 1, 'reference': 2, 'send': 0}");
+    double far = take_rms(take_part(rig_render(1), 0.8, 1), LEFT);
+    rig_call("set", "{'voice': 1, 'max': 450}");
+    assert_near(far / take_rms(take_part(rig_render(1), 0.8, 1), LEFT), 0.5, 0.05);
+}
+
 RUN_TESTS(RIGGED(tail_is_openals_at_every_distance_in_rooms_of_every_size),
           RIGGED(tail_is_openals_whatever_the_rolloff_the_units_and_the_air),
           RIGGED(nothing_changes_beyond_max_or_a_curves_last_point),
           RIGGED(curve_that_follows_the_inverse_law_has_its_reverb),
-          RIGGED(reverb_fades_to_silence_with_a_curve_and_with_cull))
+          RIGGED(reverb_fades_to_silence_with_a_curve_and_with_cull),
+          RIGGED(huge_and_infinite_distances_mean_no_limit),
+          RIGGED(infinite_distances_on_the_wire_mean_no_limit))
