@@ -3,7 +3,7 @@
 # sound server. It fails if a command does, if a package was removed, or if a service or sound setting was added.
 #
 #   distros.sh [NAME...]              checks those chroots, or all four; a name is RELEASE-DESKTOP, as in 13-pipewire
-#   distros.sh --in NAME COMMAND...   copies this tree into a chroot that a check has left, and runs a command there
+#   distros.sh --in NAME COMMAND...   copies this tree into a chroot and runs a command there, keeping the last build
 #
 # The desktop is pipewire, pulseaudio, or bare for no sound server. The chroots belong to root, so they are kept
 # outside the tree, in $FOLEY_DISTROS, with the bootstraps and the downloaded packages. That folder may be deleted at
@@ -26,7 +26,7 @@ as_root() {
         mount -t devpts -o newinstance,ptmxmode=666 devpts "$root/dev/pts"
         mount --bind "$downloads" "$root/var/cache/apt/archives"
         chroot "$root" env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"
-        exit' - "$cache/$1" "$cache/$1.downloads" "${@:2}"
+        exit' - "$cache/$1" "$cache/$1.downloads" "${@:2}" 9>&-
 }
 
 as_player() {
@@ -46,6 +46,7 @@ bootstrap() {
 
 make_desktop() {
     local name=$1 root=$cache/$1
+    bootstrap "${name%-*}"
     rm -rf "$root"
     cp -a "$cache/${name%-*}" "$root"
     mkdir -p "$root.downloads"
@@ -55,7 +56,8 @@ make_desktop() {
     printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
     echo 'player ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/player"
     as_root "$name" sh -ec "useradd --create-home player; apt-get update -qq
-        apt-get install -y -qq --no-install-recommends ${desktops[${name#*-}]}"
+        apt-get install -y -qq --no-install-recommends ${desktops[${name#*-}]}
+        touch /ready"
 }
 
 copy_tree() {
@@ -69,43 +71,52 @@ packages() {
 
 # Every service and every sound server, and the settings that route sound or start a server.
 sound_setup() {
-    (cd "$cache/$1" && find etc/{systemd,init.d,xdg/autostart,alsa,pipewire,wireplumber} usr/lib/systemd/{system,user} \
+    (cd "$cache/$1"; find etc/{systemd,init.d,xdg/autostart,alsa,pipewire,wireplumber} usr/lib/systemd/{system,user} \
         etc/pulse/{client.conf.d,*.pa} usr/share/{alsa/alsa.conf.d,dbus-1/*services} \
         usr/bin/{pulseaudio,pipewire*,wireplumber,jackd,scsynth,sndiod} ! -type d 2>/dev/null || true) | sort
 }
 
-check() {
-    local name=$1 goal packages_before setup_before removed changed
-    bootstrap "${name%-*}"
-    make_desktop "$name"
-    copy_tree "$name"
+# watched NAME COMMAND...: runs the command as the user, and fails also if it has changed the desktop.
+watched() {
+    local name=$1 status=0 packages_before setup_before removed changed
     packages_before=$(packages "$name") setup_before=$(sound_setup "$name")
-    for goal in demo test; do
-        echo "== $name: make setup $goal"
-        status=0
-        as_player "$name" make setup $goal || status=$?
-        removed=$(comm -23 <(echo "$packages_before") <(packages "$name"))
-        changed=$(comm -3 <(echo "$setup_before") <(sound_setup "$name"))
-        [ -z "$removed" ] || { printf 'These packages were removed:\n%s\n' "$removed"; exit 1; }
-        [ -z "$changed" ] || { printf 'These services or sound settings were added or removed:\n%s\n' "$changed"; exit 1; }
-        echo "== $name: no package was removed, and no service or sound setting was added"
-        [ $status -eq 0 ] || exit 1
-    done
+    echo "== $name: ${*:2}"
+    as_player "$@" || status=$?
+    removed=$(comm -23 <(echo "$packages_before") <(packages "$name"))
+    changed=$(comm -3 <(echo "$setup_before") <(sound_setup "$name"))
+    [ -z "$removed" ] || printf 'These packages were removed:\n%s\n' "$removed"
+    [ -z "$changed" ] || printf 'These services or sound settings were added or removed:\n%s\n' "$changed"
+    [ -z "$removed$changed" ] || return 1
+    echo "== $name: no package was removed, and no service or sound setting was added"
+    return $status
 }
 
+check() {
+    make_desktop "$1"
+    copy_tree "$1"
+    watched "$1" make setup demo
+    watched "$1" make setup test
+}
+
+require_name() {
+    [[ $1 =~ ^1[23]-(pipewire|pulseaudio|bare)$ ]] ||
+        { echo "$1 is not a chroot. Name 12 or 13 and pipewire, pulseaudio or bare, as in 13-pipewire." >&2; exit 2; }
+}
+
+mkdir -p "$cache"
+exec 9>"$cache/lock"
+flock --nonblock 9 || { echo "Another run is using $cache. This one waits for it."; flock 9; }
+
 if [ "${1:-}" = --in ]; then
-    [ -d "$cache/$2/home/player" ] || { echo "There is no chroot $2. Run \"make check-distros ONLY=$2\" first." >&2; exit 1; }
+    require_name "${2:-}"
+    [ -e "$cache/$2/ready" ] || make_desktop "$2"
     copy_tree "$2"
-    as_player "${@:2}"
+    watched "${@:2}"
     exit
 fi
 
 [ $# -gt 0 ] || set -- {12,13}-{pipewire,pulseaudio}
-for name; do
-    [[ $name =~ ^1[23]-(pipewire|pulseaudio|bare)$ ]] ||
-        { echo "$name is not a chroot. Name 12 or 13 and pipewire, pulseaudio or bare, as in 13-pipewire." >&2; exit 2; }
-done
-mkdir -p "$cache"
+for name; do require_name "$name"; done
 failed=0
 for name; do
     echo "      $name is running; its log is $cache/$name.log"

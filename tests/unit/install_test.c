@@ -6,8 +6,11 @@
 
 static void succeed(struct outcome outcome)
 {
-    if (outcome.status)
-        fail_msg("%s", outcome.text);
+    /* cmocka would cut a long message before its end, where the cause is. */
+    if (outcome.status) {
+        fputs(outcome.text, stderr);
+        fail_msg("the command ended with status %d", outcome.status);
+    }
 }
 
 /* These build the whole tree afresh, which no variant changes. */
