@@ -1,5 +1,7 @@
 #include "protocol/messages.h"
 
+#include "protocol/rounding.h"
+
 #define X(constant, word) word,
 const char *const hrtf_words[] = {HRTF_MODES(X) NULL};
 const char *const sample_format_words[] = {SAMPLE_FORMATS(X) NULL};
@@ -64,7 +66,7 @@ bool loop_points_check(int64_t loop_start, int64_t loop_end, struct fault *fault
 
 int64_t queue_frames(double queue_s, int rate)
 {
-    return llround(queue_s * rate);
+    return round_nearest(queue_s * rate);
 }
 
 size_t frame_bytes(enum sample_format format, int channels)

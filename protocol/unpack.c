@@ -51,7 +51,7 @@ static bool read_vector(const msgpack_object *object, struct vec3 *vector)
 static bool read_whole(const msgpack_object *object, double bound, int64_t *whole)
 {
     double number;
-    if (!unpack_number(object, &number) || !(fabs(number) <= bound) || number != floor(number))
+    if (!unpack_number(object, &number) || !(fabs(number) <= bound) || number != (double)(int64_t)number)
         return false;
     *whole = object->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? (int64_t)object->via.u64 : (int64_t)number;
     return true;

@@ -1,5 +1,7 @@
 #include "protocol/variation.h"
 
+#include <sys/param.h>
+
 bool variation_init(struct variation *variation, const struct variations_args *args, size_t count,
                     struct fault *fault)
 {
@@ -27,7 +29,7 @@ static float scale(struct variation *variation, float value, float low, float hi
 {
     const struct field *range = &voice_table.fields[field];
     value *= low + (high - low) * (float)next_fraction(variation);
-    return fminf(fmaxf(value, (float)range->min), (float)range->max);
+    return MIN(MAX(value, (float)range->min), (float)range->max);
 }
 
 int variation_draw(struct variation *variation, struct voice_args *voice)

@@ -4,6 +4,7 @@
 #include "client-lib/src/clips.h"
 #include "client-lib/src/link.h"
 #include "client-lib/src/streams.h"
+#include "protocol/rounding.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -63,7 +64,7 @@ static size_t generate(foley *audio, const struct callback *callback, float *sam
 static void render(foley *audio, struct callback *callback)
 {
     const foley_generator *generator = &callback->generator;
-    size_t frames = (size_t)MAX(llround((double)generator->seconds * generator->rate), 1);
+    size_t frames = (size_t)MAX(round_nearest((double)generator->seconds * generator->rate), 1);
     float *samples = calloc(frames, (size_t)generator->channels * sizeof(float));
     frames = samples ? generate(audio, callback, samples, frames) : 0;
     struct clip *clip = handles_find(&audio->handles, callback->owner, OBJECT_CLIP);

@@ -2,6 +2,7 @@
 #include "client-lib/src/clips.h"
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
+#include "protocol/rounding.h"
 
 #include <sys/param.h>
 
@@ -123,7 +124,7 @@ foley_result foley_set_looping(foley *audio, foley_voice handle, int looping)
         int32_t repeat = !looping;
         if (position_timeline(voice, &timeline)) {
             double place = position_offset(audio, voice, clock_now(audio)) * voice->asset->facts.rate;
-            repeat = timeline_repeat_after(&timeline, (int64_t)ceil(place - 1e-6), looping);
+            repeat = timeline_repeat_after(&timeline, round_up(place - 1e-6), looping);
         }
         voice->args.repeat = MIN(repeat, (int32_t)voice_table.fields[VOICE_repeat].max);
         voice->args.loop = looping;
@@ -224,7 +225,7 @@ static foley_voice_info describe(foley *audio, const struct voice *voice)
         double rate = voice->asset->facts.rate;
         int64_t run;
         info.offset = MIN(info.offset, (double)timeline_length(&timeline) / rate);
-        info.position = (double)timeline_frame(&timeline, llround(info.offset * rate), &run) / rate;
+        info.position = (double)timeline_frame(&timeline, round_nearest(info.offset * rate), &run) / rate;
         info.duration = (double)timeline.frames / rate;
     }
     return info;

@@ -4,6 +4,7 @@
 #include "client-lib/src/callbacks.h"
 #include "client-lib/src/link.h"
 #include "protocol/clock.h"
+#include "protocol/rounding.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -45,8 +46,8 @@ static double next_work_s(const foley *audio, double now_s)
 
 static void sleep_on(foley *audio, struct pollfd *fds, nfds_t count, double until_s)
 {
-    double wait_s = MIN(MAX(until_s - monotonic_s(), 0), 3600);
-    struct timespec timeout = {(time_t)wait_s, (long)(fmod(wait_s, 1) * 1e9)};
+    int64_t wait_ns = (int64_t)(MIN(MAX(until_s - monotonic_s(), 0), 3600) * 1e9);
+    struct timespec timeout = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
     pthread_mutex_unlock(&audio->lock);
     ppoll(fds, count, &timeout, NULL);
     pthread_mutex_lock(&audio->lock);
@@ -73,7 +74,7 @@ int foley_timeout_ms(foley *audio)
         return -1;
     double now_s = monotonic_s(), until_s = audio->changed_s > 0 ? now_s : next_work_s(audio, now_s);
     api_leave(audio);
-    return isinf(until_s) ? -1 : (int)ceil(MAX(until_s - now_s, 0) * 1000);
+    return isinf(until_s) ? -1 : (int)round_up(MAX(until_s - now_s, 0) * 1000);
 }
 
 static void *run(void *argument)
