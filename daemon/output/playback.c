@@ -20,6 +20,9 @@ void playback_configure(const struct output_config *config)
         fd,
         "[pulse]\nallow-moves=true\nspawn-server=false\n[general]\nfrequency=%d\nperiod_size=%d\nperiods=3\n",
         config->rate, config->block_frames);
+    /* OpenAL's own PipeWire backend never reports that the server has gone, so PipeWire is reached through
+     * its PulseAudio service. The last comma keeps every other backend. */
+    dprintf(fd, "drivers=-pipewire,\n");
     if (config->channels > 2)
         dprintf(fd, "channels=surround%d1\n", config->channels - 1);
     const char *users = getenv("ALSOFT_CONF");

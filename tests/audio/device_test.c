@@ -32,7 +32,10 @@ static foley_voice start_tone(foley *game)
 static void check_loss_and_return(enum server_kind kind, const char *drivers)
 {
     struct sound_server server = sound_server_start(kind);
-    setenv("ALSOFT_DRIVERS", drivers, 1);
+    if (drivers)
+        setenv("ALSOFT_DRIVERS", drivers, 1);
+    else
+        unsetenv("ALSOFT_DRIVERS");
     const char *recording = sound_server_record("first");
     foley *game = rig_start(ON_DEVICE);
     foley_voice voice = start_tone(game);
@@ -63,6 +66,14 @@ TEST(sound_returns_after_pulseaudio_is_killed)
 TEST(sound_returns_after_pipewire_is_killed)
 {
     check_loss_and_return(PIPEWIRE, "pulse");
+}
+
+/* This is a desktop's own path. Left to itself, OpenAL Soft 1.24 would take its PipeWire backend, which never
+ * reports that the server has gone. */
+TEST(sound_returns_after_pipewire_is_killed_when_no_backend_is_named)
+{
+    sound_server_route_alsa(); /* so that no fallback reaches a real card */
+    check_loss_and_return(PIPEWIRE, NULL);
 }
 
 TEST(sound_plays_and_returns_through_alsa)
@@ -230,6 +241,7 @@ TEST(device_thread_outranks_the_mixer)
 }
 
 RUN_TESTS(RIGGED(sound_returns_after_pulseaudio_is_killed), RIGGED(sound_returns_after_pipewire_is_killed),
+          RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
           RIGGED(sound_plays_and_returns_through_alsa),
           RIGGED(sound_server_that_starts_after_the_daemon_is_found),
           RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio),
