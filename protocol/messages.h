@@ -227,7 +227,8 @@
     X(volume, FOR_OPERATOR, "Sets and saves a volume, and replies with it", &volume_table) \
     X(output, FOR_OPERATOR, "Sets and saves the device or the HRTF mode", &output_table) \
     X(devices, 0, "Replies with a list of the devices' names", NULL) \
-    X(restart, FOR_OPERATOR, "The daemon replies, fades out and executes itself afresh", NULL)
+    X(restart, FOR_OPERATOR, "The daemon runs `foleyd --check` with its own flags. If that finds a mistake, the " \
+      "error names it and the sound plays on; otherwise it replies, fades out and executes itself afresh", NULL)
 
 /* X(name, meaning) */
 #define EVENTS(X) \

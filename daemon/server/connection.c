@@ -143,7 +143,7 @@ static void on_hello_timer(uv_timer_t *timer)
     connection_serve_stirred(hub);
 }
 
-void connection_refuse(struct hub *hub, int fd, const struct fault *fault)
+void connection_close_with(int fd, const struct fault *fault)
 {
     struct buffer out = {0};
     struct error_args error = outbox_error(fault, span_of("hello"), -1, (struct subject){0});
@@ -153,6 +153,11 @@ void connection_refuse(struct hub *hub, int fd, const struct fault *fault)
         socket_send(fd, out.data, out.end, NULL, 0);
     buffer_finish(&out);
     close(fd);
+}
+
+void connection_refuse(struct hub *hub, int fd, const struct fault *fault)
+{
+    connection_close_with(fd, fault);
     log_limited(&hub->journal.clients, "refused a connection: %s", fault->message);
 }
 

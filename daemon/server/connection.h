@@ -7,6 +7,8 @@
 
 /* Takes the descriptor. A peer that cannot be served is told why before it is closed. */
 void connection_open(uv_loop_t *loop, struct hub *hub, int fd);
+/* Both tell the peer why, and close the descriptor. The second also logs it. */
+void connection_close_with(int fd, const struct fault *fault);
 void connection_refuse(struct hub *hub, int fd, const struct fault *fault);
 
 /* Serves every client that the hub has stirred. */

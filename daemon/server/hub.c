@@ -5,6 +5,7 @@
 #include "daemon/server/operator.h"
 #include "daemon/server/outbox.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/restart.h"
 #include "daemon/server/watchers.h"
 #include "protocol/clock.h"
 #include "protocol/trace.h"
@@ -55,11 +56,8 @@ static struct engine_config engine_config_of(const struct hub *hub)
 static bool open_parts(struct hub *hub, struct fault *fault)
 {
     const struct options *options = hub->options;
-    struct fault warning;
-    if (!(hub->settings = settings_open(options, &warning)))
+    if (!(hub->settings = settings_open(options)))
         return fault_no_memory(fault);
-    if (warning.code)
-        log_line("warning: %s", warning.message);
     struct output_config output = {options->output,
                                    options->output_path,
                                    settings_device(hub->settings),
@@ -93,7 +91,8 @@ struct hub *hub_open(const struct options *options, const struct host *host, str
     hub->tracing = trace_wanted();
     hub->started_s = monotonic_s();
     struct list *lists[] = {&hub->clients,         &hub->stirred,        &hub->job_queue,
-                            &hub->listing.waiting, &hub->saving.waiting, &hub->saving.writing};
+                            &hub->listing.waiting, &hub->saving.waiting, &hub->saving.writing,
+                            &hub->restart.waiting, &hub->restart.covered};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
     if (open_parts(hub, fault))
@@ -149,9 +148,9 @@ static void note_output(struct hub *hub)
     hub_apply_hrtf(hub);
     if (status->latency_s != before.latency_s || strcmp(status->problem, before.problem) != 0)
         tell_clock(hub);
-    if (status->needs_fresh_process && !hub->wants_restart) {
+    if (status->needs_fresh_process && !hub->wants_restart && !hub->restart.checking) {
         log_line("restarting, to reach the sound server that has appeared");
-        hub->wants_restart = true;
+        restart_unasked(hub);
     }
 }
 

@@ -37,6 +37,14 @@ struct listing {
     struct list waiting;
 };
 
+struct restart {
+    struct chore chore;
+    bool asked; /* by a client, since the last check began */
+    bool checking, with_state, passed;
+    struct fault fault;
+    struct list waiting, covered; /* clients that the next check answers, and this one */
+};
+
 /* What has been logged, so that only changes are. */
 struct journal {
     struct output_status output;
@@ -73,6 +81,7 @@ struct hub {
     atomic_bool output_changed;
     struct saving saving;
     struct listing listing;
+    struct restart restart;
     struct journal journal;
     bool wants_restart, stopped;
 };

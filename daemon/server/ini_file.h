@@ -1,14 +1,20 @@
 /* INI files as people and editors save them: the configuration and the saved settings. Any thread. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "daemon/server/mistakes.h"
 
 #include <stdio.h>
 
-/* Gets each key in order. The value has lost its comment and its quotes. A false result ends the reading. */
-typedef bool ini_file_handler(void *user, const char *section, const char *key, const char *value,
-                              struct fault *fault);
+struct ini_setting {
+    const char *section, *key;
+    const char *value; /* without its comment and its quotes */
+    int section_line;  /* tells two sections of one name apart; 0 before the first */
+};
 
-/* Stops at the first mistake, whose message starts with "PATH:LINE: ". The code is FAULT_SYSTEM when the file
- * could not be read, whatever it holds. */
-bool ini_file_read(FILE *file, const char *path, ini_file_handler *handler, void *user, struct fault *fault);
+/* Gets each setting in order. A false result makes that line a mistake. */
+typedef bool ini_file_handler(void *user, const struct ini_setting *setting, struct fault *fault);
+
+/* Reads on after a mistake, whose message starts with "PATH:LINE: ". Fails only when the file could not be
+ * read, whatever it holds. */
+bool ini_file_read(FILE *file, const char *path, ini_file_handler *handler, void *user,
+                   struct mistakes *mistakes, struct fault *fault);

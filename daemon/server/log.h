@@ -1,4 +1,4 @@
-/* The daemon's log, a line at a time on standard error. Loop thread. */
+/* The daemon's log, a line at a time on standard error. Any thread; a log_limit belongs to one. */
 #pragma once
 
 /* All zero lets the first line through. */

@@ -1,13 +1,16 @@
+#include "daemon/server/check.h"
 #include "daemon/server/log.h"
 #include "daemon/server/service.h"
+#include "daemon/server/standby.h"
+#include "daemon/server/systemd.h"
 
-#include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
 #include <sys/resource.h>
-#include <unistd.h>
+
+/* The units name this status in RestartPreventExitStatus. */
+enum { EXIT_MISTAKE = 2 };
 
 /* Every stream holds a descriptor. */
 static void raise_descriptor_limit(void)
@@ -19,32 +22,27 @@ static void raise_descriptor_limit(void)
     }
 }
 
-/* By the path that it was started with, so that an upgrade takes effect, and with the environment that it was
- * given, which has none of the settings made for OpenAL. */
-static void execute_afresh(char **argv, char **environment)
-{
-    execve((const char *)getauxval(AT_EXECFN), argv, environment); /* NOLINT(performance-no-int-to-ptr) */
-    execve("/proc/self/exe", argv, environment);
-    log_line("cannot restart: %s", strerror(errno));
-}
-
-static char **copy_environment(void)
-{
-    size_t count = 1;
-    while (environ[count - 1])
-        count++;
-    char **copy = calloc(count, sizeof(char *));
-    return copy ? memcpy(copy, environ, count * sizeof(char *)) : NULL;
-}
-
 int main(int argc, char **argv)
 {
     struct options options;
+    struct mistakes mistakes = {.log_prefix = ""};
     options_init(&options);
-    int status = options_parse(&options, argc, argv);
-    if (status >= 0)
-        return status;
-    char **environment = copy_environment();
+    if (!options_parse(&options, argc, argv, &mistakes))
+        return 0;
+    if (options.only_check) {
+        check_all(&options, &mistakes);
+        return mistakes.count ? 1 : puts("foleyd: no mistakes found") < 0;
+    }
+    if (systemd_socket() >= 0)
+        check_output(&options, &mistakes);
+    if (mistakes.count && !standby_until_mended(&options, argc, argv))
+        return EXIT_MISTAKE;
+    struct fault fault;
+    if (!program_init(&options.program, argc, argv, &fault)) {
+        log_line("%s", fault.message);
+        return 1;
+    }
+    signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, the check's exit status would be lost */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     raise_descriptor_limit();
@@ -52,7 +50,7 @@ int main(int argc, char **argv)
     setenv("UV_THREADPOOL_SIZE", "8", 0);
     enum service_end end = service_run(&options);
     if (end == SERVICE_RESTART)
-        execute_afresh(argv, environment ? environment : environ);
-    free(environment);
+        program_execute(&options.program);
+    program_finish(&options.program);
     return end == SERVICE_DONE ? 0 : 1;
 }

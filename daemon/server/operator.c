@@ -193,10 +193,3 @@ bool method_devices(struct request *request)
     }
     return true;
 }
-
-bool method_restart(struct request *request)
-{
-    log_line("restarting, as %s asked", request->client->name);
-    request->client->hub->wants_restart = true;
-    return true;
-}

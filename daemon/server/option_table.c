@@ -95,7 +95,8 @@ static bool parse_volume(struct options *options, const char *value, struct faul
 
 static bool parse_rest(struct options *options, const char *value, struct fault *fault)
 {
-    if (strcasecmp(value, "never") == 0) {
+    bool rests;
+    if (strcasecmp(value, "never") == 0 || (*value != '0' && value_boolean(value, &rests, fault) && !rests)) {
         options->rest_s = 0;
         return true;
     }

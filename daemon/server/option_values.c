@@ -24,10 +24,25 @@ bool value_choice(const char *text, const char *choices, int *index, struct faul
     return false;
 }
 
-bool value_hrtf(const char *text, enum hrtf_mode *mode, struct fault *fault)
+bool value_boolean(const char *text, bool *value, struct fault *fault)
 {
     int choice;
-    if (!value_choice(text, "auto|on|off", &choice, fault))
+    if (!value_choice(text, "no|yes|false|true|off|on|0|1|n|y|f|t|disabled|enabled|disable|enable", &choice,
+                      fault)) {
+        fault_set(fault, FAULT_INVALID, "\"%.80s\" is not a choice; write yes or no", text);
+        return false;
+    }
+    *value = choice % 2;
+    return true;
+}
+
+bool value_hrtf(const char *text, enum hrtf_mode *mode, struct fault *fault)
+{
+    bool on;
+    int choice;
+    if (value_boolean(text, &on, fault))
+        choice = on ? HRTF_ON : HRTF_OFF;
+    else if (!value_choice(text, "auto|on|off", &choice, fault))
         return false;
     *mode = (enum hrtf_mode)choice;
     return true;

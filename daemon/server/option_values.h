@@ -5,6 +5,8 @@
 
 /* `choices` is like "auto|on|off", and `index` counts from 0. Letter case makes no difference. */
 bool value_choice(const char *text, const char *choices, int *index, struct fault *fault);
+/* Yes or no, true or false, on or off, 1 or 0, and the like. */
+bool value_boolean(const char *text, bool *value, struct fault *fault);
 bool value_hrtf(const char *text, enum hrtf_mode *mode, struct fault *fault);
 bool value_integer(const char *text, int least, int most, int *number, struct fault *fault);
 /* "0.5", "0.5 s" or "500 ms". */

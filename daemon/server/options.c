@@ -8,9 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GO_ON = -1, EXIT_USAGE = 2 };
 /* getopt_long's results. The table's rows come first, above any short option's letter. */
-enum { FLAG_ROW = 256, FLAG_CONFIG = FLAG_ROW + OPTION_COUNT, FLAG_HELP, FLAG_VERSION };
+enum { FLAG_ROW = 256, FLAG_CONFIG = FLAG_ROW + OPTION_COUNT, FLAG_CHECK, FLAG_HELP, FLAG_VERSION };
 
 /* One source of options: the flags or the file. */
 struct layer {
@@ -68,6 +67,8 @@ static void print_help(void)
     }
     puts("  --config FILE\n"
          "        the configuration file ($XDG_CONFIG_HOME/foley/foley.conf, if it exists)\n"
+         "  --check\n"
+         "        name each mistake in the flags, the configuration and the saved settings, and exit\n"
          "  -h, --help\n"
          "  -V, --version\n\n"
          "The file takes the same options, one a line, like \"voices = 256\".\n"
@@ -82,59 +83,62 @@ static void print_help(void)
          "  foleyd --duck client=music,by=chat,gain=-12dB");
 }
 
-static int complain(const struct fault *fault, const char *hint)
+static bool refuse_word(const char *word, struct fault *fault)
 {
-    fprintf(stderr, "foleyd: %s\n%s", fault->message, hint);
-    return EXIT_USAGE;
+    return fault_set(fault, FAULT_INVALID, "\"%s\" is not an option; to play a file, use \"foleyctl play\"",
+                     word);
 }
 
-static int misuse(const struct fault *fault)
+/* Returns false once it has printed the help or the version. */
+static bool read_flags(struct layer *layer, int argc, char **argv, struct mistakes *mistakes)
 {
-    return complain(fault, "Try \"foleyd --help\".\n");
-}
-
-static int read_flags(struct layer *layer, int argc, char **argv)
-{
-    struct option flags[OPTION_COUNT + 4] = {
+    struct option flags[OPTION_COUNT + 5] = {
         [OPTION_COUNT] = {"config", required_argument, NULL, FLAG_CONFIG},
+        {"check", no_argument, NULL, FLAG_CHECK},
         {"help", no_argument, NULL, FLAG_HELP},
         {"version", no_argument, NULL, FLAG_VERSION},
     };
     for (int i = 0; i < OPTION_COUNT; i++)
         flags[i] = (struct option){option_table[i].name, required_argument, NULL, FLAG_ROW + i};
 
-    struct fault fault;
+    enum { WORD = 1 }; /* what getopt_long gives for an argument that is no flag */
     optind = 0;
-    for (int flag, at = 1; (flag = getopt_long(argc, argv, "+:hV", flags, NULL)) != -1; at = optind) {
+    for (int flag, last = 0, at = 1; (flag = getopt_long(argc, argv, "-:hV", flags, NULL)) != -1;
+         at = optind, last = flag) {
+        struct fault fault;
+        bool good = true;
         if (flag == 'h' || flag == FLAG_HELP) {
             print_help();
-            return EXIT_SUCCESS;
+            return false;
         }
         if (flag == 'V' || flag == FLAG_VERSION) {
             puts("foleyd " FOLEY_RELEASE);
-            return EXIT_SUCCESS;
+            return false;
         }
-        if (flag < FLAG_ROW) {
-            fault_set(&fault, FAULT_INVALID, flag == ':' ? "%s needs a value" : "%s is not an option",
-                      argv[at]);
-            return misuse(&fault);
-        }
-        if (flag == FLAG_CONFIG)
+        if (flag == WORD) /* after an unknown flag, it is that flag's value */
+            good = last == '?' || refuse_word(optarg, &fault);
+        else if (flag < FLAG_ROW)
+            good = fault_set(&fault, FAULT_INVALID, "%s %s; try \"foleyd --help\"", argv[at],
+                             flag == ':' ? "needs a value" : "is not an option");
+        else if (flag == FLAG_CONFIG)
             layer->config = optarg;
-        else if (!apply(layer, &option_table[flag - FLAG_ROW], "--", optarg, &fault))
-            return misuse(&fault);
+        else if (flag == FLAG_CHECK)
+            layer->options->only_check = true;
+        else
+            good = apply(layer, &option_table[flag - FLAG_ROW], "--", optarg, &fault);
+        if (!good)
+            mistakes_add(mistakes, &fault);
     }
-    if (optind >= argc)
-        return GO_ON;
-    fault_set(&fault, FAULT_INVALID, "\"%s\" is not an option; to play a file, use \"foleyctl play\"",
-              argv[optind]);
-    return misuse(&fault);
+    struct fault fault;
+    if (optind < argc && !refuse_word(argv[optind], &fault))
+        mistakes_add(mistakes, &fault);
+    return true;
 }
 
-static bool take_key(void *user, const char *section, const char *key, const char *value, struct fault *fault)
+/* No key is found in two places, so sections are the writer's own way to group them. */
+static bool take_key(void *user, const struct ini_setting *setting, struct fault *fault)
 {
-    /* No key is found in two places, so sections are the writer's own way to group them. */
-    (void)section;
+    const char *key = setting->key, *value = setting->value;
     const struct option_row *row = option_find(key + strspn(key, "-"));
     if (row)
         return apply(user, row, "", value, fault);
@@ -144,7 +148,7 @@ static bool take_key(void *user, const char *section, const char *key, const cha
     return fault_set(fault, FAULT_INVALID, "there is no key \"%.80s\"; the keys are %s", key, names);
 }
 
-static bool read_file(struct layer *layer, const char *named, struct fault *fault)
+static bool read_file(struct layer *layer, const char *named, struct mistakes *mistakes, struct fault *fault)
 {
     char usual[PATH_MAX];
     xdg_path(usual, "XDG_CONFIG_HOME", ".config", "foley.conf");
@@ -155,7 +159,7 @@ static bool read_file(struct layer *layer, const char *named, struct fault *faul
                fault_set(fault, FAULT_SYSTEM,
                          "%s: %s; name a readable file with --config, or /dev/null for none", path,
                          strerror(errno));
-    bool good = ini_file_read(file, path, take_key, layer, fault);
+    bool good = ini_file_read(file, path, take_key, layer, mistakes, fault);
     fclose(file);
     return good;
 }
@@ -174,24 +178,23 @@ static bool settle_output(struct options *options, const struct layer *flags, co
     return true;
 }
 
-int options_parse(struct options *options, int argc, char **argv)
+bool options_parse(struct options *options, int argc, char **argv, struct mistakes *mistakes)
 {
     /* The flags are read twice: first to find the file, and after it to beat it. */
     struct options scratch = *options;
     struct layer flags = {.options = &scratch}, file = {.options = options};
-    int status = read_flags(&flags, argc, argv);
-    if (status != GO_ON)
-        return status;
+    if (!read_flags(&flags, argc, argv, &(struct mistakes){0}))
+        return false;
     struct fault fault;
-    if (!read_file(&file, flags.config, &fault))
-        return complain(&fault, "");
+    if (!read_file(&file, flags.config, mistakes, &fault))
+        mistakes_add(mistakes, &fault);
     flags.options = options;
-    status = read_flags(&flags, argc, argv);
-    if (status != GO_ON)
-        return status;
+    read_flags(&flags, argc, argv, mistakes);
 
     options->device_is_flag = gave(&flags, "device");
     options->hrtf_is_flag = gave(&flags, "hrtf");
     options->volume_is_flag = gave(&flags, "volume");
-    return settle_output(options, &flags, &file, &fault) ? GO_ON : misuse(&fault);
+    if (!settle_output(options, &flags, &file, &fault))
+        mistakes_add(mistakes, &fault);
+    return true;
 }

@@ -3,6 +3,8 @@
 
 #include "daemon/mixer/config.h"
 #include "daemon/output/output.h"
+#include "daemon/server/mistakes.h"
+#include "daemon/server/program.h"
 #include "protocol/limits.h"
 
 #include <limits.h>
@@ -32,10 +34,12 @@ struct options {
     struct client_duck ducks[MAX_CLIENT_DUCKS];
     int duck_count;
     bool device_is_flag, hrtf_is_flag, volume_is_flag; /* a flag beats the saved setting */
+    bool only_check;
+    struct program program;
 };
 
 void options_init(struct options *options);
 
-/* Returns -1 to go on. Otherwise it has printed help, the version or a mistake, and returns the
- * exit status. */
-int options_parse(struct options *options, int argc, char **argv);
+/* Returns false if it has printed the help or the version. The options are fit for use only if it has added
+ * no mistake. */
+bool options_parse(struct options *options, int argc, char **argv, struct mistakes *mistakes);

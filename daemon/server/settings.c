@@ -16,15 +16,14 @@ struct settings {
     struct state saved;
 };
 
-struct settings *settings_open(const struct options *options, struct fault *warning)
+struct settings *settings_open(const struct options *options)
 {
-    *warning = (struct fault){0};
     struct settings *settings = calloc(1, sizeof *settings);
     if (!settings)
         return NULL;
     struct state *saved = &settings->saved;
     if (options->state[0])
-        state_file_load(saved, options->state, warning);
+        state_file_load(saved, options->state);
     settings->master.gain =
         saved->has_gain && !options->volume_is_flag ? saved->master.gain : options->volume;
     settings->master.muted = saved->master.muted;

@@ -13,9 +13,8 @@ struct volume {
 
 struct settings;
 
-/* Reads the options' state file. One that is missing is empty. One that is damaged is set aside, and
- * `warning` says so; otherwise its code is FAULT_NONE. Returns NULL only when memory has run out. */
-struct settings *settings_open(const struct options *options, struct fault *warning);
+/* Reads the options' state file, as state_file_load does. Returns NULL only when memory has run out. */
+struct settings *settings_open(const struct options *options);
 void settings_close(struct settings *settings);
 
 /* What is in force: the latest change, else the flag, else the saved setting, else the configuration file's.

@@ -90,15 +90,13 @@ char *state_text(const struct state *state)
     return NULL;
 }
 
-static bool take_version(struct state *state, const char *key, const char *value, struct fault *fault)
-{
-    if (strcasecmp(key, "version") != 0)
-        return fault_set(fault, FAULT_INVALID, "the version should come first");
-    if (!value_integer(value, 1, INT_MAX, &state->version, fault))
-        return false;
-    return state->version <= STATE_VERSION ||
-           fault_set(fault, FAULT_STATE, "version %d is from a later foleyd", state->version);
-}
+struct reading {
+    struct state *state;
+    bool has_version_line, in_clients;
+    /* Whose lines these are. It is NULL after a bad name, so that they do not change another's volume. */
+    struct volume *client;
+    int section_line;
+};
 
 static bool take_volume(struct volume *volume, const char *key, const char *value, struct fault *fault)
 {
@@ -106,51 +104,81 @@ static bool take_volume(struct volume *volume, const char *key, const char *valu
         return volume_parse(value, &volume->gain, fault);
     if (strcasecmp(key, "muted") != 0)
         return fault_set(fault, FAULT_INVALID, "there is no key \"%.80s\"", key);
-    int choice;
-    if (!value_choice(value, "no|yes", &choice, fault))
-        return false;
-    volume->muted = choice;
-    return true;
+    return value_boolean(value, &volume->muted, fault);
 }
 
-static bool take_client(struct state *state, const char *key, const char *value, struct fault *fault)
+static bool take_name(struct reading *reading, const struct ini_setting *setting, struct fault *fault)
 {
-    if (strcasecmp(key, "name") != 0)
-        return state->client_count
-                   ? take_volume(&state->clients[state->client_count - 1].volume, key, value, fault)
-                   : fault_set(fault, FAULT_INVALID, "a client's name should come first");
+    struct state *state = reading->state;
     struct client_volume client = {.volume.gain = 1};
-    if (!parse_name(value, client.name, sizeof client.name, fault))
+    reading->in_clients = true;
+    reading->client = NULL;
+    if (!parse_name(setting->value, client.name, sizeof client.name, fault))
         return false;
-    if (state->client_count == MAX_CLIENT_SETTINGS || state_find_client(state, client.name) >= 0)
-        return fault_set(fault, FAULT_INVALID, "this client is listed twice, or is one too many");
-    state->clients[state->client_count++] = client;
+    int earlier = state_find_client(state, client.name);
+    if (earlier >= 0) {
+        reading->client = &state->clients[earlier].volume;
+        return fault_set(fault, FAULT_INVALID, "this client is listed twice");
+    }
+    if (state->client_count == MAX_CLIENT_SETTINGS)
+        return fault_set(fault, FAULT_INVALID, "there can be at most %d clients", MAX_CLIENT_SETTINGS);
+    state->clients[state->client_count] = client;
+    reading->client = &state->clients[state->client_count++].volume;
+    return strcasecmp(setting->section, "client") == 0 ||
+           fault_set(fault, FAULT_INVALID, "the line above a name should be [client]");
+}
+
+static bool take_device(struct state *state, const char *value, struct fault *fault)
+{
+    char name[DEVICE_NAME_SIZE];
+    if (!parse_name(value, name, sizeof name, fault))
+        return false;
+    stpcpy(state->device, name);
+    return state->has_device = true;
+}
+
+static bool take_key(void *user, const struct ini_setting *setting, struct fault *fault)
+{
+    struct reading *reading = user;
+    struct state *state = reading->state;
+    const char *key = setting->key, *value = setting->value;
+    if (state->version > STATE_VERSION)
+        return true;
+    if (setting->section_line != reading->section_line) {
+        reading->section_line = setting->section_line;
+        reading->in_clients = true;
+        reading->client = NULL;
+    }
+    if (strcasecmp(key, "version") == 0) {
+        reading->has_version_line = true;
+        return value_integer(value, 1, INT_MAX, &state->version, fault);
+    }
+    if (strcasecmp(key, "name") == 0)
+        return take_name(reading, setting, fault);
+    if (strcasecmp(key, "device") == 0)
+        return take_device(state, value, fault);
+    if (strcasecmp(key, "hrtf") == 0)
+        return value_hrtf(value, &state->hrtf, fault) && (state->has_hrtf = true);
+    if (reading->in_clients)
+        return reading->client ? take_volume(reading->client, key, value, fault)
+                               : fault_set(fault, FAULT_INVALID, "a client's name should come first");
+    if (!take_volume(&state->master, key, value, fault))
+        return false;
+    state->has_gain |= strcasecmp(key, "volume") == 0;
     return true;
 }
 
-static bool take_key(void *user, const char *section, const char *key, const char *value, struct fault *fault)
+bool state_read(struct state *state, FILE *file, const char *path, struct mistakes *mistakes,
+                struct fault *fault)
 {
-    struct state *state = user;
-    if (!state->version)
-        return take_version(state, key, value, fault);
-    if (strcasecmp(section, "client") == 0)
-        return take_client(state, key, value, fault);
-    if (*section)
-        return fault_set(fault, FAULT_INVALID, "there is no section [%s]", section);
-    if (strcasecmp(key, "hrtf") == 0) {
-        state->has_hrtf = true;
-        return value_hrtf(value, &state->hrtf, fault);
+    struct reading reading = {.state = state};
+    if (!ini_file_read(file, path, take_key, &reading, mistakes, fault))
+        return false;
+    if (!reading.has_version_line) {
+        fault_set(fault, FAULT_INVALID, "%s:1: the first setting should be \"version = %d\"", path,
+                  STATE_VERSION);
+        mistakes_add(mistakes, fault);
     }
-    if (strcasecmp(key, "device") == 0) {
-        state->has_device = true;
-        return parse_name(value, state->device, sizeof state->device, fault);
-    }
-    state->has_gain |= strcasecmp(key, "volume") == 0;
-    return take_volume(&state->master, key, value, fault);
-}
-
-bool state_read(struct state *state, FILE *file, const char *path, struct fault *fault)
-{
-    bool good = ini_file_read(file, path, take_key, state, fault);
-    return good && (state->version || fault_set(fault, FAULT_INVALID, "%s: it has no version", path));
+    return state->version <= STATE_VERSION ||
+           fault_set(fault, FAULT_STATE, "%s: version %d is from a later foleyd", path, state->version);
 }

@@ -1,6 +1,7 @@
 /* The saved settings, and their form as text. Any thread. */
 #pragma once
 
+#include "daemon/server/mistakes.h"
 #include "daemon/server/settings.h"
 
 #include <stdio.h>
@@ -25,9 +26,10 @@ struct state {
 /* The client's place in `clients`, or -1. */
 int state_find_client(const struct state *state, const char *name);
 
-/* Fills a zeroed state. The fault's code is FAULT_INVALID for a damaged file, FAULT_STATE for one of a later
- * version, and FAULT_SYSTEM when it could not be read. */
-bool state_read(struct state *state, FILE *file, const char *path, struct fault *fault);
+/* Fills a zeroed state from every good line, and adds the others to the mistakes. The fault's code is
+ * FAULT_STATE for a file of a later version, and FAULT_SYSTEM for one that could not be read. */
+bool state_read(struct state *state, FILE *file, const char *path, struct mistakes *mistakes,
+                struct fault *fault);
 
 /* The caller frees it. NULL when memory has run out. */
 char *state_text(const struct state *state);

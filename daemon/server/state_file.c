@@ -1,5 +1,7 @@
 #include "daemon/server/state_file.h"
 
+#include "daemon/server/log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -10,8 +12,7 @@
 
 enum { SUFFIXED_SIZE = PATH_MAX + 32 };
 
-/* A file that is missing is empty. */
-static bool read_state(struct state *state, const char *path, struct fault *fault)
+bool state_file_read(struct state *state, const char *path, struct mistakes *mistakes, struct fault *fault)
 {
     struct stat info;
     if (stat(path, &info) != 0)
@@ -22,52 +23,54 @@ static bool read_state(struct state *state, const char *path, struct fault *faul
     FILE *file = fopen(path, "re");
     if (!file)
         return fault_set(fault, FAULT_SYSTEM, "%s: %s", path, strerror(errno));
-    bool good = state_read(state, file, path, fault);
+    bool good = state_read(state, file, path, mistakes, fault);
     fclose(file);
     return good;
 }
 
 /* Claims a free name first, as rename would replace a file that was set aside earlier. */
-static bool set_aside(const char *path, enum fault_code why, char aside[SUFFIXED_SIZE])
+static bool set_aside(const char *path, const char *label)
 {
+    char aside[SUFFIXED_SIZE];
     for (int n = 1;; n++) {
-        snprintf(aside, SUFFIXED_SIZE, "%s.%s-%d", path, why == FAULT_STATE ? "newer" : "damaged", n);
+        snprintf(aside, sizeof aside, "%s.%s-%d", path, label, n);
         if (mknod(aside, S_IFREG | 0600, 0) == 0)
-            return rename(path, aside) == 0;
+            break;
         if (errno != EEXIST)
             return false;
     }
+    if (rename(path, aside) != 0)
+        return false;
+    log_line("warning: the state file had lines that could not be used, and is kept with the ending %s",
+             aside + strlen(path));
+    return true;
 }
 
-void state_file_load(struct state *state, const char *path, struct fault *warning)
+void state_file_load(struct state *state, const char *path)
 {
+    struct mistakes mistakes = {.log_prefix = "warning: "};
     struct fault cause;
-    if (read_state(state, path, &cause))
-        return;
-    memset(state, 0, sizeof *state);
-    char aside[SUFFIXED_SIZE];
-    if (cause.code == FAULT_STATE)
-        fault_set(warning, cause.code,
-                  "%s; starting without it, and setting it aside if a setting is changed", cause.message);
-    else if (cause.code == FAULT_INVALID && set_aside(path, cause.code, aside))
-        fault_set(warning, cause.code, "the saved settings are damaged, and were set aside as %s (%s)", aside,
-                  cause.message);
-    else
-        fault_set(warning, cause.code, "starting without the saved settings: %s", cause.message);
+    if (!state_file_read(state, path, &mistakes, &cause)) {
+        memset(state, 0, sizeof *state);
+        log_line("warning: starting without the saved settings: %s", cause.message);
+    } else if (mistakes.count) {
+        log_line("warning: the other saved settings are in use; unless the file is mended, the next change "
+                 "sets it aside as a copy");
+    }
 }
 
-static bool make_way(const char *path, struct fault *fault)
+/* Finds the label under which the present file must be kept, or NULL if it holds nothing more than we do. */
+static bool inspect(const char *path, const char **label, struct fault *fault)
 {
     struct state *state = calloc(1, sizeof *state);
     if (!state)
         return fault_no_memory(fault);
+    struct mistakes mistakes = {0};
     struct fault cause;
-    bool readable = read_state(state, path, &cause);
+    bool readable = state_file_read(state, path, &mistakes, &cause);
     free(state);
-    char aside[SUFFIXED_SIZE];
-    return readable ||
-           ((cause.code == FAULT_INVALID || cause.code == FAULT_STATE) &&
-            set_aside(path, cause.code, aside)) ||
+    *label = !readable ? "newer" : mistakes.count ? "damaged" : NULL;
+    return readable || cause.code == FAULT_STATE ||
            fault_set(fault, FAULT_SYSTEM, "cannot save the settings: %s", cause.message);
 }
 
@@ -102,13 +105,15 @@ static void sync_folder_of(char *path)
 
 bool state_file_replace(const char *path, const char *text, struct fault *fault)
 {
-    if (!make_way(path, fault))
+    const char *label = NULL;
+    if (!inspect(path, &label, fault))
         return false;
     char temporary[SUFFIXED_SIZE];
     snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
     make_folders(temporary);
     int fd = mkostemp(temporary, O_CLOEXEC);
-    if (fd >= 0 && write_durably(fd, text) && rename(temporary, path) == 0) {
+    if (fd >= 0 && write_durably(fd, text) && (!label || set_aside(path, label)) &&
+        rename(temporary, path) == 0) {
         sync_folder_of(temporary);
         return true;
     }

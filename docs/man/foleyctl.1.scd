@@ -48,6 +48,7 @@ These are saved, and outlive a restart. Without a _client_, or with "master", th
 
 *restart*
 	The daemon fades out and executes itself afresh, with or without systemd, and reads its configuration again.
+	It checks first. If there is a mistake, this prints it and fails, and the sound plays on.
 
 # PLAYING AND RECORDING
 

@@ -80,6 +80,21 @@ Flags beat saved settings, which beat *foley.conf*(5).
 *--config* _file_
 	The configuration file.
 
+*--check*
+	Reads the flags, the configuration file and the saved settings, names each mistake, and exits with 0 or 1. It
+	opens no socket or device and changes no file, so it is safe beside a running daemon.
+
+# MISTAKES IN THE CONFIGURATION
+
+*foleyctl restart* and *systemctl reload foley* first run the executable that is now on disk with *--check* and the
+running daemon's flags. If that finds a mistake, they fail and the sound plays on. *systemctl restart foley* stops the
+daemon without asking, so prefer *reload*.
+
+A daemon that starts with a mistake exits with status 2, and systemd does not try again. If a client is waiting on
+systemd's socket, exiting would only have it started again. It then stays, plays nothing, and turns each client away
+with the mistake, which *foleyctl status* and *systemctl status foley* show. In both cases, mend the file: the next
+client to connect starts the sound, and a running game does that by itself.
+
 # ENVIRONMENT
 
 *FOLEY_DEBUG*=1
@@ -95,7 +110,8 @@ $XDG_CONFIG_HOME/foley/foley.conf, $XDG_STATE_HOME/foley/state
 
 # EXIT STATUS
 
-0 after a signal, 1 for a failure, 2 for wrong usage.
+0 after a signal, 1 for a failure, 2 for a mistake in the flags or the configuration. With *--check*, 1 for any
+mistake.
 
 # SEE ALSO
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs inside the guest: with a client playing, the daemon is restarted, killed and hung, as a system service and
-# as a user's. The guest has no sound card, so the mixer's meter shows that the tone is back.
+# as a user's, and is given a mistake in foley.conf. The guest has no sound card, so the mixer's meter
+# shows that the tone is back.
 # shellcheck disable=SC2016
 set -u
 
@@ -24,6 +25,56 @@ is_heard() {
     [ "$(main_pid)" != "$1" ] && "${as[@]}" foleyctl status --json | grep -q '"peak": 0\.[1-9]'
 }
 
+unit() {
+    "${as[@]}" systemctl "$scope" "$@" foley.service
+}
+
+# It fails with status 1, and names the line.
+names_mistake() {
+    local said
+    said=$("${as[@]}" foleyctl "$1" 2>&1)
+    [[ $? == 1 && $said == *foley.conf:*voicse* ]]
+}
+
+# systemd gives each start of a unit a new id.
+is_not_started_again() {
+    local id
+    id=$(unit show -P InvocationID)
+    sleep 4
+    [[ $id && $id == "$(unit show -P InvocationID)" ]]
+}
+
+expect() {
+    "${@:2}" >/dev/null 2>&1 || await "$1" false
+    echo "ok    $1"
+}
+
+try_mistake() {
+    local pid good
+    pid=$(main_pid) good=$(cat "$conf")
+    expect "$scope: reload" unit reload
+    await "$scope: heard after it" is_heard 0
+    echo 'voicse = 64' >>"$conf"
+    expect "$scope: foleyctl restart names a mistake" names_mistake restart
+    expect "$scope: reload fails on it" eval '! unit reload'
+    expect "$scope: the same daemon plays on" eval '[ "$(main_pid)" = "$pid" ] && is_heard 0'
+    kill -KILL "$pid"
+    await "$scope: after a crash, clients are told the mistake" names_mistake status
+    expect "$scope: a game that keeps connecting makes no loop" is_not_started_again
+    echo "$good" >"$conf"
+    await "$scope: mending the file brings the sound back" is_heard 0
+}
+
+try_mistake_with_no_client() {
+    local good
+    good=$(cat "$conf")
+    echo 'voicse = 64' >>"$conf"
+    expect "$scope: with no client, a start fails on a mistake" eval '! unit restart'
+    expect "$scope: and is not tried again" eval 'is_not_started_again && unit is-failed'
+    echo "$good" >"$conf"
+    expect "$scope: once it is mended, the next client starts it" "${as[@]}" foleyctl status
+}
+
 try_scope() {
     "${as[@]}" systemctl "$scope" start foley.socket
     "${as[@]}" foleyctl play --loop /tmp/tone.wav 2>/dev/null &
@@ -43,7 +94,10 @@ try_scope() {
     await "$scope: hang" is_heard "$pid"
     await "$scope: foleyctl restart" "${as[@]}" foleyctl restart
     await "$scope: heard after it" is_heard 0
+    try_mistake
     await "$scope: the client has lived through it all" kill "$player"
+    wait "$player"
+    try_mistake_with_no_client
 }
 
 # A second of a square wave: 8-bit, 8 kHz.
@@ -51,7 +105,7 @@ printf 'RIFF\x64\x1f\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x40\x1f\0\0\1\0\x
 printf '\xc0\xc0\xc0\xc0\x40\x40\x40\x40%.0s' {1..1000} >>/tmp/tone.wav
 systemd-sysusers
 printf 'output = null\nvoices = 77\n' >/etc/foley/foley.conf
-scope=--system as=(env)
+scope=--system as=(env) conf=/etc/foley/foley.conf
 try_scope
 await "it reads /etc/foley" eval 'foleyctl status | grep -q "of 77 voices"'
 await "it saves its settings" eval 'foleyctl volume 90% && grep -q volume /var/lib/foley/state'
@@ -64,6 +118,7 @@ mkdir -p /home/player/.config/foley
 echo 'output = null' >/home/player/.config/foley/foley.conf
 chown -R player /home/player
 systemctl start player.service
+conf=/home/player/.config/foley/foley.conf
 scope=--user as=("${player[@]}" --clear-groups env XDG_RUNTIME_DIR=/run/user/1000)
 try_scope
 echo "all checks passed"

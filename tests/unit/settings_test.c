@@ -82,14 +82,52 @@ TEST(state_of_version_1_opens_whole)
     assert_string_equal(text_at(status, "output.wanted"), "Cabinet");
 }
 
-TEST(damaged_state_is_set_aside_with_a_warning)
+TEST(booleans_are_taken_in_their_usual_spellings)
 {
-    write_text("foley/state", "version = 1\nvolume = 0.5\nhrtf = \x01\x02");
+    const char *words[][2] = {{"false", "true"}, {"No", "YES"}, {"off", "On"}, {"0", "1"}, {"n", "y"}};
+    for (int i = 0; i < 10; i++) {
+        const char *word = words[i / 2][i % 2];
+        write_text("foley/state", formatted("version = 1\nmuted = %s\n", word));
+        write_text("foley/foley.conf", formatted("hrtf = %s\nrest = off\n", word));
+        rig_start_daemon("");
+        assert_int_equal(rig_status("muted"), i % 2);
+        assert_string_equal(text_at(rig_call("status", "{}"), "hrtf.setting"), i % 2 ? "on" : "off");
+        rig_kill(SIGTERM);
+    }
+    assert_null(strstr(rig_log(), "warning"));
+}
+
+TEST(bad_line_of_the_state_loses_no_good_one_and_is_kept)
+{
+    const char *text =
+        "version = 1\nvolume = 0.5\nhrtf = \x01\x02\nvolume = loud\nnonsense\ndevice = Cabinet\n"
+        "[client\nname = wire\nmuted = perhaps\nvolume = 0.25\n"
+        "[client]\nname \"lost\"\nvolume = 0.75\n"
+        "[client]\nname = last\nmuted = true\n";
+    write_text("foley/state", text);
+    for (int round = 0; round < 2; round++) {
+        rig_start_daemon("");
+        assert_near(rig_status("volume"), 0.5, 0);
+        assert_near(rig_status("clients.0.volume"), 0.25, 0);
+        assert_true(flag_at(rig_call("volume", "{'client': 'last'}"), "muted"));
+        assert_string_equal(text_at(rig_call("status", "{}"), "output.wanted"), "Cabinet");
+        rig_call("output", "{'hrtf': 'off'}");
+        rig_kill(SIGTERM);
+    }
+    const int lines[] = {3, 4, 5, 7, 9, 12, 13};
+    for (int i = 0; i < 7; i++)
+        assert_contains(rig_log(), formatted("warning: %s:%d: ", sandbox_path("foley/state"), lines[i]));
+    assert_string_equal(process_run("cat %s.*", sandbox_path("foley/state")).text, text);
+}
+
+TEST(state_of_a_later_version_is_not_used_and_is_kept)
+{
+    write_text("foley/state", "version = 2\nvolume = 0.5\n");
+    assert_int_equal(process_run(FOLEYD " --check").status, 0);
     rig_start_daemon("");
     assert_near(rig_status("volume"), 1, 0);
-    assert_contains(rig_log(), "warning");
     rig_call("volume", "{'gain': 2}");
-    assert_contains(process_run("cat %s.*", sandbox_path("foley/state")).text, "volume = 0.5");
+    assert_string_equal(file_text(sandbox_path("foley/state.newer-1")), "version = 2\nvolume = 0.5\n");
 }
 
 TEST(change_that_cannot_be_saved_holds_and_says_so)
@@ -103,5 +141,7 @@ TEST(change_that_cannot_be_saved_holds_and_says_so)
 RUN_TESTS(RIGGED(file_as_people_save_it_gives_the_same_as_a_clean_one),
           RIGGED(mistake_is_named_with_its_line), RIGGED(every_flag_is_in_the_man_page),
           RIGGED(flags_beat_saved_settings_which_beat_the_file), RIGGED(state_of_version_1_opens_whole),
-          RIGGED(damaged_state_is_set_aside_with_a_warning),
+          RIGGED(booleans_are_taken_in_their_usual_spellings),
+          RIGGED(bad_line_of_the_state_loses_no_good_one_and_is_kept),
+          RIGGED(state_of_a_later_version_is_not_used_and_is_kept),
           RIGGED(change_that_cannot_be_saved_holds_and_says_so))
