@@ -33,9 +33,10 @@ static inline struct vec3 vec3_cross(struct vec3 a, struct vec3 b)
     return (struct vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* The built-in is an instruction even without optimisation, where sqrtf would make libfoley need libm. */
 static inline float vec3_length(struct vec3 a)
 {
-    return sqrtf(vec3_dot(a, a));
+    return __builtin_sqrtf(vec3_dot(a, a));
 }
 
 /* A vector too short to have a direction gives zero. */
