@@ -281,7 +281,7 @@ TEST(terminated_daemon_fades_out_and_exits_with_success)
     struct take take = rig_output(0);
     assert_between(take_largest_step(take), 0, 2 * 0.5 * CENTRED * 2 * M_PI * 100 / RATE);
     assert_near(take_at(take, take.frames - 1, LEFT), 0, 1e-6);
-    assert_false(is_connected(game));
+    AWAIT(!is_connected(game)); /* one update may read no further than the daemon's last message */
     assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
     assert_int_not_equal(access(sandbox_path("socket"), F_OK), 0);
 }
