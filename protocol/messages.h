@@ -98,6 +98,14 @@
     X(P, gain, FLOAT, "Linear gain", RANGE(0, 10), OPTIONAL) \
     X(P, muted, BOOL, "Silences it and keeps its gain", OPTIONAL)
 
+#define STEP_FIELDS(X, P) \
+    X(P, client, NAME, "A client's name; without it, the master", OPTIONAL) \
+    X(P, gain, FLOAT, "Added to its linear gain", RANGE(-10, 10), OPTIONAL) \
+    X(P, decibels, FLOAT, "Or added to its level; a step up from silence starts at -60 dB", RANGE(-120, 120), OPTIONAL)
+
+#define FORGET_FIELDS(X, P) \
+    X(P, client, NAME, "A client's name; without it, the master", OPTIONAL)
+
 #define OUTPUT_FIELDS(X, P) \
     X(P, device, TEXT, "The device to use; empty follows the default", OPTIONAL) \
     X(P, hrtf, CHOICE, "`auto` leaves it to the clients' wishes", CHOICES(hrtf_words), OPTIONAL)
@@ -185,7 +193,8 @@
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
-    T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS)
+    T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
+    T(forget, FORGET, FORGET_FIELDS)
 
 /* X(name, traits, meaning, its tables...), most frequent first. */
 #define METHODS(X) \
@@ -228,7 +237,13 @@
     X(output, FOR_OPERATOR, "Sets and saves the device or the HRTF mode", &output_table) \
     X(devices, 0, "Replies with a list of the devices' names", NULL) \
     X(restart, FOR_OPERATOR, "The daemon runs `foleyd --check` with its own flags. If that finds a mistake, the " \
-      "error names it and the sound plays on; otherwise it replies, fades out and executes itself afresh", NULL)
+      "error names it and the sound plays on; otherwise it replies, fades out and executes itself afresh", NULL) \
+    X(step_volume, FOR_OPERATOR, "Level 2. As `volume`, by a step from the present value. A step up stops at a " \
+      "gain of 1, and one down at 0", &step_table) \
+    X(volumes, FOR_OPERATOR, "Level 2. Replies with a list of the saved volumes, each with the fields of " \
+      "`volume`", NULL) \
+    X(forget_volume, FOR_OPERATOR, "Level 2. Removes a saved volume, and replies as `volume` does with the one " \
+      "that then holds", &forget_table)
 
 /* X(name, meaning) */
 #define EVENTS(X) \

@@ -47,3 +47,33 @@ bool volume_parse(const char *text, float *gain, struct fault *fault)
     *gain = (float)fabs(value);
     return true;
 }
+
+bool volume_parse_step(const char *text, struct volume_step *step)
+{
+    double size;
+    const char *unit = volume_parse_number(text, &size);
+    if (!unit || !*unit || size < 0)
+        return false;
+    size_t length = strlen(unit) - 1;
+    if (unit[length] != '+' && unit[length] != '-')
+        return false;
+    size = unit[length] == '-' ? -size : size;
+    if (length == 2 && strncasecmp(unit, "dB", 2) == 0)
+        *step = (struct volume_step){.decibels = size};
+    else if (length == 0 || (length == 1 && *unit == '%'))
+        *step = (struct volume_step){.gain = length ? size / 100 : size};
+    else
+        return false;
+    return true;
+}
+
+float volume_after_step(float gain, struct volume_step step)
+{
+    const double faintest = 0.001, rounding = 1e-5;
+    double from = step.decibels > 0 ? fmax((double)gain, faintest) : (double)gain;
+    double to = from * pow(10, step.decibels / 20) + step.gain;
+    /* Otherwise the errors of floats add up, and steps miss the round numbers. */
+    if (step.gain != 0 || fabs(to - 1) < rounding)
+        to = round(to / rounding) * rounding;
+    return to <= 0 ? 0 : (float)fmin(to, fmax((double)gain, 1));
+}

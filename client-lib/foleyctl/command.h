@@ -44,6 +44,8 @@ int command_voices(struct invocation *invocation);
 int command_monitor(struct invocation *invocation);
 int command_top(struct invocation *invocation);
 int command_volume(struct invocation *invocation);
+int command_volumes(struct invocation *invocation);
+int command_forget(struct invocation *invocation);
 int command_mute(struct invocation *invocation);
 int command_unmute(struct invocation *invocation);
 int command_devices(struct invocation *invocation);

@@ -13,13 +13,15 @@ _foleyctl()
     local choices=()
     case $command:$word in
     :-*) choices=(--socket --help --version) ;;
-    :*) choices=(status top clients voices monitor volume mute unmute devices device hrtf restart record play test) ;;
+    :*) choices=(status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test) ;;
     play:-*) choices=(--loop --stream --gain --pitch --position --name) ;;
     record:-*) choices=(--seconds) ;;
     status:*) choices=(--check --json) ;;
-    clients:* | devices:* | voices:-* | monitor:-* | volume:-*) choices=(--json) ;;
+    clients:* | devices:* | volumes:* | forget:-* | voices:-* | monitor:-* | volume:-*) choices=(--json) ;;
     hrtf:*) choices=(auto on off) ;;
     device:*) mapfile -t choices < <(echo default; "$1" "${socket[@]}" devices 2>/dev/null | sed -n 's/^[* ] [0-9]*  //p') ;;
+    forget:*)
+        mapfile -t choices < <("$1" "${socket[@]}" volumes --json 2>/dev/null | sed -n 's/^    "client": "\(.*\)",$/\1/p') ;;
     voices:* | monitor:* | volume:* | mute:* | unmute:*)
         mapfile -t choices < <("$1" "${socket[@]}" clients --json 2>/dev/null | sed -n 's/^    "name": "\(.*\)",$/\1/p') ;;
     esac

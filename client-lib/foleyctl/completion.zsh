@@ -3,13 +3,13 @@
 local state line
 local -a names
 _arguments -C '--socket[where the daemon listens]:socket:_files' '(- *)--help' '(- *)--version' \
-    '1:command:(status top clients voices monitor volume mute unmute devices device hrtf restart record play test)' \
+    '1:command:(status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test)' \
     '*::argument:->arguments'
 [[ $state == arguments ]] || return
 
 case $line[1] in
 status) _arguments '--check[fail when no device works]' --json ;;
-clients | devices) _arguments --json ;;
+clients | devices | volumes) _arguments --json ;;
 hrtf) _arguments '1:mode:(auto on off)' ;;
 record) _arguments '--seconds[stop after so long]:seconds' '1:file:_files -g "*.(wav|flac)"' ;;
 play)
@@ -17,6 +17,9 @@ play)
         '--position:x,y,z' '--name:client' '*:file:_files' ;;
 device)
     names=(default ${(f)"$(foleyctl devices 2>/dev/null | sed -n 's/^[* ] [0-9]*  //p')"})
+    compadd -a names ;;
+forget)
+    names=(${(f)"$(foleyctl volumes --json 2>/dev/null | sed -n 's/^    "client": "\(.*\)",$/\1/p')"})
     compadd -a names ;;
 voices | monitor | volume | mute | unmute)
     names=(${(f)"$(foleyctl clients --json 2>/dev/null | sed -n 's/^    "name": "\(.*\)",$/\1/p')"})

@@ -21,15 +21,17 @@ static const struct command {
      command_voices, 0, 1, ALLOWS(json), true},
     {"monitor", "[CLIENT] [--json]", "starts, ends, steals and refusals, as they happen", command_monitor, 0,
      1, ALLOWS(json), true},
-    {"volume", "[CLIENT] [VOLUME] [--json]", "shows or sets the master's or a client's: 50%, -6dB",
+    {"volume", "[CLIENT] [VOLUME] [--json]", "shows or sets the master's or a client's: 50%, -6dB, 5%+",
      command_volume, 0, 2, ALLOWS(json), true},
+    {"volumes", "[--json]", "lists the saved volumes", command_volumes, 0, 0, ALLOWS(json), true},
+    {"forget", "CLIENT [--json]", "removes a saved volume", command_forget, 1, 1, ALLOWS(json), true},
     {"mute", "[CLIENT] [on|off|toggle]", "silences the master or a client", command_mute, 0, 2, ALLOWS(json),
      true},
     {"unmute", "[CLIENT]", "the same as mute off", command_unmute, 0, 1, ALLOWS(json), true},
     {"devices", "[--json]", "lists the sound devices", command_devices, 0, 0, ALLOWS(json), true},
     {"device", "[NAME|NUMBER|default]", "shows or switches the device", command_device, 0, 1, 0, true},
     {"hrtf", "[auto|on|off]", "shows or sets 3D sound for headphones", command_hrtf, 0, 1, 0, true},
-    {"restart", "", "restarts the daemon; games play on", command_restart, 0, 0, 0, true},
+    {"restart", "", "checks the configuration and restarts; games play on", command_restart, 0, 0, 0, true},
     {"record", "FILE [--seconds N]", "records the mix as .wav or .flac, until Ctrl-C", command_record, 1, 1,
      ALLOWS(seconds), true},
     {"play", "FILE... [OPTION...]", "plays files in turn; - is standard input", command_play, 1, INT_MAX,
@@ -59,6 +61,7 @@ static int help(void)
          "  foleyctl play shot.ogg --position -3,0,-1\n"
          "  espeak-ng --stdout hello | foleyctl play -\n"
          "  foleyctl volume asteroids -6dB\n"
+         "  foleyctl volume 5%-\n"
          "  foleyctl voices asteroids\n"
          "  foleyctl record mix.flac\n"
          "\nThe socket is --socket, else $FOLEY_SOCKET, else $XDG_RUNTIME_DIR/foley/socket or "

@@ -1,11 +1,11 @@
 /* Writes the final mix to a file while it plays on. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
+#include "client-lib/foleyctl/sound_file.h"
 #include "protocol/clock.h"
 #include "protocol/volume.h"
 
 #include <signal.h>
-#include <sndfile.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -15,7 +15,7 @@ enum { STEP_SAMPLES = 4096 };
 
 struct recording {
     const char *path;
-    SNDFILE *file;
+    struct sound_file file;
     int rate, channels;
     int64_t frames, most_frames;
     float peak;
@@ -34,7 +34,7 @@ static bool append(struct recording *recording, const char *bytes, int64_t frame
         bytes = bytes ? bytes + count * sizeof(float) : NULL;
         for (size_t i = 0; i < count; i++)
             recording->peak = MAX(recording->peak, fabsf(samples[i]));
-        if (sf_writef_float(recording->file, samples, step) != step)
+        if (!sound_file_write(&recording->file, samples, step))
             return false;
         recording->frames += step;
         frames -= step;
@@ -46,7 +46,7 @@ static void show_progress(struct recording *recording)
 {
     if (monotonic_s() - recording->shown_s < SHOW_EVERY_S)
         return;
-    sf_command(recording->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    sf_command(recording->file.sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "\r%s  %s %9s\033[K", show_time((double)recording->frames / recording->rate).text,
                 show_meter((double)recording->peak, MIN(terminal_columns(STDERR_FILENO) - 22, 40)).text,
@@ -80,7 +80,7 @@ static int record(struct invocation *invocation, struct recording *recording)
             strcmp(text_at(event, "0"), "mix") != 0 || take_mix(recording, json_array_get(event, 1));
         json_decref(event);
         if (!written)
-            return complain("%s: %s", recording->path, sf_strerror(recording->file));
+            break; /* closing the file gives the cause */
         show_progress(recording);
         if (event || session->fault.code == FAULT_TIMEOUT)
             continue;
@@ -127,17 +127,18 @@ int command_record(struct invocation *invocation)
     json_decref(allowed);
     if (!allowed)
         return complain_of_session(invocation);
-    if (!(recording.file = sf_open(recording.path, SFM_WRITE, &info)))
-        return complain("%s: %s", recording.path, sf_strerror(NULL));
+    struct fault fault;
+    if (!sound_file_open(&recording.file, recording.path, &info, &fault))
+        return complain("%s", fault.message);
     /* A plain WAV file, unless it passes 4 GiB. */
-    sf_command(recording.file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-    sf_command(recording.file, SFC_SET_CLIPPING, NULL, SF_TRUE);
+    sf_command(recording.file.sound, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    sf_command(recording.file.sound, SFC_SET_CLIPPING, NULL, SF_TRUE);
     int result = record(invocation, &recording);
-    int error = sf_close(recording.file);
+    bool whole = sound_file_close(&recording.file, &fault);
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
-    if (error)
-        return complain("%s: %s", recording.path, sf_error_number(error));
+    if (!whole)
+        return complain("%s", fault.message);
     printf("Recorded %s\n", show_time((double)recording.frames / recording.rate).text);
     return result;
 }

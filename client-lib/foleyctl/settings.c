@@ -1,99 +1,12 @@
-/* The commands that change the operator's settings, and restart. */
+/* The commands for the device and HRTF, and restart. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "protocol/clock.h"
 #include "protocol/messages.h"
-#include "protocol/text.h"
-#include "protocol/volume.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 enum { RESTART_S = 10, SETTLE_S = 2, LOOK_AGAIN_US = 20000 };
-
-/* "master" is the master, so that a script can always name what it means. */
-static json_t *volume_args(const char *client)
-{
-    name_text name;
-    if (!client || strcmp(client, "master") == 0)
-        return json_object();
-    text_copy(name, sizeof name, client, strlen(client));
-    return json_pack("{ss}", "client", name);
-}
-
-static bool is_connected(struct session *session, const char *name)
-{
-    json_t *status = session_call(session, "status", NULL), *client;
-    bool found = false;
-    size_t i;
-    json_array_foreach (json_at(status, "clients"), i, client)
-        found |= strcmp(text_at(client, "name"), name) == 0;
-    json_decref(status);
-    return found;
-}
-
-static int call_volume(struct invocation *invocation, json_t *args)
-{
-    json_t *volume = session_call(&invocation->session, "volume", args);
-    if (!volume)
-        return complain_of_session(invocation);
-    const char *client = text_at(volume, "client");
-    if (invocation->flags[FLAG_json])
-        print_json(volume, false);
-    else
-        printf("%s: %s%s\n", *client ? client : "master", show_volume(volume).text,
-               *client && !is_connected(&invocation->session, client)
-                   ? "; no client of that name is connected now"
-                   : "");
-    json_decref(volume);
-    return 0;
-}
-
-int command_volume(struct invocation *invocation)
-{
-    int count = invocation->word_count;
-    const char *last = count ? invocation->words[count - 1] : "";
-    float gain = 1;
-    struct fault fault;
-    bool sets = count && volume_parse(last, &gain, &fault);
-    double number;
-    const char *unit = volume_parse_number(last, &number);
-    /* A name such as "0ad" may start with a digit. */
-    if (!sets && (count == 2 || (unit && (!isalpha((unsigned char)*unit) || strcasecmp(unit, "db") == 0))))
-        return complain_of_usage("%s", fault.message);
-    json_t *args = volume_args(count > sets ? invocation->words[0] : NULL);
-    if (sets)
-        json_object_set_new(args, "gain", json_real((double)gain));
-    return call_volume(invocation, args);
-}
-
-static int set_muted(struct invocation *invocation, const char *client, bool muted)
-{
-    json_t *args = volume_args(client);
-    json_object_set_new(args, "muted", json_boolean(muted));
-    return call_volume(invocation, args);
-}
-
-int command_mute(struct invocation *invocation)
-{
-    enum { OFF, ON, TOGGLE };
-    static const char *const words[] = {"off", "on", "toggle", NULL};
-    int count = invocation->word_count;
-    int choice =
-        count ? choice_find(words, invocation->words[count - 1], strlen(invocation->words[count - 1])) : -1;
-    if (count == 2 && choice < 0)
-        return complain_of_usage("\"%s\" is not on, off or toggle", invocation->words[1]);
-    const char *client = count > (choice >= 0) ? invocation->words[0] : NULL;
-    json_t *now = choice == TOGGLE ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
-    bool muted = choice == TOGGLE ? !flag_at(now, "muted") : choice != OFF;
-    json_decref(now);
-    return set_muted(invocation, client, muted);
-}
-
-int command_unmute(struct invocation *invocation)
-{
-    return set_muted(invocation, invocation->word_count ? invocation->words[0] : NULL, false);
-}
 
 int command_devices(struct invocation *invocation)
 {

@@ -86,6 +86,13 @@ void client_stir(struct client *client)
         list_join(&client->hub->stirred, &client->stirred_link);
 }
 
+void client_wait_in(struct client *client, struct call call, struct list *queue)
+{
+    client->is_waiting = true;
+    client->waiting_call = call;
+    list_append(queue, &client->job_link);
+}
+
 void client_expel(struct client *client, const struct fault *fault)
 {
     struct error_args error = outbox_error(fault, (struct span){0}, -1, (struct subject){0});

@@ -95,6 +95,8 @@ void client_expel(struct client *client, const struct fault *fault);
 /* The rest is for the server's own files. */
 
 void client_stir(struct client *client);
+/* It is not read until whoever serves the queue has answered the call. */
+void client_wait_in(struct client *client, struct call call, struct list *queue);
 void client_free_if_done(struct client *client);
 
 /* Takes bytes from its share of memory, or gives them back when negative. Any thread. */

@@ -1,7 +1,7 @@
 /* `hello`, which gives a client its world, and `clock`. */
 #include "daemon/server/dispatch.h"
-#include "daemon/server/operator.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/volumes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 
 #include "daemon/server/jobs.h"
 #include "daemon/server/journal.h"
-#include "daemon/server/operator.h"
 #include "daemon/server/outbox.h"
 #include "daemon/server/parcel.h"
 #include "daemon/server/restart.h"
+#include "daemon/server/volumes.h"
 #include "daemon/server/watchers.h"
 #include "protocol/clock.h"
 #include "protocol/trace.h"

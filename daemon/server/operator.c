@@ -1,131 +1,8 @@
-#include "daemon/server/operator.h"
-
-#include "daemon/server/dispatch.h"
-#include "daemon/server/parcel.h"
+/* The operator's methods for the output: choosing the device and the HRTF mode, and listing the devices. */
+#include "daemon/server/saving.h"
 #include "protocol/text.h"
 
 #include <stdlib.h>
-
-float operator_gain(const struct hub *hub, const char *client)
-{
-    struct volume volume = settings_volume(hub->settings, client);
-    return volume.muted ? 0 : volume.gain;
-}
-
-static void start_saving(struct hub *hub);
-
-static void write_state(struct chore *chore)
-{
-    struct hub *hub = CONTAINER(chore, struct hub, saving.chore);
-    hub->saving.failed = !settings_write(hub->options->state, hub->saving.text, &hub->saving.fault);
-}
-
-static void answer_volume(struct client *client, struct call call, const struct volume_args *volume)
-{
-    outbox_reply(client, call, volume->present ? &volume_table : NULL, volume);
-}
-
-/* A change is answered once it is on the disk, so that a restart right after it cannot lose it. */
-static void state_written(struct chore *chore)
-{
-    struct hub *hub = CONTAINER(chore, struct hub, saving.chore);
-    struct saving *saving = &hub->saving;
-    free(saving->text);
-    saving->text = NULL;
-    struct fault fault = {0};
-    if (saving->failed) {
-        fault_set(&fault, saving->fault.code, "the change holds only until foleyd ends: %s",
-                  saving->fault.message);
-        log_limited(&hub->journal.files, "%s", fault.message);
-    }
-    LIST_EACH (link, &saving->writing) {
-        struct client *client = CONTAINER(link, struct client, job_link);
-        list_remove(link);
-        client->is_waiting = false;
-        fault.code ? outbox_refuse(client, client->waiting_call, &fault)
-                   : answer_volume(client, client->waiting_call, &client->volume_reply);
-        client_stir(client);
-    }
-    if (saving->again)
-        start_saving(hub);
-}
-
-static void start_saving(struct hub *hub)
-{
-    struct saving *saving = &hub->saving;
-    saving->again = saving->text;
-    if (saving->again)
-        return;
-    list_splice(&saving->writing, &saving->waiting);
-    saving->chore = (struct chore){.run = write_state, .done = state_written};
-    saving->text = settings_text(hub->settings);
-    if (saving->text) {
-        hub_start_chore(hub, &saving->chore);
-    } else {
-        saving->failed = !fault_no_memory(&saving->fault);
-        state_written(&saving->chore);
-    }
-}
-
-static void wait_in(struct request *request, struct list *queue)
-{
-    struct client *client = request->client;
-    client->is_waiting = request->answered = true;
-    client->waiting_call = request->call;
-    list_append(queue, &client->job_link);
-}
-
-static bool save_and_answer(struct request *request, bool changed, const struct volume_args *reply)
-{
-    struct client *client = request->client;
-    client->volume_reply = *reply;
-    if (changed && *client->hub->options->state) {
-        wait_in(request, &client->hub->saving.waiting);
-        start_saving(client->hub);
-    } else {
-        answer_volume(client, request->call, reply);
-        request->answered = true;
-    }
-    return true;
-}
-
-static void apply_volume(struct hub *hub, const char *name)
-{
-    float gain = operator_gain(hub, name);
-    if (!name)
-        engine_set_volume(hub->engine, gain);
-    LIST_EACH (link, &hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        struct fault fault;
-        if (!name || !client->connection || !client->world || strcmp(client->name, name) != 0)
-            continue;
-        if (parcel_reserve(client, sizeof gain, &fault))
-            PARCEL_ADD(client, volume, NULL, gain, 1);
-        else
-            client_expel(client, &fault);
-        parcel_send(client);
-    }
-}
-
-bool method_volume(struct request *request)
-{
-    struct hub *hub = request->client->hub;
-    struct volume_args args;
-    if (!UNPACK(request, volume, &args))
-        return false;
-    const char *name = *args.client ? args.client : NULL;
-    struct volume volume = settings_volume(hub->settings, name);
-    bool changed = HAS(&args, VOLUME_gain) || HAS(&args, VOLUME_muted);
-    volume.gain = HAS(&args, VOLUME_gain) ? args.gain : volume.gain;
-    volume.muted = HAS(&args, VOLUME_muted) ? args.muted : volume.muted;
-    if (changed && !settings_set_volume(hub->settings, name, volume, &request->fault))
-        return false;
-    if (changed)
-        apply_volume(hub, name);
-    PUT(&args, VOLUME, gain, volume.gain);
-    PUT(&args, VOLUME, muted, volume.muted);
-    return save_and_answer(request, changed, &args);
-}
 
 bool method_output(struct request *request)
 {
@@ -145,7 +22,7 @@ bool method_output(struct request *request)
         settings_set_hrtf(hub->settings, (enum hrtf_mode)args.hrtf);
         hub_apply_hrtf(hub);
     }
-    return save_and_answer(request, args.present, &(struct volume_args){0});
+    return saving_answer(request, args.present, &(struct volume_args){0});
 }
 
 static void list_devices(struct chore *chore)
@@ -185,7 +62,8 @@ bool method_devices(struct request *request)
     struct hub *hub = request->client->hub;
     if (!request->call.wants_reply)
         return true;
-    wait_in(request, &hub->listing.waiting);
+    client_wait_in(request->client, request->call, &hub->listing.waiting);
+    request->answered = true;
     if (!hub->listing.running) {
         hub->listing.running = true;
         hub->listing.chore = (struct chore){.run = list_devices, .done = devices_listed};

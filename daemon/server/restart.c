@@ -67,9 +67,8 @@ bool method_restart(struct request *request)
     if (hub->wants_restart)
         return true;
     log_line("%s asks for a restart", client->name);
-    client->is_waiting = request->answered = true;
-    client->waiting_call = request->call;
-    list_append(&hub->restart.waiting, &client->job_link);
+    client_wait_in(client, request->call, &hub->restart.waiting);
+    request->answered = true;
     hub->restart.asked = true;
     start_check(hub);
     return true;

@@ -78,10 +78,9 @@ static bool set_client(struct state *saved, const char *client, struct volume vo
     }
     if (i < 0) {
         if (saved->client_count == MAX_CLIENT_SETTINGS)
-            return fault_set(
-                fault, FAULT_QUOTA,
-                "volumes are kept for at most %d clients; unmute one and set it to 100%% to forget it",
-                MAX_CLIENT_SETTINGS);
+            return fault_set(fault, FAULT_QUOTA,
+                             "volumes are kept for at most %d clients; remove one with \"foleyctl forget\"",
+                             MAX_CLIENT_SETTINGS);
         i = saved->client_count++;
         snprintf(saved->clients[i].name, NAME_SIZE, "%s", client);
     }
@@ -98,6 +97,25 @@ bool settings_set_volume(struct settings *settings, const char *client, struct v
         return set_client(&settings->saved, client, volume, fault);
     set_master(settings, volume);
     return true;
+}
+
+bool settings_forget_volume(struct settings *settings, const char *client, const struct options *options,
+                            struct fault *fault)
+{
+    struct state *saved = &settings->saved;
+    if (client ? state_find_client(saved, client) < 0 : !saved->has_gain && !saved->master.muted)
+        return fault_set(fault, FAULT_NOT_FOUND, "no volume is saved for \"%s\"; see \"foleyctl volumes\"",
+                         client ? client : "master");
+    if (client)
+        return set_client(saved, client, (struct volume){.gain = 1}, fault);
+    saved->has_gain = saved->master.muted = false;
+    settings->master = (struct volume){.gain = options->volume};
+    return true;
+}
+
+const struct state *settings_saved(const struct settings *settings)
+{
+    return &settings->saved;
 }
 
 void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode)

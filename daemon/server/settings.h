@@ -12,6 +12,7 @@ struct volume {
 };
 
 struct settings;
+struct state;
 
 /* Reads the options' state file, as state_file_load does. Returns NULL only when memory has run out. */
 struct settings *settings_open(const struct options *options);
@@ -25,8 +26,14 @@ const char *settings_device(const struct settings *settings);
 
 bool settings_set_volume(struct settings *settings, const char *client, struct volume volume,
                          struct fault *fault);
+/* Fails if none is saved. The master goes back to what the options give. */
+bool settings_forget_volume(struct settings *settings, const char *client, const struct options *options,
+                            struct fault *fault);
 void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode);
 void settings_set_device(struct settings *settings, const char *device);
+
+/* What the state file holds. */
+const struct state *settings_saved(const struct settings *settings);
 
 /* The state file's text: what was saved or has been changed, never a value that only a flag or the
  * configuration file gave. The caller frees it. NULL when memory has run out. */

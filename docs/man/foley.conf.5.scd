@@ -29,7 +29,8 @@ duck = by=chat, gain=-12dB
 
 The master volume, volume and mute by client name, the device and HRTF can be changed with *foleyctl*(1). The daemon
 saves them in $XDG_STATE_HOME/foley/state, which is usually ~/.local/state/foley/state. They beat this file, and flags
-beat them. To go back to this file's values, remove the state file and restart.
+beat them. *foleyctl volumes* lists the saved volumes, and *foleyctl forget* removes one. To go back to this file's
+values altogether, remove the state file and restart.
 
 The state file starts with its format's version, which is 1, and is replaced atomically. If a line of it is bad, the
 daemon uses the other lines, and names the bad one in its log. *foleyctl restart* names it too, and refuses. Mend the

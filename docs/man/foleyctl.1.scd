@@ -30,12 +30,23 @@ Each of these but *top* takes *--json*.
 *devices*
 	The sound devices. A star marks the one in use.
 
+*volumes*
+	The saved volumes, also those of clients that are not connected.
+
 # CHANGING
 
 These are saved, and outlive a restart. Without a _client_, or with "master", they are about the whole mix.
 
 *volume* [_client_] [_volume_]
 	Shows or sets a volume, such as 0.5, 50% or -6dB. The client need not be connected.
+
+	With + or - at its end, the value is a step from the present volume: 5%+, 5%- or 3dB+. Bind these to volume
+	keys. A step up stops at 100%, and does not unmute. A sign in front makes no step: +3dB sets the volume to 3 dB
+	above normal.
+
+*forget* _client_
+	Removes a saved volume and mute, such as one under a mistyped name. A client goes back to 100%, and the master
+	to the configured volume.
 
 *mute* [_client_] [on|off|toggle], *unmute* [_client_]
 	Silences it, and keeps its volume.
@@ -67,6 +78,7 @@ These are saved, and outlive a restart. Without a _client_, or with "master", th
 ```
 espeak-ng --stdout hello | foleyctl play -
 foleyctl volume asteroids -6dB
+foleyctl volume 5%+
 ```
 
 # EXIT STATUS

@@ -127,6 +127,26 @@ TEST(recording_is_the_mix_and_is_whole_after_an_interrupt)
     assert_near(take_peak(take_read(sandbox_path("a.flac"), 0)), 0.5 * CENTRED, 1e-6);
 }
 
+TEST(recording_that_cannot_be_written_names_the_systems_cause)
+{
+    foley *game = rig_start(REAL);
+    foley_loop(game, PLAIN(tone(game, 441.7, 1, 0.5)));
+    AWAIT((foley_update(game), rig_status("voices.real") == 1));
+    for (int i = 0; i < 2; i++) {
+        const char *path = sandbox_path(i ? "a.flac" : "a.wav");
+        assert_int_equal(symlink("/dev/full", path), 0);
+        struct outcome outcome = process_run(FOLEYCTL " record %s", path);
+        assert_string_equal(outcome.text,
+                            formatted("foleyctl: %s: No space left on device; the disk is full\n", path));
+        assert_int_equal(outcome.status, 1);
+        unlink(path);
+        /* So short a FLAC file gets its frames only as it is closed. */
+        outcome = process_run("ulimit -f 1; " FOLEYCTL " record --seconds 0.05 %s", path);
+        assert_contains(outcome.text, "File too large");
+        assert_int_equal(outcome.status, 1);
+    }
+}
+
 TEST(test_walks_a_tone_round_the_speakers)
 {
     rig_start_daemon(REAL);
@@ -200,6 +220,7 @@ RUN_TESTS(RIGGED(both_programs_give_their_version),
           RIGGED(voices_says_why_each_is_not_heard),
           RIGGED(monitor_prints_starts_refusals_and_ends_with_their_reasons),
           RIGGED(recording_is_the_mix_and_is_whole_after_an_interrupt),
+          RIGGED(recording_that_cannot_be_written_names_the_systems_cause),
           RIGGED(test_walks_a_tone_round_the_speakers),
           RIGGED(top_shows_voices_in_a_narrow_terminal_and_lives_through_a_restart),
           RIGGED(completion_offers_every_command), RIGGED(examples_make_their_sounds))

@@ -258,8 +258,9 @@ static int visit_as_nobody(gid_t group)
             _exit(2);
         if (!session_open(&other, NULL, "guest"))
             _exit(other.fault.code == FAULT_DENIED ? 1 : 3);
-        const char *forbidden[] = {"record", "volume", "output", "restart", "advance"};
-        for (int i = 0; i < 5; i++)
+        const char *forbidden[] = {"record",  "volume",      "output",  "restart",
+                                   "advance", "step_volume", "volumes", "forget_volume"};
+        for (int i = 0; i < 8; i++)
             if (session_call(&other, forbidden[i], NULL) || other.fault.code != FAULT_DENIED)
                 _exit(4);
         json_t *clients = json_at(session_call(&other, "status", NULL), "clients");

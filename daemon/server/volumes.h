@@ -1,4 +1,4 @@
-/* The methods that change the operator's settings, and the saving of those. Loop thread. */
+/* The methods that set, step, list and forget the operator's volumes. Loop thread. */
 #pragma once
 
 #include "daemon/server/hub.h"
