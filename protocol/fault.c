@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 bool fault_set(struct fault *fault, enum fault_code code, const char *format, ...)
 {
@@ -20,7 +21,12 @@ bool fault_set(struct fault *fault, enum fault_code code, const char *format, ..
 
 bool fault_no_memory(struct fault *fault)
 {
-    return fault_set(fault, FAULT_NO_MEMORY, "out of memory");
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return fault_set(fault, FAULT_NO_MEMORY, "out of memory");
+    return fault_set(fault, FAULT_NO_MEMORY,
+                     "out of memory: the address space is limited to %.0f MiB (ulimit -v)",
+                     (double)limit.rlim_cur / (1 << 20));
 }
 
 #define X(constant, word, meaning) word,

@@ -7,7 +7,7 @@ enum { PROTOCOL_LEVEL = 2 };
 #define FIXED_LIMITS(X)                                                                       \
     X(MESSAGE_BYTES, "message_bytes", 1 << 20, "Bytes in one message")                        \
     X(NESTING, "nesting", 16, "Arrays and maps inside each other")                            \
-    X(CLIENTS, "clients", 256, "Connections at once")                                         \
+    X(CLIENTS, "clients", 256, "Connections at once, and 8 more for foleyctl")                \
     X(HELLO_S, "hello_seconds", 5, "Seconds from connecting to `hello`")                      \
     X(VOICES, "voices", 16384, "Voices a client, real and virtual")                           \
     X(STREAMS, "streams", 128, "Streams among a client's voices")                             \
@@ -28,6 +28,8 @@ enum {
 
 enum {
     NAME_SIZE = LIMIT_NAME_BYTES + 1,
+    OPERATOR_SEATS = 8, /* connections that only foleyctl gets, when there is no room for others */
+    MAX_CONNECTIONS = LIMIT_CLIENTS + OPERATOR_SEATS,
     MAX_SPEAKERS = 8, /* channels of a clip or of the output */
     MIN_RATE = 1000,
     MAX_RATE = 384000,

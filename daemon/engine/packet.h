@@ -26,7 +26,7 @@ struct job {
     bool resting, realtime;
     int count; /* of worlds or voices */
     union {
-        struct world_census worlds[LIMIT_CLIENTS];
+        struct world_census worlds[MAX_CONNECTIONS];
         struct voice_census voices[CENSUS_VOICES];
     };
 };

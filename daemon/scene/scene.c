@@ -63,8 +63,8 @@ static int turn_of(const struct world *world)
 
 static void rank_worlds(struct scene *scene, int cap)
 {
-    struct world *worlds[LIMIT_CLIENTS];
-    int wants[LIMIT_CLIENTS], shares[LIMIT_CLIENTS], turns[LIMIT_CLIENTS], count = 0;
+    struct world *worlds[MAX_CONNECTIONS];
+    int wants[MAX_CONNECTIONS], shares[MAX_CONNECTIONS], turns[MAX_CONNECTIONS], count = 0;
     LIST_EACH (link, &scene->worlds) {
         worlds[count] = CONTAINER(link, struct world, link);
         wants[count] = wanted_by(worlds[count]);

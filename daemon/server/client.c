@@ -5,6 +5,7 @@
 #include "daemon/server/loads.h"
 #include "daemon/server/outbox.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/room.h"
 #include "daemon/server/shared.h"
 #include "daemon/server/voices.h"
 #include "protocol/trace.h"
@@ -16,17 +17,20 @@ enum { KEPT_BUFFER_BYTES = 128 * 1024, MAX_SYNC_BYTES = 16384 };
 struct client *client_open(struct hub *hub, void *connection, pid_t pid, bool is_operator,
                            struct fault *fault)
 {
-    if (hub->client_count == LIMIT_CLIENTS) {
-        fault_set(fault, FAULT_QUOTA, "clients: the daemon serves at most %d at once", LIMIT_CLIENTS);
+    bool is_seated = !room_for_client(hub, fault);
+    if (is_seated && (!is_operator || hub->seated_count == OPERATOR_SEATS))
         return NULL;
-    }
     struct client *client = calloc(1, sizeof *client);
     if (!client) {
         fault_no_memory(fault);
         return NULL;
     }
-    *client = (struct client){
-        .hub = hub, .connection = connection, .id = ++hub->serial, .pid = pid, .is_operator = is_operator};
+    *client = (struct client){.hub = hub,
+                              .connection = connection,
+                              .id = ++hub->serial,
+                              .pid = pid,
+                              .is_operator = is_operator,
+                              .is_seated = is_seated};
     struct list *lists[] = {&client->link,         &client->stirred_link, &client->job_link,
                             &client->all_clips,    &client->all_shared,   &client->anchored,
                             &client->queued_loads, &client->urgent_loads, &client->loads};
@@ -37,6 +41,7 @@ struct client *client_open(struct hub *hub, void *connection, pid_t pid, bool is
     channel_tree_init(&client->tree);
     list_append(&hub->clients, &client->link);
     hub->client_count++;
+    hub->seated_count += is_seated;
     return client;
 }
 
@@ -45,6 +50,7 @@ void client_close(struct client *client)
     struct hub *hub = client->hub;
     client->connection = NULL;
     hub->client_count--;
+    hub->seated_count -= client->is_seated;
     hub->monitor_count -= client->monitors;
     hub->recorder_count -= client->records;
     if (client->records)

@@ -23,7 +23,8 @@ struct client {
     uint64_t id;
     pid_t pid;
     bool is_operator;
-    bool doomed; /* its connection is to be closed, once its last words are written */
+    bool is_seated; /* there was no room, so it has one of the operator's seats, and must be foleyctl */
+    bool doomed;    /* its connection is to be closed, once its last words are written */
     struct list link, stirred_link, job_link;
 
     struct reader reader;
@@ -53,6 +54,7 @@ struct client {
     struct list all_clips, all_shared; /* with those that only voices still hold */
     struct list anchored;              /* voices whose newest anchor has not been sent */
     int voice_count, stopped_count, stream_count;
+    int stream_descriptors;
     _Atomic int64_t memory_bytes;
 
     struct list loads;                      /* oldest first */

@@ -2,6 +2,9 @@
 
 #include "daemon/server/endpoint.h"
 #include "daemon/server/outbox.h"
+#include "daemon/server/receive.h"
+#include "daemon/server/room.h"
+#include "protocol/clock.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -11,9 +14,15 @@
 /* One turn of a client. Whatever it has sent beyond this waits until the others have had theirs. */
 enum { READ_BYTES = 32 * 1024 };
 
+/* A client whose descriptors do not fit is tried again so often. It is given up after so long with no load
+ * under way that could make room. */
+enum { RETRY_MS = 5, HOPELESS_S = 3 };
+
 struct connection {
     uv_poll_t poll;
     uv_timer_t hello_timer;
+    uv_timer_t retry_timer; /* active while it waits for room for its descriptors */
+    double give_up_s;
     int fd, events, open_handles;
     bool half_closed;
     struct client *client;
@@ -30,6 +39,7 @@ static void finish(struct connection *connection)
 {
     uv_close((uv_handle_t *)&connection->poll, on_closed);
     uv_close((uv_handle_t *)&connection->hello_timer, on_closed);
+    uv_close((uv_handle_t *)&connection->retry_timer, on_closed);
     close(connection->fd);
     client_close(connection->client);
 }
@@ -45,6 +55,25 @@ static bool write_out(struct connection *connection)
     return sent >= 0 || errno == EAGAIN || errno == EINTR;
 }
 
+static void expel_for_descriptors(struct client *client)
+{
+    struct fault fault;
+    fault_set(&fault, FAULT_QUOTA, "fd: the daemon has run out of descriptors");
+    client_expel(client, &fault);
+}
+
+static void on_retry_timer(uv_timer_t *timer);
+
+static void wait_for_room(struct connection *connection)
+{
+    if (room_reclaim(connection->client) || connection->give_up_s == 0)
+        connection->give_up_s = monotonic_s() + HOPELESS_S;
+    if (monotonic_s() > connection->give_up_s)
+        expel_for_descriptors(connection->client);
+    else
+        uv_timer_start(&connection->retry_timer, on_retry_timer, RETRY_MS, 0);
+}
+
 /* Returns false at the end of the stream. */
 static bool read_in(struct connection *connection)
 {
@@ -55,27 +84,18 @@ static bool read_in(struct connection *connection)
         client_expel(client, &fault);
         return true;
     }
-    union {
-        struct cmsghdr header;
-        char space[CMSG_SPACE(MAX_FDS_A_MESSAGE * sizeof(int))];
-    } control;
-    struct iovec part = {bytes->data + bytes->end, READ_BYTES};
-    struct msghdr message = {
-        .msg_iov = &part, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-    ssize_t size = recvmsg(connection->fd, &message, MSG_CMSG_CLOEXEC);
-    if (size <= 0)
-        return size < 0 && (errno == EAGAIN || errno == EINTR);
-    bytes->end += (size_t)size;
-    int fds[MAX_FDS_A_MESSAGE + 1];
-    size_t fd_bytes = 0;
-    if (CMSG_FIRSTHDR(&message) && control.header.cmsg_type == SCM_RIGHTS) {
-        fd_bytes = control.header.cmsg_len - CMSG_LEN(0);
-        memcpy(fds, CMSG_DATA(&control.header), fd_bytes);
+    struct received got;
+    if (!receive(connection->fd, bytes->data + bytes->end, READ_BYTES, room_for_descriptors(client), &got)) {
+        wait_for_room(connection);
+        return true;
     }
-    client_received(client, (size_t)size, fds, fd_bytes / sizeof(int));
-    if ((message.msg_flags & MSG_CTRUNC) &&
-        !fault_set(&fault, FAULT_QUOTA, "fd: the daemon has run out of descriptors"))
-        client_expel(client, &fault);
+    if (got.size <= 0)
+        return got.size < 0 && (errno == EAGAIN || errno == EINTR);
+    connection->give_up_s = 0;
+    bytes->end += (size_t)got.size;
+    client_received(client, (size_t)got.size, got.fds, got.fd_count);
+    if (got.lost_fds)
+        expel_for_descriptors(client);
     return true;
 }
 
@@ -95,7 +115,8 @@ static void serve(struct connection *connection)
         return;
     }
     /* A client that is not being read must still be missed when it dies. */
-    int events = client_wants_input(client) ? UV_READABLE : connection->half_closed ? 0 : UV_DISCONNECT;
+    bool reads = client_wants_input(client) && !uv_is_active((uv_handle_t *)&connection->retry_timer);
+    int events = reads ? UV_READABLE : connection->half_closed ? 0 : UV_DISCONNECT;
     events |= buffer_size(&client->outbox) ? UV_WRITABLE : 0;
     if (events != connection->events)
         uv_poll_start(&connection->poll, connection->events = events, on_poll);
@@ -127,20 +148,49 @@ static void on_poll(uv_poll_t *handle, int status, int events)
     connection_serve_stirred(hub);
 }
 
-/* After the daemon has been stopped and continued, a timer can fire before the hello that came in time. */
+static void on_retry_timer(uv_timer_t *timer)
+{
+    struct connection *connection = timer->data;
+    struct hub *hub = connection->client->hub;
+    serve(connection);
+    connection_serve_stirred(hub);
+}
+
+/* It is read first: after the daemon has been stopped and continued, a timer can fire before the hello that
+ * came in time. */
+static void demand_hello(struct connection *connection, const struct fault *otherwise)
+{
+    struct client *client = connection->client;
+    if (!client->world && read_in(connection))
+        client_work(client);
+    if (!client->world && !client->doomed)
+        client_expel(client, otherwise);
+    serve(connection);
+}
+
 static void on_hello_timer(uv_timer_t *timer)
 {
     struct connection *connection = timer->data;
-    struct client *client = connection->client;
-    struct hub *hub = client->hub;
-    if (!client->world && read_in(connection))
-        client_work(client);
+    struct hub *hub = connection->client->hub;
     struct fault fault;
-    if (!client->world &&
-        !fault_set(&fault, FAULT_PROTOCOL, "hello: it must come within %d s", LIMIT_HELLO_S))
-        client_expel(client, &fault);
-    serve(connection);
+    fault_set(&fault, FAULT_PROTOCOL, "hello: it must come within %d s", LIMIT_HELLO_S);
+    demand_hello(connection, &fault);
     connection_serve_stirred(hub);
+}
+
+/* So that connections which say nothing cannot keep foleyctl out, the oldest of them gives up its seat. */
+static void free_a_seat(struct hub *hub)
+{
+    struct fault fault;
+    if (hub->seated_count < OPERATOR_SEATS || room_for_client(hub, &fault))
+        return;
+    LIST_EACH (link, &hub->clients) {
+        struct client *client = CONTAINER(link, struct client, link);
+        if (client->connection && client->is_seated && !client->world)
+            demand_hello(client->connection, &fault);
+        if (hub->seated_count < OPERATOR_SEATS)
+            return;
+    }
 }
 
 void connection_close_with(int fd, const struct fault *fault)
@@ -168,8 +218,11 @@ void connection_open(uv_loop_t *loop, struct hub *hub, int fd)
     bool is_operator;
     struct connection *connection = calloc(1, sizeof *connection);
     fault_no_memory(&fault);
-    if (connection && endpoint_admit(fd, hub->options->group, &pid, &is_operator, &fault))
+    if (connection && endpoint_admit(fd, hub->options->group, &pid, &is_operator, &fault)) {
+        if (is_operator)
+            free_a_seat(hub);
         connection->client = client_open(hub, connection, pid, is_operator, &fault);
+    }
     if (!connection || !connection->client || uv_poll_init(loop, &connection->poll, fd) != 0) {
         if (connection && connection->client)
             client_close(connection->client);
@@ -178,8 +231,9 @@ void connection_open(uv_loop_t *loop, struct hub *hub, int fd)
         return;
     }
     connection->fd = fd;
-    connection->open_handles = 2;
-    connection->poll.data = connection->hello_timer.data = connection;
+    connection->open_handles = 3;
+    connection->poll.data = connection->hello_timer.data = connection->retry_timer.data = connection;
+    uv_timer_init(loop, &connection->retry_timer);
     uv_timer_init(loop, &connection->hello_timer);
     uv_timer_start(&connection->hello_timer, on_hello_timer, LIMIT_HELLO_S * 1000, 0);
     serve(connection);

@@ -1,5 +1,6 @@
 #include "daemon/server/descriptors.h"
 
+#include "protocol/clock.h"
 #include "protocol/limits.h"
 
 #include <unistd.h>
@@ -7,17 +8,17 @@
 struct entry {
     uint64_t from, until;
     int64_t fd;
+    double came_s;
 };
 
 bool descriptors_add(struct descriptors *descriptors, int fd, uint64_t from, uint64_t until)
 {
     struct buffer *queue = &descriptors->queue;
-    if (buffer_size(queue) / sizeof(struct entry) >= LIMIT_DESCRIPTORS ||
-        !buffer_reserve(queue, sizeof(struct entry))) {
+    if (descriptors_count(descriptors) >= LIMIT_DESCRIPTORS || !buffer_reserve(queue, sizeof(struct entry))) {
         close(fd);
         return false;
     }
-    buffer_append(queue, &(struct entry){from, until, fd}, sizeof(struct entry));
+    buffer_append(queue, &(struct entry){from, until, fd, monotonic_s()}, sizeof(struct entry));
     return true;
 }
 
@@ -25,6 +26,17 @@ static bool peek(const struct descriptors *descriptors, struct entry *oldest)
 {
     const struct buffer *queue = &descriptors->queue;
     return buffer_size(queue) && memcpy(oldest, queue->data + queue->start, sizeof *oldest);
+}
+
+int descriptors_count(const struct descriptors *descriptors)
+{
+    return (int)(buffer_size(&descriptors->queue) / sizeof(struct entry));
+}
+
+double descriptors_waited_s(const struct descriptors *descriptors)
+{
+    struct entry oldest;
+    return peek(descriptors, &oldest) ? monotonic_s() - oldest.came_s : 0;
 }
 
 int descriptors_claim(struct descriptors *descriptors, uint64_t end)

@@ -13,6 +13,10 @@ struct descriptors {
  * closes it, when too many wait. */
 bool descriptors_add(struct descriptors *descriptors, int fd, uint64_t from, uint64_t until);
 
+int descriptors_count(const struct descriptors *descriptors);
+/* How long the oldest has waited, or 0. */
+double descriptors_waited_s(const struct descriptors *descriptors);
+
 /* The oldest that can belong to a message that ends at `end`, or -1. */
 int descriptors_claim(struct descriptors *descriptors, uint64_t end);
 

@@ -1,6 +1,7 @@
 /* `hello`, which gives a client its world, and `clock`. */
 #include "daemon/server/dispatch.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/room.h"
 #include "daemon/server/volumes.h"
 
 #include <stdio.h>
@@ -55,6 +56,18 @@ static void join_ducking(struct world *world, const struct options *options, con
     }
 }
 
+/* Games run as the operator too, so only the name tells foleyctl from them. */
+static bool may_stay(struct client *client, const char *name, struct fault *fault)
+{
+    if (!client->is_seated || strcmp(name, "foleyctl") == 0)
+        return true;
+    if (!room_for_client(client->hub, fault))
+        return false;
+    client->is_seated = false;
+    client->hub->seated_count--;
+    return true;
+}
+
 bool method_hello(struct request *request)
 {
     struct client *client = request->client;
@@ -63,6 +76,10 @@ bool method_hello(struct request *request)
         return REFUSE(request, STATE, "hello: it has been said already");
     if (!UNPACK(request, hello, &hello))
         return false;
+    if (!may_stay(client, hello.name, &request->fault)) {
+        client_expel(client, &request->fault);
+        return false;
+    }
     struct world *world = malloc(sizeof *world);
     struct parcel *farewell = parcel_make(client), *first = parcel_make(client);
     if (!world || !farewell || !first) {

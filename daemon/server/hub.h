@@ -11,7 +11,7 @@
 struct chore {
     void (*run)(struct chore *chore);  /* on another thread */
     void (*done)(struct chore *chore); /* afterwards, on the loop thread */
-    _Alignas(8) char hosts[192];       /* the host's own */
+    struct list link;                  /* the host's own */
 };
 
 /* What the hub asks of the program around it. */
@@ -67,7 +67,8 @@ struct hub {
     struct list clients; /* oldest first, with those that have gone but are not yet freed */
     struct list stirred; /* clients that have output, or may be read again */
     int client_count, monitor_count, recorder_count;
-    uint64_t serial; /* numbers clients and HRTF wishes */
+    int seated_count; /* of the clients, those in the operator's seats */
+    uint64_t serial;  /* numbers clients and HRTF wishes */
     uint64_t refused_messages;
     _Atomic int64_t memory_bytes;
 

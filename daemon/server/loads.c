@@ -3,6 +3,7 @@
 #include "daemon/media/loop.h"
 #include "daemon/server/jobs.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/room.h"
 #include "protocol/text.h"
 
 #include <inttypes.h>
@@ -59,6 +60,9 @@ static void run(struct chore *chore)
     if (load->succeeded)
         snprintf(load->warning, sizeof load->warning, "%s",
                  decoder_warning(load->reel ? load->reel->decoder : decoder));
+    struct fault shortage; /* which names the limit on address space, if there is one */
+    if (!load->succeeded && load->fault.code == FAULT_NO_MEMORY && !fault_no_memory(&shortage))
+        fault_set(&load->fault, shortage.code, "%s: %s", load->name, shortage.message);
     decoder_close(decoder);
     if (!load->reel && load->input.fd >= 0)
         close(load->input.fd);
@@ -72,7 +76,9 @@ struct load *loads_make(struct request *request, const struct source_args *sourc
     struct client *client = request->client;
     struct fault refusal;
     int64_t size = source->fd ? 0 : (int64_t)source->data.size;
-    if (!client_take_memory(client, size, &refusal)) {
+    bool keeps_descriptor = source->fd && request->method == METHOD_stream;
+    if ((keeps_descriptor && !room_for_stream(client, &refusal)) ||
+        !client_take_memory(client, size, &refusal)) {
         fault_set(&request->fault, refusal.code, "%s: %s", name, refusal.message);
         return NULL;
     }

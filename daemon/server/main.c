@@ -1,26 +1,15 @@
 #include "daemon/server/check.h"
 #include "daemon/server/log.h"
+#include "daemon/server/process_limits.h"
 #include "daemon/server/service.h"
 #include "daemon/server/standby.h"
 #include "daemon/server/systemd.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 
 /* The units name this status in RestartPreventExitStatus. */
 enum { EXIT_MISTAKE = 2 };
-
-/* Every stream holds a descriptor. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
 
 int main(int argc, char **argv)
 {
@@ -45,9 +34,7 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, the check's exit status would be lost */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    raise_descriptor_limit();
-    /* One client's bulk loads take two at most. */
-    setenv("UV_THREADPOOL_SIZE", "8", 0);
+    process_limits_prepare();
     enum service_end end = service_run(&options);
     if (end == SERVICE_RESTART)
         program_execute(&options.program);

@@ -1,5 +1,6 @@
 #include "daemon/server/service.h"
 
+#include "daemon/server/chore_pool.h"
 #include "daemon/server/connection.h"
 #include "daemon/server/endpoint.h"
 #include "daemon/server/systemd.h"
@@ -7,15 +8,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-enum { ACCEPTS_A_TURN = 16, LOAD_NICENESS = 10 };
+enum { ACCEPTS_A_TURN = 16 };
 
 struct service {
     uv_loop_t loop;
     struct endpoint endpoint;
     struct hub *hub;
+    struct chore_pool *pool;
     uv_poll_t listener;
     uv_async_t news;
     uv_signal_t signals[2];
@@ -26,32 +27,11 @@ struct service {
     bool stopping;
 };
 
-_Static_assert(sizeof(uv_work_t) <= sizeof((struct chore){0}.hosts), "a chore has room for libuv's request");
-
-static void run_chore(uv_work_t *work)
-{
-    struct chore *chore = work->data;
-    setpriority(PRIO_PROCESS, (id_t)gettid(), LOAD_NICENESS);
-    chore->run(chore);
-}
-
-static void after_chore(uv_work_t *work, int status)
-{
-    struct service *service = work->loop->data;
-    struct chore *chore = work->data;
-    (void)status;
-    service->chores--;
-    chore->done(chore);
-    connection_serve_stirred(service->hub);
-}
-
 static void start_chore(void *owner, struct chore *chore)
 {
     struct service *service = owner;
-    uv_work_t *work = (void *)chore->hosts;
-    work->data = chore;
     service->chores++;
-    uv_queue_work(&service->loop, work, run_chore, after_chore);
+    chore_pool_start(service->pool, chore);
 }
 
 static void notify(void *owner)
@@ -62,6 +42,10 @@ static void notify(void *owner)
 static void on_news(uv_async_t *news)
 {
     struct service *service = news->loop->data;
+    for (struct chore *chore; (chore = chore_pool_take(service->pool));) {
+        service->chores--;
+        chore->done(chore);
+    }
     hub_collect(service->hub);
     connection_serve_stirred(service->hub);
 }
@@ -134,6 +118,8 @@ static enum service_end serve(struct service *service)
     watch(service);
     log_line("version %s, listening on %s", FOLEY_RELEASE, shown);
     systemd_notify("READY=1");
+    /* systemd's count runs on through a restart, and restarts may follow each other faster than the timer. */
+    systemd_notify("WATCHDOG=1");
     while (!service->stopping && !hub->wants_restart && !gauges->failed)
         uv_run(&service->loop, UV_RUN_ONCE);
     if (gauges->failed) {
@@ -186,12 +172,14 @@ enum service_end service_run(const struct options *options)
         uv_signal_start(&service.signals[i], on_signal, i ? SIGINT : SIGTERM);
     }
     if (endpoint_open(&service.endpoint, options, &fault) &&
+        (service.pool = chore_pool_open(notify, &service, &fault)) &&
         (service.hub = hub_open(options, &host, &fault))) {
         end = serve(&service);
         wind_down(&service, end);
     } else {
         log_line("%s", fault.message);
     }
+    chore_pool_close(service.pool);
     endpoint_close(&service.endpoint);
     uv_walk(&service.loop, close_handle, NULL);
     uv_run(&service.loop, UV_RUN_NOWAIT);

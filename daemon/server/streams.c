@@ -21,6 +21,7 @@ void streams_free(struct client *client, struct stream *stream)
         return;
     if (stream->reel)
         refiller_retire(client->hub->refiller, stream->reel);
+    client->stream_descriptors -= stream->has_descriptor;
     ring_finish(&stream->ring);
     client_take_memory(client, -stream->memory_bytes, NULL);
     free(stream);
@@ -117,6 +118,8 @@ bool method_stream(struct request *request)
     held->stream = stream;
     request->client->stream_count++;
     if (load) {
+        stream->has_descriptor = load->input.fd >= 0;
+        request->client->stream_descriptors += stream->has_descriptor;
         load->streams = true;
         load->id = held->id;
         load->owner = held;

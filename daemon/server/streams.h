@@ -7,6 +7,7 @@
 struct stream {
     name_text name;
     int64_t memory_bytes;
+    bool has_descriptor;
     struct format format;
 
     struct load *load; /* while the file is being opened */

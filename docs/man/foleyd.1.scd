@@ -95,6 +95,16 @@ systemd's socket, exiting would only have it started again. It then stays, plays
 with the mistake, which *foleyctl status* and *systemctl status foley* show. In both cases, mend the file: the next
 client to connect starts the sound, and a running game does that by itself.
 
+# THE SYSTEM'S LIMITS
+
+The daemon raises its soft limit on descriptors to the hard one. Each connection and each file stream holds a
+descriptor, and so does each clip until it has loaded. When they run short, a client that sends a file is not read
+until other loads have made room. A file stream is refused if its client has as many as are left for others. Eight
+connections are always kept for *foleyctl*(1).
+
+Under a limit on address space (*ulimit -v*), the daemon logs the limit, and its threads take small stacks and share
+one heap.
+
 # ENVIRONMENT
 
 *FOLEY_DEBUG*=1

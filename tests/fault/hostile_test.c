@@ -169,6 +169,7 @@ static void fill_with_clients(const char *cause)
         continue;
     assert_contains(visitors[count - 1].fault.message, cause);
     check_bystander();
+    assert_int_equal(process_run(FOLEYCTL " status").status, 0);
     while (count)
         session_close(&visitors[--count]);
     AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 3);

@@ -68,6 +68,20 @@ TEST(watchdog_is_fed_while_mixing_or_resting_and_not_while_the_audio_thread_hang
     assert_between(feeds, 0, 2);
 }
 
+TEST(watchdog_is_fed_at_each_restart)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", sandbox_path("notify"));
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(fd, (struct sockaddr *)&address, sizeof address), 0);
+    rig.prefix = formatted("env NOTIFY_SOCKET=%s WATCHDOG_USEC=3600000000", address.sun_path);
+    rig_start_daemon("");
+    count_notices(fd, "");
+    assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
+    assert_int_equal(count_notices(fd, "WATCHDOG=1"), 1);
+    close(fd);
+}
+
 TEST(units_pass_verification)
 {
     const char *kinds[] = {"user", "system"};
@@ -85,4 +99,4 @@ TEST(units_pass_verification)
 
 RUN_TESTS(RIGGED(first_connection_starts_the_daemon_and_the_socket_outlives_it),
           RIGGED(watchdog_is_fed_while_mixing_or_resting_and_not_while_the_audio_thread_hangs),
-          RIGGED(units_pass_verification))
+          RIGGED(watchdog_is_fed_at_each_restart), RIGGED(units_pass_verification))
