@@ -61,6 +61,8 @@
     X(P, voice, ID, "One voice", OPTIONAL) \
     X(P, channel, INT, "The one-shots of this channel and the channels within it", ANY_CHANNEL, OPTIONAL) \
     X(P, all, BOOL, "Loops and streams too, within `channel` if that is given", INITIAL(0)) \
+    X(P, with, ID, "Level 2. The fade waits until this voice starts or ends, which makes a crossfade. It overrides " \
+      "`fade_at`", OPTIONAL) \
     FADE_FIELDS(X, P)
 
 #define WISH_FIELDS(X, P) \

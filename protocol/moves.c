@@ -25,14 +25,13 @@ bool move_layout_read(struct move_layout *layout, const struct move_args *move, 
 {
     move_layout_init(layout, 0);
     for (uint32_t i = 0; i < move->fields->via.array.size; i++) {
-        const msgpack_object *item = &move->fields->via.array.ptr[i];
-        if (item->type != MSGPACK_OBJECT_STR)
+        struct span name;
+        if (!unpack_span(&move->fields->via.array.ptr[i], &name))
             return fault_set(fault, FAULT_INVALID, "fields: each must be a property's name");
-        const msgpack_object_str *name = &item->via.str;
-        int number = table_find(&voice_table, name->ptr, name->size);
+        int number = table_find(&voice_table, name.data, name.size);
         if (number < 0 || !move_field_floats(&voice_table.fields[number]))
             return fault_set(fault, FAULT_INVALID, "fields: \"%.*s\" is not a live float or vector; use set",
-                             name->size < 40 ? (int)name->size : 40, name->ptr);
+                             name.size < 40 ? (int)name.size : 40, name.data);
         if (layout->mask & BIT(number))
             return fault_set(fault, FAULT_INVALID, "fields: %s is named twice",
                              voice_table.fields[number].name);

@@ -51,6 +51,8 @@
     X(P, fade, TIME, "Seconds: in `play`, of the fade in; in `set`, for each property that fades", ANY_LENGTH, \
       LIVE) \
     X(P, fade_at, TIME, "When that fade starts, if not now", ANY_TIME, OPTIONAL, LIVE) \
+    X(P, fade_in, TIME, "Level 2, in `set` only: it fades in afresh over so many seconds, from its start if that " \
+      "is still to come", ANY_LENGTH, OPTIONAL, LIVE) \
     X(P, voice, ID, "Its id", REQUIRED) \
     X(P, clip, ID, "The clip or variation set to play", OPTIONAL) \
     X(P, channel, INT, "Its channel", ANY_CHANNEL) \

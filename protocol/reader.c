@@ -1,5 +1,7 @@
 #include "protocol/reader.h"
 
+#include "protocol/unpack.h"
+
 struct header {
     size_t size;    /* with its payload */
     uint64_t items; /* that it contains */
@@ -108,9 +110,8 @@ static enum read_result open_envelope(struct rpc *rpc, struct fault *fault)
         rpc->args = second;
         return READ_MESSAGE;
     }
-    if (first->type != MSGPACK_OBJECT_STR || second->type != MSGPACK_OBJECT_ARRAY)
+    if (!unpack_span(first, &rpc->method) || second->type != MSGPACK_OBJECT_ARRAY)
         return broken(fault, "the method must be a string and its params an array");
-    rpc->method = (struct span){first->via.str.ptr, first->via.str.size};
     rpc->args = second->via.array.size ? second->via.array.ptr : NULL;
     return READ_MESSAGE;
 }

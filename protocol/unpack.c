@@ -57,8 +57,7 @@ static bool read_whole(const msgpack_object *object, double bound, int64_t *whol
     return true;
 }
 
-/* Some languages' packers cannot tell text from bytes, so either will do for both. */
-static bool read_span(const msgpack_object *object, struct span *span)
+bool unpack_span(const msgpack_object *object, struct span *span)
 {
     if (object->type == MSGPACK_OBJECT_STR)
         *span = (struct span){object->via.str.ptr, object->via.str.size};
@@ -98,7 +97,7 @@ static bool read_value(const struct field *field, const msgpack_object *object, 
         *(bool *)value = right && object->via.boolean;
         return right;
     case FIELD_CHOICE:
-        right = read_span(object, &span);
+        right = unpack_span(object, &span);
         *(int32_t *)value = choice_find(field->choices, span.data, span.size);
         return right;
     case FIELD_VEC3:
@@ -107,12 +106,12 @@ static bool read_value(const struct field *field, const msgpack_object *object, 
         *(struct place *)value = (struct place){.set = !nil};
         return nil || read_vector(object, &((struct place *)value)->at);
     case FIELD_NAME:
-        right = read_span(object, &span);
+        right = unpack_span(object, &span);
         text_copy(value, NAME_SIZE, span.data, span.size);
         return right;
     case FIELD_TEXT:
     case FIELD_BYTES:
-        return read_span(object, value);
+        return unpack_span(object, value);
     case FIELD_LIST:
         *(const msgpack_object **)value = object;
         return object->type == MSGPACK_OBJECT_ARRAY;
@@ -139,7 +138,7 @@ static bool read_field(const struct field *field, const msgpack_object *object, 
     if (!read_value(field, object, value))
         return fault_set(fault, FAULT_INVALID, "%s: it must be %s", field->name, expected[field->type]);
     struct span word;
-    if (field->type == FIELD_CHOICE && *(int32_t *)value < 0 && read_span(object, &word))
+    if (field->type == FIELD_CHOICE && *(int32_t *)value < 0 && unpack_span(object, &word))
         return choice_fault(field, word.data, word.size, fault);
     return true;
 }
@@ -158,13 +157,13 @@ static bool unpack(const struct table *table, const msgpack_object *map, void *r
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *pair = &map->via.map.ptr[i];
         struct span key;
-        int number = read_span(&pair->key, &key) ? table_find(table, key.data, key.size) : -1;
+        int number = unpack_span(&pair->key, &key) ? table_find(table, key.data, key.size) : -1;
         if (number < 0)
             continue;
         const struct field *field = &table->fields[number];
         if (pair->val.type == MSGPACK_OBJECT_NIL && !nil_clears(field))
             continue;
-        bool is_new_word = any_word && field->type == FIELD_CHOICE && read_span(&pair->val, &key) &&
+        bool is_new_word = any_word && field->type == FIELD_CHOICE && unpack_span(&pair->val, &key) &&
                            choice_find(field->choices, key.data, key.size) < 0;
         if (!is_new_word && !read_field(field, &pair->val, field_in(field, record), fault))
             return false;
@@ -198,7 +197,7 @@ const msgpack_object *unpack_lookup(const msgpack_object *map, const char *key)
     size_t length = strlen(key);
     for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
         struct span name;
-        if (read_span(&map->via.map.ptr[i].key, &name) && name.size == length &&
+        if (unpack_span(&map->via.map.ptr[i].key, &name) && name.size == length &&
             !memcmp(name.data, key, length))
             return &map->via.map.ptr[i].val;
     }

@@ -23,3 +23,6 @@ const msgpack_object *unpack_lookup(const msgpack_object *map, const char *key);
 bool unpack_number(const msgpack_object *object, double *number);
 /* An array of exactly so many numbers. */
 bool unpack_numbers(const msgpack_object *object, double *numbers, size_t count);
+/* A string or binary data. Some languages' packers cannot tell text from bytes, so every name, key, word and
+ * payload may come as either. */
+bool unpack_span(const msgpack_object *object, struct span *span);

@@ -37,7 +37,7 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
-LINK_collector_test := -lgc
+LINK_runtime_test := -lgc
 LINK_daemon_fuzz := -fsanitize=fuzzer
 LINK_library_fuzz := -fsanitize=fuzzer
 

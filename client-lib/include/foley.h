@@ -23,7 +23,8 @@ extern "C" {
 
 typedef struct foley foley;
 
-/* Handles. An id of 0 is none, and an id is never given out twice. */
+/* Handles. An id of 0 is none, and an id is never given out twice in one process, so a handle from
+ * another connection is merely stale. */
 typedef struct foley_clip {
     uint64_t id;
 } foley_clip;
@@ -72,7 +73,8 @@ const char *foley_version(void);
 typedef struct foley_options {
     uint32_t size;
     /* Not 0: the library gets a thread, which reconnects and runs generators while the game is busy. If the
-     * game never calls foley_update, the thread sends each change within 2 ms. */
+     * game never calls foley_update, the thread sends each change within 2 ms. It blocks the signals that are
+     * meant for the whole process, such as SIGINT, and takes those of a garbage collector. */
     int32_t thread;
     const char *socket; /* NULL: $FOLEY_SOCKET, else the user's daemon, else the system's */
 } foley_options;
@@ -99,7 +101,8 @@ void foley_update(foley *audio);
 int foley_fd(foley *audio);
 int foley_timeout_ms(foley *audio);
 
-/* The mix clock, which `at` refers to. It is continuous across restarts. */
+/* The mix clock, which `at` refers to. It is continuous across restarts. With foleyd --clock manual it
+ * starts at 0, unless the game read it before that daemon had answered. */
 double foley_clock(foley *audio);
 
 typedef struct foley_status {
@@ -111,7 +114,7 @@ typedef struct foley_status {
     int32_t loaded;  /* or failed */
     double latency;  /* from the mix clock to the speaker */
     uint64_t dropped_events;
-    char problem[512]; /* why nothing can be heard: no daemon, or no device. Empty when all is well. */
+    char problem[512]; /* no daemon, no device, or no descriptor for a load. Empty when all is well. */
 } foley_status;
 
 #define FOLEY_STATUS_INIT                             \
@@ -194,7 +197,8 @@ void foley_data_init(foley_data *data, size_t size);
 
 /* A clip is decoded into the daemon's memory, in the background. It can be played at once: its voices wait
  * for it. One that cannot be loaded still has a handle; it gives FOLEY_EVENT_ERROR, and its voices end as
- * failed. A file is read again after a restart, so it must stay where it is. */
+ * failed. A file is read again after a restart, so it must stay where it is. If it has changed, it plays
+ * as it is now, and a second FOLEY_EVENT_LOADED says so. */
 foley_clip foley_load(foley *audio, const foley_data *data);
 foley_clip foley_load_file(foley *audio, const char *path);
 foley_clip foley_load_memory(foley *audio, const void *bytes, size_t length);
@@ -303,7 +307,7 @@ typedef struct foley_sound {
     foley_vec3 velocity;  /* units a second, for doppler only */
     foley_vec3 direction; /* of its cone */
     /* Gain is reference / (reference + rolloff * (distance - reference)), with the distance clamped to
-     * [reference, max]. A curve replaces all three. */
+     * [reference, max]. `max` may be FLT_MAX or infinity. A curve replaces all three. */
     float reference, max, rolloff;
     float cull; /* the distance at which it has faded to silence; 0 for none */
     foley_curve curve;
@@ -357,8 +361,8 @@ void foley_emitter_init(foley_emitter *emitter);
 
 /* Replaces the whole set: new keys start, missing keys stop, and the others follow. A key whose clip or
  * channel changes restarts, and of duplicates the last wins. The set stays until it is replaced. A bad
- * emitter is left as it was and gives the result; the others apply. The second form takes emitters `stride`
- * bytes apart. */
+ * emitter is left as it was and gives the result; the others apply. A key whose voice is stolen,
+ * refused or culled starts again when there is room. The second form takes emitters `stride` bytes apart. */
 foley_result foley_set_loops(foley *audio, const foley_emitter *emitters, size_t count);
 foley_result foley_set_loops_strided(foley *audio, const foley_emitter *emitters, size_t count,
                                      size_t stride);
@@ -374,8 +378,9 @@ foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char
 /* The library keeps the queue full from the generator, which may give fewer frames for now. */
 foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const foley_generator *generator);
 
-/* The game pushes. `queue` is 0.05 to 10 seconds, or 0 for 0.19. A stream that runs short fades out, and goes
- * on when more comes. With no daemon for a second, it drains in real time. */
+/* The game pushes. `queue` is 0.05 to 10 seconds, or 0 for 0.19; it is made longer if the daemon's block
+ * needs that. A stream that runs short fades out, and goes on when more comes. With no daemon for a second,
+ * it drains in real time. */
 foley_voice foley_stream_pcm(foley *audio, const foley_sound *sound, int rate, int channels, double queue);
 /* The frames that a push would take now. */
 size_t foley_stream_room(foley *audio, foley_voice stream);
@@ -404,7 +409,8 @@ foley_result foley_seek(foley *audio, foley_voice voice, double offset);
 
 /* No stop clicks, even with no fade. */
 foley_result foley_stop(foley *audio, foley_voice voice, double fade);
-/* Stops one voice and fades in another that has just been started, at constant power. */
+/* Stops one voice and fades in another, at constant power. The crossfade begins when `to` starts, so `from`
+ * plays on while `to` waits for its `at`, its leader, its file or the end of a pause. */
 foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, double fade);
 /* The one-shots of a channel and of the channels within it. Loops and streams go on. */
 foley_result foley_stop_one_shots(foley *audio, int channel, double fade);
@@ -496,14 +502,16 @@ typedef struct foley_channel_gain {
 } foley_channel_gain;
 
 /* The mix state, such as playing, paused or in a menu: factors on some channels, with 1 for the rest, and
- * whether the world is paused. That holds one-shots and loops, and drops new one-shots. */
+ * whether the world is paused. That holds one-shots and loops, puts off the scheduled starts among them, and
+ * drops new one-shots. */
 foley_result foley_set_state(foley *audio, int paused, const foley_channel_gain *gains, size_t count,
                              double fade);
 
 typedef enum foley_steal { FOLEY_STEAL_NONE, FOLEY_STEAL_OLDEST, FOLEY_STEAL_QUIETEST } foley_steal;
 
 /* At most so many voices at once (up to 1,024; 0 for any number), and so many seconds between starts.
- * FOLEY_STEAL_NONE refuses the new voice. */
+ * FOLEY_STEAL_NONE refuses the new voice. A voice that is scheduled, or follows another, counts from its
+ * start. */
 foley_result foley_limit_clip(foley *audio, foley_clip clip, int instances, foley_steal steal,
                               double interval);
 foley_result foley_limit_channel(foley *audio, int channel, int instances, foley_steal steal,

@@ -2,6 +2,7 @@
 
 #include "client-lib/src/api.h"
 #include "client-lib/src/events.h"
+#include "protocol/clock.h"
 #include "protocol/text.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +20,9 @@ enum {
     KEPT_FOR_WANTED = 4, /* descriptors that bulk loads leave for what a voice waits for */
     MAX_DEATHS = 3,
 };
+
+/* A stream is decoded only after its file has opened, so a death within this time may still be its doing. */
+#define JUST_OPENED_S 0.3
 
 void asset_init(struct asset *asset)
 {
@@ -160,7 +165,7 @@ void asset_enlist(foley *audio, struct asset *asset, struct queued_event subject
 
 static void land(foley *audio, struct asset *asset)
 {
-    audio->flight_count -= !list_is_empty(&asset->flight_link);
+    audio->flight_count -= asset->state == ASSET_SENT && !list_is_empty(&asset->flight_link);
     list_remove(&asset->flight_link);
 }
 
@@ -176,9 +181,13 @@ void asset_finish(foley *audio, struct asset *asset)
 }
 
 /* A load that was unanswered when a daemon died may be what killed it. It goes alone, so that the next death
- * can be blamed on the right file. */
+ * can be blamed on the right file. Before the death that would fail a file, streams that have just opened are
+ * kept apart in the same way. */
 bool asset_may_fly(const foley *audio, const struct asset *asset, bool wanted)
 {
+    LIST_EACH (link, &audio->just_opened)
+        if (MAX(asset->deaths, CONTAINER(link, struct asset, flight_link)->deaths) == MAX_DEATHS - 1)
+            return false;
     if (list_is_empty(&audio->flights))
         return audio->link.fd_count < MAX_UNANSWERED_FDS;
     if (asset->deaths || CONTAINER(audio->flights.next, struct asset, flight_link)->deaths)
@@ -187,33 +196,50 @@ bool asset_may_fly(const foley *audio, const struct asset *asset, bool wanted)
            audio->link.fd_count < MAX_UNANSWERED_FDS;
 }
 
-static int reopen(const struct asset *asset, struct fault *fault)
+static void note_changes(struct asset *asset, int fd)
 {
     struct stat file;
-    int fd = open(asset->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0) {
-        fault_set(fault, errno == ENOENT ? FAULT_NOT_FOUND : FAULT_SYSTEM, "%s: %s", asset->path,
-                  strerror(errno));
-        return -1;
-    }
-    if (fstat(fd, &file) == 0 && file.st_size == asset->file_bytes &&
-        file.st_mtim.tv_sec == asset->file_time.tv_sec && file.st_mtim.tv_nsec == asset->file_time.tv_nsec)
-        return fd;
-    fault_set(fault, FAULT_BAD_FILE, "%s: it has changed since it was loaded; load it again", asset->path);
-    close(fd);
-    return -1;
+    if (fstat(fd, &file) != 0)
+        return;
+    asset->has_changed |= asset->announced && (file.st_size != asset->file_bytes ||
+                                               memcmp(&file.st_mtim, &asset->file_time, sizeof file.st_mtim));
+    asset->file_bytes = file.st_size;
+    asset->file_time = file.st_mtim;
+}
+
+/* The load is tried again later. If the library itself holds descriptors, they are about to be sent and
+ * closed; otherwise the game must close some, and it is told so once. */
+static void note_no_descriptor(foley *audio, const struct asset *asset, int error)
+{
+    if (audio->link.fd_count || audio->load_problem.code)
+        return;
+    fault_set(
+        &audio->load_problem, FAULT_SYSTEM,
+        "%s: it waits to be loaded, because the %s has no free file descriptor (%s); close some files%s",
+        asset->source.name, error == EMFILE ? "game" : "system", strerror(error),
+        error == EMFILE ? ", or raise ulimit -n" : "");
+    events_post(&audio->events, (struct queued_event){.type = FOLEY_EVENT_ERROR, .detail = FAULT_SYSTEM},
+                audio->load_problem.message);
 }
 
 bool asset_send(foley *audio, struct asset *asset)
 {
-    struct fault fault;
-    errno = 0;
-    int fd = asset->path ? reopen(asset, &fault) : fcntl(audio->store, F_DUPFD_CLOEXEC, 0);
-    if (fd < 0) {
-        if (asset->path && errno != EMFILE && errno != ENFILE)
-            asset_failed(audio, asset, &fault);
+    int fd = asset->path ? open(asset->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+                         : fcntl(audio->store, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0 && (!asset->path || errno == EMFILE || errno == ENFILE)) {
+        note_no_descriptor(audio, asset, errno == ENFILE ? ENFILE : EMFILE);
         return false;
     }
+    audio->load_problem = (struct fault){0};
+    if (fd < 0) {
+        struct fault fault;
+        fault_set(&fault, errno == ENOENT ? FAULT_NOT_FOUND : FAULT_SYSTEM, "%s: %s", asset->path,
+                  strerror(errno));
+        asset_failed(audio, asset, &fault);
+        return false;
+    }
+    if (asset->path)
+        note_changes(asset, fd);
     audio->link.fds[audio->link.fd_count++] = fd;
     asset->state = ASSET_SENT;
     list_append(&audio->flights, &asset->flight_link);
@@ -227,17 +253,27 @@ void asset_loaded(foley *audio, struct asset *asset, const struct loaded_args *f
         return;
     land(audio, asset);
     asset->state = ASSET_LOADED;
-    asset->deaths = 0;
     asset->facts = *facts;
     asset->facts.warning = (struct span){0};
+    if (asset->subject.voice && !audio->clock.manual) {
+        asset->opened_s = monotonic_s();
+        list_append(&audio->just_opened, &asset->flight_link);
+    } else {
+        asset->deaths = 0;
+    }
     char warning[FAULT_MESSAGE_BYTES];
     text_copy(warning, sizeof warning, facts->warning.data, facts->warning.size);
+    struct fault change;
+    fault_set(&change, FAULT_BAD_FILE,
+              "%s: it has changed since it was loaded, and plays on as it is now%s%s", asset->source.name,
+              *warning ? "; " : "", warning);
     struct queued_event event = {.type = FOLEY_EVENT_LOADED,
                                  .frames = facts->frames,
                                  .rate = facts->rate,
                                  .channels = (uint8_t)facts->channels};
-    if (!asset->announced)
-        announce(audio, asset, event, warning);
+    if (!asset->announced || asset->has_changed)
+        announce(audio, asset, event, asset->has_changed ? change.message : warning);
+    asset->has_changed = false;
 }
 
 void asset_failed(foley *audio, struct asset *asset, const struct fault *fault)
@@ -249,8 +285,23 @@ void asset_failed(foley *audio, struct asset *asset, const struct fault *fault)
     announce_failure(audio, asset);
 }
 
+void assets_pass_time(foley *audio, double now_s)
+{
+    LIST_EACH (link, &audio->just_opened) {
+        struct asset *asset = CONTAINER(link, struct asset, flight_link);
+        if (now_s - asset->opened_s < JUST_OPENED_S)
+            break;
+        asset->deaths = 0;
+        list_remove(link);
+    }
+    if (audio->load_problem.code && list_is_empty(&audio->unsent_clips) &&
+        list_is_empty(&audio->dirty_voices))
+        audio->load_problem = (struct fault){0};
+}
+
 void assets_ground(foley *audio, bool died)
 {
+    list_splice(&audio->flights, &audio->just_opened);
     LIST_EACH (link, &audio->flights) {
         struct asset *asset = CONTAINER(link, struct asset, flight_link);
         land(audio, asset);

@@ -20,5 +20,7 @@ bool asset_send(foley *audio, struct asset *asset);
 
 void asset_loaded(foley *audio, struct asset *asset, const struct loaded_args *facts);
 void asset_failed(foley *audio, struct asset *asset, const struct fault *fault);
-/* The daemon has gone; `died` unless it only hung. */
+/* Clears the streams that the daemon has survived opening, and a problem that no load has any more. */
+void assets_pass_time(foley *audio, double now_s);
+/* The daemon has gone; `died` unless it only hung, or ended in good order. */
 void assets_ground(foley *audio, bool died);

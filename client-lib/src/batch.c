@@ -25,7 +25,7 @@ void batch_record(struct batch *batch, enum method method, const struct table *t
 
 bool batch_fade_is_on(const struct batch *batch, struct fade *fade)
 {
-    if (fade->length_s > 0 && fade->start_s > batch->audio->flushed_s &&
+    if (fade->length_s > 0 && fade->start_s > batch->audio->flushed_s && fade->start_s < batch->now_s &&
         batch->now_s - fade->start_s < LATE_S)
         fade->start_s = batch->now_s;
     return !fade_is_over(fade, batch->now_s);
@@ -69,7 +69,8 @@ static void flush_clips(struct batch *batch)
     LIST_EACH (link, &audio->unsent_clips) {
         if (batch_is_full(batch) || !asset_may_fly(audio, &any, false))
             return;
-        flush_clip(batch, CONTAINER(link, struct clip, unsent_link), false);
+        if (!flush_clip(batch, CONTAINER(link, struct clip, unsent_link), false) && audio->load_problem.code)
+            return;
     }
 }
 
@@ -101,6 +102,7 @@ bool flush(foley *audio, bool whole)
         flush_mix(&batch);
         flush_limits(&batch);
         flush_voices(&batch);
+        flush_crossfades(&batch);
     }
     flush_feeds(&batch);
     /* A clip that has been unloaded still counts against the daemon's limits until it has been told. */

@@ -32,6 +32,7 @@ bool batch_fade_is_on(const struct batch *batch, struct fade *fade);
 /* The parts of a flush. Each leaves dirty whatever does not fit or must wait. */
 void flush_mix(struct batch *batch);
 void flush_voices(struct batch *batch);
+void flush_crossfades(struct batch *batch);
 void flush_feeds(struct batch *batch);
 /* Returns whether the daemon now knows the clip. */
 bool flush_clip(struct batch *batch, struct clip *clip, bool wanted);

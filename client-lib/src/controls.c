@@ -1,5 +1,6 @@
 /* The calls that change a voice once it has started, and that ask where it is. */
 #include "client-lib/src/clips.h"
+#include "client-lib/src/crossfades.h"
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
 #include "protocol/rounding.h"
@@ -160,21 +161,7 @@ foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, dou
 {
     if (!api_check_fade(fade) || !api_enter(audio))
         return foley_last_result();
-    const struct voice_args *power = ONE(fade_shape, SHAPE_POWER);
-    struct voice *old = voice_find(audio, from.id), *fresh = voice_find(audio, to.id);
-    if (fresh && !fresh->was_sent) {
-        voice_change(audio, fresh, power, power->present, 0);
-        fresh->fade_in.length_s = fade;
-    } else if (fresh) {
-        /* The library's thread has sent it already, so its gain rises instead. */
-        float gain = fresh->args.gain;
-        voice_change(audio, fresh, ONE(gain, 0), BIT(VOICE_gain), 0);
-        voice_change(audio, fresh, ONE(gain, gain), BIT(VOICE_gain), fade);
-    }
-    if (old && old != fresh) {
-        voice_change(audio, old, power, power->present, 0);
-        voice_stop(audio, old, fade);
-    }
+    crossfade_make(audio, voice_find(audio, from.id), voice_find(audio, to.id), fade);
     return api_changed(audio, true);
 }
 

@@ -121,6 +121,8 @@ static void send_changes(struct batch *batch, struct voice *voice)
         voice->offset_s = args.offset;
         voice->at_s = MAX(voice->at_s, batch->now_s);
     }
+    if (mask & BIT(VOICE_fade_in))
+        batch_fade_is_on(batch, &voice->fade_in);
     voice->seeks += (mask & (BIT(VOICE_offset) | BIT(VOICE_loop))) != 0;
     if (mask)
         batch_record(batch, METHOD_set, &voice_table, &args, mask | BIT(VOICE_voice));
@@ -136,12 +138,15 @@ static void place_start(struct batch *batch, struct voice *voice, struct voice_a
     double now_s = batch->now_s;
     bool late = !voice->timed && !voice->stands && now_s - voice->at_s >= LATE_S;
     bool restored = voice->was_sent || late;
-    if (restored) {
+    if (restored || voice->wait_s > 0)
         position_settle(batch->audio, voice, now_s);
-        PUT(args, VOICE, restored, true);
-    } else if (!voice->timed) {
+    else if (!voice->timed)
         voice->at_s = voice->fade_in.start_s = now_s;
-    }
+    /* One that is still to start has yet to face the limits on instances. */
+    bool lies_ahead =
+        voice->leader || (voice->at_s > now_s && !position_has_begun(batch->audio, voice, now_s));
+    if (restored && !lies_ahead)
+        PUT(args, VOICE, restored, true);
     voice->timed = !voice->leader && (voice->at_s > now_s || (!voice->feed && !voice->paused &&
                                                               !voice->stands && (restored || voice->timed)));
     if (voice->timed)
@@ -155,6 +160,8 @@ static void place_start(struct batch *batch, struct voice *voice, struct voice_a
     bool unbegun = voice->leader || !restored || voice->at_s > now_s;
     if (voice->fade_in.length_s > 0 && (unbegun || !fade_is_over(&voice->fade_in, now_s)))
         PUT(args, VOICE, fade, voice->fade_in.length_s);
+    else
+        voice->fade_in.length_s = 0;
     if (HAS(args, VOICE_fade) && !unbegun)
         PUT(args, VOICE, fade_at, batch_daemon_time(batch, voice->fade_in.start_s));
     /* The daemon sends an anchor if it is otherwise. */
@@ -232,6 +239,24 @@ void flush_voices(struct batch *batch)
         list_remove(link);
     }
     close_run(batch, &run);
+}
+
+/* A level 1 daemon ignores `with`, and so uses `fade_at`, which is the start as far as the library knows it.
+ */
+void flush_crossfades(struct batch *batch)
+{
+    LIST_EACH (link, &batch->audio->crossfades) {
+        struct voice *from = CONTAINER(link, struct voice, crossfade.link), *to = from->crossfade.to;
+        if (from->crossfade.is_sent || from->dirty || to->dirty || batch_is_full(batch))
+            continue;
+        struct stop_args stop = {0};
+        PUT(&stop, STOP, voice, from->object.id);
+        PUT(&stop, STOP, with, to->object.id);
+        PUT(&stop, STOP, fade, from->crossfade.length_s);
+        PUT(&stop, STOP, fade_at, batch_daemon_time(batch, MAX(to->at_s, batch->now_s)));
+        batch_record(batch, METHOD_stop, &stop_table, &stop, stop.present);
+        from->crossfade.is_sent = true;
+    }
 }
 
 static void send_feed(struct batch *batch, struct voice *voice)

@@ -49,6 +49,7 @@ static void destroy(foley *audio)
     release_clips(audio);
     loops_finish(&audio->loops);
     audio->loops = (struct loops){0};
+    list_init(&audio->loops.waiting);
     callbacks_run(audio);
     pthread_mutex_unlock(&audio->lock);
     handles_finish(&audio->handles);
@@ -76,9 +77,11 @@ foley *foley_open(const char *name, const foley_options *theirs)
     text_copy(audio->name, sizeof audio->name, name, strlen(name));
     audio->tracing = trace_wanted();
     audio->store = -1;
-    struct list *lists[] = {&audio->voices,  &audio->dirty_voices, &audio->spare_voices, &audio->fed_voices,
-                            &audio->clips,   &audio->unsent_clips, &audio->dirty_limits, &audio->curves,
-                            &audio->flights, &audio->callbacks};
+    struct list *lists[] = {&audio->voices,       &audio->dirty_voices,  &audio->spare_voices,
+                            &audio->fed_voices,   &audio->clips,         &audio->unsent_clips,
+                            &audio->dirty_limits, &audio->curves,        &audio->flights,
+                            &audio->just_opened,  &audio->loops.waiting, &audio->callbacks,
+                            &audio->crossfades};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
     mix_init(&audio->mix);
@@ -111,7 +114,8 @@ double foley_clock(foley *audio)
 {
     if (!api_enter(audio))
         return 0;
-    double now_s = clock_now(audio);
+    double now_s = clock_now(audio) - audio->clock.origin_s;
+    audio->clock.is_fixed = true;
     api_leave(audio);
     return now_s;
 }
@@ -130,8 +134,10 @@ foley_result foley_get_status(foley *audio, foley_status *theirs)
                            link->latency_s,
                            audio->events.dropped,
                            ""};
-    memcpy(status.problem, status.connected ? link->output_problem : link->problem.message,
-           sizeof status.problem);
+    const char *problem = !status.connected       ? link->problem.message
+                          : *link->output_problem ? link->output_problem
+                                                  : audio->load_problem.message;
+    memcpy(status.problem, problem, sizeof status.problem);
     api_leave(audio);
     return api_write(theirs, &status, sizeof status, "status") ? FOLEY_OK : foley_last_result();
 }

@@ -1,9 +1,15 @@
 /* A handle is a serial number above a slot, so finding it is one index and a stale one finds nothing. */
 #include "client-lib/src/api.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { SLOT_BITS = 17, SLOTS = 1 << SLOT_BITS, FIRST_CAPACITY = 256 };
+
+/* Every connection of the process draws from this one count, so a handle that is given to the wrong
+ * connection is stale there. It starts where ids pass 32 bits, so that all of them take the same room on the
+ * wire. */
+static _Atomic uint64_t last_serial = UINT32_MAX >> SLOT_BITS;
 
 static bool grow(struct handles *handles)
 {
@@ -28,7 +34,7 @@ uint64_t handles_add(struct handles *handles, struct object *object, enum object
     if (!handles->free_count && !grow(handles))
         return 0;
     uint32_t slot = handles->free[--handles->free_count];
-    *object = (struct object){++handles->serial << SLOT_BITS | slot, type};
+    *object = (struct object){++last_serial << SLOT_BITS | slot, type};
     handles->slots[slot] = object;
     return object->id;
 }

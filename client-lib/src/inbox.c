@@ -4,6 +4,7 @@
 #include "client-lib/src/events.h"
 #include "client-lib/src/outage.h"
 #include "client-lib/src/position.h"
+#include "client-lib/src/streams.h"
 #include "client-lib/src/voices.h"
 #include "protocol/text.h"
 
@@ -27,6 +28,18 @@ static void take_clock(foley *audio, const msgpack_object *map)
               args.problem.size);
 }
 
+/* Until a daemon answers, the library can only assume the real clock. If the first daemon has the manual
+ * clock and the game has not yet looked, the game is shown that clock, which starts at 0. */
+static void adopt_manual_clock(foley *audio)
+{
+    audio->clock.origin_s = audio->clock.shift_s;
+    LIST_EACH (link, &audio->voices) {
+        struct voice *voice = CONTAINER(link, struct voice, link);
+        if (voice->timed)
+            voice->at_s = voice->fade_in.start_s = voice->args.at + audio->clock.origin_s;
+    }
+}
+
 static bool take_welcome(foley *audio, const msgpack_object *map)
 {
     struct link *link = &audio->link;
@@ -42,6 +55,10 @@ static bool take_welcome(foley *audio, const msgpack_object *map)
     clock->manual = daemon.manual;
     take_clock(audio, map);
     clock->shift_s = before_s - clock_daemon_now(clock);
+    if (clock->manual && !clock->is_fixed)
+        adopt_manual_clock(audio);
+    clock->is_fixed = true;
+    feeds_fit_daemon(audio);
     link->state = LINK_UP;
     link->in_outage = false;
     link->problem = (struct fault){0};
@@ -154,11 +171,18 @@ static void take_error(foley *audio, const msgpack_object *map)
     }
 }
 
+static void take_closing(foley *audio, const msgpack_object *map)
+{
+    (void)map;
+    audio->link.is_closing = true;
+}
+
 bool inbox_handle(foley *audio, const struct rpc *rpc)
 {
     static void (*const takers[EVENT_COUNT])(foley *, const msgpack_object *) = {
-        [EVENT_ended] = take_ended,   [EVENT_anchor] = take_anchor, [EVENT_played] = take_played,
-        [EVENT_loaded] = take_loaded, [EVENT_error] = take_error,   [EVENT_clock] = take_clock};
+        [EVENT_ended] = take_ended,    [EVENT_anchor] = take_anchor, [EVENT_played] = take_played,
+        [EVENT_loaded] = take_loaded,  [EVENT_error] = take_error,   [EVENT_clock] = take_clock,
+        [EVENT_closing] = take_closing};
     if (rpc->kind == RPC_REPLY)
         return take_reply(audio, rpc);
     int event = choice_find(event_words, rpc->method.data, rpc->method.size);

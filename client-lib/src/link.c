@@ -1,9 +1,11 @@
 #include "client-lib/src/link.h"
 
 #include "client-lib/src/api.h"
+#include "client-lib/src/assets.h"
 #include "client-lib/src/batch.h"
 #include "client-lib/src/events.h"
 #include "client-lib/src/inbox.h"
+#include "client-lib/src/loops.h"
 #include "client-lib/src/outage.h"
 #include "client-lib/src/position.h"
 #include "protocol/clock.h"
@@ -22,6 +24,7 @@
 #define PING_AFTER_S 0.25
 #define HUNG_AFTER_S 0.75
 #define SWEEP_EVERY_S 0.01
+#define LOAD_AGAIN_S 0.05
 
 enum { READ_BYTES = 64 * 1024, READS_AN_UPDATE = 16, SEND_BUFFER_BYTES = 1 << 20 };
 
@@ -96,7 +99,8 @@ static void lose(foley *audio, bool died)
     if (!link->problem.code)
         fault_set(&link->problem, FAULT_SYSTEM, "foleyd has gone away");
     close_socket(link);
-    note_outage(audio, !was_up ? now_s : died ? link->alive_s : link->heard_s, died);
+    note_outage(audio, !was_up ? now_s : died ? link->alive_s : link->heard_s, died && !link->is_closing);
+    link->is_closing = false;
     /* A daemon that drops each connection soon after it is made is not asked again at once. */
     bool was_brief = now_s - link->connected_s < 2 * LAST_RETRY_S && link->brief_connections++ > 2;
     link->brief_connections *= now_s - link->connected_s < 2 * LAST_RETRY_S;
@@ -203,7 +207,7 @@ static void read_in(foley *audio, double now_s)
         }
         link->heard_s = now_s;
         link->pinged_s = 0;
-        if (size < READ_BYTES)
+        if (size < READ_BYTES && !link->is_closing)
             break;
     }
     link->alive_s = now_s;
@@ -237,6 +241,7 @@ void link_receive(foley *audio)
 {
     struct link *link = &audio->link;
     double now_s = monotonic_s();
+    assets_pass_time(audio, now_s);
     if (link->state != LINK_DOWN)
         read_in(audio, now_s);
     if (link->state != LINK_DOWN)
@@ -254,7 +259,9 @@ void link_send(foley *audio, bool whole)
     struct link *link = &audio->link;
     if (link->state != LINK_DOWN)
         write_out(audio);
-    audio->owes |= whole;
+    /* In mid-frame, the game may be about to use the room itself. */
+    bool is_between_frames = whole || audio->changed_s == 0;
+    audio->owes |= (link->state == LINK_UP && is_between_frames && loops_resume(audio)) || whole;
     while (link->state == LINK_UP && !buffer_size(&link->outbox)) {
         bool more = flush(audio, audio->owes);
         write_out(audio);
@@ -274,7 +281,9 @@ double link_deadline_s(const foley *audio)
         return MIN(deadline_s, link->retry_s);
     if (link->state == LINK_GREETING)
         return link->in_outage ? deadline_s : link->connected_s + HUNG_AFTER_S;
+    if (audio->load_problem.code)
+        return monotonic_s() + LOAD_AGAIN_S;
     if (link->pinged_s > 0)
         return link->pinged_s + HUNG_AFTER_S;
-    return needs_pings(audio) ? link->heard_s + PING_AFTER_S : deadline_s;
+    return needs_pings(audio) ? link->heard_s + PING_AFTER_S : monotonic_s() + loops_timeout_s(audio);
 }

@@ -1,10 +1,17 @@
 #include "client-lib/src/loops.h"
 
+#include "client-lib/src/clips.h"
+#include "client-lib/src/position.h"
+#include "client-lib/src/room.h"
 #include "client-lib/src/voices.h"
 
 #include <stdlib.h>
 
 #define FOLLOWED (MOTION | BIT(VOICE_gain) | BIT(VOICE_pitch))
+
+/* Only the daemon knows whether a voice is audible, wins a source or comes too soon after another. A key that
+ * it has turned away for such a reason is tried again this often. */
+#define RETRY_S 0.25
 
 struct set {
     const char *bytes;
@@ -23,6 +30,24 @@ static bool is_surely_valid(const foley_emitter *emitter)
     return fabsf(p->x) + fabsf(p->y) + fabsf(p->z) + fabsf(v->x) + fabsf(v->y) + fabsf(v->z) < 1e9f;
 }
 
+static bool read_emitter(const foley_emitter *emitter, struct voice_args *args)
+{
+    args->gain = emitter->gain;
+    args->pitch = emitter->pitch;
+    args->position = (struct place){vec3_of(emitter->position), !emitter->flat};
+    args->velocity = vec3_of(emitter->velocity);
+    return table_check(&voice_table, args, FOLLOWED, api_fault());
+}
+
+static bool follow_while_waiting(struct loop_key *key, const foley_emitter *emitter)
+{
+    struct voice_args args;
+    if (!read_emitter(emitter, &args))
+        return false;
+    table_copy(&voice_table, &key->args, &args, FOLLOWED);
+    return true;
+}
+
 static bool follow(foley *audio, struct voice *voice, const foley_emitter *emitter)
 {
     struct voice_args *now = &voice->args;
@@ -38,11 +63,7 @@ static bool follow(foley *audio, struct voice *voice, const foley_emitter *emitt
         return true;
     }
     struct voice_args args;
-    args.gain = emitter->gain;
-    args.pitch = emitter->pitch;
-    args.position = (struct place){position, !emitter->flat};
-    args.velocity = velocity;
-    if (!table_check(&voice_table, &args, FOLLOWED, api_fault()))
+    if (!read_emitter(emitter, &args))
         return false;
     voice_change(audio, voice, &args, FOLLOWED, 0);
     return true;
@@ -50,12 +71,81 @@ static bool follow(foley *audio, struct voice *voice, const foley_emitter *emitt
 
 static void let_go(foley *audio, struct loop_key *key)
 {
-    struct voice *voice = key->voice;
-    if (!voice)
+    list_remove(&key->waiting_link);
+    if (key->voice)
+        voice_stop(audio, key->voice, 0);
+}
+
+/* Gives the key a new voice, in place of any that it has. */
+static bool play(foley *audio, struct loop_key *key, struct voice_args *args)
+{
+    uint64_t clip = args->clip, id = voice_play(audio, KIND_LOOP, args);
+    if (!id)
+        return false;
+    let_go(audio, key);
+    key->clip = clip;
+    key->channel = args->channel;
+    key->retry_s = clock_now(audio) + RETRY_S;
+    key->voice = voice_find(audio, id);
+    key->state = key->voice ? KEY_PLAYING : KEY_FAILED;
+    if (key->voice)
+        key->voice->key = key;
+    return true;
+}
+
+/* What belonged to one start is taken out: its time, its leader, and its draw from a variation set. */
+static void keep_properties(const foley *audio, struct loop_key *key, const struct voice *voice)
+{
+    uint64_t once =
+        BIT(VOICE_at) | BIT(VOICE_after) | BIT(VOICE_group) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale);
+    key->args = voice->args;
+    table_copy(&voice_table, &key->args, &audio->default_voice, once);
+    key->args.present &= ~once;
+    key->args.clip = key->clip;
+}
+
+void loops_lose_voice(foley *audio, struct voice *voice, enum end_reason reason)
+{
+    struct loop_key *key = voice->key;
+    if (!key)
         return;
     key->voice = NULL;
     voice->key = NULL;
-    voice_stop(audio, voice, 0);
+    if (reason == END_STOLEN || reason == END_REFUSED || reason == END_CULLED) {
+        key->state = KEY_WAITING;
+        keep_properties(audio, key, voice);
+        list_append(&audio->loops.waiting, &key->waiting_link);
+    } else {
+        key->state = reason == END_STOPPED || reason == END_INTERRUPTED ? KEY_IDLE : KEY_FAILED;
+    }
+}
+
+bool loops_resume(foley *audio)
+{
+    if (list_is_empty(&audio->loops.waiting))
+        return false;
+    struct room room = {0};
+    double now_s = clock_now(audio);
+    bool started = false;
+    LIST_EACH (link, &audio->loops.waiting) {
+        struct loop_key *key = CONTAINER(link, struct loop_key, waiting_link);
+        struct voice_args args = key->args;
+        struct clip *clip = clip_find(audio, (foley_clip){key->clip});
+        if (!clip || (args.curve && !curve_find(audio, (foley_curve){args.curve}))) {
+            key->state = KEY_IDLE; /* so that the game gets the error when it next posts the key */
+            list_remove(link);
+        } else if (now_s >= key->retry_s && room_is_free(audio, &room, clip, key->channel) &&
+                   play(audio, key, &args)) {
+            room_take(&room, clip, key->channel);
+            started = true;
+        }
+    }
+    return started;
+}
+
+double loops_timeout_s(const foley *audio)
+{
+    return list_is_empty(&audio->loops.waiting) ? (double)INFINITY : RETRY_S;
 }
 
 static bool start(foley *audio, struct loop_key *key, const foley_emitter *emitter)
@@ -72,16 +162,7 @@ static bool start(foley *audio, struct loop_key *key, const foley_emitter *emitt
     sound.positioned = !emitter->flat;
     sound.repeat = 0;
     struct voice_args args;
-    uint64_t id = voice_read_sound(audio, &sound, &args) ? voice_play(audio, KIND_LOOP, &args) : 0;
-    if (!id)
-        return false;
-    let_go(audio, key);
-    key->clip = emitter->clip.id;
-    key->channel = emitter->channel;
-    key->restarts = false;
-    if ((key->voice = voice_find(audio, id)))
-        key->voice->key = key;
-    return true;
+    return voice_read_sound(audio, &sound, &args) && play(audio, key, &args);
 }
 
 static struct loop_key *find_or_add(struct loops *loops, uint64_t wanted)
@@ -91,6 +172,7 @@ static struct loop_key *find_or_add(struct loops *loops, uint64_t wanted)
     if (key || !(key = calloc(1, sizeof *key)))
         return key;
     key->key = wanted;
+    list_init(&key->waiting_link);
     HASH_ADD(hh, loops->table, key, sizeof wanted, key);
     if (key->hh.tbl)
         return key;
@@ -113,7 +195,7 @@ static void stop_missing(foley *audio)
 
 static bool must_start(const struct loop_key *key, const foley_emitter *emitter)
 {
-    return key->restarts || !key->clip || key->clip != emitter->clip.id || key->channel != emitter->channel;
+    return key->state == KEY_IDLE || key->clip != emitter->clip.id || key->channel != emitter->channel;
 }
 
 static bool make_room(struct loops *loops, size_t count)
@@ -151,6 +233,8 @@ static bool replace(foley *audio, const struct set *set)
             starting++;
         else if (key->voice)
             well &= follow(audio, key->voice, emitter);
+        else if (key->state == KEY_WAITING)
+            well &= follow_while_waiting(key, emitter);
     }
     loops->count = set->count;
     if (distinct != HASH_COUNT(loops->table))

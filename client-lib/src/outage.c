@@ -1,6 +1,7 @@
 #include "client-lib/src/outage.h"
 
 #include "client-lib/src/assets.h"
+#include "client-lib/src/crossfades.h"
 #include "client-lib/src/mix.h"
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
@@ -82,6 +83,7 @@ static void pass_time(foley *audio, struct voice *voice, double now_s)
 void outage_pass_time(foley *audio)
 {
     double now_s = clock_now(audio);
+    crossfades_pass_time(audio, now_s);
     LIST_EACH (link, &audio->voices)
         pass_time(audio, CONTAINER(link, struct voice, link), now_s);
 }

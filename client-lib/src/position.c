@@ -73,8 +73,24 @@ bool position_timeline(const struct voice *voice, struct timeline *timeline)
     return true;
 }
 
+bool position_has_begun(const foley *audio, const struct voice *voice, double time_s)
+{
+    /* The daemon rounds an offset to a frame of the sound. */
+    return position_offset(audio, voice, time_s) > voice->args.offset + 0.5 / MIN_RATE;
+}
+
+/* As in the daemon, a pause puts off a start that lies ahead. A start that has not been sent is left alone
+ * for the moments until it is, so that stems that were given the same `at` still have the same. */
+static void put_off_start(struct voice *voice, double now_s)
+{
+    double start_s = now_s + voice->wait_s;
+    if (voice->wait_s > 0 && start_s - voice->at_s >= (voice->was_sent ? 0 : LATE_S))
+        voice->at_s = voice->fade_in.start_s = start_s;
+}
+
 void position_settle(const foley *audio, struct voice *voice, double now_s)
 {
+    put_off_start(voice, now_s);
     voice->offset_s = position_offset(audio, voice, now_s);
     /* A start that was set in the past is kept until the daemon has been told. */
     if (runs(voice) || voice->was_sent || !voice->timed || voice->paused)
@@ -93,9 +109,12 @@ void position_repause(const foley *audio, struct voice *voice, double now_s)
     const struct mix *mix = &audio->mix;
     bool paused = voice_is_paused(&mix->tree, channel_ancestry(&mix->tree, voice->args.channel), mix->paused,
                                   voice->kind, &voice->args);
-    if (paused != voice->paused)
-        position_settle(audio, voice, now_s);
+    if (paused == voice->paused)
+        return;
+    position_settle(audio, voice, now_s);
     voice->paused = paused;
+    voice->wait_s =
+        paused && voice->timed && !position_has_begun(audio, voice, now_s) ? voice->at_s - now_s : 0;
 }
 
 void position_repause_all(foley *audio)
@@ -116,7 +135,8 @@ void position_take_anchor(const foley *audio, struct voice *voice, const struct 
         voice->args.repeat = MIN(anchor->repeat, (int32_t)voice_table.fields[VOICE_repeat].max);
     /* While the daemon waits for the time or the data of a timed start, it has not placed the voice yet. */
     bool awaits_start = voice->timed && anchor->speed == 0 && anchor->state != STATE_PAUSED &&
-                        (voice->at_s > anchor->at || (voice->asset && voice->asset->state == ASSET_SENT));
+                        (voice->at_s > anchor->at + 1.0 / audio->link.daemon.rate ||
+                         (voice->asset && voice->asset->state == ASSET_SENT));
     if (awaits_start)
         return;
     voice->offset_s = MIN(anchor->offset, voice_table.fields[VOICE_offset].max);
@@ -126,6 +146,10 @@ void position_take_anchor(const foley *audio, struct voice *voice, const struct 
     /* The daemon reads a pitch in the middle of a block. */
     double middle_s = anchor->at + 0.5 * audio->link.daemon.block / audio->link.daemon.rate;
     if (anchor->speed > 0) {
+        /* The first anchor of a voice that had to wait says when it started, and so when its fade-in did. */
+        double played_s = (anchor->offset - voice->args.offset) / anchor->speed;
+        if (!anchor->seeks && played_s < LATE_S)
+            voice->fade_in.start_s = MAX(voice->fade_in.start_s, anchor->at - played_s);
         voice->speed = anchor->speed;
         voice->factor = anchor->speed / position_pitch(audio, voice, middle_s);
     }

@@ -14,6 +14,8 @@ double clock_now(foley *audio);
 double position_pitch(const foley *audio, const struct voice *voice, double time_s);
 
 double position_offset(const foley *audio, const struct voice *voice, double time_s);
+/* Whether any of it has played since it was started, or last sought. */
+bool position_has_begun(const foley *audio, const struct voice *voice, double time_s);
 /* False while the sound's length is unknown. */
 bool position_timeline(const struct voice *voice, struct timeline *timeline);
 

@@ -29,7 +29,6 @@ struct handles {
     struct object **slots;
     uint32_t *free; /* a stack of slots */
     uint32_t capacity, free_count;
-    uint64_t serial;
 };
 
 struct queued_event {
@@ -51,8 +50,10 @@ struct asset {
     bool is_stored;
     int64_t file_bytes;
     struct timespec file_time;
-    int deaths;     /* of daemons, while they had not answered for it */
-    bool announced; /* the game has been told that it has loaded or failed */
+    bool has_changed; /* the file differs from the one that the game was told about */
+    int deaths;       /* of daemons, while they were loading it or had only just opened it */
+    double opened_s;  /* on CLOCK_MONOTONIC, while it is among the streams just opened */
+    bool announced;   /* the game has been told that it has loaded or failed */
     struct loaded_args facts;
     enum fault_code failure_code;
     char *failure;
@@ -77,6 +78,7 @@ struct clip {
     struct variation variation;
     struct callback *callback;
     bool keyed;
+    unsigned instances; /* its voices that count against its limit, while the loops are counting them */
     uint64_t key;
     struct list link, unsent_link, limit_link;
     UT_hash_handle hh;
@@ -103,6 +105,14 @@ struct feed {
     float samples[];
 };
 
+/* A voice's fade-out, while it waits for the start of the voice that replaces it. */
+struct crossfade {
+    struct voice *to; /* NULL for none */
+    double length_s;
+    bool is_sent;
+    struct list link;
+};
+
 /* Dirt beyond the properties of `args`. */
 #define DIRTY_STOP BIT(62)
 #define DIRTY_START BIT(63)
@@ -119,6 +129,7 @@ struct voice {
     /* It was `offset_s` into its sound at `at_s`. While a daemon has it, it is taken to run at `speed`, and
      * the daemon says when that is no longer true. Otherwise it runs at `factor` times its pitch. */
     double offset_s, at_s, speed, factor;
+    double wait_s;       /* while it is paused: how far ahead its start lay when the pause began, or 0 */
     bool paused, stands; /* it stands while it waits for anything but its time */
     bool timed;          /* the game chose `at` */
     bool was_sent;       /* to any daemon */
@@ -132,15 +143,27 @@ struct voice {
     struct feed *feed;
     struct voice *leader;
     struct loop_key *key;
+    struct crossfade crossfade;
+    int replaces; /* how many voices are waiting to crossfade to this one */
     struct list link, stream_link, followers, follower_link;
+};
+
+enum key_state {
+    KEY_IDLE, /* it is new, or the game stopped it: it starts when it is next posted */
+    KEY_PLAYING,
+    KEY_WAITING, /* its voice was stolen, refused or culled: it starts again when there is room */
+    KEY_FAILED,  /* it stays silent until its clip or channel changes */
 };
 
 struct loop_key {
     uint64_t key, clip, stamp;
-    struct voice *voice; /* NULL once it has ended */
+    struct voice *voice; /* while it is playing */
     int32_t channel;
-    bool restarts; /* the game stopped it, so posting it again starts it again */
+    enum key_state state;
     UT_hash_handle hh;
+    struct list waiting_link;
+    double retry_s;         /* it is not started again before this, on the game's clock */
+    struct voice_args args; /* while it waits */
 };
 
 struct loops {
@@ -148,6 +171,7 @@ struct loops {
     struct loop_key **order; /* of the last set, which is usually the order of the next */
     size_t count, capacity;
     uint64_t stamp;
+    struct list waiting; /* keys, the longest waiting first */
 };
 
 struct channel {
@@ -198,6 +222,7 @@ struct link {
     double outage_s; /* when that began, on the game's clock */
     double retry_s, connected_s, lost_s, heard_s, alive_s, pinged_s, swept_s; /* on CLOCK_MONOTONIC */
     int brief_connections;
+    bool is_closing; /* the daemon has said that it is ending in good order */
     struct fault problem;
     char output_problem[FAULT_MESSAGE_BYTES];
     struct welcome_args daemon;
@@ -212,7 +237,9 @@ struct link {
 struct clock {
     double offset_s; /* the daemon's clock less CLOCK_MONOTONIC; or, if it is manual, the clock itself */
     double shift_s, last_s;
+    double origin_s; /* the time that foley_clock and `at` call 0 */
     bool manual;
+    bool is_fixed; /* the game has read it or a daemon has set it, so its origin can no longer move */
 };
 
 struct events {
@@ -234,14 +261,16 @@ struct foley {
     struct loops loops;
     struct voice_args default_voice;
 
-    struct list voices, dirty_voices, spare_voices, fed_voices;
+    struct list voices, dirty_voices, spare_voices, fed_voices, crossfades;
     int voice_count, stream_count;
     struct list clips, unsent_clips, dirty_limits, curves;
     struct clip *keyed_clips;
     int clip_count, curve_count;
-    struct list flights; /* assets that the daemon has not answered for */
+    struct list flights;     /* assets that the daemon has not answered for */
+    struct list just_opened; /* file streams that could still be blamed for a daemon's death */
     int flight_count, loading, loaded;
-    struct buffer farewells; /* stops and unloads of what no longer has a record */
+    struct fault load_problem; /* why loads cannot be sent now, if they cannot */
+    struct buffer farewells;   /* stops and unloads of what no longer has a record */
     int store;
     int64_t store_end;
 

@@ -4,6 +4,7 @@
 #include "client-lib/src/callbacks.h"
 #include "client-lib/src/clips.h"
 #include "client-lib/src/voices.h"
+#include "protocol/queue.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -62,6 +63,38 @@ foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char
     return foley_stream(audio, sound, &data);
 }
 
+/* An empty queue of the shape given, made longer if the daemon's block needs that. */
+static struct feed *feed_make(const foley *audio, struct feed shape, float pitch)
+{
+    const struct welcome_args *daemon = &audio->link.daemon;
+    if (daemon->rate)
+        shape.queue.queue =
+            queue_that_works_s(shape.queue.queue, (double)daemon->block / daemon->rate, pitch);
+    shape.capacity = queue_frames(shape.queue.queue, shape.source.rate);
+    struct feed *feed =
+        malloc(sizeof *feed + (size_t)(shape.capacity * shape.source.channels) * sizeof(float));
+    if (feed)
+        *feed = shape;
+    return feed;
+}
+
+void feeds_fit_daemon(foley *audio)
+{
+    LIST_EACH (link, &audio->fed_voices) {
+        struct voice *voice = CONTAINER(link, struct voice, stream_link);
+        struct feed *old = voice->feed, *feed = feed_make(audio, *old, voice->args.pitch);
+        if (!feed)
+            continue;
+        for (feed->pushed = old->played; feed->pushed < old->pushed;) {
+            int64_t frames = old->pushed - feed->pushed;
+            const float *samples = feed_span(old, feed->pushed, &frames);
+            feed_push(feed, samples, (size_t)frames, FOLEY_F32);
+        }
+        voice->feed = feed;
+        free(old);
+    }
+}
+
 static struct voice *stream_fed(foley *audio, const foley_sound *sound, int rate, int channels,
                                 double queue_s)
 {
@@ -78,15 +111,13 @@ static struct voice *stream_fed(foley *audio, const foley_sound *sound, int rate
     if (args.offset > 0 && !FAIL(INVALID, "offset: a fed stream cannot seek"))
         return NULL;
     args.repeat = 1;
-    shape.capacity = queue_frames(shape.queue.queue, rate);
-    struct feed *feed = malloc(sizeof *feed + (size_t)(shape.capacity * channels) * sizeof(float));
+    struct feed *feed = feed_make(audio, shape, args.pitch);
     struct voice *voice =
         feed || fault_no_memory(api_fault()) ? voice_make(audio, KIND_FED_STREAM, &args) : NULL;
     if (!voice || !feed) {
         free(feed);
         return NULL;
     }
-    *feed = shape;
     voice->feed = feed;
     list_append(&audio->fed_voices, &voice->stream_link);
     return voice;

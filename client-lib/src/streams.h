@@ -3,6 +3,9 @@
 
 #include "client-lib/src/state.h"
 
+/* Lengthens the queues that are too short for the block of a daemon that has just answered. */
+void feeds_fit_daemon(foley *audio);
+
 size_t feed_room(const struct feed *feed);
 /* Returns the frames that it took. */
 size_t feed_push(struct feed *feed, const void *samples, size_t frames, foley_format format);

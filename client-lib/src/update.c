@@ -77,11 +77,20 @@ int foley_timeout_ms(foley *audio)
     return isinf(until_s) ? -1 : (int)round_up(MAX(until_s - now_s, 0) * 1000);
 }
 
+/* Mono adopts every thread on which a generator has run, and at exit it signals each one and waits for it to
+ * end. So the thread ends by itself then. The symbol is weak, and NULL in any other program. */
+extern int mono_runtime_is_shutting_down(void) __attribute__((weak, visibility("default")));
+
+static bool runtime_is_exiting(void)
+{
+    return mono_runtime_is_shutting_down && mono_runtime_is_shutting_down();
+}
+
 static void *run(void *argument)
 {
     foley *audio = argument;
     pthread_mutex_lock(&audio->lock);
-    while (!audio->closing) {
+    while (!audio->closing && !runtime_is_exiting()) {
         eventfd_t rings;
         eventfd_read(audio->link.bell, &rings);
         link_receive(audio);
@@ -99,11 +108,30 @@ static void *run(void *argument)
     return NULL;
 }
 
+/* The signals that are sent to a process as a whole. They are the game's to take, perhaps by signalfd, so the
+ * thread blocks them. It must take all others, because the game's generators run on it: a garbage collector
+ * stops each thread with a signal, and a managed runtime turns SIGSEGV into an exception. SIGUSR1 and SIGUSR2
+ * serve both purposes, and a runtime that uses them has its handler in place by now. */
+static void find_process_signals(sigset_t *signals)
+{
+    const int always[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGCHLD, SIGALRM, SIGPIPE,
+                          SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGIO,   SIGWINCH};
+    const int unless_handled[] = {SIGUSR1, SIGUSR2};
+    sigemptyset(signals);
+    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+        sigaddset(signals, always[i]);
+    for (size_t i = 0; i < sizeof unless_handled / sizeof *unless_handled; i++) {
+        struct sigaction action;
+        if (sigaction(unless_handled[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaddset(signals, unless_handled[i]);
+    }
+}
+
 bool update_start_thread(foley *audio)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t blocked, before;
+    find_process_signals(&blocked);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
     audio->has_thread = true;
     int error = pthread_create(&audio->thread, NULL, run, audio);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

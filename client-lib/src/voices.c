@@ -3,7 +3,9 @@
 #include "client-lib/src/assets.h"
 #include "client-lib/src/callbacks.h"
 #include "client-lib/src/clips.h"
+#include "client-lib/src/crossfades.h"
 #include "client-lib/src/events.h"
+#include "client-lib/src/loops.h"
 #include "client-lib/src/position.h"
 
 #include <stdlib.h>
@@ -94,8 +96,8 @@ struct voice *voice_make(foley *audio, enum voice_kind kind, const struct voice_
     struct voice *voice = has_room(audio) ? allocate(audio) : NULL;
     if (!voice)
         return NULL;
-    struct list *lists[] = {&voice->dirty_link, &voice->link, &voice->stream_link, &voice->followers,
-                            &voice->follower_link};
+    struct list *lists[] = {&voice->dirty_link, &voice->link,          &voice->stream_link,
+                            &voice->followers,  &voice->follower_link, &voice->crossfade.link};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
     double now_s = clock_now(audio);
@@ -105,7 +107,7 @@ struct voice *voice_make(foley *audio, enum voice_kind kind, const struct voice_
     voice->state = STATE_WAITING;
     voice->timed = HAS(args, VOICE_at);
     voice->offset_s = args->offset;
-    voice->at_s = voice->timed ? args->at : now_s;
+    voice->at_s = voice->timed ? args->at + audio->clock.origin_s : now_s;
     voice->factor = 1;
     for (int i = 0; i < VOICE_FADES; i++)
         voice->fades[i] = fade_steady(*(const float *)field_of(&voice_table.fields[i], args));
@@ -204,6 +206,7 @@ static void start_followers(foley *audio, struct voice *voice, double time_s)
 
 static void destroy(foley *audio, struct voice *voice)
 {
+    crossfades_lose_voice(audio, voice);
     if (voice->kind == KIND_FILE_STREAM && voice->asset) {
         asset_finish(audio, voice->asset);
         free(voice->asset);
@@ -232,10 +235,7 @@ void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, c
                                  .clip = clip ? clip->object.id : 0,
                                  .detail = (uint8_t)reason};
     events_post(&audio->events, event, message);
-    if (voice->key) {
-        voice->key->voice = NULL;
-        voice->key->restarts = reason == END_STOPPED || reason == END_INTERRUPTED;
-    }
+    loops_lose_voice(audio, voice, reason);
     start_followers(audio, voice, time_s);
     destroy(audio, voice);
 }
@@ -249,20 +249,20 @@ void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const 
 
 void voice_stop(foley *audio, struct voice *voice, double fade_s)
 {
-    if (fade_s == 0 || (!voice->was_sent && voice->stands)) {
+    if (fade_s == 0) {
         voice_cut(audio, voice, END_STOPPED, NULL);
         return;
     }
-    if (voice->key) {
-        *voice->key =
-            (struct loop_key){.key = voice->key->key, .stamp = voice->key->stamp, .hh = voice->key->hh};
-        voice->key = NULL;
-    }
-    double now_s = clock_now(audio);
-    if (voice->stopping && voice->fade_out.start_s + voice->fade_out.length_s <= now_s + fade_s)
+    loops_lose_voice(audio, voice, END_STOPPED);
+    voice_stop_at(audio, voice, clock_now(audio), fade_s);
+}
+
+void voice_stop_at(foley *audio, struct voice *voice, double start_s, double length_s)
+{
+    if (voice->stopping && voice->fade_out.start_s + voice->fade_out.length_s <= start_s + length_s)
         return;
     voice->stopping = true;
-    fade_retarget(&voice->fade_out, 0, now_s, fade_s);
+    fade_retarget(&voice->fade_out, 0, start_s, length_s);
     voice_dirty(audio, voice, DIRTY_STOP);
 }
 

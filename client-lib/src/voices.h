@@ -32,6 +32,8 @@ void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, c
 /* The same, for one that the daemon still has. */
 void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const char *message);
 void voice_stop(foley *audio, struct voice *voice, double fade_s);
+/* The voice ends when the fade is over. Of two fades, the one that ends first holds. */
+void voice_stop_at(foley *audio, struct voice *voice, double start_s, double length_s);
 
 /* Changes properties that have been checked. */
 void voice_change(foley *audio, struct voice *voice, const struct voice_args *args, uint64_t mask,

@@ -30,9 +30,9 @@ static bool wait_until(const struct wait *wait, bool (*is_done)(const struct wai
         if (is_done(wait))
             return true;
         double now_s = monotonic_s();
+        const struct fault *cause = audio->link.problem.code ? &audio->link.problem : &audio->load_problem;
         if (now_s >= wait->until_s)
-            return FAIL(TIMEOUT, "timed out%s%s", audio->link.problem.code ? ": " : "",
-                        audio->link.problem.message);
+            return FAIL(TIMEOUT, "timed out%s%s", cause->code ? ": " : "", cause->message);
         update_sleep(audio, MIN(wait->until_s, now_s + LOOK_AGAIN_S));
     }
 }

@@ -38,7 +38,7 @@ void voice_give_material(struct voice *voice, const struct material *ready)
 
 static void take_start_time(const struct scene *scene, struct voice *voice)
 {
-    voice->start_frame = round((voice->args.at - scene->config.start_s) * scene->config.rate);
+    voice_schedule(scene, voice, round((voice->args.at - scene->config.start_s) * scene->config.rate));
 }
 
 static void note_fade(struct voice *voice, const struct fade *fade)
@@ -58,16 +58,33 @@ static void assume_anchor(const struct world *world, struct voice *voice, double
                                     STATE_REAL,   args->repeat,  unknown ? -1 : 0};
 }
 
+/* A voice that only waits for its data does not start later in this sense. Otherwise the order in which files
+ * happen to load would decide which voices a limit lets in. */
+static bool starts_later(const struct scene *scene, const struct voice *voice, const struct voice *leader)
+{
+    const struct world *world = voice->world;
+    const struct voice_args *args = &voice->args;
+    if ((leader && !leader->ended) || (HAS(args, VOICE_at) && voice->start_frame > (double)scene->now))
+        return true;
+    return !args->restored && voice_is_paused(&world->tree, world->channels[args->channel].ancestry,
+                                              world->paused, voice->kind, args);
+}
+
 static void run_start(struct context *context, const struct start_command *start)
 {
     struct scene *scene = context->scene;
     struct world *world = context->world;
     struct voice *voice = context->voice;
-    voice->serial = ++scene->tally.started;
+    voice->serial = ++scene->admissions;
+    scene->tally.started++;
     world->tally.started++;
-    const char *refusal = voice_is_dropped(&world->tree, world->paused, voice->kind, &voice->args)
-                              ? "the world is paused"
-                              : groups_admit(scene, voice);
+    take_start_time(scene, voice);
+    voice->awaits_admission = starts_later(scene, voice, start->leader);
+    const char *refusal = NULL;
+    if (voice_is_dropped(&world->tree, world->paused, voice->kind, &voice->args))
+        refusal = "the world is paused";
+    else if (!voice->awaits_admission)
+        refusal = groups_admit(scene, voice);
     if (refusal) {
         voice_end(scene, voice, END_REFUSED, refusal);
         return;
@@ -75,10 +92,8 @@ static void run_start(struct context *context, const struct start_command *start
     columns_add(world, voice);
     columns_write(world, voice, 0);
     voice->place_at = scene->now;
-    take_start_time(scene, voice);
     assume_anchor(world, voice, start->believed_at_s);
-    if (voice->args.fade > 0)
-        voice->fade_in = (struct fade){0, 1, INFINITY, voice->args.fade};
+    voice->fade_in = (struct fade){voice->args.fade > 0 ? 0.0f : 1.0f, 1, INFINITY, voice->args.fade};
     if (voice->args.fade > 0 && HAS(&voice->args, VOICE_fade_at)) {
         voice->fade_in.start_s = voice->args.fade_at;
         note_fade(voice, &voice->fade_in);
@@ -117,13 +132,21 @@ static void start_fades(const struct scene *scene, struct voice *voice, uint64_t
     }
 }
 
+static void fade_in_afresh(const struct scene *scene, struct voice *voice, double length_s)
+{
+    double start_s = MAX(voice->fade_in.start_s, scene->time_s);
+    voice->fade_in = (struct fade){length_s > 0 ? 0.0f : 1.0f, 1, start_s, length_s};
+    if (!isinf(start_s))
+        note_fade(voice, &voice->fade_in);
+}
+
 static void seek(struct scene *scene, struct voice *voice, const struct voice_args *args)
 {
     double offset_s = HAS(args, VOICE_offset) ? args->offset : voice_offset_s(scene, voice);
     bool was_heard = voice->placed && !voice->fresh;
     voice_release(scene, voice, PARTING_FADE);
     voice->args.offset = offset_s;
-    if (HAS(args, VOICE_at) || voice->placed) {
+    if (HAS(args, VOICE_at) || (voice->placed && voice->start_frame <= (double)scene->now)) {
         voice->args.present &= ~BIT(VOICE_at);
         table_copy(&voice_table, &voice->args, args, args->present & BIT(VOICE_at));
         take_start_time(scene, voice);
@@ -152,6 +175,8 @@ static void run_set(struct context *context, const struct set_command *set)
     if (HAS(args, VOICE_curve))
         voice->falloff = set->falloff;
     start_fades(scene, voice, args->present, args);
+    if (HAS(args, VOICE_fade_in))
+        fade_in_afresh(scene, voice, args->fade_in);
     if (HAS(args, VOICE_offset) || HAS(args, VOICE_at))
         seek(scene, voice, args);
     if (HAS(args, VOICE_loop))
@@ -163,22 +188,19 @@ static void run_set(struct context *context, const struct set_command *set)
     voice_touch(voice);
 }
 
-static void run_stop(struct context *context, const struct stop_args *stop)
+static void run_stop(struct context *context, const struct stop_command *stop)
 {
     struct scene *scene = context->scene;
-    struct voice *voice = context->voice;
-    double start_s = HAS(stop, STOP_fade_at) ? stop->fade_at : scene->time_s;
-    if (start_s + stop->fade <= scene->time_s) {
+    struct voice *voice = context->voice, *replacement = stop->replacement;
+    double start_s = isnan(stop->start_s) ? scene->time_s : stop->start_s;
+    if (replacement)
+        start_s = replacement->ended ? scene->time_s : MAX(replacement->fade_in.start_s, scene->time_s);
+    if (start_s + stop->fade_s <= scene->time_s)
         voice_end(scene, voice, END_STOPPED, NULL);
-        return;
-    }
-    if (voice->stopping && voice->fade_out.start_s + voice->fade_out.length_s <= start_s + stop->fade)
-        return;
-    voice->stopping = true;
-    groups_leave(voice);
-    fade_retarget(&voice->fade_out, 0, start_s, stop->fade);
-    note_fade(voice, &voice->fade_out);
-    voice_touch(voice);
+    else if (replacement && isinf(start_s))
+        voice_await_replacement(voice, replacement, stop->fade_s);
+    else
+        voice_fade_out(voice, start_s, stop->fade_s);
 }
 
 static void run_fail(struct context *context, const void *nothing)

@@ -10,6 +10,12 @@ struct start_command {
     double believed_at_s; /* when the client takes it to have started; NaN when it has no idea */
 };
 
+struct stop_command {
+    double fade_s;
+    double start_s;            /* on the mix clock; NaN for now */
+    struct voice *replacement; /* if not NULL, the fade waits for this voice's start instead */
+};
+
 struct set_command {
     struct voice_args args;
     const struct falloff *falloff;
@@ -50,7 +56,7 @@ struct grow_command {
     X(start, struct start_command)    \
     X(ready, struct material)         \
     X(set, struct set_command)        \
-    X(stop, struct stop_args)         \
+    X(stop, struct stop_command)      \
     X(fail, void)                     \
     X(feed, struct feed_command)      \
     X(move, struct move_command)      \

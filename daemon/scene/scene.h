@@ -40,9 +40,10 @@ struct scene {
     struct list worlds;
     struct list reports; /* voices with news for the loop thread */
     int real_count, audible_count;
-    int64_t rank_work; /* of ranking every world once */
-    int64_t work;      /* voices visited since the caller last cleared it, beyond one a command */
-    uint64_t ranking;  /* counts the rankings */
+    int64_t rank_work;   /* of ranking every world once */
+    int64_t work;        /* voices visited since the caller last cleared it, beyond one a command */
+    uint64_t ranking;    /* counts the rankings */
+    uint64_t admissions; /* gives voices their serial numbers */
     struct candidate *heap;
     struct tally tally;
     int audible_high_water;

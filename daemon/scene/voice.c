@@ -22,8 +22,9 @@ void voice_init(struct voice *voice, struct world *world, enum voice_kind kind, 
     voice->fade_in = voice->fade_out = fade_steady(1);
     voice->fading_until_s = -INFINITY;
     voice->fresh = voice->whole = true;
-    struct list *lists[] = {&voice->followers,     &voice->work_link,  &voice->seat_link,   &voice->news_link,
-                            &voice->follower_link, &voice->group_link, &voice->channel_link};
+    struct list *lists[] = {&voice->followers,    &voice->work_link,     &voice->seat_link,
+                            &voice->news_link,    &voice->follower_link, &voice->group_link,
+                            &voice->channel_link, &voice->replaced,      &voice->replaced_link};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
 }
@@ -70,23 +71,73 @@ void voice_release(struct scene *scene, struct voice *voice, enum parting partin
     world_changed(voice->world);
 }
 
-static void cue_followers(struct voice *voice, bool timed, double start_frame)
+void voice_schedule(const struct scene *scene, struct voice *voice, double start_frame)
+{
+    voice->start_frame = start_frame;
+    voice->start_known_at = scene->now;
+}
+
+double voice_start_s(const struct scene *scene, const struct voice *voice)
+{
+    return HAS(&voice->args, VOICE_at) ? scene->config.start_s + voice->start_frame / scene->config.rate
+                                       : scene->time_s;
+}
+
+/* A pause puts off a start that lies ahead by as long as it lasts, so that a sequence keeps its spacing. */
+static void put_off_start(const struct scene *scene, struct voice *voice)
+{
+    if (voice->hold == HOLD_PAUSED && !voice->placed && voice->start_frame > (double)voice->start_known_at)
+        voice->start_frame += (double)(scene->now - voice->start_known_at);
+    voice->start_known_at = scene->now;
+}
+
+static void cue_followers(const struct scene *scene, struct voice *voice, bool timed, double start_frame)
 {
     LIST_EACH (link, &voice->followers) {
         struct voice *follower = CONTAINER(link, struct voice, follower_link);
         list_remove(link);
-        follower->start_frame = start_frame;
+        voice_schedule(scene, follower, start_frame);
         follower->args.present &= ~BIT(VOICE_at);
         follower->args.present |= timed ? BIT(VOICE_at) : 0;
         voice_touch(follower);
     }
 }
 
+void voice_fade_out(struct voice *voice, double start_s, double length_s)
+{
+    if (voice->stopping && voice->fade_out.start_s + voice->fade_out.length_s <= start_s + length_s)
+        return;
+    voice->stopping = true;
+    groups_leave(voice);
+    fade_retarget(&voice->fade_out, 0, start_s, length_s);
+    voice->fading_until_s = MAX(voice->fading_until_s, start_s + length_s);
+    voice_touch(voice);
+}
+
+void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s)
+{
+    groups_leave(voice);
+    voice->replaced_fade_s = length_s;
+    list_append(&replacement->replaced, &voice->replaced_link);
+}
+
+static void fade_out_replaced(struct voice *voice, double start_s)
+{
+    LIST_EACH (link, &voice->replaced) {
+        struct voice *old = CONTAINER(link, struct voice, replaced_link);
+        list_remove(link);
+        voice_fade_out(old, start_s, old->replaced_fade_s);
+        voice->world->sounds_changed = true;
+    }
+}
+
 void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason, const char *cause)
 {
     struct world *world = voice->world;
+    list_remove(&voice->replaced_link);
+    fade_out_replaced(voice, scene->time_s);
     voice_release(scene, voice, reason == END_FINISHED ? PARTING_FINISHED : PARTING_FADE);
-    cue_followers(voice, false, 0);
+    cue_followers(scene, voice, false, 0);
     groups_leave(voice);
     list_remove(&voice->work_link);
     list_remove(&voice->seat_link);
@@ -123,12 +174,22 @@ static double length_of(const struct voice *voice)
     return (double)timeline_length(&voice->timeline);
 }
 
+double voice_end_s(const struct scene *scene, const struct voice *voice)
+{
+    if (voice->hold != HOLD_NONE)
+        return (double)INFINITY;
+    double left = length_of(voice) - voice_place(voice, scene->now) - voice->lead;
+    return scene->time_s + left / free_step(scene, voice) / scene->config.rate;
+}
+
 static void start_fade_in(struct voice *voice, double start_s)
 {
     if (voice->fade_in.start_s < (double)INFINITY)
         return;
     voice->fade_in.start_s = start_s;
-    voice->fading_until_s = MAX(voice->fading_until_s, start_s + voice->fade_in.length_s);
+    if (voice->fade_in.length_s > 0)
+        voice->fading_until_s = MAX(voice->fading_until_s, start_s + voice->fade_in.length_s);
+    fade_out_replaced(voice, start_s);
 }
 
 /* Turns `offset` and `at` into a place, once all that they depend on is known. */
@@ -200,13 +261,15 @@ static enum hold check_supply(struct scene *scene, struct voice *voice, enum hol
     return hold;
 }
 
-/* A voice that fades out is over when it has lost its source: it is never heard again. */
+/* A voice that fades out is over when it has lost its source: it is never heard again. A new one may still be
+ * waiting for its first source or its data, and then plays what is left of the fade. */
 static bool has_stopped(const struct scene *scene, const struct voice *voice)
 {
     const struct fade *fade = &voice->fade_out;
     if (!voice->stopping || scene->time_s < fade->start_s)
         return false;
-    bool awaits_its_turn = voice->fresh && (voice->args.restored || voice->hold == HOLD_NONE);
+    bool starts_soon = voice->hold == HOLD_NONE || voice->hold == HOLD_LOADING || voice->hold == HOLD_STARVED;
+    bool awaits_its_turn = voice->fresh && (voice->args.restored || starts_soon);
     return fade_is_over(fade, scene->time_s + 1e-9) || (!voice->source && !awaits_its_turn);
 }
 
@@ -215,10 +278,15 @@ void voice_update(struct scene *scene, struct voice *voice)
     struct world *world = voice->world;
     list_remove(&voice->work_link);
     catch_up(scene, voice);
+    put_off_start(scene, voice);
     bool paused = voice_is_paused(&world->tree, world->channels[voice->args.channel].ancestry, world->paused,
                                   voice->kind, &voice->args);
     enum hold hold = voice->placed ? HOLD_NONE : find_place(scene, voice, paused);
     hold = paused ? HOLD_PAUSED : hold;
+    if (voice->awaits_admission && hold == HOLD_NONE) {
+        groups_queue(scene, voice);
+        return;
+    }
     if (kind_is_stream(voice->kind) && voice->material.format)
         hold = check_supply(scene, voice, hold);
     bool hold_changed = hold != voice->hold;
@@ -226,7 +294,7 @@ void voice_update(struct scene *scene, struct voice *voice)
     if (voice->placed && voice->place >= length_of(voice)) {
         /* Its followers have been cued already, unless it was over before it began. */
         if (!voice->source && !list_is_empty(&voice->followers))
-            cue_followers(voice, true,
+            cue_followers(scene, voice, true,
                           (double)scene->now - (voice->place - length_of(voice)) / free_step(scene, voice));
         voice_end(scene, voice, voice->stopping ? END_STOPPED : END_FINISHED, NULL);
         return;
@@ -313,7 +381,7 @@ static double watch_end(struct scene *scene, struct voice *voice)
     double heard_left = left - voice->lead / voice->step;
     if (heard_left >= cue_frames)
         return heard_left - cue_frames + 1;
-    cue_followers(voice, true, (double)scene->now + heard_left);
+    cue_followers(scene, voice, true, (double)scene->now + heard_left);
     return left;
 }
 

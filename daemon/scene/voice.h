@@ -90,15 +90,17 @@ struct voice {
     /* Its place on the timeline was `place` at the mix's frame `place_at`, and grows by `step` a frame. */
     double place, step;
     int64_t place_at;
-    double first_place; /* it is silent before this, which is how it starts within a block */
-    double start_frame; /* on the mix, while `args` has `at` */
-    double lead;        /* how far its source is ahead of `place`; the mixer writes this */
+    double first_place;     /* it is silent before this, which is how it starts within a block */
+    double start_frame;     /* on the mix, while `args` has `at` */
+    int64_t start_known_at; /* the frame at which `start_frame` was last up to date with any pause */
+    double lead;            /* how far its source is ahead of `place`; the mixer writes this */
     enum hold hold;
     bool placed; /* `offset` and `at` have become `place` */
     bool fresh;  /* its clock waits for its first chance of a source */
     bool whole;  /* nothing of it has passed, so it needs no fade in */
     bool stopping, ended;
-    uint64_t chosen; /* the ranking that last chose it */
+    bool awaits_admission; /* it will face the limits on instances when it starts */
+    uint64_t chosen;       /* the ranking that last chose it */
     struct sound sound;
 
     struct material material;
@@ -107,7 +109,12 @@ struct voice {
     int64_t loud_until, played;
     bool supply_ended, supply_broken;
 
-    struct fade fades[VOICE_FADES], fade_in, fade_out;
+    struct fade fades[VOICE_FADES], fade_out;
+    struct fade fade_in; /* its start is the voice's own, and is infinite until that is known */
+    /* A crossfade: the voices in `replaced` fade out, each over its `replaced_fade_s`, when this one starts.
+     */
+    struct list replaced, replaced_link;
+    double replaced_fade_s;
     double fading_until_s;
 
     struct anchor anchor; /* what the client believes */
@@ -116,7 +123,7 @@ struct voice {
     enum end_reason reason;
     const char *cause;
 
-    uint64_t serial; /* in order of admission */
+    uint64_t serial; /* in order of admission; until then, of arrival */
     struct group *group;
     struct list work_link, news_link, follower_link, group_link, channel_link;
 };
@@ -135,11 +142,20 @@ static inline double voice_place(const struct voice *voice, int64_t frame)
 
 /* Asks for voice_update before the next ranking. */
 void voice_touch(struct voice *voice);
+void voice_schedule(const struct scene *scene, struct voice *voice, double start_frame);
+/* The time of its first frame, on the mix clock. Without `at`, that is now. */
+double voice_start_s(const struct scene *scene, const struct voice *voice);
+/* When it will have played to its end if nothing changes, on the mix clock. That may be never. */
+double voice_end_s(const struct scene *scene, const struct voice *voice);
 /* Finds out whether it has ended or is held, and writes its row. */
 void voice_update(struct scene *scene, struct voice *voice);
 /* Sets its speed and, if it is real, its sound; tells the client if it has strayed; books its next update. */
 void voice_pace(struct scene *scene, struct voice *voice);
 void voice_release(struct scene *scene, struct voice *voice, enum parting parting);
+/* The voice ends when the fade is over. Of two fades, the one that ends first holds. */
+void voice_fade_out(struct voice *voice, double start_s, double length_s);
+/* The same, from the moment at which `replacement` starts, or ends without having started. */
+void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s);
 void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason, const char *cause);
 void voice_tell(struct scene *scene, struct voice *voice, unsigned news);
 /* Seconds into the sound, now. */

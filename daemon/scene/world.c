@@ -1,3 +1,4 @@
+#include "daemon/scene/groups.h"
 #include "daemon/scene/scene.h"
 #include "daemon/scene/space.h"
 
@@ -23,8 +24,8 @@ void world_init(struct world *world, uint64_t id)
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;
         group_init(&channel->group);
     }
-    struct list *lists[] = {&world->touched, &world->watched, &world->fading,
-                            &world->real,    &world->fresh,   &world->link};
+    struct list *lists[] = {&world->touched, &world->watched, &world->fading,  &world->real,
+                            &world->fresh,   &world->link,    &world->starting};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
 }
@@ -91,6 +92,29 @@ static void sweep(struct scene *scene, struct world *world, int most)
     }
 }
 
+static void admit(struct scene *scene, struct voice *voice)
+{
+    const char *refusal = groups_admit(scene, voice);
+    if (refusal)
+        voice_end(scene, voice, END_REFUSED, refusal);
+    else
+        voice_update(scene, voice);
+}
+
+/* Voices are admitted once the others are up to date, so that those that have ended no longer count. */
+static void update_voices(struct scene *scene, struct world *world)
+{
+    scene->work = 0;
+    for (;;) {
+        if (!list_is_empty(&world->touched))
+            voice_update(scene, CONTAINER(world->touched.next, struct voice, work_link));
+        else if (!list_is_empty(&world->starting))
+            admit(scene, CONTAINER(world->starting.next, struct voice, work_link));
+        else
+            return;
+    }
+}
+
 void world_prepare(struct scene *scene, struct world *world)
 {
     double last_block_s = 2 * scene->time_s - scene_block_end_s(scene);
@@ -108,6 +132,5 @@ void world_prepare(struct scene *scene, struct world *world)
         list_append(&world->touched, world->fading.next);
     if (world->next_due <= scene->now)
         touch_due(scene, world);
-    while (!list_is_empty(&world->touched))
-        voice_update(scene, CONTAINER(world->touched.next, struct voice, work_link));
+    update_voices(scene, world);
 }

@@ -72,6 +72,7 @@ struct world {
     int shaped_count;
     /* Voices to update: before the next ranking; in the next block; and in turn, as they are not heard. */
     struct list touched, watched, fading;
+    struct list starting; /* voices that start in this block or the next, and have yet to be admitted */
     struct list real, fresh;
     int sweep_row, sweep_left; /* virtual voices have their speed looked at in turn */
     int64_t next_due, rank_after;

@@ -73,10 +73,15 @@ bool method_move(struct request *request)
 
 static void stop_voice(struct client *client, struct held_voice *held, const struct stop_args *args)
 {
-    PARCEL_ADD(client, stop, &held->voice, *args, 2);
+    struct held_voice *replacement = HAS(args, STOP_with) ? voices_find(client, args->with) : NULL;
+    if (replacement == held && !HAS(args, STOP_voice))
+        return;
+    struct stop_command stop = {args->fade, HAS(args, STOP_fade_at) ? args->fade_at : (double)NAN,
+                                replacement && replacement != held ? &replacement->voice : NULL};
+    PARCEL_ADD(client, stop, &held->voice, stop, 2);
     client->stopped_count += !held->stopped;
     held->stopped = true;
-    held->silenced = args->fade == 0 && !HAS(args, STOP_fade_at);
+    held->silenced = args->fade == 0 && !HAS(args, STOP_fade_at) && !stop.replacement;
 }
 
 static bool is_named(const struct held_voice *held, const struct stop_args *args, uint64_t channels)
@@ -97,7 +102,8 @@ static bool stop_many(struct request *request, const struct stop_args *args)
     size_t count = 0;
     for (struct held_voice *held = client->voices; held; held = held->hh.next)
         count += is_named(held, args, channels);
-    if (!parcel_reserve(client, count * (sizeof(struct command) + sizeof *args), &request->fault))
+    if (!parcel_reserve(client, count * (sizeof(struct command) + sizeof(struct stop_command)),
+                        &request->fault))
         return false;
     for (struct held_voice *held = client->voices; held; held = held->hh.next)
         if (is_named(held, args, channels))
@@ -116,7 +122,7 @@ bool method_stop(struct request *request)
                    ? stop_many(request, &args)
                    : REFUSE(request, INVALID, "voice: give it, or channel, or all");
     struct held_voice *held = voices_find(request->client, args.voice);
-    if (held && !parcel_reserve(request->client, sizeof args, &request->fault))
+    if (held && !parcel_reserve(request->client, sizeof(struct stop_command), &request->fault))
         return false;
     if (held)
         stop_voice(request->client, held, &args);

@@ -86,11 +86,11 @@ static bool run_entry(struct request *request, const msgpack_object *entry)
     const msgpack_object *items = entry->type == MSGPACK_OBJECT_ARRAY ? entry->via.array.ptr : NULL;
     request->method = METHOD_batch;
     request->args = NULL;
-    if (!items || entry->via.array.size < 1 || entry->via.array.size > 2 ||
-        items[0].type != MSGPACK_OBJECT_STR)
+    struct span name;
+    if (!items || entry->via.array.size < 1 || entry->via.array.size > 2 || !unpack_span(&items[0], &name))
         return REFUSE(request, INVALID, "messages: each must be [method, args]");
     request->args = entry->via.array.size == 2 ? &items[1] : NULL;
-    return run(request, (struct span){items[0].via.str.ptr, items[0].via.str.size});
+    return run(request, name);
 }
 
 bool method_batch(struct request *request)

@@ -1,6 +1,7 @@
 #include "daemon/server/streams.h"
 
 #include "daemon/server/parcel.h"
+#include "protocol/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -78,7 +79,10 @@ static bool prepare_fed(struct request *request, struct stream *stream, const st
     stream->format = (struct format){.rate = source->rate, .channels = source->channels};
     stream->sample_format = (enum sample_format)source->format;
     format_default_speakers(&stream->format);
-    int64_t frames = queue_frames(queue.queue, source->rate);
+    const struct options *options = request->client->hub->options;
+    double block_s = (double)options->block_frames / options->rate;
+    int64_t frames = queue_frames(queue_that_works_s(queue.queue, block_s, stream->args.pitch), source->rate);
+    stream->asked_frames = queue_frames(queue.queue, source->rate);
     return take_memory(request, stream, frames * source->channels * (int64_t)sizeof(float)) &&
            (ring_init(&stream->ring, frames, source->channels) || fault_no_memory(&request->fault));
 }
@@ -127,9 +131,12 @@ bool method_stream(struct request *request)
         loads_queue(request, load);
         loads_hurry(load);
     } else {
+        /* A client may never fill more than it asked for, so the voice must not wait for more. */
         struct material ready = {
-            .format = &stream->format, .ring = &stream->ring, .capacity = stream->ring.capacity};
+            .format = &stream->format, .ring = &stream->ring, .capacity = stream->asked_frames};
         voice_give_material(&held->voice, &ready);
+        if (stream->ring.capacity > stream->asked_frames)
+            streams_tell_played(held);
     }
     voices_start(request, held);
     return true;
@@ -190,6 +197,8 @@ void streams_tell_played(struct held_voice *held)
     struct played_args played = {0};
     PUT(&played, PLAYED, voice, held->id);
     PUT(&played, PLAYED, frames, held->stream->played);
+    if (held->stream->ring.capacity > held->stream->asked_frames)
+        PUT(&played, PLAYED, queue_frames, held->stream->ring.capacity);
     if (held->client->wants_events)
         outbox_event(held->client, EVENT_played, &played_table, &played);
 }

@@ -17,6 +17,7 @@ struct stream {
 
     struct ring ring;
     enum sample_format sample_format;
+    int64_t asked_frames; /* the ring is longer if so few would not work */
     int64_t written, played;
     bool ended;
 };

@@ -188,6 +188,50 @@ TEST(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute)
     assert_between(rig_status("memory_bytes"), 1, 1 << 20);
 }
 
+/* A game at 60 Hz pushes a steady level. Returns the longest gap in a second of it, in frames. */
+static int64_t longest_gap(foley *game, foley_voice voice)
+{
+    static float level[RATE];
+    for (int i = 0; i < RATE; i++)
+        level[i] = 0.5f;
+    for (int frame = 0; frame < 90; frame++) {
+        foley_stream_push(game, voice, level, RATE, FOLEY_F32);
+        rig_render(1.0 / 60);
+    }
+    foley_stop(game, voice, 0);
+    return take_longest_gap(take_part(rig_output(0), 0.4, 1.4), 0.3);
+}
+
+TEST(queue_that_is_too_short_for_the_block_is_made_longer)
+{
+    const struct {
+        const char *flags;
+        double queue_s;
+        float pitch;
+    } cases[] = {{"--block 1024", 0.05, 1}, {"--rate 44100 --block 4096", 0, 1}, {"--block 512", 0.05, 4}};
+    foley *game = rig_game("game");
+    for (size_t i = 0; i < 2 * sizeof cases / sizeof *cases; i++) {
+        /* The stream is made once before the library knows the block, and once after. */
+        bool is_early = i % 2 == 0;
+        if (!is_early)
+            rig_start(cases[i / 2].flags);
+        foley_voice voice =
+            foley_stream_pcm(game, WITH(sound_of((foley_clip){0}), s.pitch = cases[i / 2].pitch), RATE, 1,
+                             cases[i / 2].queue_s);
+        if (is_early)
+            rig_start(cases[i / 2].flags);
+        assert_int_equal(longest_gap(game, voice), 0);
+        rig_outage(0);
+    }
+}
+
+TEST(raw_client_is_told_of_the_longer_queue)
+{
+    rig_start_daemon("--block 1024");
+    rig_call("stream", "{'voice': 1, 'format': 'f32', 'rate': 48000, 'channels': 1, 'queue': 0.05}");
+    assert_between(number_at(rig_event("played"), "queue_frames"), 4 * 1024, 6 * 1024);
+}
+
 RUN_TESTS(RIGGED(generator_stream_is_exact_endless_and_released),
           RIGGED(starved_stream_fades_keeps_its_voice_and_goes_on),
           RIGGED(paused_stream_stays_paused_when_data_comes),
@@ -197,4 +241,6 @@ RUN_TESTS(RIGGED(generator_stream_is_exact_endless_and_released),
           RIGGED(file_stream_pauses_and_seeks_exactly_both_ways),
           RIGGED(positioned_stream_pans_and_falls_off_as_a_clip_does),
           RIGGED(stream_of_a_file_that_shrinks_ends_as_failed),
-          RIGGED(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute))
+          RIGGED(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute),
+          RIGGED(queue_that_is_too_short_for_the_block_is_made_longer),
+          RIGGED(raw_client_is_told_of_the_longer_queue))

@@ -226,6 +226,25 @@ TEST(variations_never_repeat_and_follow_their_seed)
     assert_between(longest, 600, 962);
 }
 
+TEST(voice_that_is_played_and_faded_out_in_one_frame_is_heard)
+{
+    foley *game = rig_start("");
+    soundfile_save(&(struct soundfile){.hz = 500, .frames = 2 * RATE}, sandbox_path("a.wav"));
+    foley_clip loaded = tone(game, 500, 2, 0.5);
+    rig_render(BLOCK_S);
+    for (int kind = 0; kind < 3; kind++) {
+        foley_voice voice = kind == 0 ? foley_play(game, PLAIN(loaded))
+                            : kind == 1
+                                ? foley_play(game, PLAIN(foley_load_file(game, sandbox_path("a.wav"))))
+                                : foley_stream_file(game, NULL, sandbox_path("a.wav"));
+        foley_stop(game, voice, 0.8);
+        struct take take = rig_render(192 * BLOCK_S);
+        assert_near(take_level(take_part(take, 0.19, 0.21), LEFT, 500), 0.75 * 0.5 * CENTRED, 0.005);
+        assert_near(take_last(take, 1e-4), 0.8 * RATE, BLOCK);
+        assert_int_equal(end_of(game, voice), FOLEY_END_STOPPED);
+    }
+}
+
 RUN_TESTS(RIGGED(voice_channel_and_state_fades_are_straight_lines),
           RIGGED(pitch_glides_and_the_library_knows_where_the_voice_is),
           RIGGED(fade_in_and_fade_out_reach_silence_smoothly), RIGGED(crossfade_keeps_the_power_level),
@@ -237,4 +256,5 @@ RUN_TESTS(RIGGED(voice_channel_and_state_fades_are_straight_lines),
           RIGGED(sound_repeats_a_given_number_of_times),
           RIGGED(intro_plays_once_the_body_repeats_and_leaving_plays_the_ending),
           RIGGED(stream_leaves_its_loop_as_a_clip_does), RIGGED(loop_can_be_left_in_its_last_block),
-          RIGGED(variations_never_repeat_and_follow_their_seed))
+          RIGGED(variations_never_repeat_and_follow_their_seed),
+          RIGGED(voice_that_is_played_and_faded_out_in_one_frame_is_heard))

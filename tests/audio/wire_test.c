@@ -1,4 +1,5 @@
 /* The protocol, as a client in another language sees it. */
+#include "protocol/pack.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -170,6 +171,52 @@ TEST(debug_variable_traces_both_sides)
     assert_contains(rig_log(), "0.25");
 }
 
+static void pack_bin(struct buffer *out, const char *text)
+{
+    pack_bytes_header(out, strlen(text));
+    buffer_append(out, text, strlen(text));
+}
+
+/* Several stock MessagePack-RPC clients send all text as bin. */
+TEST(names_keys_and_words_may_be_bin)
+{
+    rig_start_daemon("");
+    rig_wire_tone(1, 500, 0.1, 0.5);
+    struct buffer out = {0};
+    pack_array(&out, 3);
+    pack_int(&out, RPC_NOTIFICATION);
+    pack_bin(&out, "batch");
+    pack_array(&out, 1);
+    pack_map(&out, 1);
+    pack_bin(&out, "messages");
+    pack_array(&out, 2);
+
+    pack_array(&out, 2);
+    pack_bin(&out, "loop");
+    pack_map(&out, 3);
+    pack_bin(&out, "voice");
+    pack_int(&out, 1);
+    pack_bin(&out, "clip");
+    pack_int(&out, 1);
+    pack_bin(&out, "when_virtual");
+    pack_bin(&out, "wait");
+
+    pack_array(&out, 2);
+    pack_bin(&out, "move");
+    pack_map(&out, 2);
+    pack_bin(&out, "fields");
+    pack_array(&out, 1);
+    pack_bin(&out, "gain");
+    pack_bin(&out, "data");
+    pack_bytes_header(&out, sizeof(uint64_t) + sizeof(float));
+    buffer_append(&out, &(uint64_t){1}, sizeof(uint64_t));
+    buffer_append(&out, &(float){0.5f}, sizeof(float));
+
+    assert_int_equal(write(rig.wire.fd, out.data, out.end), out.end);
+    buffer_finish(&out);
+    assert_near(take_level(rig_render(0.1), LEFT, 500), 0.25 * CENTRED, 1e-4);
+}
+
 RUN_TESTS(RIGGED(hello_comes_first_and_reports_the_limits), RIGGED(errors_name_the_field_and_change_nothing),
           RIGGED(batch_and_move_apply_their_good_entries_and_report_each_bad_one),
           RIGGED(descriptor_is_consumed_even_when_its_message_fails),
@@ -177,4 +224,4 @@ RUN_TESTS(RIGGED(hello_comes_first_and_reports_the_limits), RIGGED(errors_name_t
           RIGGED(stop_by_channel_and_paused_world_work_without_the_library),
           RIGGED(same_messages_give_the_same_samples_however_time_is_cut_up),
           RIGGED(one_shot_that_has_expired_in_a_late_batch_is_never_heard),
-          RIGGED(debug_variable_traces_both_sides))
+          RIGGED(debug_variable_traces_both_sides), RIGGED(names_keys_and_words_may_be_bin))

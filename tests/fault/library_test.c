@@ -210,9 +210,24 @@ TEST(nonsense_from_the_socket_is_an_outage_like_any_other)
     assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
+TEST(handle_of_one_connection_means_nothing_to_another)
+{
+    foley *one = rig_start(""), *other = rig_game("other");
+    foley_clip clip = steady(one, 0.1, 1);
+    foley_voice voice = foley_loop(one, PLAIN(clip));
+    foley_voice others = foley_loop(other, PLAIN(steady(other, 0.2, 1)));
+    assert_int_not_equal(voice.id, others.id);
+    foley_stop(other, voice, 0);
+    assert_int_equal(foley_loop(other, PLAIN(clip)).id, 0);
+    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.3 * CENTRED, 1e-6);
+    rig_close_game(one);
+    assert_int_not_equal(steady(rig_game("again"), 0.1, 1).id, clip.id);
+}
+
 RUN_TESTS(RIGGED(null_and_stale_handles_are_harmless),
           RIGGED(struct_of_an_older_or_newer_size_is_read_and_written_only_so_far),
           RIGGED(many_threads_share_a_connection_through_a_restart),
           RIGGED(child_of_fork_cannot_disturb_the_parent_and_exec_inherits_nothing),
           RIGGED(poll_loop_is_woken_by_its_descriptor_and_timeout),
-          RIGGED(nonsense_from_the_socket_is_an_outage_like_any_other))
+          RIGGED(nonsense_from_the_socket_is_an_outage_like_any_other),
+          RIGGED(handle_of_one_connection_means_nothing_to_another))

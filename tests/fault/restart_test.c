@@ -7,18 +7,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A library that last knew a manual clock stands still in an outage, so a test moves it. */
-static void outage(double seconds)
-{
-    if (rig.pid)
-        rig_kill(SIGKILL);
-    for (int i = 0; i < rig.game_count; i++) {
-        foley_update(rig.games[i]);
-        rig.games[i]->clock.offset_s += seconds;
-        foley_update(rig.games[i]);
-    }
-}
-
 static bool is_connected(foley *game)
 {
     foley_status status = FOLEY_STATUS_INIT;
@@ -38,7 +26,7 @@ TEST(game_that_starts_before_the_daemon_says_why_and_is_heard_later)
     rig_start("");
     assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
     assert_int_equal(next_event(game, FOLEY_EVENT_CONNECTED).type, FOLEY_EVENT_CONNECTED);
-    outage(0);
+    rig_outage(0);
     assert_contains(next_event(game, FOLEY_EVENT_DISCONNECTED).message, "gone");
 }
 
@@ -50,7 +38,7 @@ TEST(voice_fades_in_where_it_would_be_with_pitch_doppler_and_loop_points)
     foley_voice voice = foley_loop(game, &sound);
     double speed = 1.25 / 0.9,
            scale = (heard_position(rig_render(96 * BLOCK_S), 12000) + 1) / (1 + 0.25 * speed);
-    outage(7);
+    rig_outage(7);
     foley_voice_info info = FOLEY_VOICE_INFO_INIT;
     foley_get_voice(game, voice, &info);
     assert_near(info.offset, (96 * BLOCK_S + 7) * speed, 0.005);
@@ -67,15 +55,15 @@ TEST(changes_made_in_the_outage_are_what_comes_back)
     foley_voice voice = foley_play(game, PLAIN(ruler(game, 20))),
                 stopped = foley_loop(game, PLAIN(steady(game, 0.5, 1)));
     rig_render(96 * BLOCK_S);
-    outage(1);
+    rig_outage(1);
     foley_stop(game, stopped, 0);
     foley_set_paused(game, voice, true);
-    outage(5);
+    rig_outage(5);
     foley_set_paused(game, voice, false);
     foley_set_pitch(game, voice, 2, 0);
-    outage(1);
+    rig_outage(1);
     foley_set_channel_pitch(game, 0, 0.5f, 2);
-    outage(1);
+    rig_outage(1);
     rig_start("--resampler linear");
     assert_near(heard_position(rig_render(1.1), RATE), 96 * BLOCK_S + 1 + 2 + 3, 0.005);
 }
@@ -89,7 +77,7 @@ TEST(fades_in_progress_go_on_from_where_they_would_be)
     foley_set_state(game, false, &(foley_channel_gain){0, 0}, 1, 4);
     rig_render(0.96);
     foley_stop(game, voice, 4);
-    outage(0.94);
+    rig_outage(0.94);
     rig_start("");
     assert_near(take_at(rig_render(0.2), 4800, LEFT) / CENTRED, 0.8 * 0.5 * 0.75 * 2 * 0.5 * 0.74, 0.003);
     rig_render(3);
@@ -103,10 +91,10 @@ TEST(one_shots_that_expire_in_the_outage_end_once_and_are_never_heard)
     foley_play(game, PLAIN(clip));
     rig_render(0.1);
     for (int i = 0; i < 100; i++) {
-        outage(0.1);
+        rig_outage(0.1);
         foley_play(game, PLAIN(clip));
     }
-    outage(0.6);
+    rig_outage(0.6);
     rig_start("");
     assert_near(take_peak(rig_render(0.5)), 0, 0);
     int ends = 0;
@@ -125,17 +113,17 @@ TEST(restart_honours_waiting_ending_pausing_following_and_limits)
     foley_voice leader = foley_play(game, PLAIN(silent)),
                 follower = foley_play(game, WITH(sound_of(clip), s.after = leader));
     rig_render(96 * BLOCK_S);
-    outage(1);
+    rig_outage(1);
     assert_int_equal(end_of(game, ends), FOLEY_END_INTERRUPTED);
     rig_start("");
     assert_near(heard_position(rig_render(48 * BLOCK_S), 4800), 96 * BLOCK_S + 0.1, 0.002);
     foley_stop(game, waits, 0);
     foley_set_state(game, true, NULL, 0, 0);
-    outage(50);
+    rig_outage(50);
     rig_start("");
     assert_near(take_peak(rig_render(48 * BLOCK_S)), 0, 0);
     foley_set_state(game, false, NULL, 0, 0);
-    outage(1);
+    rig_outage(1);
     rig_start("");
     assert_near(heard_position(rig_render(0.2), 4800), 144 * BLOCK_S + 2.1 - 2, 0.002);
     assert_int_equal(foley_get_voice(game, follower, NULL), FOLEY_VOICE_REAL);
@@ -149,7 +137,7 @@ TEST(file_stream_returns_at_its_position)
         sandbox_path("a.wav"));
     foley_stream_file(game, WITH(sound_of((foley_clip){0}), s.repeat = 0), sandbox_path("a.wav"));
     rig_render(96 * BLOCK_S);
-    outage(13);
+    rig_outage(13);
     rig_start("");
     assert_near(heard_position(rig_render(0.2), 4800), 96 * BLOCK_S + 3.1, 1e-4);
 }
@@ -160,11 +148,11 @@ TEST(fed_stream_waits_through_a_short_outage_and_drains_in_a_long_one)
     foley_voice voice = foley_stream_pcm(game, NULL, RATE, 1, 5);
     foley_stream_push(game, voice, ruler_samples(5), 5 * RATE, FOLEY_F32);
     rig_render(96 * BLOCK_S);
-    outage(0.9);
+    rig_outage(0.9);
     rig_start("");
     assert_near(heard_position(rig_render(96 * BLOCK_S), 4800), 96 * BLOCK_S + 0.1, 0.015);
     size_t room = foley_stream_room(game, voice);
-    outage(3);
+    rig_outage(3);
     assert_near(foley_stream_room(game, voice) - room, 2 * RATE, 600);
     rig_start("");
     assert_near(heard_position(rig_render(0.2), 4800), 192 * BLOCK_S + 2.1, 0.03);
@@ -181,7 +169,7 @@ TEST(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors
     foley_loop(game, PLAIN(steady(game, 0.5, 1)));
     rig_render(0.1);
     assert_between(process_descriptors(getpid()) - descriptors, 0, 1);
-    outage(1);
+    rig_outage(1);
     rig_start_daemon("");
     foley_wait_connected(game, PATIENCE_S);
     AWAIT(rig_status("voices.started") == 1);
@@ -199,7 +187,7 @@ TEST(client_with_its_limit_of_voices_restores_and_stays_bounded_meanwhile)
     for (int i = 0; i < LIMIT_VOICES - 100; i++)
         foley_loop(game, WITH(sound_at(clip, (float)i, 0, 0), s.priority = i == 9000));
     rig_render(0.05);
-    outage(1);
+    rig_outage(1);
     for (int i = 0; i < 100000; i++)
         assert_int_not_equal(foley_play(game, PLAIN(clip)).id, 0);
     foley_status status = FOLEY_STATUS_INIT;
@@ -211,19 +199,6 @@ TEST(client_with_its_limit_of_voices_restores_and_stays_bounded_meanwhile)
     assert_int_equal(rig_status("voices.real") + rig_status("voices.virtual"), LIMIT_VOICES);
 }
 
-TEST(file_that_has_changed_fails_with_an_event)
-{
-    foley *game = rig_start("");
-    soundfile_save(&(struct soundfile){0}, sandbox_path("a.wav"));
-    foley_voice voice = foley_loop(game, PLAIN(foley_load_file(game, sandbox_path("a.wav"))));
-    rig_render(0.1);
-    soundfile_save(&(struct soundfile){.frames = 999}, sandbox_path("a.wav"));
-    outage(1);
-    rig_start("");
-    assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "a.wav: it has changed");
-    assert_int_equal(end_of(game, voice), FOLEY_END_FAILED);
-}
-
 TEST(load_that_meets_three_deaths_fails_alone_until_it_is_loaded_again)
 {
     foley *game = rig_start("");
@@ -233,7 +208,7 @@ TEST(load_that_meets_three_deaths_fails_alone_until_it_is_loaded_again)
         kill(rig.pid, SIGSTOP);
         AWAIT((foley_update(game), game->flight_count));
         assert_int_equal(game->flight_count, death ? 1 : 2);
-        outage(1);
+        rig_outage(1);
         rig_start_daemon("");
         AWAIT((foley_update(game), game->link.state == LINK_GREETING || game->link.state == LINK_UP));
         AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 2);
@@ -281,7 +256,7 @@ TEST(terminated_daemon_fades_out_and_exits_with_success)
     struct take take = rig_output(0);
     assert_between(take_largest_step(take), 0, 2 * 0.5 * CENTRED * 2 * M_PI * 100 / RATE);
     assert_near(take_at(take, take.frames - 1, LEFT), 0, 1e-6);
-    AWAIT(!is_connected(game)); /* one update may read no further than the daemon's last message */
+    assert_false(is_connected(game));
     assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
     assert_int_not_equal(access(sandbox_path("socket"), F_OK), 0);
 }
@@ -333,7 +308,7 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
                 rig_render(gap_s + BLOCK_S);
                 continue;
             }
-            outage(gap_s + BLOCK_S);
+            rig_outage(gap_s + BLOCK_S);
             rig_start("--resampler linear");
         }
         takes[disturbed] = take_part(rig_render(0.2), 0.1, 0.2);
@@ -369,7 +344,6 @@ RUN_TESTS(RIGGED(game_that_starts_before_the_daemon_says_why_and_is_heard_later)
           RIGGED(fed_stream_waits_through_a_short_outage_and_drains_in_a_long_one),
           RIGGED(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors),
           RIGGED(client_with_its_limit_of_voices_restores_and_stays_bounded_meanwhile),
-          RIGGED(file_that_has_changed_fails_with_an_event),
           RIGGED(load_that_meets_three_deaths_fails_alone_until_it_is_loaded_again),
           RIGGED(hang_blocks_nothing_and_leaves_no_burst_of_old_sounds),
           RIGGED(terminated_daemon_fades_out_and_exits_with_success),

@@ -323,7 +323,11 @@ static void compare_voice(struct game *game, const struct voice *voice)
         ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0);
     uint64_t different = table_differences(&voice_table, &voice->args, &seen.args, fields);
     CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
-    CHECK(seen.paused == voice->paused && seen.stopping == voice->stopping, "voice %llu", id);
+    /* A loop that had waited for room may have been started again since the last block. */
+    if (voice->key && voice->key->retry_s > clock_now(game->audio) + 0.24)
+        return;
+    CHECK(seen.paused == voice->paused && (seen.stopping == voice->stopping || voice->crossfade.to),
+          "voice %llu", id);
     double offset_s = position_offset(game->audio, voice, clock_now(game->audio));
     CHECK(voice->feed || !seen.placed || fabs(offset_s - seen.offset_s) < 0.01 * fmax(seen.speed, 1),
           "voice %llu at %g, not %g", id, offset_s, seen.offset_s);
@@ -371,7 +375,9 @@ static void advance(int blocks)
     sync_all();
     CHECK(foley_wait_advance(sim.games[0].audio, (uint64_t)blocks * BLOCK, 100) == FOLEY_OK, "%s",
           foley_last_error());
-    sync_all();
+    /* One round may start a waiting loop again, and the next bring the news of its refusal. */
+    for (int round = 0; round < 2 * KEYS; round++)
+        sync_all();
     CHECK(lab_sources_are_sound(), "sources");
 }
 

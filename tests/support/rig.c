@@ -1,5 +1,7 @@
 #include "tests/support/rig.h"
 
+#include "client-lib/src/state.h"
+
 #include <signal.h>
 
 #define RULER_SCALE 0.02 /* a second */
@@ -45,6 +47,18 @@ int rig_kill(int signal)
     int status = process_end(rig.pid, signal);
     rig.pid = 0;
     return status;
+}
+
+/* A library that last knew a manual clock stands still in an outage, so this moves its clock. */
+void rig_outage(double seconds)
+{
+    if (rig.pid)
+        rig_kill(SIGKILL);
+    for (int i = 0; i < rig.game_count; i++) {
+        foley_update(rig.games[i]);
+        rig.games[i]->clock.offset_s += seconds;
+        foley_update(rig.games[i]);
+    }
 }
 
 void rig_close_game(foley *game)

@@ -35,6 +35,8 @@ foley *rig_start(const char *flags);
 /* The same with no game. */
 void rig_start_daemon(const char *flags);
 int rig_kill(int signal);
+/* Kills the daemon, if there is one, and lets so much time pass for every game. */
+void rig_outage(double seconds);
 foley *rig_game(const char *name);
 void rig_close_game(foley *game);
 char *rig_log(void);

@@ -1,0 +1,15 @@
+#include "protocol/queue.h"
+
+#include "protocol/messages.h"
+
+/* The daemon reports what it has played before it mixes a block, and then needs the next block in the queue
+ * as well. It may mix a third straight after, when the device asks for two at once. */
+enum { BLOCKS = 3 };
+/* The frames that are kept for a fade-out, and the time that a game at 60 Hz takes to answer. */
+#define MARGIN_S 0.034
+
+double queue_that_works_s(double queue_s, double block_s, float pitch)
+{
+    double least_s = (BLOCKS * block_s + MARGIN_S) * (double)pitch;
+    return fmax(queue_s, fmin(least_s, queue_table.fields[QUEUE_queue].max));
+}

@@ -1,0 +1,141 @@
+/* A crossfade begins when its new voice does, whatever that voice waits for. */
+#include "tests/support/rig.h"
+#include "tests/support/soundfile.h"
+
+enum { OLD_HZ = 500, NEW_HZ = 1500 };
+
+#define FULL (0.5 * CENTRED)
+
+static foley_voice start_old(foley *game)
+{
+    foley_voice old = foley_loop(game, PLAIN(tone(game, OLD_HZ, 1, 0.5)));
+    rig_render(48 * BLOCK_S);
+    return old;
+}
+
+static foley_sound new_sound(foley *game)
+{
+    return sound_of(tone(game, NEW_HZ, 1, 0.5));
+}
+
+/* The take holds a constant-power crossfade of one second, which starts at `start_s`. */
+static void assert_crossfade(struct take take, double start_s)
+{
+    for (int tenth = 1; tenth + 1 < take.frames * 10 / RATE; tenth++) {
+        struct take part = take_part(take, tenth / 10.0 - 0.01, tenth / 10.0 + 0.01);
+        double along = fmin(fmax(tenth / 10.0 - start_s, 0), 1);
+        assert_near(take_rms(part, LEFT), FULL * M_SQRT1_2, 0.005);
+        assert_near(take_level(part, LEFT, NEW_HZ), FULL * sin(along * M_PI / 2), 0.01);
+        assert_near(take_level(part, LEFT, OLD_HZ), FULL * cos(along * M_PI / 2), 0.01);
+    }
+}
+
+TEST(crossfade_waits_for_a_scheduled_start)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game);
+    foley_crossfade(game, old, foley_loop(game, WITH(new_sound(game), s.at = foley_clock(game) + 2)), 1);
+    assert_crossfade(rig_render(3.5), 2);
+    assert_int_equal(end_of(game, old), FOLEY_END_STOPPED);
+}
+
+TEST(crossfade_to_a_voice_that_was_scheduled_in_an_earlier_frame_waits_too)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game);
+    foley_voice fresh = foley_loop(game, WITH(new_sound(game), s.at = foley_clock(game) + 2));
+    rig_render(75 * BLOCK_S);
+    foley_crossfade(game, old, fresh, 1);
+    assert_crossfade(rig_render(3), 1.6);
+}
+
+TEST(crossfade_waits_for_the_end_of_the_new_voices_leader)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game), leader = foley_play(game, PLAIN(steady(game, 0, 1.5)));
+    foley_crossfade(game, old, foley_loop(game, WITH(new_sound(game), s.after = leader)), 1);
+    assert_crossfade(rig_render(3), 1.5);
+}
+
+TEST(crossfade_waits_while_the_new_voice_is_paused)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game), fresh = foley_loop(game, WITH(new_sound(game), s.paused = true));
+    foley_crossfade(game, old, fresh, 1);
+    assert_crossfade(rig_render(300 * BLOCK_S), 99);
+    foley_set_paused(game, fresh, false);
+    assert_crossfade(rig_render(1.5), 0);
+}
+
+TEST(crossfade_waits_for_a_file_to_open)
+{
+    foley *game = rig_start("");
+    soundfile_save(&(struct soundfile){.hz = NEW_HZ, .frames = 3 * RATE}, sandbox_path("new.wav"));
+    foley_voice old = start_old(game);
+    foley_crossfade(game, old, foley_stream_file(game, NULL, sandbox_path("new.wav")), 1);
+    assert_crossfade(rig_render(1.5), 0);
+}
+
+TEST(crossfade_with_no_length_is_a_cut_at_the_new_start)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game);
+    foley_crossfade(game, old, foley_loop(game, WITH(new_sound(game), s.at = foley_clock(game) + 1)), 0);
+    struct take take = rig_render(2);
+    assert_near(take_level(take_part(take, 0.9, 0.98), LEFT, OLD_HZ), FULL, 0.001);
+    assert_near(take_level(take_part(take, 1.02, 1.1), LEFT, OLD_HZ), 0, 0.001);
+    assert_near(take_level(take_part(take, 1.02, 1.1), LEFT, NEW_HZ), FULL, 0.001);
+}
+
+TEST(old_voice_fades_when_the_new_one_ends_without_starting)
+{
+    foley *game = rig_start("");
+    foley_voice old = start_old(game);
+    foley_voice fresh = foley_loop(game, WITH(new_sound(game), s.at = foley_clock(game) + 9));
+    foley_crossfade(game, old, fresh, 1);
+    rig_render(75 * BLOCK_S);
+    foley_stop(game, fresh, 0);
+    assert_near(take_level(take_part(rig_render(1.2), 0.49, 0.51), LEFT, OLD_HZ), FULL * M_SQRT1_2, 0.01);
+    assert_int_equal(end_of(game, old), FOLEY_END_STOPPED);
+}
+
+TEST(crossfade_goes_on_through_a_restart_before_it_and_during_it)
+{
+    const double restarts_s[] = {0.8, 1.76, 2.24};
+    for (int round = 0; round < 6; round++) {
+        foley *game = rig_start("");
+        foley_voice old = start_old(game), leader = foley_play(game, PLAIN(steady(game, 0, 2)));
+        foley_sound sound = new_sound(game);
+        if (round % 2)
+            sound.after = leader;
+        else
+            sound.at = foley_clock(game) + 2;
+        foley_crossfade(game, old, foley_loop(game, &sound), 1);
+        rig_render(restarts_s[round / 2]);
+        rig_outage(0.36);
+        rig_start("");
+        assert_crossfade(rig_render(2.5), 2 - restarts_s[round / 2] - 0.36);
+        foley_stop_all(game, 0);
+        rig_outage(0);
+    }
+}
+
+TEST(raw_client_crossfades_with_stop_and_with)
+{
+    rig_start_daemon("");
+    rig_wire_tone(1, OLD_HZ, 1, 0.5);
+    rig_wire_tone(2, NEW_HZ, 1, 0.5);
+    rig_call("loop", "{'voice': 1, 'clip': 1, 'fade_shape': 'power'}");
+    rig_call("loop", "{'voice': 2, 'clip': 2, 'fade_shape': 'power', 'fade': 1, 'at': 1.2}");
+    rig_call("stop", "{'all': true, 'with': 2, 'fade': 1}");
+    assert_crossfade(rig_render(3), 1.2);
+}
+
+RUN_TESTS(RIGGED(crossfade_waits_for_a_scheduled_start),
+          RIGGED(crossfade_to_a_voice_that_was_scheduled_in_an_earlier_frame_waits_too),
+          RIGGED(crossfade_waits_for_the_end_of_the_new_voices_leader),
+          RIGGED(crossfade_waits_while_the_new_voice_is_paused), RIGGED(crossfade_waits_for_a_file_to_open),
+          RIGGED(crossfade_with_no_length_is_a_cut_at_the_new_start),
+          RIGGED(old_voice_fades_when_the_new_one_ends_without_starting),
+          RIGGED(crossfade_goes_on_through_a_restart_before_it_and_during_it),
+          RIGGED(raw_client_crossfades_with_stop_and_with))

@@ -1,0 +1,108 @@
+/* Emitters of foley_set_loops that have lost their voice return when there is room. */
+#include "tests/support/rig.h"
+
+static foley_emitter emitter(uint64_t key, foley_clip clip)
+{
+    foley_emitter made = FOLEY_EMITTER_INIT;
+    made.key = key;
+    made.clip = clip;
+    made.flat = true;
+    return made;
+}
+
+/* Posts the set in each of thirty frames, and returns their sound. */
+static struct take play_frames(foley *game, const foley_emitter *set, size_t count)
+{
+    int64_t first = rig.frames_read;
+    for (int frame = 0; frame < 30; frame++) {
+        assert_int_equal(foley_set_loops(game, set, count), FOLEY_OK);
+        rig_render(3 * BLOCK_S);
+    }
+    return rig_output(first);
+}
+
+static double last_level(struct take take)
+{
+    return take_at(take, take.frames - 1, LEFT) / CENTRED;
+}
+
+TEST(refused_emitter_starts_when_another_leaves)
+{
+    foley *game = rig_start("");
+    foley_limit_channel(game, 0, 1, FOLEY_STEAL_NONE, 0);
+    foley_emitter set[] = {emitter(1, steady(game, 0.1, 1)), emitter(2, steady(game, 0.4, 1))};
+    assert_near(last_level(play_frames(game, set, 2)), 0.1, 1e-5);
+    set[1].gain = 0.5f;
+    assert_near(last_level(play_frames(game, set, 2)), 0.1, 1e-5);
+    struct take take = play_frames(game, set + 1, 1);
+    assert_near(take_at(take, 12 * BLOCK, LEFT) / CENTRED, 0.2, 1e-5);
+    assert_int_not_equal(foley_loop_voice(game, 2).id, 0);
+}
+
+TEST(stolen_emitter_returns_when_the_thief_ends_though_the_set_is_not_posted_again)
+{
+    foley *game = rig_start("");
+    foley_limit_channel(game, 0, 1, FOLEY_STEAL_OLDEST, 0);
+    foley_emitter engine = emitter(1, steady(game, 0.1, 1));
+    play_frames(game, &engine, 1);
+    foley_voice thief = foley_play(game, PLAIN(steady(game, 0.3, 0.5)));
+    for (int frame = 0; frame < 8; frame++)
+        assert_near(last_level(rig_render(0.05)), 0.3, 1e-5);
+    for (int frame = 0; frame < 4; frame++)
+        rig_render(0.05);
+    assert_near(last_level(rig_render(0.05)), 0.1, 1e-5);
+    assert_int_equal(end_of(game, thief), FOLEY_END_FINISHED);
+}
+
+TEST(emitters_over_a_limit_do_not_steal_from_each_other_for_ever)
+{
+    foley *game = rig_start("");
+    foley_clip hum = steady(game, 0.1, 1);
+    foley_limit_clip(game, hum, 2, FOLEY_STEAL_OLDEST, 0);
+    foley_emitter set[] = {emitter(1, hum), emitter(2, hum), emitter(3, hum), emitter(4, hum)};
+    play_frames(game, set, 4);
+    assert_near(take_largest_step(play_frames(game, set, 4)), 0, 0);
+    assert_int_equal(rig_status("voices.started"), 4);
+    foley_limit_clip(game, hum, 3, FOLEY_STEAL_OLDEST, 0);
+    assert_near(last_level(play_frames(game, set, 4)), 0.3, 1e-5);
+    assert_int_equal(rig_status("voices.started"), 5);
+}
+
+TEST(emitter_that_came_too_soon_starts_after_the_interval)
+{
+    foley *game = rig_start("");
+    foley_clip hum = steady(game, 0.1, 1);
+    foley_limit_clip(game, hum, 0, FOLEY_STEAL_NONE, 0.6);
+    foley_emitter set[] = {emitter(1, hum), emitter(2, hum)};
+    assert_near(last_level(play_frames(game, set, 2)), 0.1, 1e-5);
+    assert_near(last_level(play_frames(game, set, 2)), 0.2, 1e-5);
+}
+
+TEST(culled_emitter_returns_when_it_can_be_heard_again)
+{
+    foley *game = rig_start("");
+    foley_emitter engine = emitter(1, steady(game, 0.1, 1));
+    engine.sound = WITH(sound_of(engine.clip), s.when_virtual = FOLEY_VIRTUAL_END);
+    play_frames(game, &engine, 1);
+    engine.gain = 0;
+    assert_near(last_level(play_frames(game, &engine, 1)), 0, 0);
+    engine.gain = 1;
+    assert_near(last_level(play_frames(game, &engine, 1)), 0.1, 1e-5);
+}
+
+TEST(emitter_whose_file_is_bad_fails_once)
+{
+    foley *game = rig_start("");
+    file_write(sandbox_path("bad.wav"), "no sound", 8);
+    foley_emitter engine = emitter(1, foley_load_file(game, sandbox_path("bad.wav")));
+    play_frames(game, &engine, 1);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ENDED).reason, FOLEY_END_FAILED);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ENDED).type, FOLEY_EVENT_NONE);
+}
+
+RUN_TESTS(RIGGED(refused_emitter_starts_when_another_leaves),
+          RIGGED(stolen_emitter_returns_when_the_thief_ends_though_the_set_is_not_posted_again),
+          RIGGED(emitters_over_a_limit_do_not_steal_from_each_other_for_ever),
+          RIGGED(emitter_that_came_too_soon_starts_after_the_interval),
+          RIGGED(culled_emitter_returns_when_it_can_be_heard_again),
+          RIGGED(emitter_whose_file_is_bad_fails_once))
