@@ -1,5 +1,6 @@
 /* One block, from the scene through the mixer to the output. */
 #include "daemon/engine/internal.h"
+#include "daemon/mixer/openal_gate.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -11,7 +12,9 @@ static struct source *seat(void *owner)
 
 static void release(void *owner, const struct voice *voice, enum parting parting)
 {
-    mixer_release(((struct engine *)owner)->mixer, voice, parting);
+    struct engine *engine = owner;
+    if (engine->mixer)
+        mixer_release(engine->mixer, voice, parting);
 }
 
 static void supply(void *owner, struct voice *voice, int64_t place)
@@ -37,8 +40,8 @@ struct stage block_stage(struct engine *engine)
 
 void block_adopt_mixer(struct engine *engine)
 {
-    if (!engine->mixer && (engine->mixer = engine->opened))
-        mixer_adopt(engine->mixer);
+    if (!engine->mixer && engine->opened && mixer_adopt(engine->opened))
+        engine->mixer = engine->opened;
 }
 
 int block_cap(const struct engine *engine)
@@ -59,11 +62,17 @@ void block_render(struct engine *engine)
     struct scene *scene = &engine->scene;
     struct gauges *gauges = &engine->gauges;
     scene_prepare(scene);
-    scene_assign(scene, block_cap(engine));
-    if (engine->mixer) {
+    /* While OpenAL cannot render, every voice is virtual, and so comes back at the right place. */
+    engine->held_up = engine->mixer && !openal_gate_enter();
+    scene_assign(scene, engine->held_up ? 0 : block_cap(engine));
+    if (engine->held_up) {
+        memset(engine->block, 0,
+               (size_t)(scene->config.block_frames * engine->config.mixer.channels) * sizeof(float));
+    } else if (engine->mixer) {
         const struct pool *pool = mixer_pool(engine->mixer);
         mixer_render(engine->mixer, scene, engine->stopping ? 0 : engine->volume, engine->hrtf,
                      engine->block);
+        openal_gate_leave();
         set_gauge(engine, &gauges->sources_high_water, pool->counts.high_water);
         set_gauge(engine, &gauges->source_limit, pool->counts.failures ? pool->counts.limit : 0);
     }

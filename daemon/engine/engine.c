@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAP_S = 1 };
+enum { TAP_S = 1, OPENING_S = 1 };
 
 static void *open_mixer(void *argument)
 {
@@ -12,7 +12,7 @@ static void *open_mixer(void *argument)
     engine->opened = mixer_open(&engine->config.mixer, engine->hrtf, &engine->failure);
     engine->gauges.failed = !engine->opened;
     engine_wake(engine);
-    engine->config.notify(engine->config.owner);
+    worker_call_back(engine->config.notify, engine->config.owner);
     return NULL;
 }
 
@@ -87,19 +87,17 @@ void engine_stop(struct engine *engine)
     if (engine->running)
         pthread_join(engine->thread, NULL);
     engine->running = false;
-    if (engine->mixer)
-        mixer_adopt(engine->mixer);
+    /* A mixer that a sound server holds up is left as it is, for the process's end to clear away. */
+    if (engine->mixer && !mixer_adopt(engine->mixer))
+        engine->opened = engine->mixer = NULL;
 }
 
 void engine_close(struct engine *engine)
 {
     if (!engine)
         return;
-    /* A sound server that never answers must not keep the daemon from exiting. */
-    if (engine->opening && !engine->opened && !engine->gauges.failed)
+    if (engine->opening && !worker_join_or_abandon(engine->opener, engine->scene.config.start_s + OPENING_S))
         return;
-    if (engine->opening)
-        pthread_join(engine->opener, NULL);
     mixer_close(engine->opened);
     block_ring_finish(&engine->tap);
     sem_destroy(&engine->bell);

@@ -37,6 +37,7 @@ struct engine {
     int64_t tap_missed;
     struct shedding shedding;
     bool resting, realtime, has_news;
+    bool held_up; /* a sound server kept OpenAL from rendering the last block */
 };
 
 /* Audio thread. */

@@ -118,7 +118,8 @@ static void mix_block(struct pace *pace, bool paced)
 
 static bool has_faded_out(const struct engine *engine)
 {
-    return !engine->mixer || mixer_is_silent(engine->mixer) || mixer_is_muted(engine->mixer);
+    return !engine->mixer || engine->held_up || mixer_is_silent(engine->mixer) ||
+           mixer_is_muted(engine->mixer);
 }
 
 void real_clock_run(struct engine *engine)

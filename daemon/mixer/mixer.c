@@ -1,6 +1,7 @@
 #include "daemon/mixer/mixer.h"
 
 #include "daemon/mixer/master.h"
+#include "daemon/mixer/openal_gate.h"
 #include "daemon/mixer/player.h"
 #include "daemon/mixer/rooms.h"
 
@@ -83,7 +84,7 @@ struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fa
     if (mixer->device)
         mixer->context = alcCreateContext(mixer->device, attributes_for(config, hrtf).list);
     if (mixer->context) {
-        mixer_adopt(mixer);
+        alcSetThreadContext(mixer->context);
         note_hrtf(mixer, hrtf);
     }
     if (!mixer->context || !furnish(mixer)) {
@@ -96,17 +97,21 @@ struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fa
     return mixer;
 }
 
-void mixer_adopt(struct mixer *mixer)
+bool mixer_adopt(struct mixer *mixer)
 {
+    if (!openal_gate_enter())
+        return false;
     alcSetThreadContext(mixer->context);
+    openal_gate_leave();
+    return true;
 }
 
 void mixer_close(struct mixer *mixer)
 {
-    if (!mixer)
+    if (!mixer || !openal_gate_enter())
         return;
     if (mixer->context) {
-        mixer_adopt(mixer);
+        alcSetThreadContext(mixer->context);
         player_finish(&mixer->player);
         rooms_finish(&mixer->rooms);
         if (mixer->player.pool.setup.filter)
@@ -116,6 +121,7 @@ void mixer_close(struct mixer *mixer)
     }
     if (mixer->device)
         alcCloseDevice(mixer->device);
+    openal_gate_leave();
     master_finish(&mixer->master);
     free(mixer);
 }
@@ -143,8 +149,10 @@ static void switch_hrtf(struct mixer *mixer, bool hrtf)
 
 void mixer_set_hrtf_if_silent(struct mixer *mixer, bool hrtf)
 {
-    if (hrtf != mixer->hrtf_asked && !mixer->sounded)
+    if (hrtf != mixer->hrtf_asked && !mixer->sounded && openal_gate_enter()) {
         switch_hrtf(mixer, hrtf);
+        openal_gate_leave();
+    }
 }
 
 static void play_world(struct mixer *mixer, struct scene *scene, struct world *world)

@@ -19,8 +19,9 @@ struct mixer;
 
 /* Any thread. The first OpenAL call of a process greets the sound server, so this may be slow. */
 struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fault *fault);
-/* Makes it the calling thread's. */
-void mixer_adopt(struct mixer *mixer);
+/* Makes it the calling thread's. While a sound server holds OpenAL up, this fails and closing does nothing.
+ */
+bool mixer_adopt(struct mixer *mixer);
 void mixer_close(struct mixer *mixer);
 
 /* For the scene's stage. */
@@ -29,7 +30,7 @@ void mixer_release(struct mixer *mixer, const struct voice *voice, enum parting 
 void mixer_forget(struct mixer *mixer, const struct world *world);
 
 /* Renders the block at which the scene stands. A change of `hrtf` dips the volume, as OpenAL's
- * switch clicks. */
+ * switch clicks. The caller holds the gate of openal_gate.h. */
 void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block);
 
 /* Takes a change of HRTF at once, if nothing sounds. */

@@ -12,13 +12,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define WAKING_S 0.5
 #define RETRY_S 0.25
 #define REVIEW_S 0.5
 #define RESTING_REVIEW_S 4.0
 #define STALLED_S 0.5
+#define FLOWING_S 0.1
+#define LISTING_S (STALLED_S + 0.1) /* so that a listing that fails has found the device hung */
+#define CLOSING_S 0.75
+#define GREETING_S 25.0 /* libpulse gives a server up after 30 s */
 #define NO_DEVICE "no sound device can be opened; is PulseAudio or PipeWire running, or a sound card present?"
+#define NO_SERVICE "no sound device can be opened, though a sound server is there; is it stopped or hung?"
 
 struct device {
     struct output_config config;
@@ -27,8 +33,12 @@ struct device {
     /* A block stays in the ring until the device has played it. Silence is queued ahead of the first. */
     struct block_ring ring;
     atomic_int silent_blocks, queue_blocks;
-    atomic_bool playing, resting, closing, reselected, list_wanted, review_wanted;
+    atomic_bool playing, resting, closing, needs_reopening, list_wanted, review_wanted;
     _Atomic double waking_until_s;
+    /* A call to OpenAL may never return, so it is for the other threads to notice that this time has passed.
+     */
+    _Atomic double hung_at_s;
+    atomic_bool hang_told;
 
     pthread_mutex_t lock; /* never held across a call to OpenAL */
     struct output_status status;
@@ -40,9 +50,30 @@ struct device {
     struct output_status next_status;
     float *silence;
     bool is_fallback;
-    bool had_server; /* when this process began */
-    double next_try_s, next_review_s, progress_s;
+    bool had_server; /* that answered, when OpenAL chose its backend */
+    int question;    /* for the sound server, or -1 */
+    double next_try_s, next_review_s, opened_s, progress_s;
 };
+
+static bool is_hung(const struct device *device)
+{
+    return monotonic_s() > device->hung_at_s;
+}
+
+static void describe_hang(const char *name, struct fault *fault)
+{
+    fault_set(fault, FAULT_TIMEOUT,
+              "the sound device %s%.100s%sdoes not answer; is the sound server stopped or hung?",
+              *name ? "\"" : "", name, *name ? "\" " : "");
+}
+
+static void mark_absent(struct output_status *status, const char *problem)
+{
+    status->state = OUTPUT_ABSENT;
+    status->latency_s = 0;
+    status->device[0] = '\0';
+    snprintf(status->problem, sizeof status->problem, "%s", problem);
+}
 
 static void publish(struct device *device)
 {
@@ -50,14 +81,14 @@ static void publish(struct device *device)
     pthread_mutex_lock(&device->lock);
     device->status = device->next_status;
     pthread_mutex_unlock(&device->lock);
-    device->config.changed(device->config.owner);
+    worker_call_back(device->config.changed, device->config.owner);
 }
 
 static void set_playing(struct device *device, bool playing)
 {
     device->playing = playing;
     device->waking_until_s = 0;
-    device->config.wake(device->config.owner);
+    worker_call_back(device->config.wake, device->config.owner);
 }
 
 static void report_absence(struct device *device, const char *problem)
@@ -66,10 +97,7 @@ static void report_absence(struct device *device, const char *problem)
     set_playing(device, false);
     if (status->state == OUTPUT_ABSENT)
         return;
-    status->state = OUTPUT_ABSENT;
-    status->latency_s = 0;
-    status->device[0] = '\0';
-    snprintf(status->problem, sizeof status->problem, "%s", problem);
+    mark_absent(status, problem);
     publish(device);
 }
 
@@ -130,10 +158,12 @@ static void try_to_open(struct device *device)
         *wanted && refresh_list(device, wanted) && playback_open(&device->playback, &device->config, wanted);
     device->is_fallback = *wanted && !opened;
     if (!opened && !playback_open(&device->playback, &device->config, "")) {
-        report_absence(device, NO_DEVICE);
+        bool is_news = device->next_status.state != OUTPUT_ABSENT;
+        report_absence(device, is_news && sound_server_is_listening() ? NO_SERVICE : NO_DEVICE);
         device->next_try_s = monotonic_s() + RETRY_S;
         return;
     }
+    device->opened_s = monotonic_s();
     set_name(device, playback_name(&device->playback));
     device->next_status.headphones = playback_has_headphones(&device->playback);
     device->next_review_s = monotonic_s() + RETRY_S;
@@ -145,6 +175,12 @@ static int blocks_given(const struct device *device)
     return device->playback.queued - device->silent_blocks;
 }
 
+static bool is_stalled(const struct device *device)
+{
+    double block_s = (double)device->config.block_frames / device->config.rate;
+    return monotonic_s() - device->progress_s > STALLED_S + 2 * block_s;
+}
+
 static void reap(struct device *device)
 {
     int played = playback_reap(&device->playback), silent = MIN(played, device->silent_blocks);
@@ -152,8 +188,12 @@ static void reap(struct device *device)
         return;
     block_ring_release(&device->ring, played - silent);
     device->silent_blocks -= silent;
+    /* After PipeWire has hung, it takes the old stream's sound and plays silence, so a stream that moves
+     * again is replaced. One that was only slow to start is kept, as the next would be just as slow. */
+    if (is_stalled(device) && device->progress_s - device->opened_s > FLOWING_S)
+        device->needs_reopening = true;
     device->progress_s = monotonic_s();
-    device->config.wake(device->config.owner);
+    worker_call_back(device->config.wake, device->config.owner);
 }
 
 /* Keeps the device's queue full. Once that has run dry, it starts again one block deeper. */
@@ -177,8 +217,10 @@ static void feed(struct device *device)
         playback_start(playback);
         device->progress_s = monotonic_s();
     }
-    if (monotonic_s() - device->progress_s > STALLED_S) {
-        report_absence(device, "the sound device has stopped taking sound");
+    if (is_stalled(device)) {
+        struct fault hang;
+        describe_hang(device->next_status.device, &hang);
+        report_absence(device, hang.message);
     } else if (!device->playing && !device->resting) {
         char wanted[DEVICE_NAME_SIZE];
         copy_wanted(device, wanted);
@@ -210,7 +252,11 @@ static void rest(struct device *device)
 
 static void watch_for_server(struct device *device)
 {
-    if (device->had_server || !sound_server_is_listening())
+    if (device->had_server)
+        return;
+    if (device->question < 0)
+        device->question = sound_server_ask();
+    if (!sound_server_has_answered(&device->question, device->playback.device ? 0 : RETRY_S))
         return;
     device->next_status.needs_fresh_process = true;
     publish(device);
@@ -230,7 +276,7 @@ static void review(struct device *device)
     if (device->playback.device && device->is_fallback) {
         char wanted[DEVICE_NAME_SIZE];
         copy_wanted(device, wanted);
-        device->reselected = device->reselected || refresh_list(device, wanted);
+        device->needs_reopening = device->needs_reopening || refresh_list(device, wanted);
     }
     if (!device->playing)
         return;
@@ -247,7 +293,7 @@ static void step(struct device *device)
         report_absence(device, "the sound device has gone; waiting for it to come back");
         shut(device);
     }
-    if (atomic_exchange(&device->reselected, false))
+    if (atomic_exchange(&device->needs_reopening, false))
         shut(device);
     if (device->resting)
         rest(device);
@@ -282,12 +328,25 @@ static void play_out(struct device *device)
         worker_wait(&device->bell, until_s);
 }
 
+/* The answer alone proves too little, since pipewire-pulse answers even while PipeWire itself is hung. */
+static void choose_backend(struct device *device)
+{
+    double given_up_s = monotonic_s() + GREETING_S;
+    playback_choose_backend();
+    device->had_server = monotonic_s() < given_up_s && sound_server_has_answered(&device->question, RETRY_S);
+}
+
 static void *run(void *argument)
 {
     struct device *device = argument;
     worker_make_realtime(WORKER_PLAYING);
+    choose_backend(device);
     while (!device->closing) {
+        device->hung_at_s = monotonic_s() + STALLED_S;
         step(device);
+        device->hung_at_s = WORKER_NEVER;
+        if (atomic_exchange(&device->hang_told, false))
+            publish(device);
         worker_wait(&device->bell, monotonic_s() + pause_s(device));
     }
     if (device->playing)
@@ -301,6 +360,8 @@ static void destroy(struct device *device)
     block_ring_finish(&device->ring);
     sem_destroy(&device->bell);
     sem_destroy(&device->listed);
+    if (device->question >= 0)
+        close(device->question);
     free(device->silence);
     free(device->list);
     free(device);
@@ -320,7 +381,8 @@ struct device *device_open(const struct output_config *config, struct fault *fau
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .status.queue_blocks = config->queue_blocks,
                               .silence = calloc((size_t)samples, sizeof(float)),
-                              .had_server = sound_server_is_listening()};
+                              .hung_at_s = monotonic_s() + STALLED_S,
+                              .question = sound_server_ask()};
     snprintf(device->wanted, sizeof device->wanted, "%s", config->device);
     sem_init(&device->bell, 0, 0);
     sem_init(&device->listed, 0, 0);
@@ -336,11 +398,7 @@ void device_close(struct device *device)
 {
     device->closing = true;
     sem_post(&device->bell);
-    /* A sound server that hangs must not keep the daemon from exiting. */
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    if (pthread_timedjoin_np(device->thread, NULL, &deadline) == 0)
+    if (worker_join_or_abandon(device->thread, is_hung(device) ? 0 : monotonic_s() + CLOSING_S))
         destroy(device);
 }
 
@@ -349,6 +407,11 @@ void device_status(struct device *device, struct output_status *status)
     pthread_mutex_lock(&device->lock);
     *status = device->status;
     pthread_mutex_unlock(&device->lock);
+    if (status->state == OUTPUT_ABSENT || !is_hung(device))
+        return;
+    struct fault hang;
+    describe_hang(status->device, &hang);
+    mark_absent(status, hang.message);
 }
 
 void device_review(struct device *device)
@@ -364,7 +427,7 @@ void device_select(struct device *device, const char *name)
     snprintf(device->wanted, sizeof device->wanted, "%s", name);
     pthread_mutex_unlock(&device->lock);
     if (!same) {
-        device->reselected = true;
+        device->needs_reopening = true;
         device->review_wanted = true;
     }
     sem_post(&device->bell);
@@ -375,7 +438,7 @@ char *device_list(struct device *device)
     worker_wait(&device->listed, 0);
     device->list_wanted = true;
     sem_post(&device->bell);
-    worker_wait(&device->listed, monotonic_s() + WAKING_S);
+    worker_wait(&device->listed, monotonic_s() + LISTING_S);
     pthread_mutex_lock(&device->lock);
     char *list = device->list;
     device->list = NULL;
@@ -385,6 +448,11 @@ char *device_list(struct device *device)
 
 enum output_demand device_demand(struct device *device)
 {
+    if (is_hung(device)) {
+        if (!atomic_exchange(&device->hang_told, true))
+            device->config.changed(device->config.owner);
+        return OUTPUT_UNPACED;
+    }
     if (!device->playing)
         return monotonic_s() < device->waking_until_s ? OUTPUT_WAKING : OUTPUT_UNPACED;
     return block_ring_count(&device->ring) + device->silent_blocks < device->queue_blocks ? OUTPUT_HUNGRY
@@ -393,7 +461,7 @@ enum output_demand device_demand(struct device *device)
 
 void device_write(struct device *device, const float *samples)
 {
-    struct ring_block *block = device->playing ? block_ring_next(&device->ring) : NULL;
+    struct ring_block *block = device->playing && !is_hung(device) ? block_ring_next(&device->ring) : NULL;
     if (!block)
         return;
     memcpy(block->samples, samples,

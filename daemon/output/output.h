@@ -53,7 +53,7 @@ struct output;
 void output_prepare_process(const struct output_config *config);
 
 /* Loop thread. A device that is absent or slow is no failure and causes no wait; a file that cannot be
- * created is a failure. Closing plays or writes out what is queued. */
+ * created is a failure. Closing plays or writes out what is queued, but gives up on a device that hangs. */
 struct output *output_open(const struct output_config *config, struct fault *fault);
 void output_close(struct output *output);
 
@@ -63,7 +63,7 @@ void output_status(struct output *output, struct output_status *status);
 void output_review(struct output *output);
 void output_select_device(struct output *output, const char *name);
 
-/* A pool thread, one at a time, as it waits for the sound server for up to half a second. Each name is ended
+/* A pool thread, one at a time, as it waits for the sound server for up to 0.6 s. Each name is ended
  * by a NUL and the list by another, and the caller frees it. NULL when memory has run out. */
 char *output_list_devices(struct output *output);
 

@@ -1,5 +1,7 @@
 #include "daemon/output/playback.h"
 
+#include "daemon/mixer/openal_gate.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,17 +25,28 @@ void playback_configure(const struct output_config *config)
     /* OpenAL's own PipeWire backend never reports that the server has gone, so PipeWire is reached through
      * its PulseAudio service. The last comma keeps every other backend. */
     dprintf(fd, "drivers=-pipewire,\n");
-    if (config->channels > 2)
-        dprintf(fd, "channels=surround%d1\n", config->channels - 1);
     const char *users = getenv("ALSOFT_CONF");
     int user_fd = users ? open(users, O_RDONLY | O_CLOEXEC) : -1;
     if (user_fd >= 0) {
         sendfile(fd, user_fd, NULL, MAX_SETTINGS_BYTES);
         close(user_fd);
     }
+    /* Left to itself, OpenAL takes the device's layout and drops each channel that the device lacks, which on
+     * a mono one is all of them. Given the mix's layout, it leaves the folding to the sound server or to
+     * ALSA, which also fold anew when the stream moves to another device. */
+    dprintf(fd, "\n[general]\nchannels=%s\n",
+            config->channels == 2   ? "stereo"
+            : config->channels == 6 ? "surround51"
+                                    : "surround71");
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     setenv("ALSOFT_CONF", path, 1);
+}
+
+void playback_choose_backend(void)
+{
+    /* OpenAL chooses when it opens its first device of any kind. */
+    alcCloseDevice(alcLoopbackOpenDeviceSOFT(NULL));
 }
 
 bool playback_open(struct playback *playback, const struct output_config *config, const char *name)
@@ -133,7 +146,9 @@ void playback_start(struct playback *playback)
 
 char *playback_list(void)
 {
+    openal_gate_enter_to_list();
     const char *names = alcGetString(NULL, ALC_ALL_DEVICES_SPECIFIER);
+    openal_gate_leave();
     size_t size = 0;
     while (names && names[size])
         size += strlen(names + size) + 1;

@@ -16,8 +16,11 @@ struct playback {
 };
 
 /* Before OpenAL's first call. A playback device ignores ALC_REFRESH, and takes its period only from a
- * configuration file. The user's ALSOFT_CONF still has the last word. */
+ * configuration file. The user's ALSOFT_CONF still has the last word, on all but the channels. */
 void playback_configure(const struct output_config *config);
+
+/* Returns once OpenAL has chosen, for the life of the process, between the sound server and the rest. */
+void playback_choose_backend(void);
 
 /* "" is the default device. */
 bool playback_open(struct playback *playback, const struct output_config *config, const char *name);
@@ -35,6 +38,6 @@ int playback_reap(struct playback *playback);
 bool playback_is_running(const struct playback *playback);
 void playback_start(struct playback *playback);
 
-/* As output_list_devices; the default comes first. It holds a lock that the mixer takes, so it is for when a
+/* As output_list_devices; the default comes first. It holds the mixer up, so it is for when a
  * person asks or a device is missing. */
 char *playback_list(void);

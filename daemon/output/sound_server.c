@@ -3,29 +3,56 @@
 #include "protocol/socket.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A server that was killed leaves its socket behind, so only connecting tells. */
-static bool listens_at(const char *folder, const char *rest)
+static int connect_at(const char *folder, const char *rest)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s%s", folder, rest);
-    int fd = socket_connect(&address);
+    return socket_connect(&address);
+}
+
+/* The places are those that libpulse tries. PipeWire serves the same socket. EAGAIN means that a server's
+ * backlog is full. */
+static int connect_to_server(void)
+{
+    const char *named = getenv("PULSE_SERVER"), *runtime = getenv("XDG_RUNTIME_DIR");
+    if (named && *named)
+        return connect_at(named + (strncmp(named, "unix:", 5) == 0 ? 5 : 0), "");
+    int fd = runtime ? connect_at(runtime, "/pulse/native") : -1;
+    return fd >= 0 || (runtime && errno == EAGAIN) ? fd : connect_at("/run", "/pulse/native");
+}
+
+/* A server that was killed leaves its socket behind, so only connecting tells. */
+bool sound_server_is_listening(void)
+{
+    int fd = connect_to_server();
     if (fd < 0)
         return errno == EAGAIN;
     close(fd);
     return true;
 }
 
-/* The places are those that libpulse tries. PipeWire serves the same socket. */
-bool sound_server_is_listening(void)
+int sound_server_ask(void)
 {
-    const char *named = getenv("PULSE_SERVER"), *runtime = getenv("XDG_RUNTIME_DIR");
-    if (named && *named)
-        return listens_at(named + (strncmp(named, "unix:", 5) == 0 ? 5 : 0), "");
-    return (runtime && listens_at(runtime, "/pulse/native")) || listens_at("/run", "/pulse/native");
+    int fd = connect_to_server();
+    if (fd >= 0)
+        shutdown(fd, SHUT_WR);
+    return fd;
+}
+
+bool sound_server_has_answered(int *question, double wait_s)
+{
+    if (*question < 0 || poll(&(struct pollfd){*question, POLLIN, 0}, 1, (int)(wait_s * 1000)) <= 0)
+        return false;
+    /* A server that dies before it has accepted the connection resets it. */
+    bool answered = read(*question, &(char){0}, 1) >= 0;
+    close(*question);
+    *question = -1;
+    return answered;
 }

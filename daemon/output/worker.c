@@ -1,9 +1,22 @@
 #include "daemon/output/worker.h"
 
+#include "protocol/clock.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+static pthread_mutex_t callback_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool any_abandoned;
+
+static struct timespec timespec_of(double time_s)
+{
+    double whole_s = floor(fmin(time_s, INT32_MAX));
+    return (struct timespec){(time_t)whole_s, (long)(fmin(time_s - whole_s, 0.999999999) * 1e9)};
+}
 
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
@@ -17,6 +30,37 @@ int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     return error;
 }
 
+static void exit_at_once(int status, void *unused)
+{
+    (void)unused;
+    _exit(status);
+}
+
+bool worker_join_or_abandon(pthread_t thread, double deadline_s)
+{
+    /* ThreadSanitizer knows only the join that takes the time of day. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec deadline =
+        timespec_of((double)now.tv_sec + (double)now.tv_nsec / 1e9 + fmax(deadline_s - monotonic_s(), 0));
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+        return true;
+    pthread_mutex_lock(&callback_lock);
+    any_abandoned = true;
+    pthread_mutex_unlock(&callback_lock);
+    /* OpenAL's destructor would wait for the sound server too, and free what the thread is using. */
+    on_exit(exit_at_once, NULL);
+    return false;
+}
+
+void worker_call_back(void (*callback)(void *owner), void *owner)
+{
+    pthread_mutex_lock(&callback_lock);
+    if (!any_abandoned)
+        callback(owner);
+    pthread_mutex_unlock(&callback_lock);
+}
+
 bool worker_make_realtime(enum worker_priority level)
 {
     struct sched_param priority = {.sched_priority = (int)level};
@@ -25,8 +69,7 @@ bool worker_make_realtime(enum worker_priority level)
 
 void worker_wait(sem_t *bell, double deadline_s)
 {
-    double whole_s = floor(fmin(deadline_s, INT32_MAX));
-    struct timespec deadline = {(time_t)whole_s, (long)(fmin(deadline_s - whole_s, 0.999999999) * 1e9)};
+    struct timespec deadline = timespec_of(deadline_s);
     while (sem_clockwait(bell, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
         continue;
     while (sem_trywait(bell) == 0)

@@ -12,6 +12,15 @@
  * an error to report. Returns 0 or an errno value. */
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
+/* For a thread that may be waiting for a sound server when the daemon ends. If it has not ended by that time
+ * on CLOCK_MONOTONIC, this returns false and the caller must leave the thread's memory alone. The process
+ * will then exit without running any library's destructor. */
+bool worker_join_or_abandon(pthread_t thread, double deadline_s);
+
+/* How such a thread calls its owner. Once a thread has been abandoned this does nothing, so the owner may be
+ * freed. */
+void worker_call_back(void (*callback)(void *owner), void *owner);
+
 /* The nearer to the speakers, the higher: on a shared core, a long block must not keep the device from
  * playing those that are ready. PulseAudio's own threads have 5. */
 enum worker_priority { WORKER_MIXING = 3, WORKER_PLAYING = 4 };

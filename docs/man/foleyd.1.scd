@@ -45,7 +45,7 @@ Flags beat saved settings, which beat *foley.conf*(5).
 	Blocks mixed ahead of the device. The default is 3. Each underrun adds one, and each rest takes one back.
 
 *--speakers* stereo|5.1|7.1
-	The layout of the mix.
+	The layout of the mix. The sound server or ALSA folds it to a device that has other speakers, or only one.
 
 *--hrtf* auto|on|off
 	3D sound for headphones. With auto, the games' latest wish holds, and without one it is on for a device that

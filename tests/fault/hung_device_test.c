@@ -1,0 +1,209 @@
+/* A real sound server is stopped by SIGSTOP, at each thing that the daemon can be doing with it. */
+#include "protocol/clock.h"
+#include "tests/support/sound_server.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+
+#define TONE_S 0.3
+
+/* The daemon needs under 2 s. This leaves room for a busy machine, and is still well short of the 30 s after
+ * which libpulse gives up by itself. */
+enum { PROMPT_S = 10 };
+
+enum moment { PLAYING, LISTING, CLOSING, OPENING, STARTING };
+
+static const char *const flags = ON_DEVICE " --rest 0.1";
+
+struct scene {
+    pid_t server;
+    const char *recording;
+    foley *game;
+    foley_clip clip;
+    foley_voice voice;
+};
+
+static int64_t frames_recorded(const struct scene *scene)
+{
+    struct stat status = {0};
+    stat(scene->recording, &status);
+    return status.st_size / (2 * (int64_t)sizeof(float));
+}
+
+/* The tone must last, since a stream that the hang has broken still plays what it had been given. */
+static bool has_played_tone_since(const struct scene *scene, int64_t first_frame)
+{
+    foley_update(scene->game);
+    if ((double)(frames_recorded(scene) - first_frame) < TONE_S * RATE)
+        return false;
+    struct take take = sound_server_heard(scene->recording, TONE_S);
+    return fabs(take_rms(take, LEFT) * M_SQRT2 - 0.5 * CENTRED) < 0.02 &&
+           fabs(take_pitch(take, LEFT) - 1000) < 50;
+}
+
+static void await_tone(const struct scene *scene)
+{
+    int64_t first_frame = frames_recorded(scene);
+    AWAIT(has_played_tone_since(scene, first_frame));
+}
+
+static const char *problem_of(foley *game)
+{
+    foley_status status = FOLEY_STATUS_INIT;
+    foley_update(game);
+    foley_get_status(game, &status);
+    return formatted("%s", status.connected ? status.problem : "");
+}
+
+/* It is off its own pitch so that OpenAL renders it, and not the mixer alone. */
+static void start_tone(struct scene *scene)
+{
+    scene->voice = foley_loop(scene->game, WITH(sound_of(scene->clip), s.pitch = 2));
+    foley_update(scene->game);
+}
+
+static void stop_tone(struct scene *scene)
+{
+    foley_stop(scene->game, scene->voice, 0);
+    foley_update(scene->game);
+}
+
+static void reconnect_wire(void)
+{
+    session_close(&rig.wire);
+    assert_true(session_open(&rig.wire, NULL, "wire"));
+    rig.wire.timeout_s = PROMPT_S;
+}
+
+static bool output_is(const char *state)
+{
+    return strcmp(text_at(rig_call("status", "{}"), "output.state"), state) == 0;
+}
+
+static struct scene set_scene(enum server_kind kind, int process)
+{
+    struct scene scene = {.server = sound_server_start(kind).pids[process]};
+    scene.recording = sound_server_record("first");
+    scene.game = rig_start(flags);
+    scene.clip = tone(scene.game, 500, 1, 0.5);
+    start_tone(&scene);
+    await_tone(&scene);
+    return scene;
+}
+
+static void hang(struct scene *scene, enum moment moment)
+{
+    reconnect_wire();
+    if (moment == OPENING) {
+        stop_tone(scene);
+        AWAIT(output_is("resting"));
+    }
+    if (moment == STARTING)
+        rig_kill(SIGTERM);
+    kill(scene->server, SIGSTOP);
+    if (moment == STARTING)
+        rig_start(flags);
+    if (moment == LISTING)
+        rig_call("devices", "{}");
+    if (moment == CLOSING) {
+        stop_tone(scene);
+        AWAIT(rig_status("mixer.load") == 0);
+    }
+    if (moment == CLOSING || moment == OPENING)
+        start_tone(scene);
+}
+
+static void assert_device_is_blamed(const struct scene *scene, const char *name)
+{
+    AWAIT(strstr(problem_of(scene->game), "sound device"));
+    struct outcome check = process_run(FOLEYCTL " status --check >/dev/null");
+    assert_int_equal(check.status, 1);
+    assert_contains(check.text, formatted("sound device %s", name));
+    assert_contains(check.text, "stopped or hung?");
+    assert_null(strstr(check.text, "foleyd does not answer"));
+    foley_voice shot = foley_play(scene->game, PLAIN(steady(scene->game, 0.001, 0.05)));
+    assert_int_equal(foley_wait_voice(scene->game, shot, PROMPT_S), FOLEY_OK);
+}
+
+static bool has_restored(const struct scene *scene)
+{
+    foley_update(scene->game);
+    return rig_status("voices.real") + rig_status("voices.virtual") == 1;
+}
+
+static double time_restart(const struct scene *scene)
+{
+    double start_s = monotonic_s();
+    assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
+    reconnect_wire();
+    AWAIT(has_restored(scene));
+    return monotonic_s() - start_s;
+}
+
+static double time_exit(void)
+{
+    double start_s = monotonic_s();
+    assert_int_equal(rig_kill(SIGTERM), 0);
+    return monotonic_s() - start_s;
+}
+
+static void check_hang(enum server_kind kind, int process, enum moment moment)
+{
+    struct scene scene = set_scene(kind, process);
+    hang(&scene, moment);
+    assert_device_is_blamed(&scene, moment == STARTING ? "" : "\"first\"");
+    kill(scene.server, SIGCONT);
+    await_tone(&scene);
+    AWAIT(!*problem_of(scene.game));
+
+    hang(&scene, moment);
+    double restart_s = time_restart(&scene);
+    assert_device_is_blamed(&scene, "");
+    kill(scene.server, SIGCONT);
+    await_tone(&scene);
+
+    hang(&scene, moment);
+    double exit_s = time_exit();
+    print_message("restarted in %.2f s, and exited in %.2f s\n", restart_s, exit_s);
+    assert_between(restart_s, 0, PROMPT_S);
+    assert_between(exit_s, 0, PROMPT_S);
+}
+
+#define HANG_TEST(name, kind, process, moment) \
+    TEST(name)                                 \
+    {                                          \
+        check_hang(kind, process, moment);     \
+    }
+
+HANG_TEST(pulseaudio_hangs_in_play, PULSEAUDIO, 0, PLAYING)
+HANG_TEST(pulseaudio_hangs_in_listing, PULSEAUDIO, 0, LISTING)
+HANG_TEST(pulseaudio_hangs_in_closing, PULSEAUDIO, 0, CLOSING)
+HANG_TEST(pulseaudio_hangs_in_opening, PULSEAUDIO, 0, OPENING)
+HANG_TEST(pulseaudio_hangs_before_the_daemon_starts, PULSEAUDIO, 0, STARTING)
+HANG_TEST(pipewire_hangs_in_play, PIPEWIRE, 0, PLAYING)
+HANG_TEST(pipewire_hangs_in_listing, PIPEWIRE, 0, LISTING)
+HANG_TEST(pipewire_hangs_in_closing, PIPEWIRE, 0, CLOSING)
+HANG_TEST(pipewire_hangs_in_opening, PIPEWIRE, 0, OPENING)
+HANG_TEST(pipewire_hangs_before_the_daemon_starts, PIPEWIRE, 0, STARTING)
+HANG_TEST(pipewires_pulse_service_hangs_in_listing, PIPEWIRE, 2, LISTING)
+
+/* Each daemon leaves connections in the server's backlog. Once that is full, OpenAL is turned away at once,
+ * and takes another backend for the life of its process. */
+TEST(sound_returns_after_many_restarts_under_a_hung_server)
+{
+    struct scene scene = set_scene(PULSEAUDIO, 0);
+    hang(&scene, PLAYING);
+    for (int i = 0; i < 5; i++)
+        time_restart(&scene);
+    assert_device_is_blamed(&scene, "");
+    kill(scene.server, SIGCONT);
+    await_tone(&scene);
+}
+
+RUN_TESTS(RIGGED(pulseaudio_hangs_in_play), RIGGED(pulseaudio_hangs_in_listing),
+          RIGGED(pulseaudio_hangs_in_closing), RIGGED(pulseaudio_hangs_in_opening),
+          RIGGED(pulseaudio_hangs_before_the_daemon_starts), RIGGED(pipewire_hangs_in_play),
+          RIGGED(pipewire_hangs_in_listing), RIGGED(pipewire_hangs_in_closing),
+          RIGGED(pipewire_hangs_in_opening), RIGGED(pipewire_hangs_before_the_daemon_starts),
+          RIGGED(pipewires_pulse_service_hangs_in_listing),
+          RIGGED(sound_returns_after_many_restarts_under_a_hung_server))
