@@ -41,6 +41,8 @@ declare -A parts=(
     [systemd]="systemd"
     [supercollider]="supercollider-server jackd2"
 )
+# From Debian 13 on, JACK's recorder is in a package of its own.
+[[ ${private[*]} != *supercollider* ]] || parts[supercollider]+=" $(apt-cache pkgnames jack-example-tools)"
 to_install=() to_unpack=()
 for package in "${packages[@]}"; do
     is_installed "$package" || to_install+=("$package")
