@@ -42,7 +42,6 @@ LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
 objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
 PROTOCOL := $(call objects,protocol/*.c)
 LIBRARY := $(call objects,client-lib/src/*.c)
-STANDALONE := $(call objects,client-lib/standalone/*.c)
 FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
 DAEMON := $(call objects,daemon/*/*.c)
 EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))
@@ -81,8 +80,9 @@ $(B)/obj/protocol.a: $(PROTOCOL)
 	@rm -f $@ && $(AR) rcs $@ $^
 
 # The whole library as one object, which holds msgpack-c and needs only the C library. Every name but the public
-# ones is made local, so that none can clash with a game's own.
-$(B)/obj/libfoley.o: $(LIBRARY) $(STANDALONE) $(B)/obj/protocol.a
+# ones is made local, so that none can clash with a game's own. A static link would need -lm for any function of
+# libm, so the library calls none: it has MIN, MAX and protocol/rounding.h, and the link of libfoley.so checks that.
+$(B)/obj/libfoley.o: $(LIBRARY) $(B)/obj/protocol.a
 	@$(CC) -r -nostdlib $^ -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
 	@$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='foley_*' $@
 

@@ -2,6 +2,8 @@
 
 #include "protocol/messages.h"
 
+#include <sys/param.h>
+
 /* The daemon reports what it has played before it mixes a block, and then needs the next block in the queue
  * as well. It may mix a third straight after, when the device asks for two at once. */
 enum { BLOCKS = 3 };
@@ -11,5 +13,5 @@ enum { BLOCKS = 3 };
 double queue_that_works_s(double queue_s, double block_s, float pitch)
 {
     double least_s = (BLOCKS * block_s + MARGIN_S) * (double)pitch;
-    return fmax(queue_s, fmin(least_s, queue_table.fields[QUEUE_queue].max));
+    return MAX(queue_s, MIN(least_s, queue_table.fields[QUEUE_queue].max));
 }

@@ -1,29 +1,10 @@
 /* What a game needs in order to ship the library: nothing but the C library, and no clash with its own code.
  */
+#include "protocol/rounding.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
-#include <float.h>
 #include <signal.h>
-
-/* The library's own functions of libm, under other names, so that they can be compared with libm's. */
-#define floor own_floor
-#define ceil own_ceil
-#define llround own_llround
-#define fmod own_fmod
-#define fmin own_fmin
-#define fmax own_fmax
-#define fminf own_fminf
-#define fmaxf own_fmaxf
-#include "client-lib/standalone/math.c" /* NOLINT(bugprone-suspicious-include) */
-#undef floor
-#undef ceil
-#undef llround
-#undef fmod
-#undef fmin
-#undef fmax
-#undef fminf
-#undef fmaxf
 
 /* A library built with a sanitizer needs that sanitizer's own. */
 static void only_as_shipped(void)
@@ -90,36 +71,18 @@ TEST(game_with_its_own_msgpack_plays_on_a_copy_of_the_shared_library_beside_it)
     check_game_with_its_own_msgpack(formatted("%s -Wl,-rpath,'$ORIGIN'", sandbox_path("libfoley.so.0")));
 }
 
-static void assert_same(double ours, double theirs)
+TEST(rounding_gives_the_results_of_libm)
 {
-    if (ours != theirs && !(isnan(ours) && isnan(theirs)))
-        fail_msg("%a is not %a", ours, theirs);
-}
-
-TEST(own_math_gives_the_results_of_libm)
-{
-    const double sizes[] = {0,   DBL_TRUE_MIN, 1e-9,    0.1,   0.49999999999999994, 0.5,  1,       1.5,
-                            2.5, M_PI,         47999.5, 48000, 0x1p52 - 0.5,        1e18, DBL_MAX, INFINITY,
-                            NAN};
-    enum { COUNT = 2 * sizeof sizes / sizeof *sizes };
-    for (int i = 0; i < COUNT; i++) {
-        double a = i % 2 ? -sizes[i / 2] : sizes[i / 2];
-        assert_same(own_floor(a), floor(a));
-        assert_same(own_ceil(a), ceil(a));
-        if (fabs(a) <= 1e18)
-            assert_int_equal(own_llround(a), llround(a));
-        for (int j = 0; j < COUNT; j++) {
-            double b = j % 2 ? -sizes[j / 2] : sizes[j / 2];
-            assert_same(own_fmod(a, b), fmod(a, b));
-            assert_same(own_fmin(a, b), fmin(a, b));
-            assert_same(own_fmax(a, b), fmax(a, b));
-            assert_same(own_fminf((float)a, (float)b), fminf((float)a, (float)b));
-            assert_same(own_fmaxf((float)a, (float)b), fmaxf((float)a, (float)b));
-        }
+    const double sizes[] = {0,    1e-9,    0.49999999999999994, 0.5, 1, 1.5, 2.5,
+                            M_PI, 47999.5, 0x1p52 - 0.5,        1e18};
+    for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
+        double value = i % 2 ? -sizes[i / 2] : sizes[i / 2];
+        assert_int_equal(round_up(value), (int64_t)ceil(value));
+        assert_int_equal(round_nearest(value), llround(value));
     }
 }
 
 RUN_TESTS(RIGGED(shared_library_needs_only_the_c_library), RIGGED(static_library_links_with_no_other_library),
           RIGGED(game_with_its_own_msgpack_plays_on_the_static_library),
           RIGGED(game_with_its_own_msgpack_plays_on_a_copy_of_the_shared_library_beside_it),
-          RIGGED(own_math_gives_the_results_of_libm))
+          RIGGED(rounding_gives_the_results_of_libm))
