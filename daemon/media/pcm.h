@@ -1,7 +1,7 @@
 /* A clip's samples in memory, no wider than their source. */
 #pragma once
 
-#include "daemon/media/decoder.h"
+#include "daemon/decode/decoder.h"
 
 #include <stdatomic.h>
 
@@ -30,6 +30,3 @@ void pcm_finish(struct pcm *pcm);
 
 /* Converts frames that lie within the clip to interleaved floats. Fit for the audio thread. */
 void pcm_read(const struct pcm *pcm, int64_t first, int64_t frames, float *samples);
-
-/* Converts raw little-endian samples, which need not be aligned, zeroing NaN and clamping to [-1, 1]. */
-void pcm_convert_raw(enum encoding encoding, const void *bytes, size_t count, float *samples);

@@ -2,7 +2,7 @@
  * repeats laid out. The audio thread says where it is, and the refill thread keeps ahead. Neither waits. */
 #pragma once
 
-#include "daemon/media/decoder.h"
+#include "daemon/decode/decoder.h"
 #include "daemon/media/ring.h"
 #include "protocol/list.h"
 #include "protocol/timeline.h"

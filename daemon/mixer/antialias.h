@@ -2,7 +2,7 @@
  * above half the mix's rate, before OpenAL is given the frames. Audio thread. */
 #pragma once
 
-#include "daemon/media/format.h"
+#include "daemon/decode/format.h"
 
 #include <stdbool.h>
 

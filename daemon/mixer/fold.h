@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "daemon/media/format.h"
+#include "daemon/decode/format.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
  * it; from its start to its end only the audio thread touches it. */
 #pragma once
 
-#include "daemon/media/format.h"
+#include "daemon/decode/format.h"
 #include "protocol/channels.h"
 #include "protocol/curve.h"
 #include "protocol/fade.h"

@@ -1,6 +1,6 @@
 #include "daemon/server/loads.h"
 
-#include "daemon/media/loop.h"
+#include "daemon/decode/loop.h"
 #include "daemon/server/jobs.h"
 #include "daemon/server/parcel.h"
 #include "daemon/server/room.h"

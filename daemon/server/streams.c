@@ -1,5 +1,6 @@
 #include "daemon/server/streams.h"
 
+#include "daemon/decode/samples.h"
 #include "daemon/server/parcel.h"
 #include "protocol/queue.h"
 

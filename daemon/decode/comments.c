@@ -1,6 +1,6 @@
-#include "daemon/media/comments.h"
+#include "daemon/decode/comments.h"
 
-#include "daemon/media/ogg.h"
+#include "daemon/decode/ogg.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The loop that a file names, and what is left of it once the length is known. Any thread. */
 #pragma once
 
-#include "daemon/media/format.h"
+#include "daemon/decode/format.h"
 
 #include <stdbool.h>
 #include <stddef.h>

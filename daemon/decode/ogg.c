@@ -1,4 +1,4 @@
-#include "daemon/media/ogg.h"
+#include "daemon/decode/ogg.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What the decoder asks of each codec library. Only the decoder's thread. */
 #pragma once
 
-#include "daemon/media/chunks.h"
-#include "daemon/media/loop.h"
+#include "daemon/decode/chunks.h"
+#include "daemon/decode/loop.h"
 
 /* One opening of an input. */
 struct track {

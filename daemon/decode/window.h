@@ -2,7 +2,10 @@
  * libraries expect. It belongs to its decoder's thread. */
 #pragma once
 
-#include "daemon/media/decoder.h"
+#include "daemon/decode/input.h"
+#include "protocol/fault.h"
+
+#include <stddef.h>
 
 enum { WINDOW_CACHE_BYTES = 16384, WINDOW_PATCH_BYTES = 8 };
 

@@ -2,7 +2,7 @@
  * shows what they are. Any thread. */
 #pragma once
 
-#include "daemon/media/window.h"
+#include "daemon/decode/window.h"
 
 /* Returns its offset, or -1. Padding, or the rest of a frame that was cut, may come first. */
 int64_t mpeg_find_first_frame(struct window *window);

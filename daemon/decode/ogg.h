@@ -1,7 +1,7 @@
 /* Where the pages of an Ogg file lie, for the little that the codec libraries do not tell. Any thread. */
 #pragma once
 
-#include "daemon/media/window.h"
+#include "daemon/decode/window.h"
 
 struct ogg_page {
     int64_t body, end; /* offsets; the end may lie past a truncated file's */

@@ -1,4 +1,4 @@
-#include "daemon/media/speakers.h"
+#include "daemon/decode/speakers.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* WAV, AIFF and their kin, FLAC, Opus and MP3, through libsndfile. */
-#include "daemon/media/codec.h"
-#include "daemon/media/comments.h"
-#include "daemon/media/speakers.h"
+#include "daemon/decode/codec.h"
+#include "daemon/decode/comments.h"
+#include "daemon/decode/speakers.h"
 
 #include <sndfile.h>
 #include <stdio.h>

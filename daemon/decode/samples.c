@@ -1,6 +1,4 @@
-#include "daemon/media/samples.h"
-
-#include "daemon/media/pcm.h"
+#include "daemon/decode/samples.h"
 
 #include <endian.h>
 #include <math.h>

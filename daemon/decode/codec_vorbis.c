@@ -1,7 +1,7 @@
 /* Ogg Vorbis, through libvorbisfile: libsndfile's Vorbis seeks report success and land elsewhere. */
-#include "daemon/media/codec.h"
-#include "daemon/media/comments.h"
-#include "daemon/media/speakers.h"
+#include "daemon/decode/codec.h"
+#include "daemon/decode/comments.h"
+#include "daemon/decode/speakers.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Tells from its content what an input is. Any thread. */
 #pragma once
 
-#include "daemon/media/window.h"
+#include "daemon/decode/window.h"
 
 /* X(constant, name in messages) */
 #define CONTAINERS(X)       \

@@ -1,4 +1,4 @@
-#include "daemon/media/mpeg.h"
+#include "daemon/decode/mpeg.h"
 
 enum { HEADER_BYTES = 4, CONVINCING_FRAMES = 4, SEARCH_BYTES = 8192 };
 

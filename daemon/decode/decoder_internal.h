@@ -1,7 +1,7 @@
 /* What a clip's loader needs of a decoder beyond decoder.h, under the same rules. */
 #pragma once
 
-#include "daemon/media/decoder.h"
+#include "daemon/decode/decoder.h"
 
 const char *decoder_name(const struct decoder *decoder);
 

@@ -1,6 +1,6 @@
 /* Raw PCM, whose rate, channels and sample width are set before it is opened. */
-#include "daemon/media/codec.h"
-#include "daemon/media/pcm.h"
+#include "daemon/decode/codec.h"
+#include "daemon/decode/samples.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * one nor plays one whose header gives no length, so Foley looks for itself. Any thread. */
 #pragma once
 
-#include "daemon/media/sniff.h"
+#include "daemon/decode/sniff.h"
 
 enum { WAV_IMA_ADPCM = 0x11, WAV_MPEG = 0x50, WAV_MP3 = 0x55 };
 

@@ -1,4 +1,4 @@
-#include "daemon/media/chunks.h"
+#include "daemon/decode/chunks.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "daemon/media/codec.h"
+#include "daemon/decode/codec.h"
 
-#include "daemon/media/mpeg.h"
-#include "daemon/media/ogg.h"
+#include "daemon/decode/mpeg.h"
+#include "daemon/decode/ogg.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "daemon/media/sniff.h"
+#include "daemon/decode/sniff.h"
 
-#include "daemon/media/mpeg.h"
-#include "daemon/media/ogg.h"
+#include "daemon/decode/mpeg.h"
+#include "daemon/decode/ogg.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "daemon/media/loop.h"
+#include "daemon/decode/loop.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * a format of 1 to MAX_SPEAKERS channels. Two channels may be for the same speaker. */
 #pragma once
 
-#include "daemon/media/format.h"
+#include "daemon/decode/format.h"
 
 /* Ogg Vorbis and Opus. */
 void speakers_vorbis(struct format *format);

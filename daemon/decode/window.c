@@ -1,4 +1,4 @@
-#include "daemon/media/window.h"
+#include "daemon/decode/window.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* What Foley takes from the Vorbis comments of an Ogg Vorbis, Opus or FLAC file. Any thread. */
 #pragma once
 
-#include "daemon/media/loop.h"
-#include "daemon/media/window.h"
+#include "daemon/decode/loop.h"
+#include "daemon/decode/window.h"
 
 enum comment_key { COMMENT_LOOP_START, COMMENT_LOOP_LENGTH, COMMENT_LOOP_END, COMMENT_MASK, COMMENT_KEYS };
 

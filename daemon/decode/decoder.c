@@ -1,8 +1,8 @@
-#include "daemon/media/decoder.h"
+#include "daemon/decode/decoder.h"
 
-#include "daemon/media/codec.h"
-#include "daemon/media/decoder_internal.h"
-#include "daemon/media/samples.h"
+#include "daemon/decode/codec.h"
+#include "daemon/decode/decoder_internal.h"
+#include "daemon/decode/samples.h"
 #include "protocol/text.h"
 
 #include <inttypes.h>
