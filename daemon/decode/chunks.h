@@ -14,6 +14,6 @@ struct chunks {
     uint32_t wav_channel_mask;
 };
 
-/* Where the header's length is wrong, patches the window to show the true one. A container that has no chunks
+/* Where the header's length is wrong, patches the range to show the true one. A container that has no chunks
  * gives all zeroes. */
-struct chunks chunks_inspect(struct window *window, enum container container);
+struct chunks chunks_inspect(struct byte_range *range, enum container container);

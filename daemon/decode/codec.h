@@ -6,7 +6,7 @@
 
 /* One opening of an input. */
 struct track {
-    struct window window;
+    struct byte_range range;
     enum container container;
     struct chunks chunks;
 

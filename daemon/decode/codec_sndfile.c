@@ -22,31 +22,31 @@ struct sndfile {
     int64_t position;
 };
 
-static sf_count_t on_length(void *window)
+static sf_count_t on_length(void *range)
 {
-    return ((struct window *)window)->length;
+    return ((struct byte_range *)range)->length;
 }
 
-static sf_count_t on_seek(sf_count_t offset, int whence, void *window)
+static sf_count_t on_seek(sf_count_t offset, int whence, void *range)
 {
-    return window_seek(window, offset, whence);
+    return byte_range_seek(range, offset, whence);
 }
 
 /* Given the size of an MP3 file that has no Xing header, libsndfile guesses its length from the first frame
  * and stops there. Told that the size is 0, it counts the frames. */
-static sf_count_t on_seek_hiding_size(sf_count_t offset, int whence, void *window)
+static sf_count_t on_seek_hiding_size(sf_count_t offset, int whence, void *range)
 {
-    return on_seek(offset, whence == SEEK_END ? SEEK_SET : whence, window);
+    return on_seek(offset, whence == SEEK_END ? SEEK_SET : whence, range);
 }
 
-static sf_count_t on_read(void *bytes, sf_count_t count, void *window)
+static sf_count_t on_read(void *bytes, sf_count_t count, void *range)
 {
-    return count > 0 ? (sf_count_t)window_read(window, bytes, (size_t)count) : 0;
+    return count > 0 ? (sf_count_t)byte_range_read(range, bytes, (size_t)count) : 0;
 }
 
-static sf_count_t on_tell(void *window)
+static sf_count_t on_tell(void *range)
 {
-    return ((struct window *)window)->cursor;
+    return ((struct byte_range *)range)->cursor;
 }
 
 static int sample_bytes(int subtype)
@@ -98,10 +98,10 @@ static bool refuse_unopened(struct track *track, struct fault *fault)
     int error = sf_error(NULL);
     const char *codec = unsupported_wav_codec(track->chunks.wav_codec);
     if (codec)
-        return refuse_codec(&track->window, fault, codec);
-    return window_refuse(&track->window, fault,
-                         "the %s file is truncated, damaged or in an unsupported codec (libsndfile: %s)",
-                         container_name(track->container), error ? sf_error_number(error) : "no reason");
+        return refuse_codec(&track->range, fault, codec);
+    return byte_range_refuse(&track->range, fault,
+                             "the %s file is truncated, damaged or in an unsupported codec (libsndfile: %s)",
+                             container_name(track->container), error ? sf_error_number(error) : "no reason");
 }
 
 /* The layout chunk of AIFF and CAF. */
@@ -155,11 +155,11 @@ static void take_metadata(struct track *track, SNDFILE *file)
 {
     struct comments comments = {0};
     if (track->container == CONTAINER_OPUS) {
-        comments_read_opus(&comments, &track->window);
+        comments_read_opus(&comments, &track->range);
         track->loop = comments_loop(&comments);
         speakers_vorbis(&track->format);
     } else if (track->container == CONTAINER_FLAC) {
-        comments_read_flac(&comments, &track->window);
+        comments_read_flac(&comments, &track->range);
         track->loop = comments_loop(&comments);
         if (comments.values[COMMENT_MASK] > 0)
             speakers_from_mask(&track->format, (uint32_t)comments.values[COMMENT_MASK]);
@@ -196,14 +196,14 @@ static bool sndfile_open(struct track *track, struct fault *fault)
 {
     struct sndfile *sndfile = track->state = calloc(1, sizeof *sndfile);
     if (!sndfile)
-        return window_no_memory(&track->window, fault);
+        return byte_range_no_memory(&track->range, fault);
     SF_VIRTUAL_IO io = {.get_filelen = on_length, .seek = on_seek, .read = on_read, .tell = on_tell};
     if (track->container == CONTAINER_MPEG) {
         io.seek = on_seek_hiding_size;
         track->preroll_frames = MPEG_PREROLL_FRAMES;
     }
     SF_INFO info = {0};
-    sndfile->file = sf_open_virtual(&io, SFM_READ, &info, &track->window);
+    sndfile->file = sf_open_virtual(&io, SFM_READ, &info, &track->range);
     if (!sndfile->file)
         return refuse_unopened(track, fault);
     if (track->container == CONTAINER_OPUS) {
@@ -211,7 +211,7 @@ static bool sndfile_open(struct track *track, struct fault *fault)
         int rate = OPUS_RATE;
         if (info.samplerate != rate) {
             if (!sf_command(sndfile->file, SFC_SET_ORIGINAL_SAMPLERATE, &rate, sizeof rate))
-                return window_no_memory(&track->window, fault);
+                return byte_range_no_memory(&track->range, fault);
             sf_command(sndfile->file, SFC_GET_CURRENT_SF_INFO, &info, sizeof info);
         }
         track->preroll_frames = OPUS_PREROLL_FRAMES;
@@ -244,11 +244,11 @@ static int64_t sndfile_read(struct track *track, float *samples, int64_t frames)
     struct sndfile *sndfile = track->state;
     if (track->format.frames > 0 && frames > track->format.frames - sndfile->position)
         frames = track->format.frames - sndfile->position;
-    int64_t failures = track->window.failures;
+    int64_t failures = track->range.failures;
     int64_t got = frames > 0 ? sf_readf_float(sndfile->file, samples, frames) : 0;
     if (got < frames && sf_error(sndfile->file) && !track->flaw)
         track->flaw = FLAW_DAMAGED;
-    if (got <= 0 || (track->window.failures != failures && ignores_short_reads(sndfile->subtype)))
+    if (got <= 0 || (track->range.failures != failures && ignores_short_reads(sndfile->subtype)))
         return 0;
     sndfile->position += got;
     return got;
@@ -257,9 +257,9 @@ static int64_t sndfile_read(struct track *track, float *samples, int64_t frames)
 static bool sndfile_seek(struct track *track, int64_t frame)
 {
     struct sndfile *sndfile = track->state;
-    int64_t failures = track->window.failures;
+    int64_t failures = track->range.failures;
     sndfile->position = frame;
-    return sf_seek(sndfile->file, frame, SEEK_SET) == frame && track->window.failures == failures;
+    return sf_seek(sndfile->file, frame, SEEK_SET) == frame && track->range.failures == failures;
 }
 
 const struct codec codec_sndfile = {

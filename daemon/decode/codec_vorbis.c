@@ -13,21 +13,21 @@
  * searches for ever for pages that it knows were there. */
 static size_t on_read(void *bytes, size_t size, size_t count, void *context)
 {
-    struct window *window = context;
-    int64_t failures = window->failures;
-    size_t got = window_read(window, bytes, size * count);
-    errno = window->failures == failures ? 0 : EIO;
+    struct byte_range *range = context;
+    int64_t failures = range->failures;
+    size_t got = byte_range_read(range, bytes, size * count);
+    errno = range->failures == failures ? 0 : EIO;
     return got / size;
 }
 
-static int on_seek(void *window, ogg_int64_t offset, int whence)
+static int on_seek(void *range, ogg_int64_t offset, int whence)
 {
-    return window_seek(window, offset, whence) < 0 ? -1 : 0;
+    return byte_range_seek(range, offset, whence) < 0 ? -1 : 0;
 }
 
-static long on_tell(void *window)
+static long on_tell(void *range)
 {
-    return (long)((struct window *)window)->cursor;
+    return (long)((struct byte_range *)range)->cursor;
 }
 
 static bool link_matches(const struct track *track, int link)
@@ -64,12 +64,12 @@ static bool vorbis_open(struct track *track, struct fault *fault)
 {
     OggVorbis_File *file = malloc(sizeof *file);
     if (!file)
-        return window_no_memory(&track->window, fault);
+        return byte_range_no_memory(&track->range, fault);
     ov_callbacks callbacks = {.read_func = on_read, .seek_func = on_seek, .tell_func = on_tell};
-    if (ov_open_callbacks(&track->window, file, NULL, 0, callbacks) != 0) {
+    if (ov_open_callbacks(&track->range, file, NULL, 0, callbacks) != 0) {
         free(file);
-        return window_refuse(&track->window, fault, "the Ogg Vorbis file is %s",
-                             track->flaw ? "truncated before its first sound" : "damaged in its headers");
+        return byte_range_refuse(&track->range, fault, "the Ogg Vorbis file is %s",
+                                 track->flaw ? "truncated before its first sound" : "damaged in its headers");
     }
     track->state = file;
     const vorbis_info *info = ov_info(file, 0);

@@ -50,7 +50,7 @@ void comments_add(struct comments *comments, const char *text, size_t length)
 
 /* Bytes that are one run in FLAC, and in Ogg go on in the body of the next page. */
 struct span {
-    struct window *window;
+    struct byte_range *range;
     int64_t offset, end;
     bool paged;
 };
@@ -61,14 +61,14 @@ static bool span_take(struct span *span, uint8_t *to, int64_t count)
     while (count > 0) {
         if (span->offset == span->end) {
             struct ogg_page page;
-            if (!span->paged || !ogg_page_at(span->window, span->end, &page))
+            if (!span->paged || !ogg_page_at(span->range, span->end, &page))
                 return false;
             span->offset = page.body;
             span->end = page.end;
         }
         int64_t part = count < span->end - span->offset ? count : span->end - span->offset;
         if (to) {
-            if (window_peek(span->window, span->offset, to, (size_t)part) != (size_t)part)
+            if (byte_range_peek(span->range, span->offset, to, (size_t)part) != (size_t)part)
                 return false;
             to += part;
         }
@@ -106,24 +106,24 @@ static void read_list(struct comments *comments, struct span *span)
 }
 
 /* The comments always begin on the second page. */
-void comments_read_opus(struct comments *comments, struct window *window)
+void comments_read_opus(struct comments *comments, struct byte_range *range)
 {
     struct ogg_page first;
-    if (!ogg_page_at(window, 0, &first))
+    if (!ogg_page_at(range, 0, &first))
         return;
-    struct span span = {.window = window, .offset = first.end, .end = first.end, .paged = true};
+    struct span span = {.range = range, .offset = first.end, .end = first.end, .paged = true};
     uint8_t magic[8];
     if (span_take(&span, magic, sizeof magic) && memcmp(magic, "OpusTags", sizeof magic) == 0)
         read_list(comments, &span);
 }
 
-void comments_read_flac(struct comments *comments, struct window *window)
+void comments_read_flac(struct comments *comments, struct byte_range *range)
 {
     enum { MAGIC_BYTES = 4, LAST_BLOCK = 0x80, COMMENT_BLOCK = 4 };
-    struct span block = {.window = window, .end = MAGIC_BYTES};
+    struct span block = {.range = range, .end = MAGIC_BYTES};
     uint8_t header[4] = {0};
     for (int i = 0; i < MAX_FLAC_BLOCKS && !(header[0] & LAST_BLOCK); i++) {
-        if (window_peek(window, block.end, header, sizeof header) != sizeof header)
+        if (byte_range_peek(range, block.end, header, sizeof header) != sizeof header)
             return;
         block.offset = block.end + (int64_t)sizeof header;
         block.end = block.offset + (int64_t)big_endian(header + 1, 3);

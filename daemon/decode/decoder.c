@@ -99,7 +99,7 @@ static bool reopen(struct decoder *decoder, struct fault *fault)
     const struct format *now = &decoder->track.format;
     if (decoder->codec && (now->rate != decoder->format.rate || now->channels != decoder->format.channels)) {
         close_track(decoder);
-        window_refuse(&decoder->track.window, fault, "it was overwritten while it was open");
+        byte_range_refuse(&decoder->track.range, fault, "it was overwritten while it was open");
     }
     decoder->position = 0;
     decoder->proven = true;
@@ -239,7 +239,7 @@ int decoder_sample_bytes(const struct decoder *decoder)
 bool decoder_refuse_silence(const struct decoder *decoder, struct fault *fault)
 {
     bool flawed = decoder->flaw || decoder->claimed_frames > 0;
-    return window_refuse(&decoder->track.window, fault, "the %s file %s",
-                         container_name(decoder->track.container),
-                         flawed ? "is truncated or damaged before its first frame" : "is empty (0 frames)");
+    return byte_range_refuse(
+        &decoder->track.range, fault, "the %s file %s", container_name(decoder->track.container),
+        flawed ? "is truncated or damaged before its first frame" : "is empty (0 frames)");
 }

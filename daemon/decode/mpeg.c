@@ -5,10 +5,10 @@ enum { HEADER_BYTES = 4, CONVINCING_FRAMES = 4, SEARCH_BYTES = 8192 };
 /* Sync, version, layer and rate: the bits that all frames of a file share. */
 static const uint32_t shared_bits = 0xfffe0c00;
 
-static uint32_t header_at(struct window *window, int64_t offset)
+static uint32_t header_at(struct byte_range *range, int64_t offset)
 {
     uint8_t bytes[HEADER_BYTES];
-    size_t got = window_peek(window, offset, bytes, sizeof bytes);
+    size_t got = byte_range_peek(range, offset, bytes, sizeof bytes);
     return got == sizeof bytes ? (uint32_t)big_endian(bytes, sizeof bytes) : 0;
 }
 
@@ -46,37 +46,37 @@ static int64_t frame_bytes(uint32_t header)
     return (samples / 8 / slot_bytes * bits_a_second / rate + padding_slots) * slot_bytes;
 }
 
-static int chain_length(struct window *window, int64_t offset)
+static int chain_length(struct byte_range *range, int64_t offset)
 {
-    uint32_t first = header_at(window, offset), header = first;
+    uint32_t first = header_at(range, offset), header = first;
     int frames = 0;
     while (frames < CONVINCING_FRAMES && frame_bytes(header) > 0 && ((header ^ first) & shared_bits) == 0) {
         frames++;
         offset += frame_bytes(header);
-        header = header_at(window, offset);
+        header = header_at(range, offset);
     }
     return frames;
 }
 
 /* Only layer III counts, as quiet raw PCM is full of what look like layer I headers. */
-static int64_t search(struct window *window, int64_t from)
+static int64_t search(struct byte_range *range, int64_t from)
 {
-    for (int64_t offset = from; offset < from + SEARCH_BYTES && offset < window->length; offset++)
-        if (layer_of(header_at(window, offset)) == 3 && chain_length(window, offset) == CONVINCING_FRAMES)
+    for (int64_t offset = from; offset < from + SEARCH_BYTES && offset < range->length; offset++)
+        if (layer_of(header_at(range, offset)) == 3 && chain_length(range, offset) == CONVINCING_FRAMES)
             return offset;
     return -1;
 }
 
 /* A click may be only two frames long, so less will do at the very start. */
-int64_t mpeg_find_first_frame(struct window *window)
+int64_t mpeg_find_first_frame(struct byte_range *range)
 {
-    return chain_length(window, 0) >= 2 ? 0 : search(window, 1);
+    return chain_length(range, 0) >= 2 ? 0 : search(range, 1);
 }
 
-bool mpeg_is_truncated(struct window *window)
+bool mpeg_is_truncated(struct byte_range *range)
 {
-    int64_t offset = window->length > SEARCH_BYTES ? search(window, window->length - SEARCH_BYTES) : 0;
-    for (int64_t bytes; (bytes = frame_bytes(header_at(window, offset))) > 0;)
+    int64_t offset = range->length > SEARCH_BYTES ? search(range, range->length - SEARCH_BYTES) : 0;
+    for (int64_t bytes; (bytes = frame_bytes(header_at(range, offset))) > 0;)
         offset += bytes;
-    return offset > window->length;
+    return offset > range->length;
 }

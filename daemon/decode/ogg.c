@@ -14,10 +14,10 @@ enum {
 
 static const char magic[] = "OggS"; /* its NUL is the format's version */
 
-bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page)
+bool ogg_page_at(struct byte_range *range, int64_t offset, struct ogg_page *page)
 {
     uint8_t header[HEADER_BYTES + MAX_SEGMENTS];
-    size_t got = window_peek(window, offset, header, sizeof header);
+    size_t got = byte_range_peek(range, offset, header, sizeof header);
     if (got < HEADER_BYTES || memcmp(header, magic, sizeof magic) != 0)
         return false;
     size_t header_bytes = HEADER_BYTES + (size_t)header[SEGMENTS_AT];
@@ -32,15 +32,15 @@ bool ogg_page_at(struct window *window, int64_t offset, struct ogg_page *page)
 }
 
 /* Searches backwards, because a tag or a pack file's padding may follow the last page. */
-bool ogg_final_page(struct window *window, struct ogg_page *page)
+bool ogg_final_page(struct byte_range *range, struct ogg_page *page)
 {
     enum { STEP = 4096 };
     uint8_t bytes[STEP + sizeof magic - 1];
-    for (int64_t end = window->length; end > 0 && window->length - end < 2 * MAX_PAGE_BYTES; end -= STEP) {
+    for (int64_t end = range->length; end > 0 && range->length - end < 2 * MAX_PAGE_BYTES; end -= STEP) {
         int64_t offset = end > STEP ? end - STEP : 0;
-        size_t got = window_peek(window, offset, bytes, sizeof bytes);
+        size_t got = byte_range_peek(range, offset, bytes, sizeof bytes);
         for (int64_t i = (int64_t)got - (int64_t)sizeof magic; i >= 0; i--)
-            if (memcmp(bytes + i, magic, sizeof magic) == 0 && ogg_page_at(window, offset + i, page))
+            if (memcmp(bytes + i, magic, sizeof magic) == 0 && ogg_page_at(range, offset + i, page))
                 return true;
     }
     return false;

@@ -75,10 +75,10 @@ struct head {
     size_t count;
 };
 
-static struct head head_at(struct window *window, int64_t offset)
+static struct head head_at(struct byte_range *range, int64_t offset)
 {
     struct head head = {0};
-    head.count = window_peek(window, offset, head.bytes, sizeof head.bytes - 1);
+    head.count = byte_range_peek(range, offset, head.bytes, sizeof head.bytes - 1);
     return head;
 }
 
@@ -110,12 +110,12 @@ static const char *text_kind(const struct head *head)
 }
 
 /* Returns the offset after them, which may lie past the end. */
-static int64_t skip_id3_tags(struct window *window)
+static int64_t skip_id3_tags(struct byte_range *range)
 {
     enum { HEADER_BYTES = 10, HAS_FOOTER = 0x10, MAX_TAGS = 16 };
     int64_t offset = 0;
     for (int i = 0; i < MAX_TAGS; i++) {
-        struct head head = head_at(window, offset);
+        struct head head = head_at(range, offset);
         if (!matches(&head, "ID3???????") || head.bytes[3] > 4)
             break;
         int64_t size = 0;
@@ -126,43 +126,44 @@ static int64_t skip_id3_tags(struct window *window)
     return offset;
 }
 
-static bool sniff_ogg(struct window *window, enum container *container, struct fault *fault)
+static bool sniff_ogg(struct byte_range *range, enum container *container, struct fault *fault)
 {
     struct ogg_page page;
-    if (!ogg_page_at(window, 0, &page) || page.end > window->length)
-        return window_refuse(window, fault, "the Ogg file is truncated or damaged in its first page");
-    struct head packet = head_at(window, page.body);
+    if (!ogg_page_at(range, 0, &page) || page.end > range->length)
+        return byte_range_refuse(range, fault, "the Ogg file is truncated or damaged in its first page");
+    struct head packet = head_at(range, page.body);
     bool vorbis = matches(&packet, "\x01vorbis");
     if (vorbis || matches(&packet, "OpusHead")) {
         *container = vorbis ? CONTAINER_VORBIS : CONTAINER_OPUS;
         return true;
     }
     const char *codec = look_up(&packet, other_ogg_codecs, COUNT(other_ogg_codecs));
-    return refuse_codec(window, fault, codec ? codec : "an unknown one inside Ogg");
+    return refuse_codec(range, fault, codec ? codec : "an unknown one inside Ogg");
 }
 
-static bool refuse_unknown(struct window *window, const struct head *head, struct fault *fault)
+static bool refuse_unknown(struct byte_range *range, const struct head *head, struct fault *fault)
 {
     const char *text = text_kind(head);
     if (text)
-        return window_refuse(window, fault, "not a sound file (it starts like %s)", text);
+        return byte_range_refuse(range, fault, "not a sound file (it starts like %s)", text);
     if (head->count < 4)
-        return window_refuse(window, fault, "not a sound file (it is too short)");
-    return window_refuse(window, fault,
-                         "not a sound file (it starts with the bytes %02x %02x %02x %02x; for raw PCM, give "
-                         "its format, rate and channels)",
-                         head->bytes[0], head->bytes[1], head->bytes[2], head->bytes[3]);
+        return byte_range_refuse(range, fault, "not a sound file (it is too short)");
+    return byte_range_refuse(
+        range, fault,
+        "not a sound file (it starts with the bytes %02x %02x %02x %02x; for raw PCM, give "
+        "its format, rate and channels)",
+        head->bytes[0], head->bytes[1], head->bytes[2], head->bytes[3]);
 }
 
-bool sniff(struct window *window, enum container *container, struct fault *fault)
+bool sniff(struct byte_range *range, enum container *container, struct fault *fault)
 {
-    int64_t tag_bytes = skip_id3_tags(window);
-    if (tag_bytes >= window->length)
-        return window_refuse(window, fault, "it has an ID3 tag but no sound; it may be truncated");
+    int64_t tag_bytes = skip_id3_tags(range);
+    if (tag_bytes >= range->length)
+        return byte_range_refuse(range, fault, "it has an ID3 tag but no sound; it may be truncated");
     if (tag_bytes > 0)
-        window_narrow(window, tag_bytes, window->length - tag_bytes);
+        byte_range_narrow(range, tag_bytes, range->length - tag_bytes);
 
-    struct head head = head_at(window, 0);
+    struct head head = head_at(range, 0);
     for (size_t i = 0; i < COUNT(containers); i++) {
         if (matches(&head, containers[i].pattern)) {
             *container = containers[i].container;
@@ -170,18 +171,18 @@ bool sniff(struct window *window, enum container *container, struct fault *fault
         }
     }
     if (matches(&head, "OggS"))
-        return sniff_ogg(window, container, fault);
+        return sniff_ogg(range, container, fault);
     const char *what = look_up(&head, other_codecs, COUNT(other_codecs));
     if (what)
-        return refuse_codec(window, fault, what);
+        return refuse_codec(range, fault, what);
     what = look_up(&head, other_files, COUNT(other_files));
     if (what)
-        return window_refuse(window, fault, "not a sound file (it starts like %s)", what);
+        return byte_range_refuse(range, fault, "not a sound file (it starts like %s)", what);
 
-    int64_t first_frame = mpeg_find_first_frame(window);
+    int64_t first_frame = mpeg_find_first_frame(range);
     if (first_frame < 0)
-        return refuse_unknown(window, &head, fault);
-    window_narrow(window, first_frame, window->length - first_frame);
+        return refuse_unknown(range, &head, fault);
+    byte_range_narrow(range, first_frame, range->length - first_frame);
     *container = CONTAINER_MPEG;
     return true;
 }
@@ -194,8 +195,8 @@ const char *container_name(enum container container)
     return names[container];
 }
 
-bool refuse_codec(const struct window *window, struct fault *fault, const char *codec)
+bool refuse_codec(const struct byte_range *range, struct fault *fault, const char *codec)
 {
-    return window_refuse(window, fault, "unsupported codec (%s); convert it to Ogg Vorbis, Opus, FLAC or WAV",
-                         codec);
+    return byte_range_refuse(range, fault,
+                             "unsupported codec (%s); convert it to Ogg Vorbis, Opus, FLAC or WAV", codec);
 }

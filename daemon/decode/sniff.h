@@ -1,7 +1,7 @@
 /* Tells from its content what an input is. Any thread. */
 #pragma once
 
-#include "daemon/decode/window.h"
+#include "daemon/decode/byte_range.h"
 
 /* X(constant, name in messages) */
 #define CONTAINERS(X)       \
@@ -25,11 +25,11 @@ enum container {
         CONTAINER_COUNT
 };
 
-/* Narrows the window to what follows any ID3 tags. Refuses what Foley cannot play, saying what it looks like.
+/* Narrows the range to what follows any ID3 tags. Refuses what Foley cannot play, saying what it looks like.
  * Only formats known here reach a codec library, whose own guesses take some junk for sound. */
-bool sniff(struct window *window, enum container *container, struct fault *fault);
+bool sniff(struct byte_range *range, enum container *container, struct fault *fault);
 
 const char *container_name(enum container container);
 
 /* Refuses a codec, with the cure. */
-bool refuse_codec(const struct window *window, struct fault *fault, const char *codec);
+bool refuse_codec(const struct byte_range *range, struct fault *fault, const char *codec);

@@ -2,9 +2,9 @@
  * goes back to the system whatever malloc's mood. A small one then moves to the heap, to share its pages. */
 #include "daemon/media/pcm.h"
 
+#include "daemon/decode/byte_range.h"
 #include "daemon/decode/decoder_internal.h"
 #include "daemon/decode/samples.h"
-#include "daemon/decode/window.h"
 
 #include <stdlib.h>
 #include <string.h>
