@@ -4,6 +4,7 @@
 #include "daemon/server/journal.h"
 #include "daemon/server/outbox.h"
 #include "daemon/server/parcel.h"
+#include "daemon/server/process_limits.h"
 #include "daemon/server/restart.h"
 #include "daemon/server/volumes.h"
 #include "daemon/server/watchers.h"
@@ -140,10 +141,17 @@ static void tell_clock(struct hub *hub)
     }
 }
 
+void hub_output_status(const struct hub *hub, struct output_status *status)
+{
+    output_status(hub->output, status);
+    if (hub->options->output == OUTPUT_DEVICE && status->state == OUTPUT_ABSENT)
+        process_limits_explain(status->problem, sizeof status->problem);
+}
+
 static void note_output(struct hub *hub)
 {
     struct output_status *status = &hub->output_status, before = *status;
-    output_status(hub->output, status);
+    hub_output_status(hub, status);
     journal_note_output(&hub->journal, status);
     hub_apply_hrtf(hub);
     if (status->latency_s != before.latency_s || strcmp(status->problem, before.problem) != 0)

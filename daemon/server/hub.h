@@ -104,6 +104,7 @@ struct client *hub_take_stirred(struct hub *hub);
 /* The rest is for the server's own files. */
 
 void hub_start_chore(struct hub *hub, struct chore *chore);
+void hub_output_status(const struct hub *hub, struct output_status *status);
 double hub_clock_s(const struct hub *hub);
 /* The fields of the `clock` event, pointing into the hub. */
 struct clock_args hub_clock(const struct hub *hub);

@@ -115,6 +115,8 @@ static bool take_name(struct reading *reading, const struct ini_setting *setting
     reading->client = NULL;
     if (!parse_name(setting->value, client.name, sizeof client.name, fault))
         return false;
+    if (!*client.name)
+        return fault_set(fault, FAULT_INVALID, "the client's name is empty");
     int earlier = state_find_client(state, client.name);
     if (earlier >= 0) {
         reading->client = &state->clients[earlier].volume;

@@ -189,7 +189,7 @@ void status_pack(struct buffer *out, const struct client *asker, const struct jo
 {
     const struct hub *hub = asker->hub;
     struct output_status output;
-    output_status(hub->output, &output);
+    hub_output_status(hub, &output);
     struct map map = open_map(out);
     pack_string(key(&map, "version"), FOLEY_RELEASE);
     pack_int(key(&map, "pid"), getpid());

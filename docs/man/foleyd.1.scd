@@ -103,7 +103,8 @@ until other loads have made room. A file stream is refused if its client has as 
 connections are always kept for *foleyctl*(1).
 
 Under a limit on address space (*ulimit -v*), the daemon logs the limit, and its threads take small stacks and share
-one heap.
+one heap. A null or file output then works in 100 MB. PulseAudio's library maps 64 MiB for each of its connections, so
+a device needs more; 400 MB is enough.
 
 # ENVIRONMENT
 

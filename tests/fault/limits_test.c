@@ -1,6 +1,6 @@
 /* The daemon at the limits that the system sets: connections, descriptors and address space. */
 #include "protocol/socket.h"
-#include "tests/support/rig.h"
+#include "tests/support/sound_server.h"
 #include "tests/support/soundfile.h"
 
 #include <fcntl.h>
@@ -151,7 +151,20 @@ TEST(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit)
     assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "address space is limited to 98 MiB");
 }
 
-RUN_TESTS(RIGGED(operator_gets_in_when_the_clients_are_at_their_limit),
+TEST(device_that_does_not_fit_the_address_space_names_that_limit)
+{
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+    skip();
+#endif
+    sound_server_start(PULSEAUDIO);
+    sound_server_choose();
+    rig.prefix = "ulimit -v 70000;";
+    rig_start_daemon(ON_DEVICE);
+    AWAIT(strstr(process_run(FOLEYCTL " status --check").text, "address space is limited to 68 MiB"));
+}
+
+RUN_TESTS(RIGGED(device_that_does_not_fit_the_address_space_names_that_limit),
+          RIGGED(operator_gets_in_when_the_clients_are_at_their_limit),
           RIGGED(soft_limit_on_descriptors_is_raised),
           RIGGED(loads_wait_when_others_hold_all_the_descriptors_that_they_can),
           RIGGED(descriptors_sent_without_a_message_are_taken_back_when_a_load_needs_the_room),

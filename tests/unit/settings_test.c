@@ -103,7 +103,7 @@ TEST(bad_line_of_the_state_loses_no_good_one_and_is_kept)
         "version = 1\nvolume = 0.5\nhrtf = \x01\x02\nvolume = loud\nnonsense\ndevice = Cabinet\n"
         "[client\nname = wire\nmuted = perhaps\nvolume = 0.25\n"
         "[client]\nname \"lost\"\nvolume = 0.75\n"
-        "[client]\nname = last\nmuted = true\n";
+        "[client]\nname = last\nmuted = true\nname =\n";
     write_text("foley/state", text);
     for (int round = 0; round < 2; round++) {
         rig_start_daemon("");
@@ -114,8 +114,8 @@ TEST(bad_line_of_the_state_loses_no_good_one_and_is_kept)
         rig_call("output", "{'hrtf': 'off'}");
         rig_kill(SIGTERM);
     }
-    const int lines[] = {3, 4, 5, 7, 9, 12, 13};
-    for (int i = 0; i < 7; i++)
+    const int lines[] = {3, 4, 5, 7, 9, 12, 13, 17};
+    for (int i = 0; i < 8; i++)
         assert_contains(rig_log(), formatted("warning: %s:%d: ", sandbox_path("foley/state"), lines[i]));
     assert_string_equal(process_run("cat %s.*", sandbox_path("foley/state")).text, text);
 }
