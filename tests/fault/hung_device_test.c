@@ -1,9 +1,12 @@
 /* A real sound server is stopped by SIGSTOP, at each thing that the daemon can be doing with it. */
+#include "daemon/output/output.h"
 #include "protocol/clock.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define TONE_S 0.3
 
@@ -200,10 +203,62 @@ TEST(sound_returns_after_many_restarts_under_a_hung_server)
     await_tone(&scene);
 }
 
+/* After 30 s libpulse gives up, and so OpenAL takes another backend, though pipewire-pulse is still there. */
+TEST(sound_returns_after_a_hang_that_outlasts_libpulse)
+{
+    struct scene scene = set_scene(PIPEWIRE, 0);
+    hang(&scene, STARTING);
+    double until_s = monotonic_s() + 30 + PROMPT_S;
+    while (!strstr(rig_log(), "restarting") && monotonic_s() < until_s) {
+        foley_update(scene.game);
+        usleep(100000);
+    }
+    kill(scene.server, SIGCONT);
+    await_tone(&scene);
+}
+
+static void count_call(void *calls)
+{
+    ++*(atomic_int *)calls;
+}
+
+/* Returns how often the output called its owner after it had been closed. */
+static int close_while_hung(pid_t server)
+{
+    static atomic_int calls;
+    struct output_config config = {OUTPUT_DEVICE, NULL, "",         RATE,       2,
+                                   BLOCK,         3,    count_call, count_call, &calls};
+    output_prepare_process(&config);
+    struct output *output = output_open(&config, &(struct fault){0});
+    for (struct output_status status = {0}; status.state != OUTPUT_PLAYING; await_pause())
+        output_status(output, &status);
+    kill(server, SIGSTOP);
+    free(output_list_devices(output));
+    output_close(output);
+    calls = 0;
+    kill(server, SIGCONT);
+    while (process_run("grep -q foley-device /proc/%d/task/*/comm", (int)getpid()).status == 0)
+        await_pause();
+    return calls;
+}
+
+/* In a process of its own, since OpenAL's settings and a thread's abandonment both last for a process. */
+TEST(abandoned_device_thread_leaves_its_owner_alone)
+{
+    pid_t server = sound_server_start(PULSEAUDIO).pids[0], child = fork();
+    if (child == 0) {
+        alarm(PATIENCE_S);
+        _exit(close_while_hung(server));
+    }
+    assert_int_equal(process_end(child, 0), 0);
+}
+
 RUN_TESTS(RIGGED(pulseaudio_hangs_in_play), RIGGED(pulseaudio_hangs_in_listing),
           RIGGED(pulseaudio_hangs_in_closing), RIGGED(pulseaudio_hangs_in_opening),
           RIGGED(pulseaudio_hangs_before_the_daemon_starts), RIGGED(pipewire_hangs_in_play),
           RIGGED(pipewire_hangs_in_listing), RIGGED(pipewire_hangs_in_closing),
           RIGGED(pipewire_hangs_in_opening), RIGGED(pipewire_hangs_before_the_daemon_starts),
           RIGGED(pipewires_pulse_service_hangs_in_listing),
-          RIGGED(sound_returns_after_many_restarts_under_a_hung_server))
+          RIGGED(sound_returns_after_many_restarts_under_a_hung_server),
+          RIGGED(sound_returns_after_a_hang_that_outlasts_libpulse),
+          RIGGED(abandoned_device_thread_leaves_its_owner_alone))
