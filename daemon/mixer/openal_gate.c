@@ -5,18 +5,18 @@
 #include <pthread.h>
 #include <time.h>
 
-#define LISTING_S 0.1
+#define SERVER_S 0.1
 
 enum { TURN_NS = 10000000, SECOND_NS = 1000000000 };
 
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic double listing_due_s;
+static _Atomic double server_due_s;
 
 bool openal_gate_enter(void)
 {
     if (pthread_mutex_trylock(&gate) == 0)
         return true;
-    while (monotonic_s() < listing_due_s) {
+    while (monotonic_s() < server_due_s) {
         struct timespec turn;
         clock_gettime(CLOCK_REALTIME, &turn);
         turn.tv_sec += (turn.tv_nsec + TURN_NS) / SECOND_NS;
@@ -27,9 +27,9 @@ bool openal_gate_enter(void)
     return false;
 }
 
-void openal_gate_enter_to_list(void)
+void openal_gate_enter_for_server(void)
 {
-    listing_due_s = monotonic_s() + LISTING_S;
+    server_due_s = monotonic_s() + SERVER_S;
     pthread_mutex_lock(&gate);
 }
 

@@ -1,14 +1,15 @@
 /* Keeps the mixer out of OpenAL while a sound server holds OpenAL up. Any thread.
  *
- * To list devices, OpenAL Soft asks the sound server while it holds a process-wide lock, and almost every
- * `alc` call takes that lock, even on a loopback device. The `al` calls of a thread with a context of its own
- * do not. A wait for that lock cannot be given up, so both sides take this gate first, where it can. */
+ * To list devices, and in newer versions to open one, OpenAL Soft waits for the sound server while it holds a
+ * process-wide lock. Almost every `alc` call takes that lock, even on a loopback device; the `al` calls of a
+ * thread with a context of its own do not. A wait for that lock cannot be given up, so both sides first take
+ * this gate, for which it can. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Before an `alc` call of the mixer's. Fails, without the gate, once a listing has lasted a tenth of a
- * second. */
+/* Before an `alc` call of the mixer's. Fails, without the gate, once the server has taken 0.1 s. */
 bool openal_gate_enter(void);
-void openal_gate_enter_to_list(void);
+/* Before a call that waits for the server under that lock. */
+void openal_gate_enter_for_server(void);
 void openal_gate_leave(void);
