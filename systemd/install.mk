@@ -41,4 +41,4 @@ dist:
 		Makefile README.md LICENSE .clang-format .clang-tidy client-lib daemon docs protocol systemd tests
 
 deb: all man
-	@systemd/deb/build.sh $(B) $(VERSION)
+	+@systemd/deb/build.sh $(B) $(VERSION)

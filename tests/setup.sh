@@ -25,6 +25,10 @@ if ! command -v dpkg-query >/dev/null; then
     exit 1
 fi
 
+# "make -j setup-bench setup-checks" runs this script twice at once, and apt-get update does not wait for its lock.
+exec 9<"$0"
+flock 9
+
 is_installed() {
     dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep 'ok installed' >/dev/null
 }
