@@ -106,10 +106,8 @@ bool mixer_adopt(struct mixer *mixer)
     return true;
 }
 
-void mixer_close(struct mixer *mixer)
+static void close_openal(struct mixer *mixer)
 {
-    if (!mixer || !openal_gate_enter())
-        return;
     if (mixer->context) {
         alcSetThreadContext(mixer->context);
         player_finish(&mixer->player);
@@ -121,7 +119,16 @@ void mixer_close(struct mixer *mixer)
     }
     if (mixer->device)
         alcCloseDevice(mixer->device);
-    openal_gate_leave();
+}
+
+void mixer_close(struct mixer *mixer)
+{
+    if (!mixer)
+        return;
+    if (openal_gate_enter()) {
+        close_openal(mixer);
+        openal_gate_leave();
+    }
     master_finish(&mixer->master);
     free(mixer);
 }

@@ -19,9 +19,9 @@ struct mixer;
 
 /* Any thread. The first OpenAL call of a process greets the sound server, so this may be slow. */
 struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fault *fault);
-/* Makes it the calling thread's. While a sound server holds OpenAL up, this fails and closing does nothing.
- */
+/* Makes it the calling thread's. This fails while a sound server holds OpenAL up. */
 bool mixer_adopt(struct mixer *mixer);
+/* At such a time, what OpenAL holds is left for the process's end. */
 void mixer_close(struct mixer *mixer);
 
 /* For the scene's stage. */

@@ -48,7 +48,7 @@ bool worker_join_or_abandon(pthread_t thread, double deadline_s)
     pthread_mutex_lock(&callback_lock);
     any_abandoned = true;
     pthread_mutex_unlock(&callback_lock);
-    /* OpenAL's destructor would wait for the sound server too, and free what the thread is using. */
+    /* OpenAL's destructor would free what the thread is using; on version 1.25 it aborts. */
     on_exit(exit_at_once, NULL);
     return false;
 }

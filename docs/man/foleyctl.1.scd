@@ -14,6 +14,7 @@ Each of these but *top* takes *--json*.
 
 *status* [*--check*]
 	The output, the mixer, the voices and the pool. With *--check* it fails when no device is working.
+	If the sound server hangs, it names the device that does not answer.
 
 *top*
 	The same, live, with meters for clients and channels, and the voices. *q* quits.
