@@ -2,7 +2,7 @@
 # Gets the Debian packages for some purposes: build, deb, test, checks, bench, systemd or distros.
 #
 # Compilers, libraries and tools are installed, and apt stops if it would have to remove a package. A package that
-# brings a service or a sound setting is never installed: unpack_private.sh puts a copy of it under build/.
+# brings a sound service or setting is never installed, nor is systemd: unpack_private.sh puts a copy under build/.
 set -euo pipefail
 packages=() private=()
 for purpose; do
