@@ -49,7 +49,7 @@ make_desktop() {
     bootstrap "${name%-*}"
     rm -rf "$root"
     cp -a "$cache/${name%-*}" "$root"
-    mkdir -p "$root.downloads"
+    mkdir -p "$root.downloads" "$root/run/systemd" # a desktop that has booted has the second
     cp /etc/resolv.conf /etc/hosts "$root/etc"
     apt-config dump Acquire | grep -iE '::Proxy|^Acquire::Check-' >"$root/etc/apt/apt.conf.d/50host" || true
     echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/quick"

@@ -86,6 +86,9 @@ TEST(units_pass_verification)
 {
     const char *kinds[] = {"user", "system"};
     for (int i = 0; i < 2; i++) {
+        /* For a system unit, systemd-analyze needs this folder, and only root can make it. */
+        if (i == 1 && geteuid() != 0 && access("/run/systemd", F_OK) != 0)
+            skip();
         struct outcome outcome =
             process_run("to=%s; mkdir $to && cp systemd/%s/foley.socket $to &&"
                         " sed \"s|@BINDIR@|$PWD/" BUILD_DIR
