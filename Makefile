@@ -40,7 +40,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fvisibil
 LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
 
 objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
-PROTOCOL := $(call objects,protocol/*.c)
+PROTOCOL := $(call objects,protocol/*/*.c)
 LIBRARY := $(call objects,client-lib/src/*.c)
 FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
 DAEMON := $(call objects,daemon/*/*.c)
@@ -81,7 +81,7 @@ $(B)/obj/protocol.a: $(PROTOCOL)
 
 # The whole library as one object, which holds msgpack-c and needs only the C library. Every name but the public
 # ones is made local, so that none can clash with a game's own. A static link would need -lm for any function of
-# libm, so the library calls none: it has MIN, MAX and protocol/rounding.h, and the link of libfoley.so checks that.
+# libm, so the library calls none: it has MIN, MAX and protocol/base/rounding.h, and the link of libfoley.so checks that.
 $(B)/obj/libfoley.o: $(LIBRARY) $(B)/obj/protocol.a
 	@$(CC) -r -nostdlib $^ -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
 	@$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='foley_*' $@

@@ -1,6 +1,6 @@
 /* Copies the protocol page up to its marker, and writes the rest from the tables. With --facts it writes
  * instead one line for each thing that a client may rely on. */
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 #include <stdio.h>
 #include <string.h>

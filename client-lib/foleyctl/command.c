@@ -1,7 +1,7 @@
 #include "client-lib/foleyctl/command.h"
 
-#include "protocol/clock.h"
-#include "protocol/text.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
 
 #include <signal.h>
 #include <stdarg.h>

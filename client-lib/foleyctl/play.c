@@ -2,8 +2,8 @@
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "foley.h"
-#include "protocol/text.h"
-#include "protocol/volume.h"
+#include "protocol/base/text.h"
+#include "protocol/rules/volume.h"
 
 #include <errno.h>
 #include <sys/param.h>

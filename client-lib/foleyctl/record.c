@@ -2,8 +2,8 @@
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "client-lib/foleyctl/sound_file.h"
-#include "protocol/clock.h"
-#include "protocol/volume.h"
+#include "protocol/base/clock.h"
+#include "protocol/rules/volume.h"
 
 #include <signal.h>
 #include <sys/param.h>

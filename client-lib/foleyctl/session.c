@@ -1,9 +1,9 @@
 #include "client-lib/foleyctl/session.h"
 
-#include "protocol/clock.h"
-#include "protocol/messages.h"
-#include "protocol/socket.h"
-#include "protocol/text.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
+#include "protocol/wire/messages.h"
+#include "protocol/wire/socket.h"
 
 #include <errno.h>
 #include <poll.h>

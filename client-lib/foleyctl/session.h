@@ -2,7 +2,7 @@
  * game must not have. One thread. */
 #pragma once
 
-#include "protocol/reader.h"
+#include "protocol/wire/reader.h"
 
 #include <jansson.h>
 

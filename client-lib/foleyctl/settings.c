@@ -1,8 +1,8 @@
 /* The commands for the device and HRTF, and restart. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
-#include "protocol/clock.h"
-#include "protocol/messages.h"
+#include "protocol/base/clock.h"
+#include "protocol/wire/messages.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
  * reports a failed write as an error of its own, or at the close not at all, so the writing is done here. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <sndfile.h>
 

@@ -1,9 +1,9 @@
 /* The commands that show, set, mute, list and forget volumes. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
-#include "protocol/messages.h"
-#include "protocol/text.h"
-#include "protocol/volume.h"
+#include "protocol/base/text.h"
+#include "protocol/rules/volume.h"
+#include "protocol/wire/messages.h"
 
 #include <ctype.h>
 

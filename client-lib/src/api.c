@@ -1,7 +1,7 @@
 #include "client-lib/src/api.h"
 
 #include "client-lib/src/link.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <sys/param.h>
 

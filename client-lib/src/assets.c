@@ -2,8 +2,8 @@
 
 #include "client-lib/src/api.h"
 #include "client-lib/src/events.h"
-#include "protocol/clock.h"
-#include "protocol/text.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

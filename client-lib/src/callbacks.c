@@ -4,7 +4,7 @@
 #include "client-lib/src/clips.h"
 #include "client-lib/src/link.h"
 #include "client-lib/src/streams.h"
-#include "protocol/rounding.h"
+#include "protocol/base/rounding.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -3,7 +3,7 @@
 #include "client-lib/src/crossfades.h"
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
-#include "protocol/rounding.h"
+#include "protocol/base/rounding.h"
 
 #include <sys/param.h>
 

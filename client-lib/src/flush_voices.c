@@ -4,7 +4,7 @@
 #include "client-lib/src/position.h"
 #include "client-lib/src/streams.h"
 #include "client-lib/src/voices.h"
-#include "protocol/moves.h"
+#include "protocol/wire/moves.h"
 
 #include <sys/param.h>
 

@@ -8,8 +8,8 @@
 #include "client-lib/src/position.h"
 #include "client-lib/src/update.h"
 #include "client-lib/src/voices.h"
-#include "protocol/text.h"
-#include "protocol/trace.h"
+#include "protocol/base/text.h"
+#include "protocol/wire/trace.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "client-lib/src/position.h"
 #include "client-lib/src/streams.h"
 #include "client-lib/src/voices.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <sys/param.h>
 

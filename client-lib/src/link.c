@@ -8,8 +8,8 @@
 #include "client-lib/src/loops.h"
 #include "client-lib/src/outage.h"
 #include "client-lib/src/position.h"
-#include "protocol/clock.h"
-#include "protocol/trace.h"
+#include "protocol/base/clock.h"
+#include "protocol/wire/trace.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

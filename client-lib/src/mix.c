@@ -2,7 +2,7 @@
 
 #include "client-lib/src/api.h"
 #include "client-lib/src/position.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #define ALL(prefix) (BIT(prefix##_FIELD_COUNT) - 1)
 

@@ -1,6 +1,6 @@
 #include "client-lib/src/position.h"
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <sys/param.h>
 

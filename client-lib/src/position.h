@@ -4,7 +4,7 @@
 #pragma once
 
 #include "client-lib/src/state.h"
-#include "protocol/timeline.h"
+#include "protocol/rules/timeline.h"
 
 double clock_daemon_now(const struct clock *clock);
 /* The game's clock, which never goes back. */

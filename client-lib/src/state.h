@@ -3,14 +3,14 @@
 #pragma once
 
 #include "foley.h"
-#include "protocol/channels.h"
-#include "protocol/curve.h"
-#include "protocol/fade.h"
-#include "protocol/hash.h"
-#include "protocol/list.h"
-#include "protocol/reader.h"
-#include "protocol/socket.h"
-#include "protocol/variation.h"
+#include "protocol/base/hash.h"
+#include "protocol/base/list.h"
+#include "protocol/rules/channel_tree.h"
+#include "protocol/rules/curve.h"
+#include "protocol/rules/fade.h"
+#include "protocol/rules/variation.h"
+#include "protocol/wire/reader.h"
+#include "protocol/wire/socket.h"
 
 #include <pthread.h>
 #include <time.h>

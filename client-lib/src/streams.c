@@ -4,7 +4,7 @@
 #include "client-lib/src/callbacks.h"
 #include "client-lib/src/clips.h"
 #include "client-lib/src/voices.h"
-#include "protocol/queue.h"
+#include "protocol/rules/queue.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

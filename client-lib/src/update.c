@@ -3,8 +3,8 @@
 #include "client-lib/src/api.h"
 #include "client-lib/src/callbacks.h"
 #include "client-lib/src/link.h"
-#include "protocol/clock.h"
-#include "protocol/rounding.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/rounding.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
 #include "client-lib/src/link.h"
 #include "client-lib/src/update.h"
 #include "client-lib/src/voices.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <sys/param.h>
 

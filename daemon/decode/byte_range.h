@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/decode/input.h"
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #include "daemon/decode/codec.h"
 #include "daemon/decode/decoder_internal.h"
 #include "daemon/decode/samples.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

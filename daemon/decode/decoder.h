@@ -4,7 +4,7 @@
 
 #include "daemon/decode/format.h"
 #include "daemon/decode/input.h"
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* What the samples of a clip or a stream are. */
 #pragma once
 
-#include "protocol/limits.h"
+#include "protocol/base/limits.h"
 
 #include <stdint.h>
 

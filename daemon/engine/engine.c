@@ -1,5 +1,5 @@
 #include "daemon/engine/internal.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The clock that moves only on `advance`. With no deadline to keep, it may wait for the disk. */
 #include "daemon/engine/internal.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <sys/param.h>
 

@@ -4,7 +4,7 @@
 
 #include "daemon/mixer/mixer.h"
 #include "daemon/scene/census.h"
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 /* The audio thread's work for one client in a block, in units of about one moved voice. A packet that costs
  * more comes back later, and a client is not read while so much is on its way. */

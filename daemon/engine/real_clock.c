@@ -1,6 +1,6 @@
 /* The clock that a device paces, or CLOCK_MONOTONIC with none. It runs on through rests and stalls. */
 #include "daemon/engine/internal.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <sys/param.h>
 

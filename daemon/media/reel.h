@@ -4,8 +4,8 @@
 
 #include "daemon/decode/decoder.h"
 #include "daemon/media/ring.h"
-#include "protocol/list.h"
-#include "protocol/timeline.h"
+#include "protocol/base/list.h"
+#include "protocol/rules/timeline.h"
 
 #include <stdatomic.h>
 

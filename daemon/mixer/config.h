@@ -1,7 +1,7 @@
 /* The choices that shape the mixer. */
 #pragma once
 
-#include "protocol/choices.h"
+#include "protocol/wire/choices.h"
 
 enum resampler { RESAMPLER_NEAREST, RESAMPLER_LINEAR, RESAMPLER_CUBIC, RESAMPLER_SINC, RESAMPLER_BEST };
 

@@ -1,6 +1,6 @@
 #include "daemon/mixer/openal_gate.h"
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <pthread.h>
 #include <time.h>

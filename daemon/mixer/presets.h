@@ -1,7 +1,7 @@
 /* Reverb presets, from AL/efx-presets.h. Any thread. */
 #pragma once
 
-#include "protocol/properties.h"
+#include "protocol/wire/properties.h"
 
 /* Applies a `reverb` message to a client's reverb, which then has all 13 parameters unless it is off. Any
  * parameter turns a reverb that is off into the generic one. */

@@ -4,8 +4,8 @@
 #include "daemon/output/playback.h"
 #include "daemon/output/sound_server.h"
 #include "daemon/output/worker.h"
-#include "protocol/clock.h"
-#include "protocol/text.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
 
 #include <math.h>
 #include <stdio.h>

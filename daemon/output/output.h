@@ -2,7 +2,7 @@
  * Those for the audio thread never wait on a device or a disk, and allocate nothing themselves. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #include "daemon/output/block_ring.h"
 #include "daemon/output/wav.h"
 #include "daemon/output/worker.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "daemon/output/sound_server.h"
 
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* A float WAV file that is valid at any moment. One thread at a time; every call may wait for the disk. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <sndfile.h>
 #include <stdint.h>

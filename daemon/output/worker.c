@@ -1,6 +1,6 @@
 #include "daemon/output/worker.h"
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <errno.h>
 #include <signal.h>

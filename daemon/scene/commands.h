@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/scene/scene.h"
-#include "protocol/moves.h"
+#include "protocol/wire/moves.h"
 
 struct start_command {
     struct voice *leader;

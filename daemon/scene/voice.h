@@ -3,11 +3,11 @@
 #pragma once
 
 #include "daemon/decode/format.h"
-#include "protocol/channels.h"
-#include "protocol/curve.h"
-#include "protocol/fade.h"
-#include "protocol/list.h"
-#include "protocol/timeline.h"
+#include "protocol/base/list.h"
+#include "protocol/rules/channel_tree.h"
+#include "protocol/rules/curve.h"
+#include "protocol/rules/fade.h"
+#include "protocol/rules/timeline.h"
 
 #define NEVER INT64_MAX
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/scene/columns.h"
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 /* Voices that share a limit on instances. */
 struct group {

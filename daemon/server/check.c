@@ -2,7 +2,7 @@
 
 #include "daemon/server/log.h"
 #include "daemon/server/state_file.h"
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -8,7 +8,7 @@
 #include "daemon/server/room.h"
 #include "daemon/server/shared.h"
 #include "daemon/server/voices.h"
-#include "protocol/trace.h"
+#include "protocol/wire/trace.h"
 
 #include <stdlib.h>
 

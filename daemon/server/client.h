@@ -4,7 +4,7 @@
 #include "daemon/scene/commands.h"
 #include "daemon/server/descriptors.h"
 #include "daemon/server/hub.h"
-#include "protocol/hash.h"
+#include "protocol/base/hash.h"
 
 /* A client with so much unread is no longer read, and gets no anchors until it has caught up. */
 enum { OUTBOX_FULL_BYTES = 256 * 1024 };

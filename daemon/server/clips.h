@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/server/loads.h"
-#include "protocol/variation.h"
+#include "protocol/rules/variation.h"
 
 struct clip {
     uint64_t id;

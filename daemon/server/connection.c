@@ -4,7 +4,7 @@
 #include "daemon/server/outbox.h"
 #include "daemon/server/receive.h"
 #include "daemon/server/room.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <errno.h>
 #include <poll.h>

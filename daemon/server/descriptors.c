@@ -1,7 +1,7 @@
 #include "daemon/server/descriptors.h"
 
-#include "protocol/clock.h"
-#include "protocol/limits.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/limits.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* The descriptors that a client has sent and no message has claimed yet. Loop thread. */
 #pragma once
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/server/options.h"
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 
 struct endpoint {
     int fd, lock_fd; /* there is no lock, and nothing to unlink, when the socket is systemd's */

@@ -8,8 +8,8 @@
 #include "daemon/server/restart.h"
 #include "daemon/server/volumes.h"
 #include "daemon/server/watchers.h"
-#include "protocol/clock.h"
-#include "protocol/trace.h"
+#include "protocol/base/clock.h"
+#include "protocol/wire/trace.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

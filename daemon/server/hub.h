@@ -5,7 +5,7 @@
 #include "daemon/engine/engine.h"
 #include "daemon/server/log.h"
 #include "daemon/server/settings.h"
-#include "protocol/reader.h"
+#include "protocol/wire/reader.h"
 
 /* Slow work, such as a load. */
 struct chore {

@@ -4,7 +4,7 @@
 #include "daemon/server/jobs.h"
 #include "daemon/server/parcel.h"
 #include "daemon/server/room.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "daemon/server/log.h"
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Gathers what is wrong with flags and files, so that one reading names all of it. Any thread. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 struct mistakes {
     const char *log_prefix; /* each is logged after this; with NULL they are only counted */

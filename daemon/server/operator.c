@@ -1,6 +1,6 @@
 /* The operator's methods for the output: choosing the device and the HRTF mode, and listing the devices. */
 #include "daemon/server/saving.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "daemon/server/option_table.h"
 
 #include "daemon/server/option_values.h"
-#include "protocol/volume.h"
+#include "protocol/rules/volume.h"
 
 #include <ctype.h>
 #include <grp.h>

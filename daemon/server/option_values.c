@@ -1,7 +1,7 @@
 #include "daemon/server/option_values.h"
 
-#include "protocol/text.h"
-#include "protocol/volume.h"
+#include "protocol/base/text.h"
+#include "protocol/rules/volume.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "daemon/output/output.h"
 #include "daemon/server/mistakes.h"
 #include "daemon/server/program.h"
-#include "protocol/limits.h"
+#include "protocol/base/limits.h"
 
 #include <limits.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 #include "daemon/server/outbox.h"
 
-#include "protocol/trace.h"
+#include "protocol/wire/trace.h"
 
 struct buffer *outbox_begin_reply(struct client *client, struct call call)
 {

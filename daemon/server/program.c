@@ -1,8 +1,8 @@
 #include "daemon/server/program.h"
 
 #include "daemon/server/log.h"
-#include "protocol/clock.h"
-#include "protocol/text.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * flags, and with the environment that it was given, which has none of the settings made for OpenAL. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 struct program {
     int argc;

@@ -1,7 +1,7 @@
 /* One read of a client's socket, with the descriptors that come with it. Any thread. */
 #pragma once
 
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 
 struct received {
     ssize_t size; /* as from recv, with errno */

@@ -4,7 +4,7 @@
 #include "daemon/server/connection.h"
 #include "daemon/server/endpoint.h"
 #include "daemon/server/systemd.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "daemon/server/state.h"
 #include "daemon/server/state_file.h"
-#include "protocol/volume.h"
+#include "protocol/rules/volume.h"
 
 #include <stdlib.h>
 #include <string.h>

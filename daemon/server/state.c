@@ -2,8 +2,8 @@
 
 #include "daemon/server/ini_file.h"
 #include "daemon/server/option_values.h"
-#include "protocol/text.h"
-#include "protocol/volume.h"
+#include "protocol/base/text.h"
+#include "protocol/rules/volume.h"
 
 #include <ctype.h>
 #include <stdlib.h>

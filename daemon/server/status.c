@@ -2,7 +2,7 @@
 
 #include "daemon/server/clips.h"
 #include "daemon/server/voices.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "daemon/decode/samples.h"
 #include "daemon/server/parcel.h"
-#include "protocol/queue.h"
+#include "protocol/rules/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

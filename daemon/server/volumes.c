@@ -3,8 +3,8 @@
 #include "daemon/server/parcel.h"
 #include "daemon/server/saving.h"
 #include "daemon/server/state.h"
-#include "protocol/text.h"
-#include "protocol/volume.h"
+#include "protocol/base/text.h"
+#include "protocol/rules/volume.h"
 
 float operator_gain(const struct hub *hub, const char *client)
 {

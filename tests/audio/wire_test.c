@@ -1,5 +1,5 @@
 /* The protocol, as a client in another language sees it. */
-#include "protocol/pack.h"
+#include "protocol/wire/pack.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

@@ -1,7 +1,7 @@
 /* What the benchmarks share. Each compares Foley with a rival in turns within one run, and prints medians. */
 #pragma once
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 #include "tests/support/sound_server.h"
 
 enum { ROUNDS = 5, MAX_SAMPLES = 4096, LOOPS = 256, SHOTS_A_FRAME = 8, FRAME_RATE = 60 };

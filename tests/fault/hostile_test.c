@@ -1,5 +1,5 @@
 /* One client misbehaves, and another's tone must not notice. */
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

@@ -1,6 +1,6 @@
 /* A real sound server is stopped by SIGSTOP, at each thing that the daemon can be doing with it. */
 #include "daemon/output/output.h"
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>

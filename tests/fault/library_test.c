@@ -1,5 +1,5 @@
 /* The library under misuse: bad handles, threads, fork, and a daemon that talks nonsense. */
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 #include "tests/support/rig.h"
 
 #include <poll.h>

@@ -1,5 +1,5 @@
 /* The daemon at the limits that the system sets: connections, descriptors and address space. */
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 #include "tests/support/sound_server.h"
 #include "tests/support/soundfile.h"
 

@@ -1,6 +1,6 @@
 /* Eight clients in combat: ten million one-shots on the manual clock, then ten minutes in real time. No voice
  * may stick, and neither memory nor descriptors may grow. */
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

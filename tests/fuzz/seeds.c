@@ -1,7 +1,7 @@
 /* Writes a fuzzer's seeds and dictionary. Usage: seeds FOLDER <FILE, where each line of the file is one seed:
  * a JSON list of [method, args] pairs. */
 #include "client-lib/foleyctl/session.h"
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 #include <limits.h>
 

@@ -2,7 +2,7 @@
  * the scene's. */
 #pragma once
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 struct seen_voice {
     struct voice_args args;

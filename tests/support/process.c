@@ -1,6 +1,6 @@
 #include "tests/support/process.h"
 
-#include "protocol/clock.h"
+#include "protocol/base/clock.h"
 
 #include <dirent.h>
 #include <ftw.h>

@@ -5,7 +5,7 @@
 
 #include "client-lib/foleyctl/session.h"
 #include "foley.h"
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 #include "tests/support/process.h"
 #include "tests/support/take.h"
 

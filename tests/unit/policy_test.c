@@ -1,7 +1,7 @@
 /* Pure functions: shares, shedding, timelines and text. */
 #include "daemon/engine/shedding.h"
 #include "daemon/scene/ranking.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 #include "tests/support/process.h"
 
 TEST(cap_is_divided_evenly_with_idle_shares_lent_and_the_oldest_first)

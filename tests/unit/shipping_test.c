@@ -1,6 +1,6 @@
 /* What a game needs in order to ship the library: nothing but the C library, and no clash with its own code.
  */
-#include "protocol/rounding.h"
+#include "protocol/base/rounding.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

@@ -1,6 +1,6 @@
-#include "protocol/queue.h"
+#include "protocol/rules/queue.h"
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 #include <sys/param.h>
 

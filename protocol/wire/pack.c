@@ -1,6 +1,6 @@
-#include "protocol/pack.h"
+#include "protocol/wire/pack.h"
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 #include <endian.h>
 #include <msgpack.h>

@@ -1,4 +1,4 @@
-#include "protocol/variation.h"
+#include "protocol/rules/variation.h"
 
 #include <sys/param.h>
 

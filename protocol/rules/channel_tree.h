@@ -1,7 +1,7 @@
 /* How channels nest and pause, which the library must know as well as the daemon. Any thread. */
 #pragma once
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 /* One bit a channel in each mask. All zero is not valid: use channel_tree_init. */
 struct channel_tree {

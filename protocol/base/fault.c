@@ -1,6 +1,6 @@
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "protocol/reader.h"
+#include "protocol/wire/reader.h"
 
-#include "protocol/unpack.h"
+#include "protocol/wire/unpack.h"
 
 struct header {
     size_t size;    /* with its payload */

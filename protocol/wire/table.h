@@ -4,9 +4,9 @@
  * A list is a macro of rows X(PREFIX, name, TYPE, "meaning", traits...). */
 #pragma once
 
-#include "protocol/fault.h"
-#include "protocol/limits.h"
-#include "protocol/vec3.h"
+#include "protocol/base/fault.h"
+#include "protocol/base/limits.h"
+#include "protocol/base/vec3.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "protocol/channels.h"
+#include "protocol/rules/channel_tree.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Where the daemon's socket is, and bytes with descriptors over it. Nothing here waits or raises a signal. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <sys/types.h>
 #include <sys/un.h>

@@ -1,4 +1,4 @@
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "protocol/trace.h"
+#include "protocol/wire/trace.h"
 
-#include "protocol/messages.h"
-#include "protocol/moves.h"
-#include "protocol/reader.h"
-#include "protocol/text.h"
+#include "protocol/base/text.h"
+#include "protocol/wire/messages.h"
+#include "protocol/wire/moves.h"
+#include "protocol/wire/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Writes MessagePack-RPC into a buffer. A failure shows in the buffer's `failed`. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/table.h"
+#include "protocol/base/buffer.h"
+#include "protocol/wire/table.h"
 
 enum rpc_kind { RPC_REQUEST, RPC_REPLY, RPC_NOTIFICATION };
 

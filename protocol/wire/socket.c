@@ -1,4 +1,4 @@
-#include "protocol/socket.h"
+#include "protocol/wire/socket.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "protocol/timeline.h"
+#include "protocol/rules/timeline.h"
 
 struct timeline timeline_make(int64_t frames, int64_t loop_start, int64_t loop_end, int32_t repeat)
 {

@@ -2,7 +2,7 @@
  * and the daemon draws for other clients; one seed gives both the same sequence. One thread at a time. */
 #pragma once
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 struct variation {
     uint64_t state;

@@ -1,7 +1,7 @@
 /* The records of `move`: a u64 voice and then f32 values. Any thread. */
 #pragma once
 
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "records and samples are copied as they lie in memory");

@@ -1,7 +1,7 @@
 /* Volumes and numbers as people write them. Any thread; the locale makes no difference. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 enum { MAX_VOLUME_GAIN = 10 };
 

@@ -1,4 +1,4 @@
-#include "protocol/volume.h"
+#include "protocol/rules/volume.h"
 
 #include <locale.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "protocol/unpack.h"
+#include "protocol/wire/unpack.h"
 
-#include "protocol/text.h"
+#include "protocol/base/text.h"
 
 #include <float.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Reads a message's fields into their struct. Any thread. */
 #pragma once
 
-#include "protocol/table.h"
+#include "protocol/wire/table.h"
 
 #include <msgpack.h>
 

@@ -1,4 +1,4 @@
-#include "protocol/table.h"
+#include "protocol/wire/table.h"
 
 #include <stdio.h>
 #include <string.h>

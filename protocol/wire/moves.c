@@ -1,6 +1,6 @@
-#include "protocol/moves.h"
+#include "protocol/wire/moves.h"
 
-#include "protocol/unpack.h"
+#include "protocol/wire/unpack.h"
 
 #include <string.h>
 

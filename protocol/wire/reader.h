@@ -5,8 +5,8 @@
  * cost no more than bytes that come at once. */
 #pragma once
 
-#include "protocol/pack.h"
-#include "protocol/unpack.h"
+#include "protocol/wire/pack.h"
+#include "protocol/wire/unpack.h"
 
 /* The daemon's replies may be larger than a client's messages. */
 enum { REPLY_BYTES = 16 << 20 };

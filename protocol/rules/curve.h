@@ -1,7 +1,7 @@
 /* A falloff curve: points joined by straight lines, level beyond the ends. Any thread. */
 #pragma once
 
-#include "protocol/fault.h"
+#include "protocol/base/fault.h"
 
 #include <stddef.h>
 

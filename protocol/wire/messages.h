@@ -1,7 +1,7 @@
 /* Every method and event, with the fields of those that are not about properties. Later levels only add. */
 #pragma once
 
-#include "protocol/properties.h"
+#include "protocol/wire/properties.h"
 
 #define ANY_NUMBER RANGE(0, 9e18)
 

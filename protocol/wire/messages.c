@@ -1,6 +1,6 @@
-#include "protocol/messages.h"
+#include "protocol/wire/messages.h"
 
-#include "protocol/rounding.h"
+#include "protocol/base/rounding.h"
 
 #define X(constant, word) word,
 const char *const hrtf_words[] = {HRTF_MODES(X) NULL};

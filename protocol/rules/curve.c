@@ -1,6 +1,6 @@
-#include "protocol/curve.h"
+#include "protocol/rules/curve.h"
 
-#include "protocol/limits.h"
+#include "protocol/base/limits.h"
 
 bool curve_check_count(size_t count, struct fault *fault)
 {

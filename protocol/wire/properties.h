@@ -2,8 +2,8 @@
  * field in the library, and its use. */
 #pragma once
 
-#include "protocol/choices.h"
-#include "protocol/table.h"
+#include "protocol/wire/choices.h"
+#include "protocol/wire/table.h"
 
 #define ANY_TIME RANGE(-1e12, 1e12)
 #define ANY_FRAME RANGE(0, 1e15)
