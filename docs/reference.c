@@ -33,9 +33,9 @@ static bool has_range(const struct field *field)
 static void print_default(const struct field *field)
 {
     const double *initial = field->initial;
-    if (field->required)
+    if (field->traits & REQUIRED)
         fputs("required", stdout);
-    else if (field->unset || field->type == FIELD_ID || field->type >= FIELD_PLACE)
+    else if ((field->traits & OPTIONAL) || field->type == FIELD_ID || field->type >= FIELD_PLACE)
         fputs("", stdout);
     else if (field->type == FIELD_BOOL)
         fputs(initial[0] != 0 ? "true" : "false", stdout);
@@ -58,10 +58,10 @@ static void print_field(const struct field *field, bool of_voice)
         printf(", %g to %g", field->min, field->max);
     fputs(" | ", stdout);
     print_default(field);
-    printf(" | %s%s |\n", field->meaning,
-           field->fades              ? " (fades)"
-           : of_voice && field->live ? " (live)"
-                                     : "");
+    printf(" | %s%s%s |\n", field->traits & LEVEL_2 ? "Level 2. " : "", field->meaning,
+           (field->traits & FADES)              ? " (fades)"
+           : of_voice && (field->traits & LIVE) ? " (live)"
+                                                : "");
 }
 
 static void print_message(const struct message *message)
@@ -91,7 +91,7 @@ static void print_facts(const char *kind, const struct message *message)
                 printf("%s %s %s: %s %g %g ", kind, message->name, field->name, type_names[field->type],
                        field->min, field->max);
                 print_default(field);
-                puts(field->live ? " live" : "");
+                puts((field->traits & LIVE) ? " live" : "");
                 for (int i = 0; field->choices && field->choices[i]; i++)
                     printf("%s %s %s = %s\n", kind, message->name, field->name, field->choices[i]);
             }

@@ -94,7 +94,9 @@ bench: all $(B)/bench
 	@$(B)/bench $(ONLY)
 
 fixtures: all $(B)/reference
-	tests/unit/describe_release.sh $(B) >tests/unit/release.fixture
+	tests/unit/describe_release.sh $(B) >$(B)/release.now
+	grep -vxFf tests/unit/release.fixture $(B)/release.now >$(B)/release.added || true
+	cat $(B)/release.added >>tests/unit/release.fixture
 
 setup-checks setup-bench setup-systemd: setup-%: | $(filter setup,$(MAKECMDGOALS))
 	@tests/setup.sh $*

@@ -223,7 +223,7 @@ static bool describe_set(foley *audio, struct clip *set, const foley_variations 
     if (!given->clips)
         return FAIL(INVALID, "clips: it is NULL");
     if (!table_check(&variations_table, &args, ranges, api_fault()) ||
-        !variation_init(&set->variation, &args, given->count, api_fault()))
+        !variations_read(&set->variation, &args, given->count, api_fault()))
         return false;
     if (!(set->members = calloc(given->count, sizeof(struct clip *))))
         return fault_no_memory(api_fault());

@@ -57,13 +57,7 @@ static void move(struct batch *batch, struct run *run, const struct voice *voice
         return;
     char *record = out->data + out->end;
     out->end += run->layout.record_bytes;
-    if (run->layout.mask != MOTION) {
-        move_write(&run->layout, &voice->args, record);
-        return;
-    }
-    memcpy(record, &voice->object.id, sizeof(uint64_t));
-    memcpy(record + sizeof(uint64_t), &voice->args.position.at, sizeof(struct vec3));
-    memcpy(record + sizeof(uint64_t) + sizeof(struct vec3), &voice->args.velocity, sizeof(struct vec3));
+    move_write(&run->layout, &voice->args, record);
 }
 
 /* A fade goes as two messages: its start with no fade, then its target. This gives `args` the starts, and

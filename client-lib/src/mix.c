@@ -126,7 +126,7 @@ static void change_channel(foley *audio, const struct channel_args *args, int fi
         fade_retarget(&channel->fades[field], *(const float *)field_of(&channel_table.fields[field], args),
                       now_s, args->fade);
     table_copy(&channel_table, &channel->args, args, BIT(field));
-    channel_tree_apply(&mix->tree, args);
+    channel_args_apply(&mix->tree, args);
     if (field > CHANNEL_name)
         position_repause_all(audio);
     channel->dirty |= BIT(field);
@@ -141,7 +141,7 @@ static foley_result set_channel(foley *audio, int channel, int field, struct cha
                      api_fault()) ||
         !api_enter(audio))
         return foley_last_result();
-    bool well = channel_tree_check(&audio->mix.tree, &args, api_fault());
+    bool well = channel_args_check(&audio->mix.tree, &args, api_fault());
     if (well)
         change_channel(audio, &args, field);
     return api_changed(audio, well);

@@ -108,7 +108,7 @@ void position_repause(const foley *audio, struct voice *voice, double now_s)
 {
     const struct mix *mix = &audio->mix;
     bool paused = voice_is_paused(&mix->tree, channel_ancestry(&mix->tree, voice->args.channel), mix->paused,
-                                  voice->kind, &voice->args);
+                                  pause_traits_of(voice->kind, &voice->args));
     if (paused == voice->paused)
         return;
     position_settle(audio, voice, now_s);

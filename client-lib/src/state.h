@@ -9,6 +9,7 @@
 #include "protocol/rules/curve.h"
 #include "protocol/rules/fade.h"
 #include "protocol/rules/variation.h"
+#include "protocol/wire/messages.h"
 #include "protocol/wire/reader.h"
 #include "protocol/wire/socket.h"
 

@@ -136,7 +136,7 @@ uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args)
         return FAIL(NOT_FOUND, "clip: it is not loaded");
     struct variation variation = named->variation;
     if (named->members) {
-        clip = named->members[variation_draw(&variation, args)];
+        clip = named->members[variations_draw(&variation, args)];
         PUT(args, VOICE, group, named->object.id);
     }
     PUT(args, VOICE, clip, clip->object.id);
@@ -152,7 +152,8 @@ uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args)
     uint64_t id = voice->object.id;
     if (clip->asset.state == ASSET_FAILED)
         voice_conclude(audio, voice, END_FAILED, clip->asset.failure, voice->at_s);
-    else if (voice_is_dropped(&audio->mix.tree, audio->mix.paused, voice->kind, args))
+    else if (voice_is_dropped(&audio->mix.tree, args->channel, audio->mix.paused,
+                              pause_traits_of(voice->kind, args)))
         voice_conclude(audio, voice, END_REFUSED, "the world is paused", voice->at_s);
     return id;
 }

@@ -4,7 +4,7 @@
 #include "client-lib/src/api.h"
 
 /* The properties that a foley_sound shares with the wire and that can change later. */
-#define SOUND_LIVE_FIELDS (BIT(VOICE_hold + 1) - 1)
+#define SOUND_LIVE_FIELDS (FIELDS_WITH(SOUND_FIELDS, VOICE, LIVE) | BIT(VOICE_position) | BIT(VOICE_curve))
 #define MOTION (BIT(VOICE_position) | BIT(VOICE_velocity))
 
 static inline struct voice *voice_find(foley *audio, uint64_t id)

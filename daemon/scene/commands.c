@@ -7,10 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Occlusion comes from ray casts, which flicker. It takes this long unless a `fade` is given. */
-#define MUFFLE_SMOOTHING_S 0.1
+/* A change to a SMOOTHED property takes this long, unless a `fade` is given. */
+#define SMOOTHING_S 0.1
 
-#define FADING_FIELDS (BIT(VOICE_FADES) - 1)
 #define MOTION_FIELDS (BIT(VOICE_position) | BIT(VOICE_velocity))
 #define TIMING_FIELDS \
     (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_fade) | BIT(VOICE_fade_at) | BIT(VOICE_loop))
@@ -67,7 +66,7 @@ static bool starts_later(const struct scene *scene, const struct voice *voice, c
     if ((leader && !leader->ended) || (HAS(args, VOICE_at) && voice->start_frame > (double)scene->now))
         return true;
     return !args->restored && voice_is_paused(&world->tree, world->channels[args->channel].ancestry,
-                                              world->paused, voice->kind, args);
+                                              world->paused, pause_traits_of(voice->kind, args));
 }
 
 static void run_start(struct context *context, const struct start_command *start)
@@ -81,7 +80,8 @@ static void run_start(struct context *context, const struct start_command *start
     take_start_time(scene, voice);
     voice->awaits_admission = starts_later(scene, voice, start->leader);
     const char *refusal = NULL;
-    if (voice_is_dropped(&world->tree, world->paused, voice->kind, &voice->args))
+    if (voice_is_dropped(&world->tree, voice->args.channel, world->paused,
+                         pause_traits_of(voice->kind, &voice->args)))
         refusal = "the world is paused";
     else if (!voice->awaits_admission)
         refusal = groups_admit(scene, voice);
@@ -116,18 +116,19 @@ static void run_ready(struct context *context, const struct material *ready)
 static void start_fades(const struct scene *scene, struct voice *voice, uint64_t mask,
                         const struct voice_args *how)
 {
-    for (mask &= FADING_FIELDS; mask;) {
+    for (mask &= VOICE_FADING; mask;) {
         int number = mask_take(&mask);
-        double length_s = number >= VOICE_occlusion && !voice->fresh ? MUFFLE_SMOOTHING_S : 0;
+        struct fade *fade = &voice->fades[voice_fade_index(number)];
+        double length_s = (voice_table.fields[number].traits & SMOOTHED) && !voice->fresh ? SMOOTHING_S : 0;
         double start_s = how && HAS(how, VOICE_fade_at) ? how->fade_at : scene->time_s;
         if (how && HAS(how, VOICE_fade))
             length_s = how->fade;
-        float to = *(const float *)field_of(&voice_table.fields[number], &voice->args);
+        float to = table_float(&voice_table, &voice->args, number);
         if (length_s == 0 && start_s <= scene->time_s) {
-            voice->fades[number] = fade_steady(to);
-        } else if (how || to != voice->fades[number].to || length_s == 0) {
-            fade_retarget(&voice->fades[number], to, start_s, length_s);
-            note_fade(voice, &voice->fades[number]);
+            *fade = fade_steady(to);
+        } else if (how || to != fade->to || length_s == 0) {
+            fade_retarget(fade, to, start_s, length_s);
+            note_fade(voice, fade);
         }
     }
 }
@@ -280,14 +281,14 @@ static void run_channel(struct context *context, const struct channel_args *args
     struct world *world = context->world;
     struct channel *channel = &world->channels[args->channel];
     double start_s = HAS(args, CHANNEL_fade_at) ? args->fade_at : context->scene->time_s;
-    for (uint64_t mask = args->present & (BIT(CHANNEL_FADES) - 1); mask;) {
+    for (uint64_t mask = args->present & CHANNEL_FADING; mask;) {
         int number = mask_take(&mask);
-        fade_channel(context, &channel->fades[number],
-                     *(const float *)field_of(&channel_table.fields[number], args), start_s, args->fade);
+        fade_channel(context, &channel->fades[channel_fade_index(number)],
+                     table_float(&channel_table, args, number), start_s, args->fade);
     }
     if (HAS(args, CHANNEL_pitch))
         world->pitch_fades_until_s = MAX(world->pitch_fades_until_s, start_s + args->fade);
-    channel_tree_apply(&world->tree, args);
+    channel_args_apply(&world->tree, args);
     if (HAS(args, CHANNEL_parent)) {
         for (int number = 0; number < LIMIT_CHANNELS; number++)
             world->channels[number].ancestry = channel_ancestry(&world->tree, number);

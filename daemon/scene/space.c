@@ -100,9 +100,9 @@ static float shaped(const struct voice *voice, float fraction)
 
 float space_rank_gain(const struct voice *voice, double time_s)
 {
-    const struct fade *gain = &voice->fades[VOICE_gain];
-    float muffling = fade_value(&voice->fades[VOICE_occlusion], time_s) +
-                     fade_value(&voice->fades[VOICE_obstruction], time_s);
+    const struct fade *gain = &voice->fades[voice_fade_index(VOICE_gain)];
+    float muffling = fade_value(&voice->fades[voice_fade_index(VOICE_occlusion)], time_s) +
+                     fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
     return greater(fade_value(gain, time_s), gain->to) * voice->args.gain_scale *
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
 }
@@ -124,10 +124,10 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
     const struct channel *channel = &world->channels[args->channel];
     struct vec3 path = path_to(world, args), toward = vec3_unit(path);
     float distance = vec3_length(path);
-    float occlusion = fade_value(&voice->fades[VOICE_occlusion], time_s);
-    float obstruction = fade_value(&voice->fades[VOICE_obstruction], time_s);
+    float occlusion = fade_value(&voice->fades[voice_fade_index(VOICE_occlusion)], time_s);
+    float obstruction = fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
     *levels = (struct levels){
-        .voice = fade_value(&voice->fades[VOICE_gain], time_s) * args->gain_scale,
+        .voice = fade_value(&voice->fades[voice_fade_index(VOICE_gain)], time_s) * args->gain_scale,
         .fade = shaped(voice, fade_value(&voice->fade_in, time_s) * fade_value(&voice->fade_out, time_s)),
         .channel = channel->gain,
         .duck = channel->duck * world->duck,
@@ -150,7 +150,7 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
         .dry =
             lesser(both * levels->client * levels->distance * levels->cone * levels->obstruction, MAX_GAIN),
         .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS),
-        .pan = fade_value(&voice->fades[VOICE_pan], time_s),
+        .pan = fade_value(&voice->fades[voice_fade_index(VOICE_pan)], time_s),
     };
     sound->dry_hf =
         sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);

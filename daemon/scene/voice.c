@@ -17,8 +17,7 @@ enum { CUE_BLOCKS = 2 };
 void voice_init(struct voice *voice, struct world *world, enum voice_kind kind, const struct voice_args *args)
 {
     *voice = (struct voice){.args = *args, .kind = kind, .world = world, .row = -1, .hold = HOLD_LOADING};
-    for (int i = 0; i < VOICE_FADES; i++)
-        voice->fades[i] = fade_steady(*(const float *)field_of(&voice_table.fields[i], args));
+    table_init_fades(&voice_table, args, voice->fades);
     voice->fade_in = voice->fade_out = fade_steady(1);
     voice->fading_until_s = -INFINITY;
     voice->fresh = voice->whole = true;
@@ -159,7 +158,8 @@ static double free_step(const struct scene *scene, const struct voice *voice)
 {
     const struct world *world = voice->world;
     double middle_s = (scene->time_s + scene_block_end_s(scene)) / 2;
-    double pitch = (double)(fade_value(&voice->fades[VOICE_pitch], middle_s) * voice->args.pitch_scale) *
+    double pitch = (double)(fade_value(&voice->fades[voice_fade_index(VOICE_pitch)], middle_s) *
+                            voice->args.pitch_scale) *
                    (double)world->channels[voice->args.channel].pitch;
     if (voice->args.position.set)
         pitch *= (double)space_doppler(world, voice);
@@ -280,7 +280,7 @@ void voice_update(struct scene *scene, struct voice *voice)
     catch_up(scene, voice);
     put_off_start(scene, voice);
     bool paused = voice_is_paused(&world->tree, world->channels[voice->args.channel].ancestry, world->paused,
-                                  voice->kind, &voice->args);
+                                  pause_traits_of(voice->kind, &voice->args));
     enum hold hold = voice->placed ? HOLD_NONE : find_place(scene, voice, paused);
     hold = paused ? HOLD_PAUSED : hold;
     if (voice->awaits_admission && hold == HOLD_NONE) {

@@ -8,6 +8,7 @@
 #include "protocol/rules/curve.h"
 #include "protocol/rules/fade.h"
 #include "protocol/rules/timeline.h"
+#include "protocol/wire/messages.h"
 
 #define NEVER INT64_MAX
 

@@ -51,13 +51,14 @@ static void resolve_channels(struct scene *scene, struct world *world)
         channel->lowpass = 1;
         for (uint64_t ancestry = channel->ancestry; ancestry;) {
             const struct channel *part_of = &world->channels[mask_take(&ancestry)];
-            float own = fade_value(&part_of->fades[CHANNEL_gain], end_s),
+            float own = fade_value(&part_of->fades[channel_fade_index(CHANNEL_gain)], end_s),
                   state = fade_value(&part_of->state, end_s);
             gain *= (double)(own * state);
-            rising *= (double)(greater(own, fade_value(&part_of->fades[CHANNEL_gain], scene->time_s)) *
+            rising *= (double)(greater(own, fade_value(&part_of->fades[channel_fade_index(CHANNEL_gain)],
+                                                       scene->time_s)) *
                                greater(state, fade_value(&part_of->state, scene->time_s)));
-            pitch *= (double)fade_value(&part_of->fades[CHANNEL_pitch], middle_s);
-            channel->lowpass *= fade_value(&part_of->fades[CHANNEL_lowpass], end_s);
+            pitch *= (double)fade_value(&part_of->fades[channel_fade_index(CHANNEL_pitch)], middle_s);
+            channel->lowpass *= fade_value(&part_of->fades[channel_fade_index(CHANNEL_lowpass)], end_s);
         }
         /* Sixty-four nested gains would overflow a float. */
         channel->gain = (float)MIN(gain, 1e6);

@@ -15,7 +15,7 @@ bool method_set(struct request *request)
     args->present &= ~BIT(VOICE_voice);
     for (uint64_t mask = args->present; mask;) {
         const struct field *field = &voice_table.fields[mask_take(&mask)];
-        if (!field->live)
+        if (!(field->traits & LIVE))
             return REFUSE(request, INVALID, "%s: it cannot change once the voice has started", field->name);
     }
     struct held_voice *held = voices_find(client, args->voice);

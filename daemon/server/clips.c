@@ -149,7 +149,7 @@ bool method_variations(struct request *request)
     struct variation variation;
     struct clip *members[LIMIT_VARIATIONS];
     if (!UNPACK(request, variations, &args) ||
-        !variation_init(&variation, &args, args.clips->via.array.size, &request->fault) ||
+        !variations_read(&variation, &args, args.clips->via.array.size, &request->fault) ||
         !has_room(request, args.clip))
         return false;
     for (int i = 0; i < variation.count; i++) {

@@ -33,9 +33,13 @@ static void welcome(struct request *request)
     const struct hub *hub = request->client->hub;
     const struct options *options = hub->options;
     struct clock_args clock = hub_clock(hub);
-    struct welcome_args args = {
-        BIT(WELCOME_FIELD_COUNT) - 1, request->client->level, FOLEY_RELEASE,        options->rate,
-        options->block_frames,        options->channels,      options->manual_clock};
+    struct welcome_args args = {.present = ALL_FIELDS(WELCOME),
+                                .level = request->client->level,
+                                .version = FOLEY_RELEASE,
+                                .rate = options->rate,
+                                .block = options->block_frames,
+                                .channels = options->channels,
+                                .manual = options->manual_clock};
     struct buffer *out = outbox_begin_reply(request->client, request->call);
     pack_map(out, mask_count(args.present) + mask_count(clock.present) + 1);
     pack_fields(out, &welcome_table, &args, args.present);

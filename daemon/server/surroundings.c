@@ -48,7 +48,7 @@ bool method_channel(struct request *request)
 {
     struct client *client = request->client;
     struct channel_args args;
-    if (!UNPACK(request, channel, &args) || !channel_tree_check(&client->tree, &args, &request->fault) ||
+    if (!UNPACK(request, channel, &args) || !channel_args_check(&client->tree, &args, &request->fault) ||
         !parcel_reserve(client, sizeof args, &request->fault))
         return false;
     if (HAS(&args, CHANNEL_name)) {
@@ -56,7 +56,7 @@ bool method_channel(struct request *request)
             return fault_no_memory(&request->fault);
         memcpy(client->channel_names[args.channel], args.name, sizeof args.name);
     }
-    channel_tree_apply(&client->tree, &args);
+    channel_args_apply(&client->tree, &args);
     BACKDATE_FADE(request, &args, CHANNEL);
     PARCEL_ADD(client, channel, NULL, args, HAS(&args, CHANNEL_parent) ? NESTING_COST : 2);
     return true;

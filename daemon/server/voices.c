@@ -124,7 +124,7 @@ static bool play(struct request *request)
                    : REFUSE(request, INVALID, "clip: it is missing");
     struct variation variation = named->variation;
     if (named->members)
-        clip = named->members[variation_draw(&variation, &args)];
+        clip = named->members[variations_draw(&variation, &args)];
     bool loops = request->method == METHOD_loop || args.repeat == 0;
     struct held_voice *held = voices_add(request, loops ? KIND_LOOP : KIND_ONE_SHOT, &args);
     if (!held)

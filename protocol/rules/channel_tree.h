@@ -1,15 +1,23 @@
-/* How channels nest and pause, which the library must know as well as the daemon. Any thread. */
+/* How channels nest, and which voices a pause holds. The library must know this as well as the daemon, to
+ * keep time in an outage. Any thread. */
 #pragma once
 
-#include "protocol/wire/messages.h"
+#include "protocol/base/limits.h"
+#include "protocol/base/mask.h"
 
-/* One bit a channel in each mask. All zero is not valid: use channel_tree_init. */
+/* Start from channel_tree_init. Each mask has one bit for each channel. */
 struct channel_tree {
     int8_t parents[LIMIT_CHANNELS]; /* -1 for none */
     uint64_t paused, unpausable;    /* each channel's own setting */
 };
 
 enum voice_kind { KIND_ONE_SHOT, KIND_LOOP, KIND_FILE_STREAM, KIND_FED_STREAM };
+
+/* What it is about a voice that decides how pauses treat it. The flags are its properties of those names. */
+struct pause_traits {
+    enum voice_kind kind;
+    bool paused, hold, restored;
+};
 
 static inline bool kind_is_stream(enum voice_kind kind)
 {
@@ -18,23 +26,15 @@ static inline bool kind_is_stream(enum voice_kind kind)
 
 void channel_tree_init(struct channel_tree *tree);
 
-/* Refuses a parent that would put the channel inside itself. */
-bool channel_tree_check(const struct channel_tree *tree, const struct channel_args *args,
-                        struct fault *fault);
-void channel_tree_apply(struct channel_tree *tree, const struct channel_args *args);
-
-/* The channel and all that it is part of. */
+/* A channel's ancestry is the channel itself, its parent, that one's parent, and so on. */
 uint64_t channel_ancestry(const struct channel_tree *tree, int channel);
-/* The channel and all that are part of it. */
+/* A channel's family is the channel itself and every channel that lies within it. */
 uint64_t channel_family(const struct channel_tree *tree, int channel);
 
-/* Whether a voice stands still because it, a channel or the world is paused. */
+/* Whether a voice stands still, because it, a channel in its ancestry or the world is paused. */
 bool voice_is_paused(const struct channel_tree *tree, uint64_t ancestry, bool world_paused,
-                     enum voice_kind kind, const struct voice_args *voice);
+                     struct pause_traits voice);
 
-/* Whether a paused world drops this new voice. */
-bool voice_is_dropped(const struct channel_tree *tree, bool world_paused, enum voice_kind kind,
-                      const struct voice_args *voice);
-
-/* Refuses a rule by which a channel would duck itself. */
-bool duck_check(const struct duck_args *duck, struct fault *fault);
+/* Whether a paused world drops this new voice instead of holding it. */
+bool voice_is_dropped(const struct channel_tree *tree, int channel, bool world_paused,
+                      struct pause_traits voice);

@@ -14,9 +14,14 @@ static inline struct fade fade_steady(float value)
     return (struct fade){value, value, -1e12, 0};
 }
 
+static inline double fade_end_s(const struct fade *fade)
+{
+    return fade->start_s + fade->length_s;
+}
+
 static inline bool fade_is_over(const struct fade *fade, double time_s)
 {
-    return time_s >= fade->start_s + fade->length_s;
+    return time_s >= fade_end_s(fade);
 }
 
 static inline float fade_value(const struct fade *fade, double time_s)

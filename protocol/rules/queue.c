@@ -1,6 +1,6 @@
 #include "protocol/rules/queue.h"
 
-#include "protocol/wire/messages.h"
+#include "protocol/base/rounding.h"
 
 #include <sys/param.h>
 
@@ -13,5 +13,10 @@ enum { BLOCKS = 3 };
 double queue_that_works_s(double queue_s, double block_s, float pitch)
 {
     double least_s = (BLOCKS * block_s + MARGIN_S) * (double)pitch;
-    return MAX(queue_s, MIN(least_s, queue_table.fields[QUEUE_queue].max));
+    return MAX(queue_s, MIN(least_s, MAX_QUEUE_S));
+}
+
+int64_t queue_frames(double queue_s, int rate)
+{
+    return round_nearest(queue_s * rate);
 }

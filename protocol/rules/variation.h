@@ -1,17 +1,20 @@
-/* The draws of a variation set. The library draws for itself, so that a restored voice keeps its variation,
- * and the daemon draws for other clients; one seed gives both the same sequence. One thread at a time. */
+/* The random draws of a variation set: which clip plays next, and at what gain and pitch. The library draws
+ * for itself, so that a voice keeps its variation through a restart. The daemon draws for other clients. One
+ * seed gives both the same sequence. One thread at a time. */
 #pragma once
 
-#include "protocol/wire/messages.h"
+#include <stdint.h>
 
 struct variation {
-    uint64_t state;
-    int count, last;
+    uint64_t random; /* starts as the seed */
+    int count;       /* of clips */
+    int last;        /* the clip of the last draw; starts as -1 */
     float gain_min, gain_max, pitch_min, pitch_max;
 };
 
-bool variation_init(struct variation *variation, const struct variations_args *args, size_t count,
-                    struct fault *fault);
+struct draw {
+    int clip; /* never the same twice running, unless there is only one */
+    float gain, pitch;
+};
 
-/* Returns which clip is next, and scales the voice's gain and pitch. */
-int variation_draw(struct variation *variation, struct voice_args *voice);
+struct draw variation_draw(struct variation *variation);

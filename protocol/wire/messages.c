@@ -1,6 +1,6 @@
 #include "protocol/wire/messages.h"
 
-#include "protocol/base/rounding.h"
+#include <sys/param.h>
 
 #define X(constant, word) word,
 const char *const hrtf_words[] = {HRTF_MODES(X) NULL};
@@ -22,20 +22,20 @@ const char *const event_words[] = {EVENTS(X) NULL};
 const unsigned method_traits[METHOD_COUNT] = {METHODS(X)};
 #undef X
 
-#define TABLE_ROW(record, member, kind, text, ...) \
-    {.name = #member,                              \
-     .name_length = sizeof #member - 1,            \
-     .meaning = text,                              \
-     .type = FIELD_##kind,                         \
-     .offset = offsetof(struct record, member),    \
-     .size = sizeof(CTYPE_##kind),                 \
-     __VA_ARGS__},
+#define TABLE_ROW(record, member, kind, flags, ...) \
+    {.name = #member,                               \
+     .name_length = sizeof #member - 1,             \
+     .traits = (flags),                             \
+     .type = FIELD_##kind,                          \
+     .offset = offsetof(struct record, member),     \
+     .size = sizeof(CTYPE_##kind),                  \
+     .meaning = __VA_ARGS__},
 
 #define TABLE_DEFINE(name, prefix, list)                                           \
     _Static_assert(prefix##_FIELD_COUNT <= 64, "the presence mask has 64 bits");   \
     static const struct field name##_fields[] = {list(TABLE_ROW, name##_args)};    \
     const struct table name##_table = {#name, name##_fields, prefix##_FIELD_COUNT, \
-                                       sizeof(struct name##_args)};
+                                       FIELDS_WITH(list, prefix, FADES), sizeof(struct name##_args)};
 
 TABLE_DEFINE(voice, VOICE, VOICE_FIELDS)
 TABLE_DEFINE(channel, CHANNEL, CHANNEL_FIELDS)
@@ -64,9 +64,60 @@ bool loop_points_check(int64_t loop_start, int64_t loop_end, struct fault *fault
                      (long long)loop_end, (long long)loop_start);
 }
 
-int64_t queue_frames(double queue_s, int rate)
+bool channel_args_check(const struct channel_tree *tree, const struct channel_args *args, struct fault *fault)
 {
-    return round_nearest(queue_s * rate);
+    if (HAS(args, CHANNEL_parent) && (channel_ancestry(tree, args->parent) & BIT(args->channel)))
+        return fault_set(fault, FAULT_INVALID, "parent: channel %d cannot be part of %d, which is part of it",
+                         (int)args->channel, (int)args->parent);
+    return true;
+}
+
+void channel_args_apply(struct channel_tree *tree, const struct channel_args *args)
+{
+    if (HAS(args, CHANNEL_parent))
+        tree->parents[args->channel] = (int8_t)args->parent;
+    if (HAS(args, CHANNEL_paused))
+        tree->paused = mask_with(tree->paused, args->channel, args->paused);
+    if (HAS(args, CHANNEL_pausable))
+        tree->unpausable = mask_with(tree->unpausable, args->channel, !args->pausable);
+}
+
+bool duck_check(const struct duck_args *duck, struct fault *fault)
+{
+    return duck->channel != duck->by || fault_set(fault, FAULT_INVALID, "by: a channel cannot duck itself");
+}
+
+bool variations_read(struct variation *variation, const struct variations_args *args, size_t count,
+                     struct fault *fault)
+{
+    if (count < 1 || count > LIMIT_VARIATIONS)
+        return fault_set(fault, FAULT_INVALID, "clips: a set has 1 to %d, not %zu", LIMIT_VARIATIONS, count);
+    if (args->gain_max < args->gain_min)
+        return fault_set(fault, FAULT_INVALID, "gain_max: it is below gain_min");
+    if (args->pitch_max < args->pitch_min)
+        return fault_set(fault, FAULT_INVALID, "pitch_max: it is below pitch_min");
+    *variation = (struct variation){.random = (uint64_t)args->seed,
+                                    .count = (int)count,
+                                    .last = -1,
+                                    .gain_min = args->gain_min,
+                                    .gain_max = args->gain_max,
+                                    .pitch_min = args->pitch_min,
+                                    .pitch_max = args->pitch_max};
+    return true;
+}
+
+static float within_range(int voice_field, float value)
+{
+    const struct field *field = &voice_table.fields[voice_field];
+    return MIN(MAX(value, (float)field->min), (float)field->max);
+}
+
+int variations_draw(struct variation *variation, struct voice_args *voice)
+{
+    struct draw draw = variation_draw(variation);
+    PUT(voice, VOICE, gain_scale, within_range(VOICE_gain_scale, voice->gain_scale * draw.gain));
+    PUT(voice, VOICE, pitch_scale, within_range(VOICE_pitch_scale, voice->pitch_scale * draw.pitch));
+    return draw.clip;
 }
 
 size_t frame_bytes(enum sample_format format, int channels)

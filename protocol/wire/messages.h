@@ -1,189 +1,193 @@
 /* Every method and event, with the fields of those that are not about properties. Later levels only add. */
 #pragma once
 
+#include "protocol/rules/queue.h"
+#include "protocol/rules/variation.h"
 #include "protocol/wire/properties.h"
 
 #define ANY_NUMBER RANGE(0, 9e18)
 
 /* clang-format off */
 #define HELLO_FIELDS(X, P) \
-    X(P, name, NAME, "What the operator sees, and sets a volume by", OPTIONAL) \
-    X(P, level, INT, "The highest protocol level that the client knows", RANGE(1, 1e9), INITIAL(1)) \
-    X(P, events, BOOL, "Send `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
-    X(P, anchors, BOOL, "Send `anchor` and `clock`", INITIAL(0))
+    X(P, name, NAME, OPTIONAL, "What the operator sees, and sets a volume by") \
+    X(P, level, INT, 0, "The highest protocol level that the client knows", RANGE(1, 1e9), INITIAL(1)) \
+    X(P, events, BOOL, 0, "Send `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
+    X(P, anchors, BOOL, 0, "Send `anchor` and `clock`", INITIAL(0))
 
 #define SOURCE_FIELDS(X, P) \
-    X(P, name, NAME, "For messages and the operator's tools", OPTIONAL) \
-    X(P, data, BYTES, "The bytes, if they fit one message", OPTIONAL) \
-    X(P, fd, BOOL, "The bytes are in the regular file whose descriptor comes with this message", INITIAL(0)) \
-    X(P, start, COUNT, "Where they start in that file", RANGE(0, 1e18)) \
-    X(P, length, COUNT, "How many there are, if not all the rest", RANGE(0, 1e18), OPTIONAL) \
-    X(P, format, CHOICE, "For raw little-endian PCM; without it the bytes are an encoded file", \
-      CHOICES(sample_format_words), OPTIONAL) \
-    X(P, rate, INT, "Raw PCM's frames a second", RANGE(MIN_RATE, MAX_RATE), OPTIONAL) \
-    X(P, channels, INT, "Raw PCM's channels, interleaved in WAV order", RANGE(1, MAX_SPEAKERS), OPTIONAL)
+    X(P, name, NAME, OPTIONAL, "For messages and the operator's tools") \
+    X(P, data, BYTES, OPTIONAL, "The bytes, if they fit one message") \
+    X(P, fd, BOOL, 0, "The bytes are in the regular file whose descriptor comes with this message", INITIAL(0)) \
+    X(P, start, COUNT, 0, "Where they start in that file", RANGE(0, 1e18)) \
+    X(P, length, COUNT, OPTIONAL, "How many there are, if not all the rest", RANGE(0, 1e18)) \
+    X(P, format, CHOICE, OPTIONAL, \
+      "For raw little-endian PCM; without it the bytes are an encoded file", CHOICES(sample_format_words)) \
+    X(P, rate, INT, OPTIONAL, "Raw PCM's frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, channels, INT, OPTIONAL, "Raw PCM's channels, interleaved in WAV order", RANGE(1, MAX_SPEAKERS))
 
 #define CLIP_FIELDS(X, P) \
-    X(P, clip, ID, "Its id", REQUIRED) \
-    X(P, loop_start, COUNT, "First frame of the loop, if not the file's own", ANY_FRAME, OPTIONAL) \
-    X(P, loop_end, COUNT, "The frame after the loop's last; 0 is the end of the sound", ANY_FRAME, OPTIONAL)
+    X(P, clip, ID, REQUIRED, "Its id") \
+    X(P, loop_start, COUNT, OPTIONAL, "First frame of the loop, if not the file's own", ANY_FRAME) \
+    X(P, loop_end, COUNT, OPTIONAL, "The frame after the loop's last; 0 is the end of the sound", ANY_FRAME)
 
 #define QUEUE_FIELDS(X, P) \
-    X(P, queue, TIME, "Seconds that a fed stream's queue holds", RANGE(0.05, 10), INITIAL(0.19))
+    X(P, queue, TIME, 0, "Seconds that a fed stream's queue holds", RANGE(0.05, MAX_QUEUE_S), INITIAL(0.19))
 
 #define CURVE_FIELDS(X, P) \
-    X(P, curve, ID, "Its id", REQUIRED) \
-    X(P, points, LIST, "`[[distance, gain], ...]` with distances that never fall", REQUIRED)
+    X(P, curve, ID, REQUIRED, "Its id") \
+    X(P, points, LIST, REQUIRED, "`[[distance, gain], ...]` with distances that never fall")
 
 #define VARIATIONS_FIELDS(X, P) \
-    X(P, clip, ID, "The set's id, among those of clips", REQUIRED) \
-    X(P, clips, LIST, "The ids of its clips", REQUIRED) \
-    X(P, gain_min, FLOAT, "Lowest factor on gain", ANY_GAIN, INITIAL(1)) \
-    X(P, gain_max, FLOAT, "Highest factor on gain", ANY_GAIN, INITIAL(1)) \
-    X(P, pitch_min, FLOAT, "Lowest factor on pitch", ANY_PITCH, INITIAL(1)) \
-    X(P, pitch_max, FLOAT, "Highest factor on pitch", ANY_PITCH, INITIAL(1)) \
-    X(P, seed, COUNT, "The same seed gives the same draws", ANY_NUMBER)
+    X(P, clip, ID, REQUIRED, "The set's id, among those of clips") \
+    X(P, clips, LIST, REQUIRED, "The ids of its clips") \
+    X(P, gain_min, FLOAT, 0, "Lowest factor on gain", ANY_GAIN, INITIAL(1)) \
+    X(P, gain_max, FLOAT, 0, "Highest factor on gain", ANY_GAIN, INITIAL(1)) \
+    X(P, pitch_min, FLOAT, 0, "Lowest factor on pitch", ANY_PITCH, INITIAL(1)) \
+    X(P, pitch_max, FLOAT, 0, "Highest factor on pitch", ANY_PITCH, INITIAL(1)) \
+    X(P, seed, COUNT, 0, "The same seed gives the same draws", ANY_NUMBER)
 
 #define UNLOAD_FIELDS(X, P) \
-    X(P, clip, ID, "A clip or variation set", OPTIONAL) \
-    X(P, curve, ID, "A curve", OPTIONAL)
+    X(P, clip, ID, OPTIONAL, "A clip or variation set") \
+    X(P, curve, ID, OPTIONAL, "A curve")
 
 #define FEED_FIELDS(X, P) \
-    X(P, voice, ID, "A fed stream", REQUIRED) \
-    X(P, data, BYTES, "Whole frames, no more than its queue has room for", OPTIONAL) \
-    X(P, end, BOOL, "No more will come: it finishes when these are played", INITIAL(0))
+    X(P, voice, ID, REQUIRED, "A fed stream") \
+    X(P, data, BYTES, OPTIONAL, "Whole frames, no more than its queue has room for") \
+    X(P, end, BOOL, 0, "No more will come: it finishes when these are played", INITIAL(0))
 
 #define MOVE_FIELDS(X, P) \
-    X(P, fields, LIST, "Names of live properties that are floats or vectors", REQUIRED) \
-    X(P, data, BYTES, "Records of a u64 voice and those values as f32, little-endian", REQUIRED)
+    X(P, fields, LIST, REQUIRED, "Names of live properties that are floats or vectors") \
+    X(P, data, BYTES, REQUIRED, "Records of a u64 voice and those values as f32, little-endian")
 
 #define STOP_FIELDS(X, P) \
-    X(P, voice, ID, "One voice", OPTIONAL) \
-    X(P, channel, INT, "The one-shots of this channel and the channels within it", ANY_CHANNEL, OPTIONAL) \
-    X(P, all, BOOL, "Loops and streams too, within `channel` if that is given", INITIAL(0)) \
-    X(P, with, ID, "Level 2. The fade waits until this voice starts or ends, which makes a crossfade. It overrides " \
-      "`fade_at`", OPTIONAL) \
+    X(P, voice, ID, OPTIONAL, "One voice") \
+    X(P, channel, INT, OPTIONAL, "The one-shots of this channel and the channels within it", ANY_CHANNEL) \
+    X(P, all, BOOL, 0, "Loops and streams too, within `channel` if that is given", INITIAL(0)) \
+    X(P, with, ID, OPTIONAL | LEVEL_2, \
+      "The fade waits until this voice starts or ends, which makes a crossfade. It overrides `fade_at`") \
     FADE_FIELDS(X, P)
 
 #define WISH_FIELDS(X, P) \
-    X(P, mode, CHOICE, "`auto` follows the device's headphone detection", CHOICES(hrtf_words), REQUIRED)
+    X(P, mode, CHOICE, REQUIRED, "`auto` follows the device's headphone detection", CHOICES(hrtf_words))
 
 #define STATE_FIELDS(X, P) \
-    X(P, paused, BOOL, "The world is paused", OPTIONAL) \
-    X(P, gains, LIST, "`[[channel, factor], ...]`; the other channels get 1", OPTIONAL) \
+    X(P, paused, BOOL, OPTIONAL, "The world is paused") \
+    X(P, gains, LIST, OPTIONAL, "`[[channel, factor], ...]`; the other channels get 1") \
     FADE_FIELDS(X, P)
 
 #define LIMIT_FIELDS(X, P) \
-    X(P, clip, ID, "A clip or variation set; only voices started from now on count", OPTIONAL) \
-    X(P, channel, INT, "Or a channel, with the channels within it", ANY_CHANNEL, OPTIONAL) \
-    X(P, instances, INT, "Voices at once; 0 for any number", RANGE(0, 1024)) \
-    X(P, steal, CHOICE, "Which voice makes room; `none` refuses the new one", CHOICES(steal_words)) \
-    X(P, interval, TIME, "Least seconds between starts", ANY_LENGTH)
+    X(P, clip, ID, OPTIONAL, "A clip or variation set; only voices started from now on count") \
+    X(P, channel, INT, OPTIONAL, "Or a channel, with the channels within it", ANY_CHANNEL) \
+    X(P, instances, INT, 0, "Voices at once; 0 for any number", RANGE(0, 1024)) \
+    X(P, steal, CHOICE, 0, "Which voice makes room; `none` refuses the new one", CHOICES(steal_words)) \
+    X(P, interval, TIME, 0, "Least seconds between starts", ANY_LENGTH)
 
 #define DUCK_FIELDS(X, P) \
-    X(P, channel, INT, "The channel that is lowered", ANY_CHANNEL, REQUIRED) \
-    X(P, by, INT, "The channel whose sound lowers it", ANY_CHANNEL, REQUIRED) \
-    X(P, gain, FLOAT, "Its factor meanwhile; 1 removes the rule", RANGE(0, 1), INITIAL(0.25)) \
-    X(P, attack, FLOAT, "Seconds to go down", RANGE(0, 60), INITIAL(0.05)) \
-    X(P, release, FLOAT, "Seconds to come back", RANGE(0, 60), INITIAL(0.5))
+    X(P, channel, INT, REQUIRED, "The channel that is lowered", ANY_CHANNEL) \
+    X(P, by, INT, REQUIRED, "The channel whose sound lowers it", ANY_CHANNEL) \
+    X(P, gain, FLOAT, 0, "Its factor meanwhile; 1 removes the rule", RANGE(0, 1), INITIAL(0.25)) \
+    X(P, attack, FLOAT, 0, "Seconds to go down", RANGE(0, 60), INITIAL(0.05)) \
+    X(P, release, FLOAT, 0, "Seconds to come back", RANGE(0, 60), INITIAL(0.5))
 
 #define BATCH_FIELDS(X, P) \
-    X(P, messages, LIST, "`[[method, args], ...]`", REQUIRED) \
-    X(P, time, TIME, "When it was sent, on the mix clock. Read over 0.1 s later, its voices and fades start " \
-      "part-way", ANY_TIME, OPTIONAL)
+    X(P, messages, LIST, REQUIRED, "`[[method, args], ...]`") \
+    X(P, time, TIME, OPTIONAL, \
+      "When it was sent, on the mix clock. Read over 0.1 s later, its voices and fades start part-way", ANY_TIME)
 
 #define ADVANCE_FIELDS(X, P) \
-    X(P, frames, COUNT, "How many to put in the output", RANGE(0, 1e10), REQUIRED)
+    X(P, frames, COUNT, REQUIRED, "How many to put in the output", RANGE(0, 1e10))
 
 #define VOLUME_FIELDS(X, P) \
-    X(P, client, NAME, "A client's name; without it, the master", OPTIONAL) \
-    X(P, gain, FLOAT, "Linear gain", RANGE(0, 10), OPTIONAL) \
-    X(P, muted, BOOL, "Silences it and keeps its gain", OPTIONAL)
+    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master") \
+    X(P, gain, FLOAT, OPTIONAL, "Linear gain", RANGE(0, 10)) \
+    X(P, muted, BOOL, OPTIONAL, "Silences it and keeps its gain")
 
 #define STEP_FIELDS(X, P) \
-    X(P, client, NAME, "A client's name; without it, the master", OPTIONAL) \
-    X(P, gain, FLOAT, "Added to its linear gain", RANGE(-10, 10), OPTIONAL) \
-    X(P, decibels, FLOAT, "Or added to its level; a step up from silence starts at -60 dB", RANGE(-120, 120), OPTIONAL)
+    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master") \
+    X(P, gain, FLOAT, OPTIONAL, "Added to its linear gain", RANGE(-10, 10)) \
+    X(P, decibels, FLOAT, OPTIONAL, \
+      "Or added to its level; a step up from silence starts at -60 dB", RANGE(-120, 120))
 
 #define FORGET_FIELDS(X, P) \
-    X(P, client, NAME, "A client's name; without it, the master", OPTIONAL)
+    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master")
 
 #define OUTPUT_FIELDS(X, P) \
-    X(P, device, TEXT, "The device to use; empty follows the default", OPTIONAL) \
-    X(P, hrtf, CHOICE, "`auto` leaves it to the clients' wishes", CHOICES(hrtf_words), OPTIONAL)
+    X(P, device, TEXT, OPTIONAL, "The device to use; empty follows the default") \
+    X(P, hrtf, CHOICE, OPTIONAL, "`auto` leaves it to the clients' wishes", CHOICES(hrtf_words))
 
 #define WATCH_FIELDS(X, P) \
-    X(P, on, BOOL, "False ends it", INITIAL(1))
+    X(P, on, BOOL, 0, "False ends it", INITIAL(1))
 
 #define WELCOME_FIELDS(X, P) \
-    X(P, level, INT, "The protocol level in use: the lower of the client's and the daemon's", RANGE(1, 1e9), REQUIRED) \
-    X(P, version, NAME, "The daemon's release", OPTIONAL) \
-    X(P, rate, INT, "The output's frames a second", RANGE(MIN_RATE, MAX_RATE), REQUIRED) \
-    X(P, block, INT, "Frames in a block", RANGE(1, 1e6), REQUIRED) \
-    X(P, channels, INT, "The output's channels", RANGE(1, MAX_SPEAKERS), REQUIRED) \
-    X(P, manual, BOOL, "The clock moves only on `advance`", INITIAL(0))
+    X(P, level, INT, REQUIRED, \
+      "The protocol level in use: the lower of the client's and the daemon's", RANGE(1, 1e9)) \
+    X(P, version, NAME, OPTIONAL, "The daemon's release") \
+    X(P, rate, INT, REQUIRED, "The output's frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, block, INT, REQUIRED, "Frames in a block", RANGE(1, 1e6)) \
+    X(P, channels, INT, REQUIRED, "The output's channels", RANGE(1, MAX_SPEAKERS)) \
+    X(P, manual, BOOL, 0, "The clock moves only on `advance`", INITIAL(0))
 
 #define CLOCK_FIELDS(X, P) \
-    X(P, clock, TIME, "The mix clock: the time of the next block", ANY_TIME, REQUIRED) \
-    X(P, monotonic, TIME, "CLOCK_MONOTONIC at that moment", ANY_TIME, REQUIRED) \
-    X(P, latency, TIME, "Seconds from the mix to the speaker", ANY_LENGTH) \
-    X(P, problem, TEXT, "Why the output is silent; absent while it works", OPTIONAL)
+    X(P, clock, TIME, REQUIRED, "The mix clock: the time of the next block", ANY_TIME) \
+    X(P, monotonic, TIME, REQUIRED, "CLOCK_MONOTONIC at that moment", ANY_TIME) \
+    X(P, latency, TIME, 0, "Seconds from the mix to the speaker", ANY_LENGTH) \
+    X(P, problem, TEXT, OPTIONAL, "Why the output is silent; absent while it works")
 
 #define ENDED_FIELDS(X, P) \
-    X(P, voice, ID, "The voice", REQUIRED) \
-    X(P, reason, CHOICE, "Why", CHOICES(end_reason_words), REQUIRED) \
-    X(P, message, TEXT, "The cause, when it failed or was refused", OPTIONAL)
+    X(P, voice, ID, REQUIRED, "The voice") \
+    X(P, reason, CHOICE, REQUIRED, "Why", CHOICES(end_reason_words)) \
+    X(P, message, TEXT, OPTIONAL, "The cause, when it failed or was refused")
 
 #define LOADED_FIELDS(X, P) \
-    X(P, clip, ID, "The clip", OPTIONAL) \
-    X(P, voice, ID, "Or the stream", OPTIONAL) \
-    X(P, frames, COUNT, "Its length", RANGE(1, 1e12), REQUIRED) \
-    X(P, rate, INT, "Frames a second", RANGE(MIN_RATE, MAX_RATE), REQUIRED) \
-    X(P, channels, INT, "Channels", RANGE(1, MAX_SPEAKERS), REQUIRED) \
-    X(P, loop_start, COUNT, "First frame of its loop", ANY_FRAME) \
-    X(P, loop_end, COUNT, "The frame after its loop's last; 0 when it names no loop", ANY_FRAME) \
-    X(P, warning, TEXT, "What is wrong with it, though it plays", OPTIONAL)
+    X(P, clip, ID, OPTIONAL, "The clip") \
+    X(P, voice, ID, OPTIONAL, "Or the stream") \
+    X(P, frames, COUNT, REQUIRED, "Its length", RANGE(1, 1e12)) \
+    X(P, rate, INT, REQUIRED, "Frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, channels, INT, REQUIRED, "Channels", RANGE(1, MAX_SPEAKERS)) \
+    X(P, loop_start, COUNT, 0, "First frame of its loop", ANY_FRAME) \
+    X(P, loop_end, COUNT, 0, "The frame after its loop's last; 0 when it names no loop", ANY_FRAME) \
+    X(P, warning, TEXT, OPTIONAL, "What is wrong with it, though it plays")
 
 #define PLAYED_FIELDS(X, P) \
-    X(P, voice, ID, "A fed stream", REQUIRED) \
-    X(P, frames, COUNT, "Frames played since it began", ANY_FRAME, REQUIRED) \
-    X(P, queue_frames, COUNT, "Frames that the stream's queue holds, if the daemon made it longer than was asked", \
-      ANY_FRAME, OPTIONAL)
+    X(P, voice, ID, REQUIRED, "A fed stream") \
+    X(P, frames, COUNT, REQUIRED, "Frames played since it began", ANY_FRAME) \
+    X(P, queue_frames, COUNT, OPTIONAL | LEVEL_2, \
+      "Frames that the stream's queue holds, if the daemon made it longer than was asked", ANY_FRAME)
 
 #define CLOSING_FIELDS(X, P) \
-    X(P, restart, BOOL, "It will execute itself afresh; otherwise it exits", INITIAL(0))
+    X(P, restart, BOOL, 0, "It will execute itself afresh; otherwise it exits", INITIAL(0))
 
 #define ANCHOR_FIELDS(X, P) \
-    X(P, voice, ID, "The voice", REQUIRED) \
-    X(P, offset, TIME, "Seconds into the sound, counting through repeats", RANGE(0, 1e10), REQUIRED) \
-    X(P, speed, TIME, "Seconds of the sound in a second; 0 while it stands still", RANGE(0, 1e4), REQUIRED) \
-    X(P, at, TIME, "When it is at `offset`, on the mix clock", ANY_TIME, REQUIRED) \
-    X(P, state, CHOICE, "`waiting` is for data, its turn or a source", CHOICES(voice_state_words)) \
-    X(P, repeat, INT, "Times through the loop; 0 is without end", RANGE(0, INT32_MAX), OPTIONAL) \
-    X(P, seeks, COUNT, "How many `set` messages with `offset` or `loop` it has had", ANY_NUMBER)
+    X(P, voice, ID, REQUIRED, "The voice") \
+    X(P, offset, TIME, REQUIRED, "Seconds into the sound, counting through repeats", RANGE(0, 1e10)) \
+    X(P, speed, TIME, REQUIRED, "Seconds of the sound in a second; 0 while it stands still", RANGE(0, 1e4)) \
+    X(P, at, TIME, REQUIRED, "When it is at `offset`, on the mix clock", ANY_TIME) \
+    X(P, state, CHOICE, 0, "`waiting` is for data, its turn or a source", CHOICES(voice_state_words)) \
+    X(P, repeat, INT, OPTIONAL, "Times through the loop; 0 is without end", RANGE(0, INT32_MAX)) \
+    X(P, seeks, COUNT, 0, "How many `set` messages with `offset` or `loop` it has had", ANY_NUMBER)
 
 #define ERROR_FIELDS(X, P) \
-    X(P, code, CHOICE, "The kind of error", CHOICES(fault_words), REQUIRED) \
-    X(P, message, TEXT, "A sentence that names the field or file, and the cause", REQUIRED) \
-    X(P, method, TEXT, "The method that failed", OPTIONAL) \
-    X(P, index, INT, "The entry's place in its `batch` or `move`", RANGE(0, INT32_MAX), OPTIONAL) \
-    X(P, voice, ID, "The voice concerned", OPTIONAL) \
-    X(P, clip, ID, "The clip concerned", OPTIONAL) \
-    X(P, curve, ID, "The curve concerned", OPTIONAL)
+    X(P, code, CHOICE, REQUIRED, "The kind of error", CHOICES(fault_words)) \
+    X(P, message, TEXT, REQUIRED, "A sentence that names the field or file, and the cause") \
+    X(P, method, TEXT, OPTIONAL, "The method that failed") \
+    X(P, index, INT, OPTIONAL, "The entry's place in its `batch` or `move`", RANGE(0, INT32_MAX)) \
+    X(P, voice, ID, OPTIONAL, "The voice concerned") \
+    X(P, clip, ID, OPTIONAL, "The clip concerned") \
+    X(P, curve, ID, OPTIONAL, "The curve concerned")
 
 #define ACTIVITY_FIELDS(X, P) \
-    X(P, clock, TIME, "When, on the mix clock", ANY_TIME, REQUIRED) \
-    X(P, client, NAME, "Whose voice it is", REQUIRED) \
-    X(P, voice, ID, "The voice", REQUIRED) \
-    X(P, name, NAME, "Its clip's or stream's name", REQUIRED) \
-    X(P, channel, INT, "Its channel", ANY_CHANNEL, REQUIRED) \
-    X(P, reason, CHOICE, "Why it ended; absent when it starts", CHOICES(end_reason_words), OPTIONAL) \
-    X(P, message, TEXT, "The cause", OPTIONAL) \
-    X(P, missed, COUNT, "Events left out before this one, because the client read too slowly", ANY_NUMBER)
+    X(P, clock, TIME, REQUIRED, "When, on the mix clock", ANY_TIME) \
+    X(P, client, NAME, REQUIRED, "Whose voice it is") \
+    X(P, voice, ID, REQUIRED, "The voice") \
+    X(P, name, NAME, REQUIRED, "Its clip's or stream's name") \
+    X(P, channel, INT, REQUIRED, "Its channel", ANY_CHANNEL) \
+    X(P, reason, CHOICE, OPTIONAL, "Why it ended; absent when it starts", CHOICES(end_reason_words)) \
+    X(P, message, TEXT, OPTIONAL, "The cause") \
+    X(P, missed, COUNT, 0, "Events left out before this one, because the client read too slowly", ANY_NUMBER)
 
 #define MIX_FIELDS(X, P) \
-    X(P, data, BYTES, "Interleaved f32 frames of the final mix", REQUIRED) \
-    X(P, missed, COUNT, "Frames left out before these, because the client read too slowly", ANY_NUMBER)
+    X(P, data, BYTES, REQUIRED, "Interleaved f32 frames of the final mix") \
+    X(P, missed, COUNT, 0, "Frames left out before these, because the client read too slowly", ANY_NUMBER)
 
 #define MESSAGE_TABLES(T) \
     T(hello, HELLO, HELLO_FIELDS) T(source, SOURCE, SOURCE_FIELDS) T(clip, CLIP, CLIP_FIELDS) \
@@ -278,6 +282,13 @@ extern const unsigned method_traits[METHOD_COUNT];
 /* A message that is late by no more than this is played whole; a later one starts part-way. */
 #define LATE_S 0.1
 
-/* The frames that a fed stream's queue holds. */
-int64_t queue_frames(double queue_s, int rate);
 size_t frame_bytes(enum sample_format format, int channels);
+
+/* Refuses a rule by which a channel would duck itself. */
+bool duck_check(const struct duck_args *duck, struct fault *fault);
+
+/* Checks a `variations` message with `count` clips, and starts its sequence of draws. */
+bool variations_read(struct variation *variation, const struct variations_args *args, size_t count,
+                     struct fault *fault);
+/* Makes the next draw and scales the voice's gain and pitch by it. Returns which of the clips to play. */
+int variations_draw(struct variation *variation, struct voice_args *voice);

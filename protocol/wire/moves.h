@@ -16,7 +16,7 @@ struct move_layout {
 /* How many floats of a record the property takes: 0 when `move` cannot carry it. */
 static inline size_t move_field_floats(const struct field *field)
 {
-    if (!field->live)
+    if (!(field->traits & LIVE))
         return 0;
     return field->type == FIELD_FLOAT ? 1 : field->type == FIELD_VEC3 || field->type == FIELD_PLACE ? 3 : 0;
 }

@@ -36,11 +36,6 @@ void pack_string(struct buffer *out, const char *text);
 /* The header only; the caller appends the bytes. */
 void pack_bytes_header(struct buffer *out, size_t size);
 
-static inline size_t mask_count(uint64_t mask)
-{
-    return (size_t)__builtin_popcountll(mask);
-}
-
 static inline struct span span_of(const char *text)
 {
     return (struct span){text, strlen(text)};

@@ -38,6 +38,12 @@ void table_init(const struct table *table, void *record)
         field_init(&table->fields[i], field_in(&table->fields[i], record));
 }
 
+void table_init_fades(const struct table *table, const void *record, struct fade *fades)
+{
+    for (uint64_t fading = table->fading; fading;)
+        *fades++ = fade_steady(table_float(table, record, mask_take(&fading)));
+}
+
 /* Written so that NaN fails. */
 static bool check_number(const struct field *field, double value, struct fault *fault)
 {
@@ -50,7 +56,7 @@ static bool check_number(const struct field *field, double value, struct fault *
 /* A float is compared with the bounds as floats, so that 0.1 is within a range that ends at 0.1. */
 static bool check_float(const struct field *field, float value, struct fault *fault)
 {
-    return (value >= (float)field->min && (value <= (float)field->max || field->open_ended)) ||
+    return (value >= (float)field->min && (value <= (float)field->max || (field->traits & OPEN_ENDED))) ||
            check_number(field, (double)value, fault);
 }
 
@@ -80,7 +86,7 @@ static bool field_check(const struct field *field, const void *value, struct fau
     case FIELD_COUNT:
         return check_number(field, (double)*(const int64_t *)value, fault);
     case FIELD_ID:
-        return *(const uint64_t *)value != 0 || field->live ||
+        return *(const uint64_t *)value != 0 || (field->traits & LIVE) ||
                fault_set(fault, FAULT_INVALID, "%s: an id must be above 0", field->name);
     case FIELD_CHOICE:
         return check_choice(field, *(const int32_t *)value, fault);
@@ -109,7 +115,7 @@ void table_lower_to_range(const struct table *table, void *record, uint64_t mask
     while (mask) {
         const struct field *field = &table->fields[mask_take(&mask)];
         float *value = field_in(field, record);
-        if (field->open_ended && *value > (float)field->max)
+        if ((field->traits & OPEN_ENDED) && *value > (float)field->max)
             *value = (float)field->max;
     }
 }
@@ -143,14 +149,6 @@ uint64_t table_differences(const struct table *table, const void *a, const void 
             different |= BIT(number);
     }
     return different;
-}
-
-uint64_t table_live_fields(const struct table *table)
-{
-    uint64_t mask = 0;
-    for (int i = 0; i < table->count; i++)
-        mask |= table->fields[i].live ? BIT(i) : 0;
-    return mask;
 }
 
 int table_find(const struct table *table, const char *name, size_t length)

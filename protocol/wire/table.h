@@ -1,12 +1,21 @@
-/* The machinery behind every message: one list of fields yields a struct with a presence mask, and drives its
- * defaults, validation, packing, unpacking and reference page. Any thread.
+/* Every message is described once, by a list of fields. From that list come its C struct, its defaults, its
+ * validation, its packing and unpacking, and its page in the reference. Any thread.
  *
- * A list is a macro of rows X(PREFIX, name, TYPE, "meaning", traits...). */
+ * A list is a macro with one row for each field: its name, its type, its traits (or 0), its meaning, and then
+ * any of RANGE, INITIAL and CHOICES. For example:
+ *
+ *     X(P, gain, FLOAT, LIVE | FADES, "Linear gain", RANGE(0, 100), INITIAL(1))
+ *
+ * In the list VOICE_FIELDS, that row gives the member `gain` of struct voice_args, and the field number
+ * VOICE_gain. A set of fields is a mask, with one bit for each number. Each struct starts with the mask
+ * `present`, which says which fields the message has. */
 #pragma once
 
 #include "protocol/base/fault.h"
 #include "protocol/base/limits.h"
+#include "protocol/base/mask.h"
 #include "protocol/base/vec3.h"
+#include "protocol/rules/fade.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -57,36 +66,40 @@ enum field_type {
 #define CTYPE_BYTES struct span
 #define CTYPE_LIST const struct msgpack_object *
 
+enum field_trait {
+    REQUIRED = 1 << 0,
+    OPTIONAL = 1 << 1, /* leaving it out means something other than a default value */
+    LIVE = 1 << 2,     /* it can be changed after the start */
+    FADES = 1 << 3,    /* a live float whose changes can take time */
+    SMOOTHED =
+        1 << 4, /* its changes take 0.1 s unless a fade is given, because games' values for it flicker */
+    OPEN_ENDED =
+        1 << 5, /* a float above its range, such as FLT_MAX or infinity, is accepted and means no limit */
+    LEVEL_2 = 1 << 6, /* it came with protocol level 2, so a daemon of level 1 does not know it */
+};
+
 struct field {
     const char *name;
     const char *meaning;
     const char *const *choices;
     double min, max, initial[3];
     enum field_type type;
+    unsigned traits;
     uint16_t name_length, offset, size;
-    bool required, live, fades;
-    bool open_ended; /* a float above `max`, or infinite, is accepted too, and means no limit */
-    bool unset;      /* leaving it out means something other than a default value */
 };
 
 #define RANGE(low, high) .min = (low), .max = (high)
 #define INITIAL(...) .initial = {__VA_ARGS__}
 #define CHOICES(names) .choices = (names)
-#define REQUIRED .required = true
-#define OPTIONAL .unset = true
-#define OPEN_ENDED .open_ended = true
-#define LIVE .live = true
-/* Fields that fade are floats and come first in their list, so that a field's number also finds its fade. */
-#define FADES .live = true, .fades = true
 
 struct table {
     const char *name;
     const struct field *fields;
     int count;
-    size_t size; /* of the struct, which starts with its uint64_t mask */
+    uint64_t fading; /* the fields that can fade */
+    size_t size;     /* of the struct, which starts with its uint64_t mask */
 };
 
-#define BIT(field) ((uint64_t)1 << (field))
 #define HAS(record, field) (((record)->present & BIT(field)) != 0)
 /* Gives a field its value and marks it present: PUT(&args, VOICE, gain, 0.5f). */
 #define PUT(record, prefix, name, value) ((record)->name = (value), (record)->present |= BIT(prefix##_##name))
@@ -103,8 +116,21 @@ struct table {
     enum { list(TABLE_NUMBER, prefix) prefix##_FIELD_COUNT }; \
     extern const struct table name##_table;
 
+/* Masks and counts that are known when compiling, as in FIELDS_WITH(VOICE_FIELDS, VOICE, LIVE). */
+#define ALL_FIELDS(prefix) (BIT(prefix##_FIELD_COUNT) - 1)
+#define FIELDS_WITH(list, prefix, trait) (0 list(TABLE_BIT_IF_##trait, prefix))
+#define COUNT_WITH(list, prefix, trait) (0 list(TABLE_ONE_IF_##trait, prefix))
+#define TABLE_BIT_IF(trait, prefix, name, traits) | (uint64_t)(((traits) & (trait)) != 0) << prefix##_##name
+#define TABLE_BIT_IF_LIVE(prefix, name, type, traits, ...) TABLE_BIT_IF(LIVE, prefix, name, traits)
+#define TABLE_BIT_IF_FADES(prefix, name, type, traits, ...) TABLE_BIT_IF(FADES, prefix, name, traits)
+#define TABLE_BIT_IF_LEVEL_2(prefix, name, type, traits, ...) TABLE_BIT_IF(LEVEL_2, prefix, name, traits)
+#define TABLE_ONE_IF_FADES(prefix, name, type, traits, ...) +(((traits)&FADES) != 0)
+
 /* Sets every field to its default, with none present. */
 void table_init(const struct table *table, void *record);
+
+/* Fills an array that has one fade for each field that can fade, so that each holds the record's value. */
+void table_init_fades(const struct table *table, const void *record, struct fade *fades);
 
 /* Checks the fields in the mask against their ranges. The fault names the first bad one. */
 bool table_check(const struct table *table, const void *record, uint64_t mask, struct fault *fault);
@@ -117,8 +143,6 @@ void table_copy(const struct table *table, void *to, const void *from, uint64_t 
 
 /* Those of the fields in the mask that differ. */
 uint64_t table_differences(const struct table *table, const void *a, const void *b, uint64_t mask);
-
-uint64_t table_live_fields(const struct table *table);
 
 /* The number of the field or choice with that name, or -1. */
 int table_find(const struct table *table, const char *name, size_t length);
@@ -137,10 +161,13 @@ static inline const void *field_of(const struct field *field, const void *record
     return (const char *)record + field->offset;
 }
 
-/* Removes the lowest field from a mask and returns its number. */
-static inline int mask_take(uint64_t *mask)
+/* These two are for a field that is a float. */
+static inline float table_float(const struct table *table, const void *record, int field)
 {
-    int lowest = __builtin_ctzll(*mask);
-    *mask &= *mask - 1;
-    return lowest;
+    return *(const float *)field_of(&table->fields[field], record);
+}
+
+static inline void table_set_float(const struct table *table, void *record, int field, float value)
+{
+    *(float *)field_in(&table->fields[field], record) = value;
 }

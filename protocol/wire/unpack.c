@@ -145,7 +145,7 @@ static bool read_field(const struct field *field, const msgpack_object *object, 
 
 static bool nil_clears(const struct field *field)
 {
-    return field->type == FIELD_PLACE || (field->type == FIELD_ID && field->live);
+    return field->type == FIELD_PLACE || (field->type == FIELD_ID && (field->traits & LIVE));
 }
 
 static bool unpack(const struct table *table, const msgpack_object *map, void *record, bool any_word,
@@ -171,7 +171,7 @@ static bool unpack(const struct table *table, const msgpack_object *map, void *r
     }
     *(uint64_t *)record = present;
     for (int i = 0; i < table->count; i++)
-        if (table->fields[i].required && !(present & BIT(i)))
+        if ((table->fields[i].traits & REQUIRED) && !(present & BIT(i)))
             return fault_set(fault, FAULT_INVALID, "%s: it is missing", table->fields[i].name);
     return table_check(table, record, present, fault);
 }

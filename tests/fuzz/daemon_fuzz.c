@@ -42,7 +42,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         lab_open_hub(4);
     struct client *client = client_open(lab.hub, &fault, 1, true, &fault);
     send_request(client, "hello", &hello_table,
-                 &(struct hello_args){BIT(HELLO_events) | BIT(HELLO_anchors), "", 1, true, true});
+                 &(struct hello_args){
+                     .present = BIT(HELLO_events) | BIT(HELLO_anchors), .events = true, .anchors = true});
     /* The descriptor that comes with the input is a file of the input itself. */
     int fd = memfd_create("input", MFD_CLOEXEC);
     if (write(fd, data, size) != (ssize_t)size)
@@ -50,7 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_append(&client->reader.bytes, data, size);
     client_received(client, size, &fd, 1);
     serve(client);
-    send_request(client, "advance", &advance_table, &(struct advance_args){BIT(ADVANCE_frames), MOST_FRAMES});
+    send_request(client, "advance", &advance_table,
+                 &(struct advance_args){.present = BIT(ADVANCE_frames), .frames = MOST_FRAMES});
     serve(client);
     client_close(client);
     while (!list_is_empty(&lab.hub->clients))

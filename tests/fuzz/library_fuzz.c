@@ -17,7 +17,12 @@ static int attach(foley *game)
     game->link.socket = ends[0];
     game->link.state = LINK_GREETING;
     struct buffer out = {0};
-    struct welcome_args welcome = {BIT(WELCOME_FIELD_COUNT) - 1, 1, "", 48000, 256, 2, true};
+    struct welcome_args welcome = {.present = ALL_FIELDS(WELCOME),
+                                   .level = 1,
+                                   .rate = 48000,
+                                   .block = 256,
+                                   .channels = 2,
+                                   .manual = true};
     pack_reply(&out, 1);
     pack_map(&out, WELCOME_FIELD_COUNT + 2);
     pack_fields(&out, &welcome_table, &welcome, welcome.present);

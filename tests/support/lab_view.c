@@ -29,8 +29,10 @@ bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
                             voice->hold == HOLD_PAUSED,
                             voice->stopping,
                             voice->placed};
-    for (int i = 0; i < VOICE_FADES; i++)
-        *(float *)field_in(&voice_table.fields[i], &seen->args) = voice->fades[i].to;
+    for (uint64_t fading = VOICE_FADING; fading;) {
+        int field = mask_take(&fading);
+        table_set_float(&voice_table, &seen->args, field, voice->fades[voice_fade_index(field)].to);
+    }
     return true;
 }
 
