@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/mixer/mixer.h"
-#include "daemon/scene/census.h"
+#include "daemon/scene/snapshot.h"
 #include "protocol/base/buffer.h"
 
 /* The audio thread's work for one client in a block, in units of about one moved voice. A packet that costs

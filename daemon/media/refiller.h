@@ -1,7 +1,7 @@
 /* The thread that keeps every reel full. It is not one of the load threads, so no bulk load can starve it. */
 #pragma once
 
-#include "daemon/media/reel.h"
+#include "daemon/media/file_stream.h"
 
 struct refiller;
 

@@ -1,7 +1,7 @@
 /* Fails the Nth allocation, for every N, in the library and in the daemon's message path. Under ASan a leak
  * fails the program. */
 #include "client-lib/foleyctl/session.h"
-#include "tests/support/lab.h"
+#include "tests/support/embedded.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

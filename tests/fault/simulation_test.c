@@ -2,7 +2,7 @@
  * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
 #include "client-lib/src/position.h"
 #include "client-lib/src/voices.h"
-#include "tests/support/lab_view.h"
+#include "tests/support/embedded_view.h"
 #include "tests/support/process.h"
 #include "tests/support/soundfile.h"
 

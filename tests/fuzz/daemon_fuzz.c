@@ -1,5 +1,5 @@
 /* The daemon's message path: any bytes from a client that has said hello, down to the rendered block. */
-#include "tests/support/lab.h"
+#include "tests/support/embedded.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -7,7 +7,7 @@
 #include "foley.h"
 #include "protocol/wire/messages.h"
 #include "tests/support/process.h"
-#include "tests/support/take.h"
+#include "tests/support/samples.h"
 
 #include <math.h>
 

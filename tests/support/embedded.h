@@ -3,7 +3,7 @@
 
 #include "daemon/server/connection.h"
 #include "daemon/server/endpoint.h"
-#include "tests/support/lab_view.h"
+#include "tests/support/embedded_view.h"
 
 extern struct lab {
     struct options options;

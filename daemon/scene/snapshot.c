@@ -1,4 +1,4 @@
-#include "daemon/scene/census.h"
+#include "daemon/scene/snapshot.h"
 
 #include "daemon/scene/space.h"
 

@@ -2,7 +2,7 @@
 #include "daemon/server/clips.h"
 #include "daemon/server/shared.h"
 #include "daemon/server/voices.h"
-#include "tests/support/lab.h"
+#include "tests/support/embedded.h"
 
 #include <stdlib.h>
 

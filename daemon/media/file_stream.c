@@ -1,4 +1,4 @@
-#include "daemon/media/reel.h"
+#include "daemon/media/file_stream.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tests/support/lab.h"
+#include "tests/support/embedded.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "tests/support/take.h"
+#include "tests/support/samples.h"
 
 #include "tests/support/process.h"
 
