@@ -12,7 +12,7 @@
 #
 # Each tests/*/NAME_test.c is one program. It may set LINK_NAME_test to wrap functions at link time.
 
-TEST_SOURCES := $(wildcard tests/*/*_test.c)
+TEST_SOURCES := $(sort $(shell find tests -name '*_test.c'))
 TESTS := $(patsubst %.c,$(B)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(or $(ONLY),_test),$(t)),$(t))))
 SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)

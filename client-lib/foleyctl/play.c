@@ -12,7 +12,7 @@
 #define SHOW_EVERY_S 0.1
 #define TONE_S 0.7
 
-enum { PATIENCE_S = 5, READ_BYTES = 65536, MAX_PIPED_BYTES = 1 << 30, TONE_RATE = 48000 };
+enum { TIMEOUT_S = 5, READ_BYTES = 65536, MAX_PIPED_BYTES = 1 << 30, TONE_RATE = 48000 };
 
 static foley *open_audio(const struct invocation *invocation)
 {
@@ -29,7 +29,7 @@ static foley *open_audio(const struct invocation *invocation)
     struct session probe;
     bool listens = session_connect(&probe, options.socket);
     session_close(&probe);
-    bool connected = listens && foley_wait_connected(audio, PATIENCE_S) == FOLEY_OK;
+    bool connected = listens && foley_wait_connected(audio, TIMEOUT_S) == FOLEY_OK;
     foley_get_status(audio, &status);
     if (*status.problem)
         complain("%s%s", connected ? "warning: " : "", status.problem);

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 65536, PATIENCE_S = 5 };
+enum { READ_BYTES = 65536, TIMEOUT_S = 5 };
 
 static json_t *text_of(const msgpack_object_str *string)
 {
@@ -82,7 +82,7 @@ void pack_json(struct buffer *out, json_t *value)
 bool session_connect(struct session *session, const char *path)
 {
     *session = (struct session){
-        .fd = -1, .zone = msgpack_zone_new(ZONE_BYTES), .events = json_array(), .timeout_s = PATIENCE_S};
+        .fd = -1, .zone = msgpack_zone_new(ZONE_BYTES), .events = json_array(), .timeout_s = TIMEOUT_S};
     reader_init(&session->reader, REPLY_BYTES);
     struct socket_places places;
     if (!session->zone || !session->events)

@@ -19,11 +19,11 @@ static void release(void *owner, const struct voice *voice, enum parting parting
 
 static void supply(void *owner, struct voice *voice, int64_t place)
 {
-    struct reel *reel = voice->material.reel;
-    if (reel_follow(reel, &voice->timeline, place))
+    struct file_stream *file_stream = voice->material.file_stream;
+    if (file_stream_follow(file_stream, &voice->timeline, place))
         refiller_ring(((struct engine *)owner)->config.refiller);
-    voice->supply_broken = reel->broken;
-    voice->supplied = reel_supplied(reel);
+    voice->supply_broken = file_stream->broken;
+    voice->supplied = file_stream_supplied(file_stream);
 }
 
 static void forget(void *owner, struct world *world)

@@ -44,7 +44,8 @@ static void take_status(struct engine *engine, struct job *job)
     job->realtime = engine->realtime;
     job->count = 0;
     LIST_EACH (link, &scene->worlds)
-        census_of_world(scene, CONTAINER(link, struct world, link), feeder_peak, &job->worlds[job->count++]);
+        snapshot_of_world(scene, CONTAINER(link, struct world, link), feeder_peak,
+                          &job->worlds[job->count++]);
 }
 
 static void run_job(struct engine *engine, struct job *job)
@@ -54,7 +55,7 @@ static void run_job(struct engine *engine, struct job *job)
     else if (job->kind == JOB_STATUS)
         take_status(engine, job);
     else
-        job->count = census_of_voices(&engine->scene, job->only_world, job->voices);
+        job->count = snapshot_of_voices(&engine->scene, job->only_world, job->voices);
 }
 
 static void run_commands(struct engine *engine, struct packet *packet)

@@ -26,8 +26,8 @@ struct job {
     bool resting, realtime;
     int count; /* of worlds or voices */
     union {
-        struct world_census worlds[MAX_CONNECTIONS];
-        struct voice_census voices[CENSUS_VOICES];
+        struct world_snapshot worlds[MAX_CONNECTIONS];
+        struct voice_snapshot voices[SNAPSHOT_VOICES];
     };
 };
 

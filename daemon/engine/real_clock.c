@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #define OFFSET_SMOOTHING_S 2.0 /* a device asks for blocks in bursts */
-#define MIXER_PATIENCE_S 0.5
+#define MIXER_WAIT_S 0.5
 #define REST_TICK_S 0.01
 
 struct pace {
@@ -37,12 +37,12 @@ static void idle(struct pace *pace)
 static void wait_for_device(struct pace *pace)
 {
     struct engine *engine = pace->engine;
-    double patience_s = engine->scene.config.start_s + MIXER_PATIENCE_S;
+    double deadline_s = engine->scene.config.start_s + MIXER_WAIT_S;
     engine->listening = true;
     for (;;) {
         idle(pace);
         exchange_report(engine, true);
-        bool opening = !engine->mixer && monotonic_s() < patience_s;
+        bool opening = !engine->mixer && monotonic_s() < deadline_s;
         if (engine->stopping || (!opening && output_demand(engine->output) != OUTPUT_WAKING))
             break;
         worker_wait(&engine->bell, monotonic_s() + pace->block_s);

@@ -7,117 +7,120 @@
 
 enum { RUN_FRAMES = 4096 };
 
-struct reel *reel_open(const struct media_input *input, struct fault *fault)
+struct file_stream *file_stream_open(const struct media_input *input, struct fault *fault)
 {
-    struct reel *reel = calloc(1, sizeof *reel);
-    if (!reel) {
+    struct file_stream *file_stream = calloc(1, sizeof *file_stream);
+    if (!file_stream) {
         fault_no_memory(fault);
         return NULL;
     }
-    snprintf(reel->name, sizeof reel->name, "%s", input->name);
+    snprintf(file_stream->name, sizeof file_stream->name, "%s", input->name);
     struct media_input named = *input;
-    named.name = reel->name;
-    reel->fd = -1;
-    list_init(&reel->link);
-    reel->decoder = decoder_open(&named, fault);
-    if (reel->decoder && decoder_measure(reel->decoder, fault)) {
-        reel->format = *decoder_format(reel->decoder);
-        int channels = reel->format.channels;
-        if (ring_init(&reel->ring, REEL_BYTES / (int)sizeof(float) / MAX(channels, 2), channels)) {
-            reel->fd = input->fd;
-            reel->data = (void *)input->data;
-            return reel;
+    named.name = file_stream->name;
+    file_stream->fd = -1;
+    list_init(&file_stream->link);
+    file_stream->decoder = decoder_open(&named, fault);
+    if (file_stream->decoder && decoder_measure(file_stream->decoder, fault)) {
+        file_stream->format = *decoder_format(file_stream->decoder);
+        int channels = file_stream->format.channels;
+        if (ring_init(&file_stream->ring, FILE_STREAM_BYTES / (int)sizeof(float) / MAX(channels, 2),
+                      channels)) {
+            file_stream->fd = input->fd;
+            file_stream->data = (void *)input->data;
+            return file_stream;
         }
         fault_no_memory(fault);
     }
-    reel_close(reel);
+    file_stream_close(file_stream);
     return NULL;
 }
 
-void reel_close(struct reel *reel)
+void file_stream_close(struct file_stream *file_stream)
 {
-    decoder_close(reel->decoder);
-    ring_finish(&reel->ring);
-    if (reel->fd >= 0)
-        close(reel->fd);
-    free(reel->data);
-    free(reel);
+    decoder_close(file_stream->decoder);
+    ring_finish(&file_stream->ring);
+    if (file_stream->fd >= 0)
+        close(file_stream->fd);
+    free(file_stream->data);
+    free(file_stream);
 }
 
-void reel_set_timeline(struct reel *reel, const struct timeline *timeline)
+void file_stream_set_timeline(struct file_stream *file_stream, const struct timeline *timeline)
 {
-    reel->timeline = *timeline;
-    reel->repeat = timeline->repeat;
+    file_stream->timeline = *timeline;
+    file_stream->repeat = timeline->repeat;
 }
 
-int64_t reel_supplied(struct reel *reel)
+int64_t file_stream_supplied(struct file_stream *file_stream)
 {
-    if (reel->filled_epoch == reel->epoch)
-        reel->valid_until = reel->until;
-    return reel->valid_until;
+    if (file_stream->filled_epoch == file_stream->epoch)
+        file_stream->valid_until = file_stream->until;
+    return file_stream->valid_until;
 }
 
-bool reel_follow(struct reel *reel, const struct timeline *timeline, int64_t place)
+bool file_stream_follow(struct file_stream *file_stream, const struct timeline *timeline, int64_t place)
 {
-    int64_t valid = reel_supplied(reel), keep = place < reel->from ? place : valid;
-    bool changed = place < reel->from || timeline->repeat != reel->repeat;
-    if (timeline->repeat != reel->repeat) {
+    int64_t valid = file_stream_supplied(file_stream), keep = place < file_stream->from ? place : valid;
+    bool changed = place < file_stream->from || timeline->repeat != file_stream->repeat;
+    if (timeline->repeat != file_stream->repeat) {
         struct timeline before = *timeline;
-        before.repeat = reel->repeat;
+        before.repeat = file_stream->repeat;
         keep = MIN(keep, MIN(timeline_exit(&before), timeline_exit(timeline)));
     }
-    reel->from = place;
+    file_stream->from = place;
     if (changed) {
-        reel->valid_until = keep;
-        reel->keep = keep;
-        reel->repeat = timeline->repeat;
-        reel->epoch++;
+        file_stream->valid_until = keep;
+        file_stream->keep = keep;
+        file_stream->repeat = timeline->repeat;
+        file_stream->epoch++;
         return true;
     }
-    return valid < timeline_length(timeline) && valid - place <= reel->ring.capacity * 3 / 4 && !reel->broken;
+    return valid < timeline_length(timeline) && valid - place <= file_stream->ring.capacity * 3 / 4 &&
+           !file_stream->broken;
 }
 
 /* A loop that fits the ring is copied from its last round. A seek can cost more than a short loop lasts. */
-static bool copy_last_round(struct reel *reel, int64_t place, int64_t frames, float *samples)
+static bool copy_last_round(struct file_stream *file_stream, int64_t place, int64_t frames, float *samples)
 {
-    const struct timeline *timeline = &reel->timeline;
+    const struct timeline *timeline = &file_stream->timeline;
     int64_t round = timeline->loop_end - timeline->loop_start;
-    if (place - round < MAX(reel->since, timeline->loop_start) || place + frames > timeline_exit(timeline) ||
-        round + frames > reel->ring.capacity)
+    if (place - round < MAX(file_stream->since, timeline->loop_start) ||
+        place + frames > timeline_exit(timeline) || round + frames > file_stream->ring.capacity)
         return false;
-    ring_read(&reel->ring, place - round, frames, samples);
+    ring_read(&file_stream->ring, place - round, frames, samples);
     return true;
 }
 
-static int64_t decode(struct reel *reel, int64_t frame, int64_t frames, float *samples)
+static int64_t decode(struct file_stream *file_stream, int64_t frame, int64_t frames, float *samples)
 {
-    if (frame != reel->decoder_frame && !decoder_seek(reel->decoder, frame))
+    if (frame != file_stream->decoder_frame && !decoder_seek(file_stream->decoder, frame))
         return 0;
-    int64_t got = decoder_read(reel->decoder, samples, frames);
-    reel->decoder_frame = frame + got;
+    int64_t got = decoder_read(file_stream->decoder, samples, frames);
+    file_stream->decoder_frame = frame + got;
     return got;
 }
 
-bool reel_refill(struct reel *reel)
+bool file_stream_refill(struct file_stream *file_stream)
 {
-    unsigned epoch = reel->epoch;
-    if (epoch != reel->filled_epoch) {
-        reel->since = reel->keep;
-        reel->until = reel->since;
-        reel->timeline.repeat = reel->repeat;
-        reel->filled_epoch = epoch;
+    unsigned epoch = file_stream->epoch;
+    if (epoch != file_stream->filled_epoch) {
+        file_stream->since = file_stream->keep;
+        file_stream->until = file_stream->since;
+        file_stream->timeline.repeat = file_stream->repeat;
+        file_stream->filled_epoch = epoch;
     }
-    int64_t from = reel->from, place = MAX(reel->until, from), run;
-    if (place != reel->until)
-        reel->since = place;
-    int64_t frame = timeline_frame(&reel->timeline, place, &run);
-    int64_t frames = MIN(MIN(run, RUN_FRAMES), from + reel->ring.capacity - place);
-    if (frames <= 0 || reel->broken)
+    int64_t from = file_stream->from, place = MAX(file_stream->until, from), run;
+    if (place != file_stream->until)
+        file_stream->since = place;
+    int64_t frame = timeline_frame(&file_stream->timeline, place, &run);
+    int64_t frames = MIN(MIN(run, RUN_FRAMES), from + file_stream->ring.capacity - place);
+    if (frames <= 0 || file_stream->broken)
         return false;
-    float *samples = ring_span(&reel->ring, place, &frames);
-    int64_t got =
-        copy_last_round(reel, place, frames, samples) ? frames : decode(reel, frame, frames, samples);
-    reel->until = place + got;
-    reel->broken = got < frames;
+    float *samples = ring_span(&file_stream->ring, place, &frames);
+    int64_t got = copy_last_round(file_stream, place, frames, samples)
+                      ? frames
+                      : decode(file_stream, frame, frames, samples);
+    file_stream->until = place + got;
+    file_stream->broken = got < frames;
     return true;
 }

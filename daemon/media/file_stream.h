@@ -9,10 +9,10 @@
 
 #include <stdatomic.h>
 
-/* The most that a reel's ring takes. A decoder takes less than the rest of 1 MiB. */
-enum { REEL_BYTES = 512 * 1024 };
+/* The most that a file stream's ring takes. A decoder takes less than the rest of 1 MiB. */
+enum { FILE_STREAM_BYTES = 512 * 1024 };
 
-struct reel {
+struct file_stream {
     struct ring ring;
     struct format format;
     char name[NAME_SIZE];
@@ -37,17 +37,17 @@ struct reel {
     atomic_bool retired;
 };
 
-/* Load thread. On success the reel owns the input's descriptor or memory. */
-struct reel *reel_open(const struct media_input *input, struct fault *fault);
-void reel_close(struct reel *reel);
+/* Load thread. On success the file stream owns the input's descriptor or memory. */
+struct file_stream *file_stream_open(const struct media_input *input, struct fault *fault);
+void file_stream_close(struct file_stream *file_stream);
 
 /* Loop thread, before the other two know of it. */
-void reel_set_timeline(struct reel *reel, const struct timeline *timeline);
+void file_stream_set_timeline(struct file_stream *file_stream, const struct timeline *timeline);
 
 /* Audio thread. Says which place is needed next, and returns whether the refill thread has work. */
-bool reel_follow(struct reel *reel, const struct timeline *timeline, int64_t place);
+bool file_stream_follow(struct file_stream *file_stream, const struct timeline *timeline, int64_t place);
 /* The ring holds every place from the last one followed up to this one. */
-int64_t reel_supplied(struct reel *reel);
+int64_t file_stream_supplied(struct file_stream *file_stream);
 
 /* Refill thread. Decodes one short run, and returns false when there was nothing to do. */
-bool reel_refill(struct reel *reel);
+bool file_stream_refill(struct file_stream *file_stream);

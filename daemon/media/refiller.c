@@ -9,35 +9,36 @@ struct refiller {
     pthread_t thread;
     sem_t bell;
     atomic_bool closing;
-    pthread_mutex_t arrivals_lock, reels_lock; /* only the second is held while decoding */
-    struct list arrivals, reels;
+    pthread_mutex_t arrivals_lock, file_streams_lock; /* only the second is held while decoding */
+    struct list arrivals, file_streams;
 };
 
 static void take_arrivals(struct refiller *refiller)
 {
     pthread_mutex_lock(&refiller->arrivals_lock);
-    list_splice(&refiller->reels, &refiller->arrivals);
+    list_splice(&refiller->file_streams, &refiller->arrivals);
     pthread_mutex_unlock(&refiller->arrivals_lock);
 }
 
-/* The reels take turns, a run at a time, so that one that is slow to decode delays the others little. */
+/* The file streams take turns, a run at a time, so that one that is slow to decode delays the others little.
+ */
 static void fill_all(struct refiller *refiller)
 {
-    pthread_mutex_lock(&refiller->reels_lock);
+    pthread_mutex_lock(&refiller->file_streams_lock);
     for (bool busy = true; busy;) {
         busy = false;
         take_arrivals(refiller);
-        LIST_EACH (link, &refiller->reels) {
-            struct reel *reel = CONTAINER(link, struct reel, link);
-            if (reel->retired) {
+        LIST_EACH (link, &refiller->file_streams) {
+            struct file_stream *file_stream = CONTAINER(link, struct file_stream, link);
+            if (file_stream->retired) {
                 list_remove(link);
-                reel_close(reel);
+                file_stream_close(file_stream);
             } else {
-                busy |= reel_refill(reel);
+                busy |= file_stream_refill(file_stream);
             }
         }
     }
-    pthread_mutex_unlock(&refiller->reels_lock);
+    pthread_mutex_unlock(&refiller->file_streams_lock);
 }
 
 static void *run(void *argument)
@@ -58,9 +59,9 @@ struct refiller *refiller_open(bool in_step)
         return NULL;
     *refiller = (struct refiller){.in_step = in_step,
                                   .arrivals_lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .reels_lock = PTHREAD_MUTEX_INITIALIZER};
+                                  .file_streams_lock = PTHREAD_MUTEX_INITIALIZER};
     list_init(&refiller->arrivals);
-    list_init(&refiller->reels);
+    list_init(&refiller->file_streams);
     sem_init(&refiller->bell, 0, 0);
     if (worker_start(&refiller->thread, "foley-refill", run, refiller) == 0)
         return refiller;
@@ -79,16 +80,16 @@ void refiller_close(struct refiller *refiller)
     free(refiller);
 }
 
-void refiller_add(struct refiller *refiller, struct reel *reel)
+void refiller_add(struct refiller *refiller, struct file_stream *file_stream)
 {
     pthread_mutex_lock(&refiller->arrivals_lock);
-    list_append(&refiller->arrivals, &reel->link);
+    list_append(&refiller->arrivals, &file_stream->link);
     pthread_mutex_unlock(&refiller->arrivals_lock);
 }
 
-void refiller_retire(struct refiller *refiller, struct reel *reel)
+void refiller_retire(struct refiller *refiller, struct file_stream *file_stream)
 {
-    reel->retired = true;
+    file_stream->retired = true;
     sem_post(&refiller->bell);
 }
 

@@ -1,4 +1,5 @@
-/* The thread that keeps every reel full. It is not one of the load threads, so no bulk load can starve it. */
+/* The thread that keeps every file stream full. It is not one of the load threads, so no bulk load can starve
+ * it. */
 #pragma once
 
 #include "daemon/media/file_stream.h"
@@ -9,9 +10,10 @@ struct refiller;
 struct refiller *refiller_open(bool in_step);
 void refiller_close(struct refiller *refiller);
 
-/* Loop thread; neither waits for the disk. A retired reel is closed soon after, on the refill thread. */
-void refiller_add(struct refiller *refiller, struct reel *reel);
-void refiller_retire(struct refiller *refiller, struct reel *reel);
+/* Loop thread; neither waits for the disk. A retired file stream is closed soon after, on the refill thread.
+ */
+void refiller_add(struct refiller *refiller, struct file_stream *file_stream);
+void refiller_retire(struct refiller *refiller, struct file_stream *file_stream);
 
-/* Audio thread: a reel has work. */
+/* Audio thread: a file stream has work. */
 void refiller_ring(struct refiller *refiller);

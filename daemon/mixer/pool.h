@@ -4,7 +4,7 @@
 
 #include "daemon/mixer/source.h"
 
-/* All cumulative or high-water marks, but for `in_use`: a sampled census would miss bursts. */
+/* All cumulative or high-water marks, but for `in_use`: a sampled snapshot would miss bursts. */
 struct pool_counts {
     int limit; /* the cap with its spares, or what the driver gave if that is less */
     int created, in_use, high_water;

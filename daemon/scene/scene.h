@@ -13,7 +13,7 @@ struct stage {
     struct source *(*seat)(void *owner);
     /* The voice's source finishes by itself, and needs nothing of the voice after this call. */
     void (*release)(void *owner, const struct voice *voice, enum parting parting);
-    /* Tells a file stream's reel the place that is needed next, and sets `supplied` and `supply_broken`. */
+    /* Tells a file stream the place that is needed next, and sets `supplied` and `supply_broken`. */
     void (*supply)(void *owner, struct voice *voice, int64_t place);
     /* The world is about to be freed. */
     void (*forget)(void *owner, struct world *world);

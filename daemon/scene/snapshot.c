@@ -2,30 +2,31 @@
 
 #include "daemon/scene/space.h"
 
-void census_of_world(const struct scene *scene, const struct world *world,
-                     float (*peak_of)(const struct voice *voice, double place), struct world_census *census)
+void snapshot_of_world(const struct scene *scene, const struct world *world,
+                       float (*peak_of)(const struct voice *voice, double place),
+                       struct world_snapshot *snapshot)
 {
-    *census = (struct world_census){.id = world->id,
-                                    .voices = world->count,
-                                    .real = world->real_count,
-                                    .audible = world->audible_count,
-                                    .share = world->quota,
-                                    .paused = world->paused,
-                                    .duck = world->duck,
-                                    .tally = world->tally};
+    *snapshot = (struct world_snapshot){.id = world->id,
+                                        .voices = world->count,
+                                        .real = world->real_count,
+                                        .audible = world->audible_count,
+                                        .share = world->quota,
+                                        .paused = world->paused,
+                                        .duck = world->duck,
+                                        .tally = world->tally};
     /* Unrelated sounds add by their power. */
     LIST_EACH (link, &world->real) {
         const struct voice *voice = CONTAINER(link, struct voice, seat_link);
         float level = voice->sound.dry * peak_of(voice, voice_place(voice, scene->now));
-        census->level += level * level;
+        snapshot->level += level * level;
         for (uint64_t ancestry = world->channels[voice->args.channel].ancestry; ancestry;)
-            census->channels[mask_take(&ancestry)].level += level * level;
+            snapshot->channels[mask_take(&ancestry)].level += level * level;
     }
-    census->level = sqrtf(census->level);
+    snapshot->level = sqrtf(snapshot->level);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &world->channels[number];
-        census->channels[number] = (struct channel_census){channel->group.count, channel->gain, channel->duck,
-                                                           sqrtf(census->channels[number].level)};
+        snapshot->channels[number] = (struct channel_snapshot){
+            channel->group.count, channel->gain, channel->duck, sqrtf(snapshot->channels[number].level)};
     }
 }
 
@@ -57,7 +58,7 @@ static const char *why_quiet(const struct levels *levels)
 }
 
 static const char *why_unheard(const struct world *world, const struct voice *voice,
-                               const struct voice_census *census)
+                               const struct voice_snapshot *snapshot)
 {
     static const char *const holds[] = {[HOLD_LOADING] = "its sound is still loading",
                                         [HOLD_FOLLOWING] = "it waits for another voice to end",
@@ -70,31 +71,31 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
         return holds[voice->hold];
-    if (census->loudness < AUDIBLE_FLOOR)
-        return why_quiet(&census->levels);
+    if (snapshot->loudness < AUDIBLE_FLOOR)
+        return why_quiet(&snapshot->levels);
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
 }
 
-static void describe(const struct scene *scene, const struct voice *voice, struct voice_census *census)
+static void describe(const struct scene *scene, const struct voice *voice, struct voice_snapshot *snapshot)
 {
     const struct world *world = voice->world;
     const struct format *format = voice->material.format;
-    *census =
-        (struct voice_census){.world = world->id,
-                              .id = voice->args.voice,
-                              .state = voice_state(voice),
-                              .positioned = voice->args.position.set,
-                              .priority = voice->args.priority,
-                              .distance = space_distance(world, voice),
-                              .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
-                              .offset_s = voice_offset_s(scene, voice)};
+    *snapshot = (struct voice_snapshot){
+        .world = world->id,
+        .id = voice->args.voice,
+        .state = voice_state(voice),
+        .positioned = voice->args.position.set,
+        .priority = voice->args.priority,
+        .distance = space_distance(world, voice),
+        .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
+        .offset_s = voice_offset_s(scene, voice)};
     struct sound sound;
-    space_hear(world, voice, scene->time_s, &census->levels, &sound);
-    census->loudness = sound.dry;
-    census->why = why_unheard(world, voice, census);
+    space_hear(world, voice, scene->time_s, &snapshot->levels, &sound);
+    snapshot->loudness = sound.dry;
+    snapshot->why = why_unheard(world, voice, snapshot);
 }
 
-int census_of_voices(const struct scene *scene, uint64_t only, struct voice_census *voices)
+int snapshot_of_voices(const struct scene *scene, uint64_t only, struct voice_snapshot *voices)
 {
     int count = 0;
     for (int round = 0; round < 3; round++)
@@ -104,9 +105,9 @@ int census_of_voices(const struct scene *scene, uint64_t only, struct voice_cens
                 continue;
             if (round == 0)
                 LIST_EACH (seat, &world->real)
-                    if (count < CENSUS_VOICES)
+                    if (count < SNAPSHOT_VOICES)
                         describe(scene, CONTAINER(seat, struct voice, seat_link), &voices[count++]);
-            for (int row = 0; round > 0 && row < world->count && count < CENSUS_VOICES; row++)
+            for (int row = 0; round > 0 && row < world->count && count < SNAPSHOT_VOICES; row++)
                 if ((world->columns.loudness[row] >= AUDIBLE_FLOOR) == (round == 1) &&
                     !world->columns.voice[row]->source)
                     describe(scene, world->columns.voice[row], &voices[count++]);

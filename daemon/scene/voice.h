@@ -26,12 +26,12 @@ struct falloff {
 };
 
 /* Where a voice's frames come from: a clip's `pcm`, or a stream's `ring`, which for a file is
- * its `reel`'s. */
+ * its `file_stream`'s. */
 struct material {
     const struct format *format; /* NULL while it is loading */
     const struct pcm *pcm;
     const struct ring *ring;
-    struct reel *reel;
+    struct file_stream *file_stream;
     int64_t capacity; /* of the ring */
 };
 

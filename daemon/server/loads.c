@@ -51,23 +51,23 @@ static void run(struct chore *chore)
     struct load *load = CONTAINER(chore, struct load, chore);
     struct decoder *decoder = NULL;
     if (load->streams) {
-        load->reel = reel_open(&load->input, &load->fault);
-        load->succeeded = load->reel;
+        load->file_stream = file_stream_open(&load->input, &load->fault);
+        load->succeeded = load->file_stream;
     } else if ((decoder = decoder_open(&load->input, &load->fault))) {
         struct pcm_budget budget = {client_take_memory, load->client, &load->cancelled};
         load->succeeded = pcm_load(&load->pcm, decoder, &budget, &load->fault);
     }
     if (load->succeeded)
         snprintf(load->warning, sizeof load->warning, "%s",
-                 decoder_warning(load->reel ? load->reel->decoder : decoder));
+                 decoder_warning(load->file_stream ? load->file_stream->decoder : decoder));
     struct fault shortage; /* which names the limit on address space, if there is one */
     if (!load->succeeded && load->fault.code == FAULT_NO_MEMORY && !fault_no_memory(&shortage))
         fault_set(&load->fault, shortage.code, "%s: %s", load->name, shortage.message);
     decoder_close(decoder);
-    if (!load->reel && load->input.fd >= 0)
+    if (!load->file_stream && load->input.fd >= 0)
         close(load->input.fd);
     load->input.fd = -1;
-    if (load->reel)
+    if (load->file_stream)
         load->input.data = NULL;
 }
 
@@ -115,8 +115,8 @@ void loads_discard(struct load *load)
 {
     if (load->input.fd >= 0)
         close(load->input.fd);
-    if (load->reel)
-        reel_close(load->reel);
+    if (load->file_stream)
+        file_stream_close(load->file_stream);
     client_take_memory(load->client, -load->data_bytes - (int64_t)load->pcm.bytes, NULL);
     pcm_finish(&load->pcm);
     free((void *)load->input.data);

@@ -19,14 +19,14 @@ struct load {
 
     bool streams;
     uint64_t id; /* of the clip or voice */
-    /* Called on the loop thread unless it was cancelled; takes `pcm` or `reel` by clearing it. */
+    /* Called on the loop thread unless it was cancelled; takes `pcm` or `file_stream` by clearing it. */
     void (*finish)(struct load *load);
     void *owner;
 
     bool succeeded;
     struct fault fault;
     struct pcm pcm;
-    struct reel *reel;
+    struct file_stream *file_stream;
     char warning[FAULT_MESSAGE_BYTES];
 };
 

@@ -69,11 +69,11 @@ static void pack_volume(struct map *map, struct volume volume)
     pack_bool(key(map, "muted"), volume.muted);
 }
 
-static void pack_channels(struct buffer *out, const struct client *client, const struct world_census *world)
+static void pack_channels(struct buffer *out, const struct client *client, const struct world_snapshot *world)
 {
     struct map list = open_array(out);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
-        const struct channel_census *channel = &world->channels[number];
+        const struct channel_snapshot *channel = &world->channels[number];
         const char *name = client->channel_names ? client->channel_names[number] : "";
         if (!*name && !channel->voices && channel->gain == 1 && channel->level == 0)
             continue;
@@ -91,7 +91,7 @@ static void pack_channels(struct buffer *out, const struct client *client, const
     close_map(&list);
 }
 
-static void pack_client(struct buffer *out, const struct client *client, const struct world_census *world)
+static void pack_client(struct buffer *out, const struct client *client, const struct world_snapshot *world)
 {
     struct map map = open_map(out);
     pack_id(key(&map, "id"), client->id);
@@ -229,7 +229,7 @@ static void pack_levels(struct buffer *out, const struct levels *levels)
     close_map(&map);
 }
 
-static void pack_voice(struct buffer *out, const struct held_voice *held, const struct voice_census *voice)
+static void pack_voice(struct buffer *out, const struct held_voice *held, const struct voice_snapshot *voice)
 {
     struct map map = open_map(out);
     pack_string(key(&map, "client"), held->client->name);
@@ -253,7 +253,7 @@ void status_pack_voices(struct buffer *out, const struct client *asker, const st
     struct map list = open_array(out);
     struct client *client = NULL;
     for (int i = 0; i < job->count; i++) {
-        const struct voice_census *voice = &job->voices[i];
+        const struct voice_snapshot *voice = &job->voices[i];
         if (!client || client->id != voice->world)
             client = find_client(asker, voice->world);
         const struct held_voice *held = client ? voices_find(client, voice->id) : NULL;

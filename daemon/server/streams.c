@@ -21,8 +21,8 @@ void streams_free(struct client *client, struct stream *stream)
 {
     if (!stream)
         return;
-    if (stream->reel)
-        refiller_retire(client->hub->refiller, stream->reel);
+    if (stream->file_stream)
+        refiller_retire(client->hub->refiller, stream->file_stream);
     client->stream_descriptors -= stream->has_descriptor;
     ring_finish(&stream->ring);
     client_take_memory(client, -stream->memory_bytes, NULL);
@@ -41,18 +41,20 @@ static void finish_load(struct load *load)
         voices_supply(held, NULL);
         return;
     }
-    struct reel *reel = stream->reel = load->reel;
-    load->reel = NULL;
+    struct file_stream *file_stream = stream->file_stream = load->file_stream;
+    load->file_stream = NULL;
     stream->memory_bytes += load->data_bytes;
     load->data_bytes = 0;
-    stream->format = reel->format;
+    stream->format = file_stream->format;
     if (HAS(args, VOICE_loop_start) || HAS(args, VOICE_loop_end))
         loads_check_loop(load, args->loop_start, args->loop_end, &stream->format);
-    struct material ready = {
-        .format = &stream->format, .ring = &reel->ring, .reel = reel, .capacity = reel->ring.capacity};
+    struct material ready = {.format = &stream->format,
+                             .ring = &file_stream->ring,
+                             .file_stream = file_stream,
+                             .capacity = file_stream->ring.capacity};
     struct timeline timeline = voice_first_timeline(args, &stream->format);
-    reel_set_timeline(reel, &timeline);
-    refiller_add(load->client->hub->refiller, reel);
+    file_stream_set_timeline(file_stream, &timeline);
+    refiller_add(load->client->hub->refiller, file_stream);
     loads_announce(load, &stream->format);
     voices_supply(held, &ready);
 }
@@ -101,7 +103,7 @@ static struct held_voice *add(struct request *request, struct stream *stream)
     if (!source.fd && !HAS(&source, SOURCE_data))
         return prepare_fed(request, stream, &source) ? voices_add(request, KIND_FED_STREAM, &stream->args)
                                                      : NULL;
-    if (!take_memory(request, stream, REEL_BYTES) ||
+    if (!take_memory(request, stream, FILE_STREAM_BYTES) ||
         !(stream->load = loads_make(request, &source, stream->name)))
         return NULL;
     return voices_add(request, KIND_FILE_STREAM, &stream->args);

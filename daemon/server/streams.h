@@ -12,7 +12,7 @@ struct stream {
 
     struct load *load; /* while the file is being opened */
     struct voice_args args;
-    struct reel *reel;
+    struct file_stream *file_stream;
     struct fault failure;
 
     struct ring ring;

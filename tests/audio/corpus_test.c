@@ -40,13 +40,13 @@ static void check_row(foley *game, const struct row *row, bool streams)
     rig_render((double)(whole_blocks * BLOCK) / row->rate);
     assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
     rig_render(8.0 * BLOCK / row->rate);
-    struct take take = rig_output(first);
+    struct samples output = rig_output(first);
     double power = 0;
-    for (int channel = 0; channel < take.channels; channel++)
-        power += pow(take_rms(take, channel), 2) * (double)take.frames;
+    for (int channel = 0; channel < output.channels; channel++)
+        power += pow(samples_rms(output, channel), 2) * (double)output.frames;
     double level_db = decibels(sqrt(power / (double)row->frames / row->channels) / 0.5);
     foley_event loaded = next_event(game, FOLEY_EVENT_LOADED);
-    if (llround(loaded.duration * row->rate) != row->frames || take_last(take, 1e-9) >= row->frames ||
+    if (llround(loaded.duration * row->rate) != row->frames || samples_last(output, 1e-9) >= row->frames ||
         *loaded.message || loaded.channels != row->channels || fabs(level_db - row->level_db) > 0.15 ||
         end_of(game, voice) != FOLEY_END_FINISHED)
         fail_msg("%s, streams %d: %.0f frames at %.2f dB, \"%s\"", row->path, streams,
@@ -80,12 +80,12 @@ TEST(mp3_and_wav_loop_at_their_own_length_ten_rounds_running)
         const char *path = formatted("%s/formats/numbers.%s", folder, i / 2 ? "wav" : "mp3");
         const foley_sound *sound = WITH(sound_of(foley_load_file(game, path)), s.repeat = 10);
         i % 2 ? foley_stream_file(game, sound, path) : foley_play(game, sound);
-        struct take take = rig_render(9100.0 * BLOCK / FILE_RATE),
-                    first = {take.samples, PERIOD, 2, FILE_RATE}, later = first;
-        assert_true(take_rms(first, LEFT) > 0.02);
+        struct samples output = rig_render(9100.0 * BLOCK / FILE_RATE),
+                       first = {output.values, PERIOD, 2, FILE_RATE}, later = first;
+        assert_true(samples_rms(first, LEFT) > 0.02);
         for (int round = 1; round < 10; round++) {
-            later.samples += 2 * PERIOD;
-            assert_near(take_difference(first, later), 0, 1e-4);
+            later.values += 2 * PERIOD;
+            assert_near(samples_difference(first, later), 0, 1e-4);
         }
     }
 }

@@ -19,14 +19,14 @@ static foley_sound new_sound(foley *game)
 }
 
 /* The take holds a constant-power crossfade of one second, which starts at `start_s`. */
-static void assert_crossfade(struct take take, double start_s)
+static void assert_crossfade(struct samples output, double start_s)
 {
-    for (int tenth = 1; tenth + 1 < take.frames * 10 / RATE; tenth++) {
-        struct take part = take_part(take, tenth / 10.0 - 0.01, tenth / 10.0 + 0.01);
+    for (int tenth = 1; tenth + 1 < output.frames * 10 / RATE; tenth++) {
+        struct samples part = samples_part(output, tenth / 10.0 - 0.01, tenth / 10.0 + 0.01);
         double along = fmin(fmax(tenth / 10.0 - start_s, 0), 1);
-        assert_near(take_rms(part, LEFT), FULL * M_SQRT1_2, 0.005);
-        assert_near(take_level(part, LEFT, NEW_HZ), FULL * sin(along * M_PI / 2), 0.01);
-        assert_near(take_level(part, LEFT, OLD_HZ), FULL * cos(along * M_PI / 2), 0.01);
+        assert_near(samples_rms(part, LEFT), FULL * M_SQRT1_2, 0.005);
+        assert_near(samples_level(part, LEFT, NEW_HZ), FULL * sin(along * M_PI / 2), 0.01);
+        assert_near(samples_level(part, LEFT, OLD_HZ), FULL * cos(along * M_PI / 2), 0.01);
     }
 }
 
@@ -81,10 +81,10 @@ TEST(crossfade_with_no_length_is_a_cut_at_the_new_start)
     foley *game = rig_start("");
     foley_voice old = start_old(game);
     foley_crossfade(game, old, foley_loop(game, WITH(new_sound(game), s.at = foley_clock(game) + 1)), 0);
-    struct take take = rig_render(2);
-    assert_near(take_level(take_part(take, 0.9, 0.98), LEFT, OLD_HZ), FULL, 0.001);
-    assert_near(take_level(take_part(take, 1.02, 1.1), LEFT, OLD_HZ), 0, 0.001);
-    assert_near(take_level(take_part(take, 1.02, 1.1), LEFT, NEW_HZ), FULL, 0.001);
+    struct samples output = rig_render(2);
+    assert_near(samples_level(samples_part(output, 0.9, 0.98), LEFT, OLD_HZ), FULL, 0.001);
+    assert_near(samples_level(samples_part(output, 1.02, 1.1), LEFT, OLD_HZ), 0, 0.001);
+    assert_near(samples_level(samples_part(output, 1.02, 1.1), LEFT, NEW_HZ), FULL, 0.001);
 }
 
 TEST(old_voice_fades_when_the_new_one_ends_without_starting)
@@ -95,7 +95,8 @@ TEST(old_voice_fades_when_the_new_one_ends_without_starting)
     foley_crossfade(game, old, fresh, 1);
     rig_render(75 * BLOCK_S);
     foley_stop(game, fresh, 0);
-    assert_near(take_level(take_part(rig_render(1.2), 0.49, 0.51), LEFT, OLD_HZ), FULL * M_SQRT1_2, 0.01);
+    assert_near(samples_level(samples_part(rig_render(1.2), 0.49, 0.51), LEFT, OLD_HZ), FULL * M_SQRT1_2,
+                0.01);
     assert_int_equal(end_of(game, old), FOLEY_END_STOPPED);
 }
 

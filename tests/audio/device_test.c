@@ -7,8 +7,8 @@
 static bool plays_tone(foley *game, const char *recording)
 {
     foley_update(game);
-    struct take take = sound_server_heard(recording, 0.05);
-    return take.frames == RATE / 20 && fabs(take_level(take, LEFT, 1000) - 0.5 * CENTRED) < 0.005;
+    struct samples output = sound_server_heard(recording, 0.05);
+    return output.frames == RATE / 20 && fabs(samples_level(output, LEFT, 1000) - 0.5 * CENTRED) < 0.005;
 }
 
 static bool output_is(const char *state)
@@ -48,7 +48,7 @@ static void check_loss_and_return(enum server_kind kind, const char *drivers)
     assert_int_equal(check.status, 1);
     assert_contains(check.text, "sound device");
     assert_contains(rig_log(), "sound device");
-    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), PATIENCE_S),
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), TIMEOUT_S),
                      FOLEY_OK);
 
     sound_server_start(kind);
@@ -161,16 +161,16 @@ TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
     sound_server_start(PULSEAUDIO);
     foley *game = rig_start(ON_DEVICE " --rest 0.1 --queue 16");
     foley_set_reverb_preset(game, "room", 0);
-    foley_wait_voice(game, foley_play(game, AT(tone(game, 500, 0.05, 0.5), 0, 0, -1)), PATIENCE_S);
+    foley_wait_voice(game, foley_play(game, AT(tone(game, 500, 0.05, 0.5), 0, 0, -1)), TIMEOUT_S);
     AWAIT(output_is("resting"));
     assert_int_equal(rig_status("mixer.reverbs"), 0);
     assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);
     const char *recording = sound_server_record("first");
-    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), PATIENCE_S);
-    AWAIT(output_is("resting") && take_peak(sound_server_heard(recording, 0.01)) == 0 &&
-          take_peak(sound_server_heard(recording, 60)) > 0);
-    struct take take = sound_server_heard(recording, 60);
-    assert_near(heard_position(take, take_onset(take, 1e-4)), 0, 1e-3);
+    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), TIMEOUT_S);
+    AWAIT(output_is("resting") && samples_peak(sound_server_heard(recording, 0.01)) == 0 &&
+          samples_peak(sound_server_heard(recording, 60)) > 0);
+    struct samples output = sound_server_heard(recording, 60);
+    assert_near(heard_position(output, samples_onset(output, 1e-4)), 0, 1e-3);
 }
 
 TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
@@ -180,13 +180,13 @@ TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
     foley_listener listener = FOLEY_LISTENER_INIT;
     listener.position.x = 123;
     foley_set_listener(game, &listener);
-    foley_wait_loaded(game, PATIENCE_S);
+    foley_wait_loaded(game, TIMEOUT_S);
     assert_null(strstr(rig_log(), "listener"));
     double start_s = rig_status("clock");
     AWAIT(rig_status("clock") > start_s + 3.5);
     assert_true(output_is("playing"));
     start_tone(game);
-    foley_wait_loaded(game, PATIENCE_S);
+    foley_wait_loaded(game, TIMEOUT_S);
     assert_contains(rig_log(), "listener");
 }
 

@@ -35,9 +35,9 @@ static void check_tone(foley *game, const foley_data *data, double level, const 
 {
     for (int streams = 0; streams < 2; streams++) {
         foley_voice voice = start(game, data, streams, 1);
-        struct take take = rig_render(144 * BLOCK_S);
-        double heard = take_level(take_part(take, 0.1, 0.4), LEFT, 440),
-               length = (double)take_last(take, 0.1) / RATE;
+        struct samples output = rig_render(144 * BLOCK_S);
+        double heard = samples_level(samples_part(output, 0.1, 0.4), LEFT, 440),
+               length = (double)samples_last(output, 0.1) / RATE;
         foley_event loaded = next_event(game, FOLEY_EVENT_LOADED);
         if (fabs(heard / level - 1) > 0.06 || length < 0.49 || length > 0.56 || *loaded.message ||
             end_of(game, voice) != FOLEY_END_FINISHED)
@@ -126,11 +126,11 @@ TEST(surround_folds_down_by_each_formats_own_order)
         foley_data data = in_memory(
             soundfile_encode(&(struct soundfile){cases[i][0], RATE, channels, RATE / 2, samples, .hz = 0}));
         start(game, &data, i % 2, 1);
-        struct take take = take_part(rig_render(0.6), 0.1, 0.4);
-        assert_near(take_level(take, RIGHT, 500), 0.4 * M_SQRT1_2, 0.02);
-        assert_near(take_level(take, LEFT, 500), 0.4 * M_SQRT1_2, 0.02);
-        assert_near(take_level(take, LEFT, 1200), 0.4 * M_SQRT1_2, 0.02);
-        assert_near(take_level(take, RIGHT, 1200), 0, 0.01);
+        struct samples output = samples_part(rig_render(0.6), 0.1, 0.4);
+        assert_near(samples_level(output, RIGHT, 500), 0.4 * M_SQRT1_2, 0.02);
+        assert_near(samples_level(output, LEFT, 500), 0.4 * M_SQRT1_2, 0.02);
+        assert_near(samples_level(output, LEFT, 1200), 0.4 * M_SQRT1_2, 0.02);
+        assert_near(samples_level(output, RIGHT, 1200), 0, 0.01);
     }
 }
 
@@ -138,12 +138,13 @@ static void check_period(foley *game, const foley_data *data, int start_frame, i
 {
     for (int streams = 0; streams < 2; streams++) {
         foley_voice voice = start(game, data, streams, 0);
-        struct take take = rig_render(ceil((start_frame + 3.0 * period) / BLOCK) * BLOCK_S);
-        struct take first = {take.samples + 2 * start_frame, period, 2, RATE}, third = first, shifted = first;
-        third.samples += 4 * period;
-        shifted.samples += 2 * period + 2;
-        assert_near(take_difference(first, third), 0, 2e-4);
-        assert_true(take_difference(first, shifted) > 0.01);
+        struct samples output = rig_render(ceil((start_frame + 3.0 * period) / BLOCK) * BLOCK_S);
+        struct samples first = {output.values + 2 * start_frame, period, 2, RATE}, third = first,
+                       shifted = first;
+        third.values += 4 * period;
+        shifted.values += 2 * period + 2;
+        assert_near(samples_difference(first, third), 0, 2e-4);
+        assert_true(samples_difference(first, shifted) > 0.01);
         foley_stop(game, voice, 0);
         rig_render(12 * BLOCK_S);
     }
@@ -186,13 +187,13 @@ TEST(lossy_streams_seek_to_the_samples_of_an_unbroken_decode)
         foley_data data =
             in_memory(soundfile_encode(&(struct soundfile){formats[i], .frames = 6 * RATE, .hz = 437.3}));
         start(game, &data, false, 1);
-        struct take whole = rig_render(1200 * BLOCK_S);
+        struct samples whole = rig_render(1200 * BLOCK_S);
         foley_voice voice = start(game, &data, true, 1);
         for (int seek = 0; seek < 12; seek++) {
             double to = (double)((seek * 7 % 12) * 21011 + 13) / RATE;
             foley_seek(game, voice, to);
-            assert_near(take_difference(take_part(rig_render(24 * BLOCK_S), 0.05, 0.1),
-                                        take_part(whole, to + 0.05, to + 0.1)),
+            assert_near(samples_difference(samples_part(rig_render(24 * BLOCK_S), 0.05, 0.1),
+                                           samples_part(whole, to + 0.05, to + 0.1)),
                         0, 2e-3);
         }
         foley_stop(game, voice, 0);
@@ -210,7 +211,7 @@ TEST(truncated_file_plays_what_it_has_with_a_warning)
             in_memory(soundfile_encode(&(struct soundfile){formats[i / 2], .frames = 8 * RATE, .hz = 437.3}));
         data.length = data.length * 3 / 4 + 1;
         foley_voice voice = start(game, &data, i % 2, 1);
-        assert_between((double)take_last(rig_render(8), 0.1) / RATE, 2, 7.5);
+        assert_between((double)samples_last(rig_render(8), 0.1) / RATE, 2, 7.5);
         assert_contains(next_event(game, FOLEY_EVENT_LOADED).message, "truncated");
         assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
     }
@@ -236,7 +237,7 @@ TEST(what_cannot_be_played_is_named_with_its_cause)
     for (int i = 0; i < 15; i++) {
         foley_data data = at_path(sandbox_path(cases[i / 2][0]));
         foley_voice voice = start(game, &data, i % 2, 1);
-        assert_near(take_peak(rig_render(0.05)), 0, 0);
+        assert_near(samples_peak(rig_render(0.05)), 0, 0);
         foley_event error = next_event(game, FOLEY_EVENT_ERROR), ended = next_event(game, FOLEY_EVENT_ENDED);
         assert_contains(error.message, cases[i / 2][0]);
         assert_contains(error.message, cases[i / 2][1]);
@@ -255,7 +256,7 @@ TEST(clips_take_what_their_samples_need_and_a_loading_screen_sees_progress)
     foley_status status = FOLEY_STATUS_INIT;
     foley_get_status(game, &status);
     assert_int_equal(status.loading, 50);
-    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
     foley_get_status(game, &status);
     assert_int_equal(status.loading, 0);
     assert_int_equal(status.loaded, 50);
@@ -268,9 +269,9 @@ static double image_of_a_22_khz_tone(const char *flags)
     foley_data data = in_memory(
         soundfile_encode(&(struct soundfile){SOUNDFILE_WAV_FLOAT, 22050, .frames = 22050, .hz = 5000}));
     start(rig.games[0], &data, false, 1);
-    struct take take = take_part(rig_render(1.1), 0.1, 0.15);
+    struct samples output = samples_part(rig_render(1.1), 0.1, 0.15);
     rig_kill(15);
-    double image = decibels(take_level(take, LEFT, 17050) / take_level(take, LEFT, 5000));
+    double image = decibels(samples_level(output, LEFT, 17050) / samples_level(output, LEFT, 5000));
     print_message("%s: %.0f dB\n", flags, image);
     return image;
 }
@@ -290,7 +291,7 @@ TEST(repeated_failure_is_told_to_the_game_each_time_and_to_the_log_seldom)
     file_write(sandbox_path("empty.wav"), "", 0);
     for (int i = 0; i < 20; i++) {
         foley_load_file(game, sandbox_path("empty.wav"));
-        foley_wait_loaded(game, PATIENCE_S);
+        foley_wait_loaded(game, TIMEOUT_S);
         assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "empty.wav");
     }
     assert_between(strtol(process_run("grep -c empty.wav %s", sandbox_path("log")).text, NULL, 10), 1, 4);

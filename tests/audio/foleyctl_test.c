@@ -21,14 +21,15 @@ TEST(play_plays_files_and_a_pipe_in_turn_and_returns_at_their_end)
     assert_int_equal(
         process_run("cat %s | " FOLEYCTL " play %s - --gain -6.02dB --position -2,0,0", high, low).status, 0);
     assert_int_equal(rig_kill(SIGTERM), 0);
-    struct take take = rig_output(0);
-    double start_s = (double)take_onset(take, 0.01) / RATE, end_s = (double)take_last(take, 0.01) / RATE;
-    struct take first = take_part(take, start_s + 0.02, start_s + 0.08),
-                second = take_part(take, end_s - 0.08, end_s - 0.02);
-    assert_near(take_pitch(first, LEFT), 300, 3);
-    assert_near(take_pitch(second, LEFT), 900, 3);
-    assert_between(take_level(first, LEFT, 300), 0.15, 0.27);
-    assert_true(take_rms(first, LEFT) > 5 * take_rms(first, RIGHT));
+    struct samples output = rig_output(0);
+    double start_s = (double)samples_onset(output, 0.01) / RATE,
+           end_s = (double)samples_last(output, 0.01) / RATE;
+    struct samples first = samples_part(output, start_s + 0.02, start_s + 0.08),
+                   second = samples_part(output, end_s - 0.08, end_s - 0.02);
+    assert_near(samples_pitch(first, LEFT), 300, 3);
+    assert_near(samples_pitch(second, LEFT), 900, 3);
+    assert_between(samples_level(first, LEFT, 300), 0.15, 0.27);
+    assert_true(samples_rms(first, LEFT) > 5 * samples_rms(first, RIGHT));
 }
 
 TEST(looping_stream_lives_through_a_restart_until_it_is_interrupted)
@@ -36,7 +37,7 @@ TEST(looping_stream_lives_through_a_restart_until_it_is_interrupted)
     rig_start_daemon(REAL);
     pid_t player = process_start(FOLEYCTL " play --loop --stream %s", save_tone("a.ogg", 300, 0.05));
     for (int round = 0; round < 2; round++) {
-        AWAIT(take_last(rig_output(0), 0.2) - take_onset(rig_output(0), 0.2) > RATE / 5);
+        AWAIT(samples_last(rig_output(0), 0.2) - samples_onset(rig_output(0), 0.2) > RATE / 5);
         rig_kill(SIGKILL);
         rig_start_daemon(REAL);
     }
@@ -118,13 +119,13 @@ TEST(recording_is_the_mix_and_is_whole_after_an_interrupt)
     foley_loop(game, PLAIN(steady(game, 0.5, 1)));
     AWAIT((foley_update(game), rig_status("voices.real") == 1));
     assert_int_equal(process_run(FOLEYCTL " record --seconds 0.25 %s", sandbox_path("a.wav")).status, 0);
-    struct take take = take_read(sandbox_path("a.wav"), 0);
-    assert_int_equal(take.frames, RATE / 4);
-    assert_near(take_peak(take), 0.5 * CENTRED, 1e-6);
+    struct samples output = samples_read(sandbox_path("a.wav"), 0);
+    assert_int_equal(output.frames, RATE / 4);
+    assert_near(samples_peak(output), 0.5 * CENTRED, 1e-6);
     pid_t recorder = process_start(FOLEYCTL " record %s >/dev/null", sandbox_path("a.flac"));
     AWAIT(process_run("test $(wc -c <%s) -gt 120", sandbox_path("a.flac")).status == 0);
     assert_int_equal(process_end(recorder, SIGINT), 0);
-    assert_near(take_peak(take_read(sandbox_path("a.flac"), 0)), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_peak(samples_read(sandbox_path("a.flac"), 0)), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(recording_that_cannot_be_written_names_the_systems_cause)
@@ -151,11 +152,13 @@ TEST(test_walks_a_tone_round_the_speakers)
 {
     rig_start_daemon(REAL);
     assert_string_equal(process_run(FOLEYCTL " test").text, "front left\nfront right\n");
-    struct take take = rig_output(0);
-    double start_s = (double)take_onset(take, 0.01) / RATE, end_s = (double)take_last(take, 0.01) / RATE;
-    struct take first = take_part(take, start_s, start_s + 0.4), second = take_part(take, end_s - 0.4, end_s);
-    assert_true(take_rms(first, LEFT) > 0.05 && take_rms(first, RIGHT) == 0);
-    assert_true(take_rms(second, RIGHT) > 0.05 && take_rms(second, LEFT) == 0);
+    struct samples output = rig_output(0);
+    double start_s = (double)samples_onset(output, 0.01) / RATE,
+           end_s = (double)samples_last(output, 0.01) / RATE;
+    struct samples first = samples_part(output, start_s, start_s + 0.4),
+                   second = samples_part(output, end_s - 0.4, end_s);
+    assert_true(samples_rms(first, LEFT) > 0.05 && samples_rms(first, RIGHT) == 0);
+    assert_true(samples_rms(second, RIGHT) > 0.05 && samples_rms(second, LEFT) == 0);
 }
 
 static bool screen_shows(const char *text)
@@ -203,7 +206,7 @@ TEST(examples_make_their_sounds)
         rig_kill(SIGTERM);
         rig_start_daemon(REAL);
         assert_string_equal(process_run("%s %s || echo failed", programs[i], file).text, "");
-        AWAIT(take_peak(rig_output(0)) > 0.1);
+        AWAIT(samples_peak(rig_output(0)) > 0.1);
     }
 }
 

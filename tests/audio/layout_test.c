@@ -59,7 +59,7 @@ static struct sink make_default_sink(struct layout layout)
 }
 
 /* The last tenth of a second, or silence if there is not that much yet. */
-static struct take heard(struct sink sink)
+static struct samples heard(struct sink sink)
 {
     long frame_bytes = sink.layout.channels * (long)sizeof(float);
     float *samples = keep(calloc(HEARD_FRAMES, (size_t)frame_bytes));
@@ -72,42 +72,43 @@ static struct take heard(struct sink sink)
         assert_int_equal(fread(samples, (size_t)frame_bytes, HEARD_FRAMES, file), HEARD_FRAMES);
         fclose(file);
     }
-    return (struct take){samples, HEARD_FRAMES, sink.layout.channels, RATE};
+    return (struct samples){samples, HEARD_FRAMES, sink.layout.channels, RATE};
 }
 
-static double gain_at(struct take take, int channel, int speaker)
+static double gain_at(struct samples output, int channel, int speaker)
 {
-    return take_level(take, channel, hz_of(speaker)) / PEAK;
+    return samples_level(output, channel, hz_of(speaker)) / PEAK;
 }
 
 /* A server lowers each channel so that their sum cannot clip: by about 6 dB for stereo on one speaker, and by
  * more for more. The LFE may be left out, as downmixes do. */
-static bool has_every_speaker(struct take take, int speakers)
+static bool has_every_speaker(struct samples output, int speakers)
 {
     for (int speaker = 0; speaker < speakers; speaker++) {
         double gain = 0;
-        for (int channel = 0; channel < take.channels; channel++)
-            gain = MAX(gain, gain_at(take, channel, speaker));
+        for (int channel = 0; channel < output.channels; channel++)
+            gain = MAX(gain, gain_at(output, channel, speaker));
         if (speaker != LFE && (gain < (speakers == 2 ? 0.45 : 0.04) || gain > 1.05))
             return false;
     }
-    if (take.channels == 1)
-        return fabs(gain_at(take, 0, LEFT) / gain_at(take, 0, RIGHT) - 1) < 0.02;
-    return gain_at(take, LEFT, RIGHT) < 0.001 && gain_at(take, RIGHT, LEFT) < 0.001;
+    if (output.channels == 1)
+        return fabs(gain_at(output, 0, LEFT) / gain_at(output, 0, RIGHT) - 1) < 0.02;
+    return gain_at(output, LEFT, RIGHT) < 0.001 && gain_at(output, RIGHT, LEFT) < 0.001;
 }
 
 /* A recording that holds the start of the sound would give too low a level. */
-static bool is_steady(struct take take)
+static bool is_steady(struct samples output)
 {
-    return fabs(gain_at(take_part(take, 0, 0.02), LEFT, LEFT) / gain_at(take, LEFT, LEFT) - 1) < 0.01;
+    return fabs(gain_at(samples_part(output, 0, 0.02), LEFT, LEFT) / gain_at(output, LEFT, LEFT) - 1) < 0.01;
 }
 
 static void await_every_speaker(foley *game, struct sink sink, int speakers)
 {
-    struct take take;
-    AWAIT((foley_update(game), take = heard(sink), is_steady(take) && has_every_speaker(take, speakers)));
+    struct samples output;
+    AWAIT(
+        (foley_update(game), output = heard(sink), is_steady(output) && has_every_speaker(output, speakers)));
     print_message("%d channels on %s: the left one is at %.1f dB\n", speakers, sink.layout.name,
-                  decibels(gain_at(take, LEFT, LEFT)));
+                  decibels(gain_at(output, LEFT, LEFT)));
 }
 
 /* Each daemon opens its device on the sink in question, so OpenAL sees that layout. */

@@ -11,7 +11,7 @@ static foley_emitter emitter(uint64_t key, foley_clip clip)
 }
 
 /* Posts the set in each of thirty frames, and returns their sound. */
-static struct take play_frames(foley *game, const foley_emitter *set, size_t count)
+static struct samples play_frames(foley *game, const foley_emitter *set, size_t count)
 {
     int64_t first = rig.frames_read;
     for (int frame = 0; frame < 30; frame++) {
@@ -21,9 +21,9 @@ static struct take play_frames(foley *game, const foley_emitter *set, size_t cou
     return rig_output(first);
 }
 
-static double last_level(struct take take)
+static double last_level(struct samples output)
 {
-    return take_at(take, take.frames - 1, LEFT) / CENTRED;
+    return samples_at(output, output.frames - 1, LEFT) / CENTRED;
 }
 
 TEST(refused_emitter_starts_when_another_leaves)
@@ -34,8 +34,8 @@ TEST(refused_emitter_starts_when_another_leaves)
     assert_near(last_level(play_frames(game, set, 2)), 0.1, 1e-5);
     set[1].gain = 0.5f;
     assert_near(last_level(play_frames(game, set, 2)), 0.1, 1e-5);
-    struct take take = play_frames(game, set + 1, 1);
-    assert_near(take_at(take, 12 * BLOCK, LEFT) / CENTRED, 0.2, 1e-5);
+    struct samples output = play_frames(game, set + 1, 1);
+    assert_near(samples_at(output, 12 * BLOCK, LEFT) / CENTRED, 0.2, 1e-5);
     assert_int_not_equal(foley_loop_voice(game, 2).id, 0);
 }
 
@@ -61,7 +61,7 @@ TEST(emitters_over_a_limit_do_not_steal_from_each_other_for_ever)
     foley_limit_clip(game, hum, 2, FOLEY_STEAL_OLDEST, 0);
     foley_emitter set[] = {emitter(1, hum), emitter(2, hum), emitter(3, hum), emitter(4, hum)};
     play_frames(game, set, 4);
-    assert_near(take_largest_step(play_frames(game, set, 4)), 0, 0);
+    assert_near(samples_largest_step(play_frames(game, set, 4)), 0, 0);
     assert_int_equal(rig_status("voices.started"), 4);
     foley_limit_clip(game, hum, 3, FOLEY_STEAL_OLDEST, 0);
     assert_near(last_level(play_frames(game, set, 4)), 0.3, 1e-5);

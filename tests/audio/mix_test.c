@@ -3,7 +3,7 @@
 
 static double settled_level(double hz)
 {
-    return take_level(take_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
+    return samples_level(samples_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
 }
 
 TEST(nested_channels_multiply_gain_and_pitch)
@@ -43,10 +43,10 @@ TEST(speech_lowers_music_with_attack_and_release)
     foley_loop(game, WITH(sound_of(tone(game, 500, 1, 0.5)), s.channel = 1));
     rig_render(48 * BLOCK_S);
     foley_play(game, WITH(sound_of(tone(game, 3000, 0.5, 0.1)), s.channel = 2));
-    struct take take = rig_render(1.2);
+    struct samples output = rig_render(1.2);
     const double times[] = {0.1, 0.4, 0.7, 1.1}, gains[] = {0.6, 0.2, 0.6, 1};
     for (int i = 0; i < 4; i++)
-        assert_near(take_level(take_part(take, times[i] - 0.01, times[i] + 0.01), LEFT, 500) /
+        assert_near(samples_level(samples_part(output, times[i] - 0.01, times[i] + 0.01), LEFT, 500) /
                         (0.5 * CENTRED),
                     gains[i], 0.03);
 }
@@ -71,21 +71,21 @@ TEST(pan_keeps_constant_power_and_moves_without_a_click)
 {
     foley *game = rig_start("");
     foley_voice voice = foley_loop(game, WITH(sound_of(steady(game, 0.5, 1)), s.pan = -1));
-    struct take take = rig_render(0.1);
-    assert_near(take_at(take, 0, LEFT), 0.5, 1e-6);
-    assert_near(take_rms(take, RIGHT), 0, 1e-6);
+    struct samples output = rig_render(0.1);
+    assert_near(samples_at(output, 0, LEFT), 0.5, 1e-6);
+    assert_near(samples_rms(output, RIGHT), 0, 1e-6);
     foley_set_pan(game, voice, 0.5f, 0);
-    take = rig_render(0.1);
-    assert_between(take_largest_step(take), 0, 0.001);
-    assert_near(take_at(take, 4000, LEFT), 0.5 * cos(3 * M_PI / 8), 1e-5);
-    assert_near(take_at(take, 4000, RIGHT), 0.5 * sin(3 * M_PI / 8), 1e-5);
+    output = rig_render(0.1);
+    assert_between(samples_largest_step(output), 0, 0.001);
+    assert_near(samples_at(output, 4000, LEFT), 0.5 * cos(3 * M_PI / 8), 1e-5);
+    assert_near(samples_at(output, 4000, RIGHT), 0.5 * sin(3 * M_PI / 8), 1e-5);
 }
 
-static int loudest_channel(struct take take)
+static int loudest_channel(struct samples output)
 {
     int loudest = 0;
-    for (int channel = 1; channel < take.channels; channel++)
-        loudest = take_rms(take, channel) > take_rms(take, loudest) ? channel : loudest;
+    for (int channel = 1; channel < output.channels; channel++)
+        loudest = samples_rms(output, channel) > samples_rms(output, loudest) ? channel : loudest;
     return loudest;
 }
 
@@ -96,10 +96,10 @@ static void check_surround(const char *flags, int channels, int behind_left)
     for (int channel = 0; channel < channels; channel++)
         frame[channel] = 0.1f * (float)(channel + 1);
     foley_play(game, PLAIN(foley_load_pcm(game, frame, 1, FOLEY_F32, RATE, channels)));
-    struct take take = rig_render(48 * BLOCK_S);
-    assert_int_equal(take.channels, channels);
+    struct samples output = rig_render(48 * BLOCK_S);
+    assert_int_equal(output.channels, channels);
     for (int channel = 0; channel < channels; channel++)
-        assert_near(take_at(take, 0, channel), frame[channel], 1e-6);
+        assert_near(samples_at(output, 0, channel), frame[channel], 1e-6);
     foley_play(game, AT(tone(game, 500, 0.1, 0.5), -1, 0, 1.5f));
     assert_int_equal(loudest_channel(rig_render(0.2)), behind_left);
 }

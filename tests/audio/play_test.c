@@ -11,10 +11,11 @@ TEST(stereo_clip_comes_out_bit_for_bit_from_its_first_sample)
     for (int i = 0; i < 2 * 3000; i++)
         samples[i] = (float)(i * 7919 % 2001 - 1000) / 1000;
     foley_voice voice = foley_play(game, PLAIN(foley_load_pcm(game, samples, 3000, FOLEY_F32, RATE, 2)));
-    struct take take = rig_render(0.2);
-    assert_near(take_difference(take_part(take, 0, 3000.0 / RATE), (struct take){samples, 3000, 2, RATE}), 0,
-                1e-6);
-    assert_int_equal(take_last(take, 0), 2999);
+    struct samples output = rig_render(0.2);
+    assert_near(
+        samples_difference(samples_part(output, 0, 3000.0 / RATE), (struct samples){samples, 3000, 2, RATE}),
+        0, 1e-6);
+    assert_int_equal(samples_last(output, 0), 2999);
     assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
     assert_int_equal(rig_status("pool.in_use"), 0);
 }
@@ -24,12 +25,12 @@ TEST(gain_pitch_and_channel_apply_before_the_first_sample)
     foley *game = rig_start("");
     foley_set_channel_gain(game, 3, 0.5f, 0);
     foley_play(game, WITH(sound_of(steady(game, 0.8, 0.2)), s.gain = 0.5f, s.channel = 3));
-    assert_near(take_at(rig_render(0.3), 0, LEFT), 0.2 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.3), 0, LEFT), 0.2 * CENTRED, 1e-6);
     foley_play(game, WITH(sound_of(tone(game, 440, 1, 0.25)), s.pitch = 2, s.gain = 3));
-    struct take take = rig_render(1);
-    assert_near(take_pitch(take_part(take, 0.05, 0.45), LEFT), 880, 0.5);
-    assert_near(take_peak(take), 0.75 * CENTRED, 0.01);
-    assert_near((double)take_last(take, 0.01) / RATE, 0.5, 0.01);
+    struct samples output = rig_render(1);
+    assert_near(samples_pitch(samples_part(output, 0.05, 0.45), LEFT), 880, 0.5);
+    assert_near(samples_peak(output), 0.75 * CENTRED, 0.01);
+    assert_near((double)samples_last(output, 0.01) / RATE, 0.5, 0.01);
 }
 
 TEST(file_clip_reports_its_length_and_plays)
@@ -38,7 +39,7 @@ TEST(file_clip_reports_its_length_and_plays)
     soundfile_save(&(struct soundfile){.format = SOUNDFILE_VORBIS, .rate = 22050, .frames = 11025},
                    sandbox_path("a.ogg"));
     foley_play(game, PLAIN(foley_load_file(game, sandbox_path("a.ogg"))));
-    assert_near(take_level(take_part(rig_render(0.6), 0.1, 0.4), LEFT, 440), 0.5 * CENTRED, 0.02);
+    assert_near(samples_level(samples_part(rig_render(0.6), 0.1, 0.4), LEFT, 440), 0.5 * CENTRED, 0.02);
     foley_event loaded = next_event(game, FOLEY_EVENT_LOADED);
     assert_near(loaded.duration, 0.5, 1e-9);
     assert_int_equal(loaded.rate, 22050);
@@ -69,10 +70,10 @@ TEST(keyed_clip_is_rendered_once_even_across_a_restart)
     foley_generator generator = {sizeof generator, RATE, 1, 1, render_level, count_release, &counts};
     foley_loop(game, PLAIN(foley_load_keyed(game, 7, &generator)));
     foley_loop(game, PLAIN(foley_load_keyed(game, 7, &generator)));
-    assert_near(take_at(rig_render(0.1), 0, LEFT), 0.2 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 0, LEFT), 0.2 * CENTRED, 1e-6);
     rig_kill(SIGKILL);
     rig_start("");
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.2 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.2 * CENTRED, 1e-6);
     assert_int_equal(counts.renders, 1);
     assert_int_equal(counts.releases, 2);
 }
@@ -88,20 +89,20 @@ TEST(set_of_loops_starts_follows_and_stops_by_key)
     foley_clip low = tone(game, 300, 0.1, 0.2), high = tone(game, 1000, 0.1, 0.2);
     foley_emitter set[] = {emitter_of(UINT64_MAX, low, 1), emitter_of(0, high, 1)};
     assert_int_equal(foley_set_loops(game, set, 2), FOLEY_OK);
-    struct take take = take_part(rig_render(2), 1.8, 2);
-    assert_near(take_level(take, LEFT, 300), 0.2 * CENTRED, 0.002);
-    assert_near(take_level(take, LEFT, 1000), 0.2 * CENTRED, 0.002);
+    struct samples output = samples_part(rig_render(2), 1.8, 2);
+    assert_near(samples_level(output, LEFT, 300), 0.2 * CENTRED, 0.002);
+    assert_near(samples_level(output, LEFT, 1000), 0.2 * CENTRED, 0.002);
 
     foley_voice kept = foley_loop_voice(game, 0);
     set[1].gain = 0.5f;
     set[1].pitch = 1.5f;
     foley_set_loops(game, set + 1, 1);
-    take = take_part(rig_render(0.3), 0.1, 0.3);
-    assert_near(take_level(take, LEFT, 300), 0, 0.001);
-    assert_near(take_level(take, LEFT, 1500), 0.1 * CENTRED, 0.002);
+    output = samples_part(rig_render(0.3), 0.1, 0.3);
+    assert_near(samples_level(output, LEFT, 300), 0, 0.001);
+    assert_near(samples_level(output, LEFT, 1500), 0.1 * CENTRED, 0.002);
     assert_int_equal(foley_loop_voice(game, 0).id, kept.id);
     foley_set_loops(game, NULL, 0);
-    assert_near(take_peak(take_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
 }
 
 TEST(key_restarts_when_its_clip_changes_and_the_last_duplicate_wins)
@@ -129,7 +130,7 @@ TEST(bad_emitter_is_named_and_the_others_apply)
     set[1].gain = 0;
     assert_int_equal(foley_set_loops(game, set, 2), FOLEY_ERROR_INVALID);
     assert_contains(foley_last_error(), "position");
-    assert_between(take_peak(rig_render(0.1)), 0.04, 0.1);
+    assert_between(samples_peak(rig_render(0.1)), 0.04, 0.1);
 }
 
 TEST(stopping_a_channels_one_shots_leaves_loops_and_the_next_line)
@@ -141,13 +142,13 @@ TEST(stopping_a_channels_one_shots_leaves_loops_and_the_next_line)
     rig_render(0.1);
     foley_stop_one_shots(game, 2, 0);
     foley_play(game, WITH(sound_of(tone(game, 900, 2, 0.2)), s.channel = 2));
-    struct take take = take_part(rig_render(0.25), 0.05, 0.25);
-    assert_near(take_level(take, LEFT, 300), 0, 0.001);
+    struct samples output = samples_part(rig_render(0.25), 0.05, 0.25);
+    assert_near(samples_level(output, LEFT, 300), 0, 0.001);
     for (int hz = 500; hz <= 900; hz += 200)
-        assert_near(take_level(take, LEFT, hz), 0.2 * CENTRED, 0.002);
+        assert_near(samples_level(output, LEFT, hz), 0.2 * CENTRED, 0.002);
     assert_int_equal(end_of(game, line), FOLEY_END_STOPPED);
     foley_stop_all(game, 0);
-    assert_near(take_peak(take_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
 }
 
 TEST(paused_world_holds_drops_and_keeps_waiting)
@@ -159,13 +160,13 @@ TEST(paused_world_holds_drops_and_keeps_waiting)
     rig_render(96 * BLOCK_S);
     foley_set_state(game, true, NULL, 0, 0);
     foley_voice dropped = foley_play(game, PLAIN(beep));
-    assert_near(take_peak(take_part(rig_render(0.2), 0.03, 0.2)), 0, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.2), 0.03, 0.2)), 0, 0);
     assert_int_equal(end_of(game, dropped), FOLEY_END_REFUSED);
     assert_int_equal(foley_get_voice(game, held, NULL), FOLEY_VOICE_PAUSED);
     assert_int_equal(rig_status("pool.in_use"), 0);
 
     foley_play(game, WITH(sound_of(tone(game, 500, 0.2, 0.2)), s.channel = 1));
-    assert_near(take_level(take_part(rig_render(0.312), 0.02, 0.18), LEFT, 500), 0.2 * CENTRED, 0.002);
+    assert_near(samples_level(samples_part(rig_render(0.312), 0.02, 0.18), LEFT, 500), 0.2 * CENTRED, 0.002);
     foley_set_state(game, false, NULL, 0, 0);
     assert_near(heard_position(rig_render(0.1), -1), 96 * BLOCK_S + 0.1, 1e-3);
 
@@ -185,7 +186,7 @@ TEST(paused_channel_and_paused_voice_resume_where_they_were)
     for (int round = 0; round < 2; round++) {
         assert_near(heard_position(rig_render(48 * BLOCK_S), -1), (round + 1) * 48 * BLOCK_S, 1e-3);
         round ? foley_set_paused(game, voice, true) : foley_set_channel_paused(game, 2, true);
-        assert_near(take_peak(take_part(rig_render(48 * BLOCK_S), 0.03, 1)), 0, 0);
+        assert_near(samples_peak(samples_part(rig_render(48 * BLOCK_S), 0.03, 1)), 0, 0);
         round ? foley_set_paused(game, voice, false) : foley_set_channel_paused(game, 2, false);
     }
     assert_near(heard_position(rig_render(48 * BLOCK_S), -1), 3 * 48 * BLOCK_S, 1e-3);
@@ -196,7 +197,7 @@ static void check_clicks(const char *flags, bool positioned)
     foley *game = rig_start(flags);
     foley_voice voice =
         foley_loop(game, WITH(sound_at(tone(game, 100, 1, 0.5), 1, 0, -1), s.positioned = positioned));
-    double own = take_largest_step(take_part(rig_render(0.2), 0.1, 0.2));
+    double own = samples_largest_step(samples_part(rig_render(0.2), 0.1, 0.2));
     assert_true(own > 0.001);
     for (int i = 0; i < 12; i++) {
         foley_set_paused(game, voice, true);
@@ -209,8 +210,8 @@ static void check_clicks(const char *flags, bool positioned)
         rig_render(0.04);
     }
     foley_stop(game, voice, 0);
-    assert_near(take_peak(take_part(rig_render(0.1), 0.04, 0.1)), 0, 0);
-    assert_between(take_largest_step(rig_output(RATE / 10)), own * 0.99, own * 2);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.04, 0.1)), 0, 0);
+    assert_between(samples_largest_step(rig_output(RATE / 10)), own * 0.99, own * 2);
 }
 
 TEST(stop_pause_and_resume_do_not_click_in_2d)
@@ -228,11 +229,12 @@ TEST(plain_sound_takes_on_pitch_and_a_filter_without_a_click)
     foley *game = rig_start("");
     for (int filters = 0; filters < 2; filters++) {
         foley_voice voice = foley_loop(game, PLAIN(tone(game, 100, 1, 0.5)));
-        double own = take_largest_step(take_part(rig_render(0.203), 0.1, 0.2));
+        double own = samples_largest_step(samples_part(rig_render(0.203), 0.1, 0.2));
         filters ? foley_set_channel_lowpass(game, 0, 0.5f, 0) : foley_set_pitch(game, voice, 1.1f, 0);
-        struct take take = rig_render(0.2);
-        assert_between(take_largest_step(take), 0, 1.3 * own);
-        assert_near(take_level(take_part(take, 0.1, 0.2), LEFT, filters ? 100 : 110), 0.5 * CENTRED, 0.005);
+        struct samples output = rig_render(0.2);
+        assert_between(samples_largest_step(output), 0, 1.3 * own);
+        assert_near(samples_level(samples_part(output, 0.1, 0.2), LEFT, filters ? 100 : 110), 0.5 * CENTRED,
+                    0.005);
         foley_stop(game, voice, 0);
     }
 }
@@ -254,13 +256,13 @@ TEST(mix_never_clips_and_the_limiter_lets_go)
     foley_clip loud = tone(game, 100, 0.5, 1);
     for (int i = 0; i < 20; i++)
         foley_play(game, WITH(sound_of(loud), s.gain = 4));
-    struct take take = rig_render(0.5);
-    assert_between(take_peak(take), 0.9, 1);
-    take = take_part(take, 0.1, 0.5);
-    assert_between(take_level(take, LEFT, 300) / take_level(take, LEFT, 100), 0, 0.01);
+    struct samples output = rig_render(0.5);
+    assert_between(samples_peak(output), 0.9, 1);
+    output = samples_part(output, 0.1, 0.5);
+    assert_between(samples_level(output, LEFT, 300) / samples_level(output, LEFT, 100), 0, 0.01);
     rig_render(1);
     foley_play(game, PLAIN(steady(game, 0.5, 0.1)));
-    assert_near(take_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(bad_samples_are_zeroed_or_clamped_and_poison_nothing)
@@ -269,14 +271,14 @@ TEST(bad_samples_are_zeroed_or_clamped_and_poison_nothing)
     const float bad[] = {NAN, INFINITY, -1e30f, 0.5f};
     foley_clip clip = foley_load_pcm(game, bad, 4, FOLEY_F32, RATE, 1);
     foley_play(game, PLAIN(clip));
-    struct take take = rig_render(0.1);
+    struct samples output = rig_render(0.1);
     const double wanted[] = {0, 1, -1, 0.5};
     for (int i = 0; i < 4; i++)
-        assert_near(take_at(take, i, LEFT), wanted[i] * CENTRED, i == 1 ? 1 : 1e-6);
+        assert_near(samples_at(output, i, LEFT), wanted[i] * CENTRED, i == 1 ? 1 : 1e-6);
     foley_set_reverb_preset(game, "cave", 0);
     foley_play(game, AT(clip, 1, 0, 0));
     foley_play(game, AT(tone(game, 440, 0.5, 0.3), 1, 0, 0));
-    assert_between(take_peak(take_part(rig_render(1), 0.6, 1)), 0.001, 1);
+    assert_between(samples_peak(samples_part(rig_render(1), 0.6, 1)), 0.001, 1);
 }
 
 TEST(bad_numbers_are_refused_by_name)
@@ -303,7 +305,7 @@ TEST(bad_numbers_are_refused_by_name)
     listener.forward.z = 0;
     assert_int_equal(foley_set_listener(game, &listener), FOLEY_ERROR_INVALID);
     assert_contains(foley_last_error(), "forward");
-    assert_near(take_peak(rig_render(0.1)), 0, 0);
+    assert_near(samples_peak(rig_render(0.1)), 0, 0);
 }
 
 TEST(unloaded_clip_plays_out_and_then_gives_its_memory_back)
@@ -312,7 +314,7 @@ TEST(unloaded_clip_plays_out_and_then_gives_its_memory_back)
     foley_clip clip = steady(game, 0.5, 0.5);
     foley_play(game, PLAIN(clip));
     foley_unload(game, clip);
-    assert_int_equal(take_last(rig_render(0.6), 0.1), RATE / 2 - 1);
+    assert_int_equal(samples_last(rig_render(0.6), 0.1), RATE / 2 - 1);
     rig_render(0.01);
     AWAIT(rig_status("memory_bytes") == 0);
 }
@@ -326,9 +328,9 @@ TEST(clients_have_worlds_of_their_own)
     foley_set_channel_gain(other, 0, 0.5f, 0);
     foley_loop(one, AT(tone(one, 300, 1, 0.4), 2, 0, 0));
     foley_loop(other, AT(tone(other, 1000, 1, 0.4), 2, 0, 0));
-    struct take take = rig_render(0.2);
-    assert_true(take_level(take, RIGHT, 300) > 3 * take_level(take, LEFT, 300));
-    assert_near(take_level(take, LEFT, 1000) / take_level(take, RIGHT, 300), 0.5, 0.01);
+    struct samples output = rig_render(0.2);
+    assert_true(samples_level(output, RIGHT, 300) > 3 * samples_level(output, LEFT, 300));
+    assert_near(samples_level(output, LEFT, 1000) / samples_level(output, RIGHT, 300), 0.5, 0.01);
 }
 
 TEST(client_that_goes_falls_silent_with_its_reverb_and_leaks_nothing)
@@ -340,10 +342,10 @@ TEST(client_that_goes_falls_silent_with_its_reverb_and_leaks_nothing)
     foley_set_reverb_preset(game, "hangar", 0);
     foley_loop(game, AT(tone(game, 100, 1, 0.3), 1, 0, 0));
     foley_stream_file(game, WITH(sound_of((foley_clip){0}), s.repeat = 0), sandbox_path("a.wav"));
-    assert_true(take_peak(rig_render(0.5)) > 0.3);
+    assert_true(samples_peak(rig_render(0.5)) > 0.3);
     rig_close_game(game);
     AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 1);
-    assert_near(take_peak(take_part(rig_render(0.2), 0.05, 0.2)), 0, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.2), 0.05, 0.2)), 0, 0);
     assert_int_equal(rig_status("pool.in_use") + rig_status("mixer.reverbs") + rig_status("memory_bytes"), 0);
     AWAIT(process_descriptors(rig.pid) == descriptors);
 }
@@ -352,17 +354,17 @@ TEST(hrtf_changes_live_and_2d_stereo_bypasses_it)
 {
     foley *game = rig_start("");
     foley_voice voice = foley_loop(game, AT(tone(game, 100, 1, 0.5), 2, 0, 0));
-    struct take panned = take_part(rig_render(0.2), 0.1, 0.2);
+    struct samples panned = samples_part(rig_render(0.2), 0.1, 0.2);
     assert_false(rig_status("hrtf.active"));
     foley_set_hrtf(game, FOLEY_HRTF_ON);
-    struct take change = rig_render(0.3), binaural = take_part(change, 0.2, 0.3);
+    struct samples change = rig_render(0.3), binaural = samples_part(change, 0.2, 0.3);
     assert_true(rig_status("hrtf.active"));
     assert_string_equal(text_at(rig_call("status", "{}"), "hrtf.asked"), "on");
     /* A low note bends round the head, and a pan pot knows nothing of that. */
-    assert_true(take_rms(panned, LEFT) < 0.2 * take_rms(panned, RIGHT));
-    assert_true(take_rms(binaural, LEFT) > 0.4 * take_rms(binaural, RIGHT));
-    assert_between(take_largest_step(change), 0,
-                   2 * fmax(take_largest_step(panned), take_largest_step(binaural)));
+    assert_true(samples_rms(panned, LEFT) < 0.2 * samples_rms(panned, RIGHT));
+    assert_true(samples_rms(binaural, LEFT) > 0.4 * samples_rms(binaural, RIGHT));
+    assert_between(samples_largest_step(change), 0,
+                   2 * fmax(samples_largest_step(panned), samples_largest_step(binaural)));
 
     foley_stop(game, voice, 0);
     rig_render(0.012 + 0.256);
@@ -370,9 +372,9 @@ TEST(hrtf_changes_live_and_2d_stereo_bypasses_it)
     foley_clip clip = foley_load_pcm(game, left_only, 2, FOLEY_F32, RATE, 2);
     foley_play(game, PLAIN(clip));
     foley_play(game, WITH(sound_of(clip), s.pitch = 0.9f, s.at = foley_clock(game) + 0.05));
-    struct take direct = rig_render(0.1);
-    assert_near(take_at(direct, 1, LEFT), 0.25, 1e-6);
-    assert_near(take_rms(direct, RIGHT), 0, 1e-7);
+    struct samples direct = rig_render(0.1);
+    assert_near(samples_at(direct, 1, LEFT), 0.25, 1e-6);
+    assert_near(samples_rms(direct, RIGHT), 0, 1e-7);
 }
 
 TEST(latest_connected_hrtf_wish_wins_unless_the_operator_has_chosen)

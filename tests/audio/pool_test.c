@@ -46,10 +46,10 @@ TEST(burst_that_mutes_create_per_sound_is_served_by_reuse)
     for (int frame = 0; frame < FRAMES; frame++) {
         for (int i = 0; i < SOUNDS_A_FRAME; i++)
             foley_play(game, PLAIN(clip));
-        foley_wait_advance(game, 3 * BLOCK, PATIENCE_S);
+        foley_wait_advance(game, 3 * BLOCK, TIMEOUT_S);
     }
-    struct take take = rig_output(0);
-    assert_between(take_rms(take_part(take, 10, 11), LEFT) / (0.004 * CENTRED), 180, 256);
+    struct samples output = rig_output(0);
+    assert_between(samples_rms(samples_part(output, 10, 11), LEFT) / (0.004 * CENTRED), 180, 256);
     assert_int_equal(rig_status("pool.failures") + rig_status("voices.failed") + rig_status("voices.refused"),
                      0);
     assert_true(rig_status("pool.reuses") > 20000);
@@ -67,13 +67,13 @@ TEST(pool_works_with_what_a_mean_driver_gives)
     rig_render(0.2);
     foley_play(game, PLAIN(tone(game, 1000, 0.3, 0.5)));
     foley_play(game, WITH(sound_of(tone(game, 2000, 0.3, 0.2)), s.priority = 1));
-    assert_near(take_level(take_part(rig_render(0.3), 0.1, 0.3), LEFT, 2000), 0.2 * CENTRED, 0.005);
+    assert_near(samples_level(samples_part(rig_render(0.3), 0.1, 0.3), LEFT, 2000), 0.2 * CENTRED, 0.005);
     assert_int_equal(rig_status("pool.created"), rig_status("pool.limit"));
     assert_between(rig_status("pool.created"), 20, 32);
     AWAIT(strstr(rig_log(), "OpenAL gives only"));
 }
 
-static struct take plain_sounds(foley *game)
+static struct samples plain_sounds(foley *game)
 {
     foley_clip clip = tone(game, 3000, 0.1, 0.5);
     int64_t first = rig.frames_read;
@@ -87,7 +87,7 @@ static struct take plain_sounds(foley *game)
 static void check_recycling(const char *flags)
 {
     foley *game = rig_start(flags);
-    struct take fresh = plain_sounds(game);
+    struct samples fresh = plain_sounds(game);
     foley_set_reverb_preset(game, "padded_cell", 0);
     foley_set_channel_lowpass(game, 1, 0.1f, 0);
     foley_voice voice =
@@ -99,7 +99,7 @@ static void check_recycling(const char *flags)
     foley_stop(game, voice, 0);
     foley_set_reverb(game, NULL, 0);
     rig_render(480 * BLOCK_S);
-    assert_near(take_difference(plain_sounds(game), fresh), 0, 1e-7);
+    assert_near(samples_difference(plain_sounds(game), fresh), 0, 1e-7);
     assert_int_equal(rig_status("pool.created"), 1);
 }
 
@@ -138,7 +138,7 @@ TEST(near_shot_is_heard_among_a_thousand_far_and_silent_loops)
     assert_int_equal(rig_status("voices.real"), 32);
     assert_int_equal(rig_status("voices.virtual"), 968);
     foley_play(game, AT(tone(game, 2000, 0.1, 0.5), 0, 0, -1));
-    assert_between(take_onset(rig_render(0.1), 0.05), 0, 4);
+    assert_between(samples_onset(rig_render(0.1), 0.05), 0, 4);
 }
 
 TEST(music_and_ambience_come_through_five_hundred_shots_in_a_second)
@@ -154,9 +154,9 @@ TEST(music_and_ambience_come_through_five_hundred_shots_in_a_second)
     for (int frame = 0; frame < 50; frame++) {
         for (int i = 0; i < 10; i++)
             foley_play(game, WITH(sound_of(shot), s.gain = 1 + (float)frame / 25));
-        struct take take = rig_render(0.02);
-        assert_near(take_level(take, LEFT, 300), 0.04 * CENTRED, 0.002);
-        assert_near(take_level(take, LEFT, 700), 0.04 * CENTRED, 0.002);
+        struct samples output = rig_render(0.02);
+        assert_near(samples_level(output, LEFT, 300), 0.04 * CENTRED, 0.002);
+        assert_near(samples_level(output, LEFT, 700), 0.04 * CENTRED, 0.002);
     }
 }
 
@@ -177,10 +177,10 @@ TEST(rising_tone_left_at_two_seconds_is_at_seven_on_return)
                           s.cull = 50));
     rig_render(2);
     walk_to(game, 100);
-    assert_near(take_peak(take_part(rig_render(5), 0.05, 5)), 0, 0);
+    assert_near(samples_peak(samples_part(rig_render(5), 0.05, 5)), 0, 0);
     assert_int_equal(rig_status("pool.in_use"), 0);
     walk_to(game, 0);
-    assert_near(take_pitch(take_part(rig_render(0.2), 0.05, 0.15), LEFT) / 1000, 7.1, BLOCK_S);
+    assert_near(samples_pitch(samples_part(rig_render(0.2), 0.05, 0.15), LEFT) / 1000, 7.1, BLOCK_S);
 }
 
 TEST(virtual_voice_runs_waits_or_ends_as_it_asked)
@@ -194,11 +194,11 @@ TEST(virtual_voice_runs_waits_or_ends_as_it_asked)
         rig_render(48 * BLOCK_S);
         const int states[] = {FOLEY_VOICE_VIRTUAL, FOLEY_VOICE_WAITING, FOLEY_VOICE_ENDED};
         assert_int_equal(foley_get_voice(game, voice, NULL), states[policy]);
-        struct take take = rig_render(96 * BLOCK_S);
+        struct samples output = rig_render(96 * BLOCK_S);
         if (policy == FOLEY_VIRTUAL_END)
             assert_int_equal(end_of(game, voice), FOLEY_END_STOLEN);
         else
-            assert_near(heard_position(take, -1), (policy == FOLEY_VIRTUAL_RUN ? 192 : 96) * BLOCK_S, 1e-3);
+            assert_near(heard_position(output, -1), (policy == FOLEY_VIRTUAL_RUN ? 192 : 96) * BLOCK_S, 1e-3);
         foley_stop_all(game, 0);
         rig_render(48 * BLOCK_S);
     }
@@ -215,10 +215,10 @@ TEST(voice_that_falls_silent_gives_up_its_source_though_others_are_free)
     foley_set_gain(game, silenced, 0, 0);
     rig_render(48 * BLOCK_S);
     assert_int_equal(rig_status("voices.real"), 1);
-    assert_near(take_peak(rig_render(BLOCK_S)), 0.25 * CENTRED, 1e-3);
+    assert_near(samples_peak(rig_render(BLOCK_S)), 0.25 * CENTRED, 1e-3);
     foley_set_gain(game, silenced, 1, 0);
     rig_render(48 * BLOCK_S);
-    assert_near(take_peak(rig_render(BLOCK_S)), 0.75 * CENTRED, 1e-3);
+    assert_near(samples_peak(rig_render(BLOCK_S)), 0.75 * CENTRED, 1e-3);
 }
 
 TEST(set_and_stop_reach_a_virtual_voice)
@@ -248,9 +248,9 @@ TEST(equals_do_not_evict_each_other_and_a_steal_does_not_click)
         rig_render(0.02);
     }
     assert_int_equal(rig_status("pool.created") + rig_status("pool.reuses"), 1);
-    double own = take_largest_step(rig_output(0));
+    double own = samples_largest_step(rig_output(0));
     foley_set_gain(game, rival, 1.5f, 0);
-    assert_between(take_largest_step(rig_render(0.2)), 1.4 * own, 2 * own);
+    assert_between(samples_largest_step(rig_render(0.2)), 1.4 * own, 2 * own);
     assert_int_equal(foley_get_voice(game, rival, NULL), FOLEY_VOICE_REAL);
 }
 
@@ -263,7 +263,7 @@ TEST(ended_handle_never_touches_a_later_sound)
     foley_loop(game, PLAIN(clip));
     assert_int_equal(foley_set_gain(game, old, 0, 0), FOLEY_OK);
     assert_int_equal(foley_stop(game, old, 0), FOLEY_OK);
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(flood_at_top_priority_cannot_silence_another_client)
@@ -280,7 +280,7 @@ TEST(flood_at_top_priority_cannot_silence_another_client)
         for (int i = 0; i < 50; i++)
             foley_play(flooder,
                        WITH(sound_of(noise), s.priority = 1000000, s.gain = powf(1.5f, (float)(frame % 8))));
-        assert_near(take_level(rig_render(0.02), LEFT, 300), 0.05 * CENTRED, 0.002);
+        assert_near(samples_level(rig_render(0.02), LEFT, 300), 0.05 * CENTRED, 0.002);
     }
     assert_int_equal(rig_status("clients.2.voices.real"), 1);
 }
@@ -297,7 +297,7 @@ TEST(clip_limit_refuses_or_steals_the_oldest_or_the_quietest)
         foley_limit_clip(game, clip, 2, (foley_steal)steal, 0);
         for (int i = 0; i < 3; i++)
             voices[i] = foley_loop(game, WITH(sound_of(clip), s.gain = gains[i]));
-        assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.1 * heard[steal] * CENTRED, 1e-5);
+        assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.1 * heard[steal] * CENTRED, 1e-5);
         assert_int_equal(end_of(game, voices[losers[steal]]), steal ? FOLEY_END_STOLEN : FOLEY_END_REFUSED);
         foley_stop_all(game, 0);
     }
@@ -314,7 +314,7 @@ TEST(channel_limit_covers_nested_channels_and_spaces_retriggers)
     const double heard[] = {1, 1, 1 + 3, 1 + 3, 3 + 5};
     for (int i = 0; i < 5; i++) {
         foley_loop(game, WITH(sound_of(clip), s.gain = (float)i + 1, s.channel = 1 + i / 2 % 2));
-        assert_near(take_at(rig_render(0.05), 2300, LEFT), 0.1 * heard[i] * CENTRED, 1e-5);
+        assert_near(samples_at(rig_render(0.05), 2300, LEFT), 0.1 * heard[i] * CENTRED, 1e-5);
     }
 }
 
@@ -326,7 +326,7 @@ TEST(client_may_hold_its_limit_of_voices_and_no_more)
         assert_int_not_equal(foley_loop(game, PLAIN(clip)).id, 0);
     assert_int_equal(foley_loop(game, PLAIN(clip)).id, 0);
     assert_int_equal(foley_last_result(), FOLEY_ERROR_QUOTA);
-    assert_near(take_at(rig_render(0.05), 2000, LEFT), 0.128 * CENTRED, 1e-4);
+    assert_near(samples_at(rig_render(0.05), 2000, LEFT), 0.128 * CENTRED, 1e-4);
     foley_stop_all(game, 0);
     for (int i = 0; i < LIMIT_VOICES; i++)
         foley_loop(game, PLAIN(clip));

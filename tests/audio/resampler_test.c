@@ -28,22 +28,22 @@ static float *sine_samples(double hz, int rate)
     return samples;
 }
 
-static struct take steady_part(foley *game, foley_voice voice)
+static struct samples steady_part(foley *game, foley_voice voice)
 {
-    struct take take = take_part(rig_render(15 * BLOCK_S), 0.03, 0.08);
+    struct samples output = samples_part(rig_render(15 * BLOCK_S), 0.03, 0.08);
     foley_stop(game, voice, 0);
     rig_render(6 * BLOCK_S);
-    return take;
+    return output;
 }
 
-static struct take at_pitch(foley *game, foley_clip clip, double pitch)
+static struct samples at_pitch(foley *game, foley_clip clip, double pitch)
 {
     return steady_part(game, foley_loop(game, WITH(sound_of(clip), s.pitch = (float)pitch)));
 }
 
-static double loudness_db(struct take take)
+static double loudness_db(struct samples output)
 {
-    return decibels(take_rms(take, LEFT) * M_SQRT2 / FULL);
+    return decibels(samples_rms(output, LEFT) * M_SQRT2 / FULL);
 }
 
 TEST(tone_keeps_its_level_at_every_speed_with_every_resampler)
@@ -57,11 +57,11 @@ TEST(tone_keeps_its_level_at_every_speed_with_every_resampler)
             for (size_t j = 0; j < COUNT(heard_hz); j++) {
                 /* Linear interpolation dulls a clip's treble by its nature, at whatever speed. */
                 double hz = round(MIN(heard_hz[j] / speeds[i], 5000));
-                struct take take = at_pitch(game, tone(game, hz, 1, PEAK), speeds[i]);
-                double level = loudness_db(take);
+                struct samples output = at_pitch(game, tone(game, hz, 1, PEAK), speeds[i]);
+                double level = loudness_db(output);
                 if (!(fabs(level) < 1))
                     fail_msg("%s: %g Hz at speed %g is at %.1f dB", resamplers[r], hz, speeds[i], level);
-                assert_near(take_pitch(take, LEFT) / (hz * speeds[i]), 1, 0.005);
+                assert_near(samples_pitch(output, LEFT) / (hz * speeds[i]), 1, 0.005);
                 worst = MAX(worst, fabs(level));
             }
         print_message("%s: within %.2f dB\n", resamplers[r], worst);
@@ -76,9 +76,9 @@ TEST(clips_rate_and_doppler_count_towards_its_speed)
     assert_near(loudness_db(at_pitch(game, clip, 2)), 0, 1);
     clip = tone(game, 500, 1, PEAK);
     double still = loudness_db(steady_part(game, foley_loop(game, AT(clip, 0, 0, -2))));
-    struct take rushing = steady_part(
+    struct samples rushing = steady_part(
         game, foley_loop(game, WITH(sound_at(clip, 0, 0, -2), s.pitch = 2.5f, s.velocity.z = 300)));
-    assert_near(take_pitch(rushing, LEFT), 5000, 5);
+    assert_near(samples_pitch(rushing, LEFT), 5000, 5);
     assert_near(loudness_db(rushing), still, 1);
 }
 
@@ -91,30 +91,31 @@ TEST(fast_stereo_stream_keeps_its_level_and_its_sides)
     foley_voice voice =
         foley_stream_pcm(game, WITH(sound_of((foley_clip){0}), s.pitch = 4.5f), 2 * RATE, 2, 1);
     assert_int_equal(foley_stream_push(game, voice, stereo, 2 * RATE, FOLEY_F32), 2 * RATE);
-    struct take take = steady_part(game, voice);
-    assert_near(decibels(take_level(take, LEFT, 2250) / PEAK), 0, 1);
-    assert_near(take_rms(take, RIGHT), 0, 1e-6);
+    struct samples output = steady_part(game, voice);
+    assert_near(decibels(samples_level(output, LEFT, 2250) / PEAK), 0, 1);
+    assert_near(samples_rms(output, RIGHT), 0, 1e-6);
 }
 
 /* A sine's third difference is tiny, and that of a click is as large as the click. */
-static double largest_click(struct take take)
+static double largest_click(struct samples output)
 {
     double largest = 0;
-    for (int64_t i = 3; i < take.frames; i++)
-        largest = MAX(largest, fabs(take_at(take, i, LEFT) - 3.0 * take_at(take, i - 1, LEFT) +
-                                    3.0 * take_at(take, i - 2, LEFT) - take_at(take, i - 3, LEFT)));
+    for (int64_t i = 3; i < output.frames; i++)
+        largest = MAX(largest, fabs(samples_at(output, i, LEFT) - 3.0 * samples_at(output, i - 1, LEFT) +
+                                    3.0 * samples_at(output, i - 2, LEFT) - samples_at(output, i - 3, LEFT)));
     return largest;
 }
 
 /* Each stretch is a little longer than half a period of the lowest tone, so it holds a crest. */
-static void assert_level_throughout(struct take take, double lowest_hz)
+static void assert_level_throughout(struct samples output, double lowest_hz)
 {
     double stretch_s = 0.6 / lowest_hz;
-    for (int i = 0; (i + 1) * stretch_s * take.rate < (double)take.frames; i++)
-        assert_near(decibels(take_peak(take_part(take, i * stretch_s, (i + 1) * stretch_s)) / FULL), 0, 1);
+    for (int i = 0; (i + 1) * stretch_s * output.rate < (double)output.frames; i++)
+        assert_near(decibels(samples_peak(samples_part(output, i * stretch_s, (i + 1) * stretch_s)) / FULL),
+                    0, 1);
 }
 
-static struct take there_and_back(foley *game, double hz, double fade_s)
+static struct samples there_and_back(foley *game, double hz, double fade_s)
 {
     foley_voice voice = foley_loop(game, WITH(sound_of(tone(game, hz, 1, PEAK)), s.pitch = 1.1f));
     rig_render(0.1);
@@ -123,10 +124,10 @@ static struct take there_and_back(foley *game, double hz, double fade_s)
     rig_render(fade_s + 0.2);
     foley_set_pitch(game, voice, 1.1f, fade_s);
     rig_render(fade_s + 0.2);
-    struct take take = rig_output(first);
+    struct samples output = rig_output(first);
     foley_stop(game, voice, 0);
     rig_render(0.3);
-    return take;
+    return output;
 }
 
 TEST(glide_through_every_speed_keeps_its_level_and_does_not_click)
@@ -146,9 +147,9 @@ TEST(leap_in_speed_keeps_its_level_and_does_not_click_whatever_the_block)
 {
     const char *const blocks[] = {"--block 64", "", "--block 2048"};
     for (size_t i = 0; i < COUNT(blocks); i++) {
-        struct take take = there_and_back(start_with("sinc", blocks[i]), 100, 0);
-        assert_level_throughout(take, 110);
-        assert_between(take_largest_step(take), 0, 1.1 * FULL * 2 * M_PI * 1000 / RATE);
+        struct samples output = there_and_back(start_with("sinc", blocks[i]), 100, 0);
+        assert_level_throughout(output, 110);
+        assert_between(samples_largest_step(output), 0, 1.1 * FULL * 2 * M_PI * 1000 / RATE);
     }
 }
 
@@ -175,9 +176,9 @@ TEST(source_that_has_played_fast_is_as_new_for_the_next_voice)
 {
     foley *game = rig_start("");
     foley_clip clip = tone(game, 9000, 1, PEAK);
-    struct take fresh = at_pitch(game, clip, 1.9);
+    struct samples fresh = at_pitch(game, clip, 1.9);
     at_pitch(game, clip, 10);
-    assert_near(take_difference(at_pitch(game, clip, 1.9), fresh), 0, 1e-6);
+    assert_near(samples_difference(at_pitch(game, clip, 1.9), fresh), 0, 1e-6);
 }
 
 RUN_TESTS(RIGGED(tone_keeps_its_level_at_every_speed_with_every_resampler),

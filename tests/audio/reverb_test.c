@@ -60,7 +60,7 @@ static ALuint make_openal_reverb(struct scene scene)
     return effect;
 }
 
-static struct take on_openal(struct scene scene)
+static struct samples on_openal(struct scene scene)
 {
     /* clang-format off */
     const ALCint attributes[] = {ALC_FREQUENCY, RATE, ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT,
@@ -101,11 +101,11 @@ static struct take on_openal(struct scene scene)
     alcSetThreadContext(NULL);
     alcDestroyContext(context);
     alcCloseDevice(device);
-    return (struct take){samples, frames, 2, RATE};
+    return (struct samples){samples, frames, 2, RATE};
 }
 
 /* Each take is a new game's, since a game's reverb goes with it. */
-static struct take on_foley_with(struct scene scene, const foley_point *curve, size_t points, float cull)
+static struct samples on_foley_with(struct scene scene, const foley_point *curve, size_t points, float cull)
 {
     foley *game = rig_game("scene");
     foley_listener listener = FOLEY_LISTENER_INIT;
@@ -122,37 +122,37 @@ static struct take on_foley_with(struct scene scene, const foley_point *curve, s
     if (curve)
         sound.curve = foley_make_curve(game, curve, points);
     assert_true(foley_play(game, &sound).id);
-    struct take take = rig_render(TAKE_S);
+    struct samples output = rig_render(TAKE_S);
     rig_close_game(game);
     AWAIT((rig_render(8 * BLOCK_S), rig_status("mixer.reverbs") == 0));
-    return take;
+    return output;
 }
 
-static struct take on_foley(struct scene scene)
+static struct samples on_foley(struct scene scene)
 {
     return on_foley_with(scene, NULL, 0, 0);
 }
 
-static double tail(struct take take)
+static double tail(struct samples output)
 {
-    take = take_part(take, 0.03, TAKE_S);
-    return hypot(take_rms(take, LEFT), take_rms(take, RIGHT));
+    output = samples_part(output, 0.03, TAKE_S);
+    return hypot(samples_rms(output, LEFT), samples_rms(output, RIGHT));
 }
 
 /* Differences between frames weigh the high frequencies. */
-static double treble_of_tail(struct take take)
+static double treble_of_tail(struct samples output)
 {
-    take = take_part(take, 0.03, TAKE_S);
+    output = samples_part(output, 0.03, TAKE_S);
     double sum = 0;
-    for (int64_t i = 2; i < 2 * take.frames; i++)
-        sum += pow(take.samples[i] - take.samples[i - 2], 2);
+    for (int64_t i = 2; i < 2 * output.frames; i++)
+        sum += pow(output.values[i] - output.values[i - 2], 2);
     return sqrt(sum);
 }
 
 /* Returns the larger error, in decibels. */
-static double assert_as_on_openal(struct take ours, struct scene scene)
+static double assert_as_on_openal(struct samples ours, struct scene scene)
 {
-    struct take theirs = on_openal(scene);
+    struct samples theirs = on_openal(scene);
     double whole = decibels(tail(ours) / tail(theirs));
     double treble = decibels(treble_of_tail(ours) / treble_of_tail(theirs));
     if (!(fabs(whole) < 1.5 && fabs(treble) < 1.5))
@@ -201,10 +201,10 @@ TEST(tail_is_openals_whatever_the_rolloff_the_units_and_the_air)
 TEST(nothing_changes_beyond_max_or_a_curves_last_point)
 {
     rig_start("");
-    assert_near(take_difference(on_foley(usual(&generic, 600)), on_foley(usual(&generic, 60))), 0, 1e-5);
+    assert_near(samples_difference(on_foley(usual(&generic, 600)), on_foley(usual(&generic, 60))), 0, 1e-5);
     const foley_point curve[] = {{0, 1}, {100, 0.5f}};
-    assert_near(take_difference(on_foley_with(usual(&generic, 600), curve, 2, 0),
-                                on_foley_with(usual(&generic, 100), curve, 2, 0)),
+    assert_near(samples_difference(on_foley_with(usual(&generic, 600), curve, 2, 0),
+                                   on_foley_with(usual(&generic, 100), curve, 2, 0)),
                 0, 1e-5);
 }
 
@@ -226,32 +226,33 @@ TEST(reverb_fades_to_silence_with_a_curve_and_with_cull)
     nearly_there.metres_per_unit = 0.01f;
     assert_between(tail(on_foley_with(nearly_there, curve, 2, 0)) / tail(on_foley(nearly_there)), 0.001,
                    0.06);
-    assert_near(take_peak(on_foley_with(usual(&cave, 20), curve, 2, 0)), 0, 0);
+    assert_near(samples_peak(on_foley_with(usual(&cave, 20), curve, 2, 0)), 0, 0);
     assert_near(tail(on_foley_with(usual(&cave, 19), NULL, 0, 20)) / tail(on_foley(usual(&cave, 19))), 0.5,
                 0.01);
-    assert_near(take_peak(on_foley_with(usual(&cave, 20), NULL, 0, 20)), 0, 0);
+    assert_near(samples_peak(on_foley_with(usual(&cave, 20), NULL, 0, 20)), 0, 0);
 }
 
 TEST(huge_and_infinite_distances_mean_no_limit)
 {
     rig_start("");
     const float huge[] = {2e9f, FLT_MAX, INFINITY};
-    struct take unlimited = on_foley((struct scene){&generic, 200, 2, 1000, 1, 1, 1, 1});
-    struct take near = on_foley(usual(&generic, 1));
+    struct samples unlimited = on_foley((struct scene){&generic, 200, 2, 1000, 1, 1, 1, 1});
+    struct samples near = on_foley(usual(&generic, 1));
     for (size_t i = 0; i < COUNT(huge); i++) {
-        struct take take =
+        struct samples output =
             on_foley_with((struct scene){&generic, 200, 2, huge[i], 1, 1, 1, 1}, NULL, 0, huge[i]);
-        assert_between(take_peak(take), 0.001, 1);
-        assert_near(take_difference(take, unlimited), 0, 1e-5);
+        assert_between(samples_peak(output), 0.001, 1);
+        assert_near(samples_difference(output, unlimited), 0, 1e-5);
         struct scene everywhere = {&generic, 200, huge[i], huge[i], 1000, 1e6f, 10, 10};
-        take = on_foley(everywhere);
-        assert_between(take_peak(take), 0.1, 1);
-        assert_near(take_difference(take, near), 0, 1e-5);
+        output = on_foley(everywhere);
+        assert_between(samples_peak(output), 0.1, 1);
+        assert_near(samples_difference(output, near), 0, 1e-5);
         const foley_point curve[] = {{0, 1}, {huge[i], 0}};
         everywhere.metres_per_unit = 1;
-        assert_near(take_difference(on_foley_with(everywhere, curve, 2, 0), near), 0, 1e-5);
+        assert_near(samples_difference(on_foley_with(everywhere, curve, 2, 0), near), 0, 1e-5);
         assert_between(
-            take_peak(on_foley((struct scene){&generic, 1e9f, 1e9f / 2, huge[i], 1000, 1e6f, 10, 0})), 0, 1);
+            samples_peak(on_foley((struct scene){&generic, 1e9f, 1e9f / 2, huge[i], 1000, 1e6f, 10, 0})), 0,
+            1);
     }
     foley_clip clip = tone(rig.games[0], 100, 1, 0.5);
     assert_false(foley_play(rig.games[0], WITH(sound_at(clip, 0, 0, -2), s.max = NAN)).id);
@@ -266,14 +267,14 @@ TEST(infinite_distances_on_the_wire_mean_no_limit)
     rig_call("listener", "{'air': 0}");
     rig_call("reverb", "{'preset': 'padded_cell', 'room_rolloff_factor': 1}");
     rig_call("loop", "{'voice': 1, 'clip': 1, 'position': [0, 0, -2]}");
-    double near = take_rms(take_part(rig_render(1), 0.8, 1), LEFT);
+    double near = samples_rms(samples_part(rig_render(1), 0.8, 1), LEFT);
     rig_call("set",
              "{'voice': 1, 'position': [0, 0, -900], 'reference': 1e300, 'max': 1e300, 'cull': 1e300}");
-    assert_near(take_rms(take_part(rig_render(1), 0.8, 1), LEFT) / near, 1, 0.05);
+    assert_near(samples_rms(samples_part(rig_render(1), 0.8, 1), LEFT) / near, 1, 0.05);
     rig_call("set", "{'voice': 1, 'reference': 2, 'send': 0}");
-    double far = take_rms(take_part(rig_render(1), 0.8, 1), LEFT);
+    double far = samples_rms(samples_part(rig_render(1), 0.8, 1), LEFT);
     rig_call("set", "{'voice': 1, 'max': 450}");
-    assert_near(far / take_rms(take_part(rig_render(1), 0.8, 1), LEFT), 0.5, 0.05);
+    assert_near(far / samples_rms(samples_part(rig_render(1), 0.8, 1), LEFT), 0.5, 0.05);
 }
 
 RUN_TESTS(RIGGED(tail_is_openals_at_every_distance_in_rooms_of_every_size),

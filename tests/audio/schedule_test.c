@@ -25,15 +25,15 @@ static void set_paused(foley *game, enum pause how, const foley_voice *voices, b
         foley_set_paused(game, voices[i], paused);
 }
 
-static void assert_shots(struct take take, double first_s, int count, double frames_off)
+static void assert_shots(struct samples output, double first_s, int count, double frames_off)
 {
-    assert_near(take_peak(take), LEVEL * CENTRED, 1e-4);
+    assert_near(samples_peak(output), LEVEL * CENTRED, 1e-4);
     for (int i = 0; i < count; i++) {
         double start_s = first_s + i * SPACING_S;
-        struct take around = take_part(take, start_s - 0.05, start_s + 0.15);
-        assert_near(take_onset(around, LEVEL / 2), 0.05 * RATE, frames_off);
+        struct samples around = samples_part(output, start_s - 0.05, start_s + 0.15);
+        assert_near(samples_onset(around, LEVEL / 2), 0.05 * RATE, frames_off);
     }
-    assert_near(take_last(take, LEVEL / 2), (first_s + (count - 1) * SPACING_S + 0.05) * RATE,
+    assert_near(samples_last(output, LEVEL / 2), (first_s + (count - 1) * SPACING_S + 0.05) * RATE,
                 frames_off + 2);
 }
 
@@ -46,7 +46,7 @@ TEST(pause_puts_off_scheduled_starts_so_that_they_keep_their_spacing)
         schedule_shots(game, shot, 0.5, voices);
         assert_shots(rig_render(120 * BLOCK_S), 0.5, 1, 1);
         set_paused(game, how, voices, true);
-        assert_near(take_peak(rig_render(600 * BLOCK_S)), 0, 0);
+        assert_near(samples_peak(rig_render(600 * BLOCK_S)), 0, 0);
         set_paused(game, how, voices, false);
         assert_shots(rig_render(450 * BLOCK_S), 0.75 - 120 * BLOCK_S, SHOTS - 1, 1);
     }
@@ -62,7 +62,7 @@ TEST(starts_that_a_pause_has_put_off_survive_a_restart_during_it_and_after_it)
     rig_render(300 * BLOCK_S);
     rig_outage(5);
     rig_start("");
-    assert_near(take_peak(rig_render(300 * BLOCK_S)), 0, 0);
+    assert_near(samples_peak(rig_render(300 * BLOCK_S)), 0, 0);
     set_paused(game, BY_WORLD, voices, false);
     rig_render(30 * BLOCK_S);
     rig_outage(0.2);
@@ -92,9 +92,9 @@ TEST(scheduled_sequence_neither_refuses_nor_steals_its_own_notes)
         foley_limit_channel(game, CHANNEL, round >= 3, steal, 0);
         foley_voice voices[SHOTS];
         schedule_shots(game, note, 0.1, voices);
-        struct take take = rig_render(450 * BLOCK_S);
-        assert_near(take_longest_gap(take_part(take, 0.1, 2.1), LEVEL / 2), 0, 0);
-        assert_near(take_peak(take), LEVEL * CENTRED, 1e-4);
+        struct samples output = rig_render(450 * BLOCK_S);
+        assert_near(samples_longest_gap(samples_part(output, 0.1, 2.1), LEVEL / 2), 0, 0);
+        assert_near(samples_peak(output), LEVEL * CENTRED, 1e-4);
         for (int i = 0; i < SHOTS; i++)
             assert_int_equal(end_of(game, voices[i]), FOLEY_END_FINISHED);
     }
@@ -108,7 +108,7 @@ TEST(followers_do_not_count_until_their_turn)
     foley_voice last = {0};
     for (int i = 0; i < SHOTS; i++)
         last = foley_play(game, WITH(sound_of(note), s.after = last));
-    assert_near(take_longest_gap(rig_render(0.8), LEVEL / 2), 0, 0);
+    assert_near(samples_longest_gap(rig_render(0.8), LEVEL / 2), 0, 0);
 }
 
 TEST(scheduled_voice_meets_the_limit_when_it_starts_even_after_a_restart)
@@ -120,14 +120,14 @@ TEST(scheduled_voice_meets_the_limit_when_it_starts_even_after_a_restart)
         foley_voice first = foley_loop(game, PLAIN(steady(game, 0.1, 1)));
         foley_voice second =
             foley_loop(game, WITH(sound_of(steady(game, 0.3, 1)), s.at = foley_clock(game) + 1));
-        assert_near(take_at(rig_render(0.5), 20000, LEFT), 0.1 * CENTRED, 1e-5);
+        assert_near(samples_at(rig_render(0.5), 20000, LEFT), 0.1 * CENTRED, 1e-5);
         if (round >= 2) {
             rig_outage(0);
             rig_start("");
         }
-        struct take take = rig_render(1);
-        assert_near(take_at(take, 20000, LEFT), 0.1 * CENTRED, 1e-5);
-        assert_near(take_at(take, 40000, LEFT), (steals ? 0.3 : 0.1) * CENTRED, 1e-5);
+        struct samples output = rig_render(1);
+        assert_near(samples_at(output, 20000, LEFT), 0.1 * CENTRED, 1e-5);
+        assert_near(samples_at(output, 40000, LEFT), (steals ? 0.3 : 0.1) * CENTRED, 1e-5);
         assert_int_equal(end_of(game, steals ? first : second),
                          steals ? FOLEY_END_STOLEN : FOLEY_END_REFUSED);
         foley_stop_all(game, 0);
@@ -141,7 +141,7 @@ TEST(seek_just_before_a_scheduled_start_keeps_that_start)
     foley_voice voice = foley_play(game, WITH(sound_of(steady(game, LEVEL, 1)), s.at = 10.5 * BLOCK_S));
     rig_render(10 * BLOCK_S);
     foley_seek(game, voice, 0);
-    assert_int_equal(take_onset(rig_render(0.1), LEVEL / 2), BLOCK / 2);
+    assert_int_equal(samples_onset(rig_render(0.1), LEVEL / 2), BLOCK / 2);
 }
 
 TEST(manual_clock_starts_at_zero)

@@ -3,19 +3,19 @@
 
 #define SPEED_OF_SOUND 343.3
 
-static double both_sides(struct take take, double hz)
+static double both_sides(struct samples output, double hz)
 {
-    return hypot(take_level(take, LEFT, hz), take_level(take, RIGHT, hz));
+    return hypot(samples_level(output, LEFT, hz), samples_level(output, RIGHT, hz));
 }
 
 /* Plays a sound alone, and returns the part in which it is steady. */
-static struct take alone(foley *game, const foley_sound *sound)
+static struct samples alone(foley *game, const foley_sound *sound)
 {
     foley_voice voice = foley_loop(game, sound);
-    struct take take = take_part(rig_render(0.2), 0.1, 0.2);
+    struct samples output = samples_part(rig_render(0.2), 0.1, 0.2);
     foley_stop(game, voice, 0);
     rig_render(0.04);
-    return take;
+    return output;
 }
 
 static void set_listener(foley *game, foley_vec3 position, foley_vec3 velocity, float metres_per_unit,
@@ -42,7 +42,7 @@ TEST(falloff_is_reference_over_distance_between_its_clamps)
                 0.25, 0.005);
     assert_near(both_sides(alone(game, WITH(sound_at(clip, 0, 0, -19), s.cull = 20)), 100) / near,
                 0.5 * 2 / 19, 0.002);
-    assert_near(take_peak(alone(game, WITH(sound_at(clip, 0, 0, -20), s.cull = 20))), 0, 0);
+    assert_near(samples_peak(alone(game, WITH(sound_at(clip, 0, 0, -20), s.cull = 20))), 0, 0);
 }
 
 static float half_at_ten(void *user, float distance)
@@ -56,12 +56,12 @@ TEST(games_own_falloff_follows_the_listener_and_can_be_changed)
     foley *game = rig_start("");
     foley_curve curve = foley_sample_curve(game, half_at_ten, NULL, 100);
     foley_loop(game, WITH(sound_at(tone(game, 100, 1, 0.5), 0, 0, -10), s.curve = curve));
-    double at_ten = both_sides(take_part(rig_render(0.2), 0.1, 0.2), 100);
+    double at_ten = both_sides(samples_part(rig_render(0.2), 0.1, 0.2), 100);
     set_listener(game, (foley_vec3){0, 0, 20}, still, 1, 1);
-    assert_near(both_sides(take_part(rig_render(0.2), 0.1, 0.2), 100) / at_ten, 0.25, 0.003);
+    assert_near(both_sides(samples_part(rig_render(0.2), 0.1, 0.2), 100) / at_ten, 0.25, 0.003);
     foley_set_curve(game, curve, (foley_point[]){{20, 1}, {40, 0.5f}}, 2);
     foley_free_curve(game, curve);
-    assert_near(both_sides(take_part(rig_render(0.2), 0.1, 0.2), 100) / at_ten, 1.5, 0.01);
+    assert_near(both_sides(samples_part(rig_render(0.2), 0.1, 0.2), 100) / at_ten, 1.5, 0.01);
 }
 
 TEST(turning_moves_the_world_but_not_a_relative_sound)
@@ -72,10 +72,10 @@ TEST(turning_moves_the_world_but_not_a_relative_sound)
     listener.position = (foley_vec3){100, 0, 0};
     listener.forward = (foley_vec3){5, 0, 0};
     foley_set_listener(game, &listener);
-    struct take world = alone(game, AT(clip, 100, 0, -2));
-    struct take relative = alone(game, WITH(sound_at(clip, 2, 0, 0), s.relative = true));
-    assert_true(take_rms(world, LEFT) > 5 * take_rms(world, RIGHT));
-    assert_near(take_rms(relative, RIGHT) / take_rms(world, LEFT), 1, 0.01);
+    struct samples world = alone(game, AT(clip, 100, 0, -2));
+    struct samples relative = alone(game, WITH(sound_at(clip, 2, 0, 0), s.relative = true));
+    assert_true(samples_rms(world, LEFT) > 5 * samples_rms(world, RIGHT));
+    assert_near(samples_rms(relative, RIGHT) / samples_rms(world, LEFT), 1, 0.01);
 }
 
 TEST(doppler_is_within_one_percent_of_the_formula_and_clamped)
@@ -95,8 +95,8 @@ TEST(doppler_is_within_one_percent_of_the_formula_and_clamped)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         set_listener(game, still, (foley_vec3){0, 0, cases[i].listener}, cases[i].metres_per_unit,
                      cases[i].strength);
-        struct take take = alone(game, WITH(sound_at(clip, 0, 0, -2), s.velocity.z = cases[i].source));
-        assert_near(take_pitch(take, LEFT) / 1000 / cases[i].factor, 1, 0.002);
+        struct samples output = alone(game, WITH(sound_at(clip, 0, 0, -2), s.velocity.z = cases[i].source));
+        assert_near(samples_pitch(output, LEFT) / 1000 / cases[i].factor, 1, 0.002);
     }
 }
 
@@ -106,7 +106,7 @@ TEST(teleport_causes_no_doppler)
     foley_voice voice = foley_loop(game, AT(tone(game, 1000, 1, 0.5), 0, 0, -50));
     rig_render(0.1);
     foley_set_position(game, voice, (foley_vec3){0, 0, -3}, still);
-    assert_near(take_pitch(rig_render(0.1), LEFT), 1000, 1);
+    assert_near(samples_pitch(rig_render(0.1), LEFT), 1000, 1);
 }
 
 TEST(air_dulls_what_is_far_by_the_metre)
@@ -142,10 +142,10 @@ TEST(positioned_stereo_pans_and_fades_as_its_mono_twin)
     float *stereo = keep(calloc(2 * RATE, sizeof(float)));
     for (int i = 0; i < RATE; i++)
         stereo[2 * i] = stereo[2 * i + 1] = (float)(0.5 * sin(2 * M_PI * 500 * i / RATE));
-    struct take twin = alone(game, AT(tone(game, 500, 1, 0.5), 3, 0, -6));
-    struct take take = alone(game, AT(foley_load_pcm(game, stereo, RATE, FOLEY_F32, RATE, 2), 3, 0, -6));
+    struct samples twin = alone(game, AT(tone(game, 500, 1, 0.5), 3, 0, -6));
+    struct samples output = alone(game, AT(foley_load_pcm(game, stereo, RATE, FOLEY_F32, RATE, 2), 3, 0, -6));
     for (int side = LEFT; side <= RIGHT; side++)
-        assert_near(decibels(take_rms(take, side) / take_rms(twin, side)), 0, 0.1);
+        assert_near(decibels(samples_rms(output, side) / samples_rms(twin, side)), 0, 0.1);
 }
 
 struct echo {
@@ -163,8 +163,9 @@ static foley_clip burst(foley *game)
 static struct echo echo_of(foley *game, const foley_sound *sound)
 {
     foley_play(game, sound);
-    struct take take = rig_render(1500 * BLOCK_S);
-    return (struct echo){take_rms(take_part(take, 0, 0.01), LEFT), take_rms(take_part(take, 0.3, 0.8), LEFT)};
+    struct samples output = rig_render(1500 * BLOCK_S);
+    return (struct echo){samples_rms(samples_part(output, 0, 0.01), LEFT),
+                         samples_rms(samples_part(output, 0.3, 0.8), LEFT)};
 }
 
 TEST(only_positioned_sounds_feed_the_reverb_and_far_ones_are_wetter)
@@ -199,7 +200,7 @@ TEST(reverb_parameters_override_the_preset_and_off_is_dry)
     for (int preset = PRESET_GENERIC; preset_words[preset]; preset++) {
         foley_set_reverb_preset(game, preset_words[preset], 0);
         foley_play(game, sound);
-        assert_between(take_peak(take_part(rig_render(0.4), 0.02, 0.4)), 1e-5, 1);
+        assert_between(samples_peak(samples_part(rig_render(0.4), 0.02, 0.4)), 1e-5, 1);
     }
 }
 
@@ -210,12 +211,12 @@ TEST(reverb_change_does_not_cut_the_old_tail)
     foley_set_reverb_preset(game, "hangar", 0);
     foley_play(game, sound);
     rig_render(48 * BLOCK_S);
-    double whole = take_rms(take_part(rig_render(3750 * BLOCK_S), 0.5, 1), LEFT);
+    double whole = samples_rms(samples_part(rig_render(3750 * BLOCK_S), 0.5, 1), LEFT);
     foley_play(game, sound);
     rig_render(48 * BLOCK_S);
     foley_set_reverb_preset(game, "padded_cell", 0.2);
     foley_play(game, WITH(*sound, s.gain = 0.001f));
-    assert_near(take_rms(take_part(rig_render(1), 0.5, 1), LEFT) / whole, 1, 0.05);
+    assert_near(samples_rms(samples_part(rig_render(1), 0.5, 1), LEFT) / whole, 1, 0.05);
     assert_int_equal(rig_status("clients.1.voices.real"), 0);
 }
 
@@ -237,11 +238,11 @@ TEST(occlusion_is_smoothed)
 {
     foley *game = rig_start("");
     foley_voice voice = foley_loop(game, AT(steady(game, 0.5, 1), 0, 0, -2));
-    double open = take_at(rig_render(48 * BLOCK_S), 9000, LEFT);
+    double open = samples_at(rig_render(48 * BLOCK_S), 9000, LEFT);
     foley_set_occlusion(game, voice, 1, 0, 0);
-    struct take take = rig_render(0.2);
-    assert_near(take_at(take, 2400, LEFT) / open, pow(2, -1.5), 0.05);
-    assert_near(take_at(take, 9000, LEFT) / open, 0.125, 0.002);
+    struct samples output = rig_render(0.2);
+    assert_near(samples_at(output, 2400, LEFT) / open, pow(2, -1.5), 0.05);
+    assert_near(samples_at(output, 9000, LEFT) / open, 0.125, 0.002);
 }
 
 TEST(without_effect_sends_sound_plays_dry)

@@ -38,12 +38,12 @@ TEST(generator_stream_is_exact_endless_and_released)
     foley *game = rig_start("");
     static struct sine sine;
     foley_voice voice = start_sine(game, &sine, NULL);
-    struct take take = rig_render(3);
-    for (int frame = 0; frame < take.frames; frame++)
-        assert_near(take_at(take, frame, RIGHT), 0.5 * cos(2 * M_PI * 100 * frame / RATE), 1e-6);
-    assert_between(sine.frame - take.frames, 0.16 * RATE, 0.2 * RATE);
+    struct samples output = rig_render(3);
+    for (int frame = 0; frame < output.frames; frame++)
+        assert_near(samples_at(output, frame, RIGHT), 0.5 * cos(2 * M_PI * 100 * frame / RATE), 1e-6);
+    assert_between(sine.frame - output.frames, 0.16 * RATE, 0.2 * RATE);
     foley_set_gain(game, voice, 0.5f, 0);
-    assert_near(take_peak(take_part(rig_render(0.1), 0.05, 0.1)), 0.25, 0.001);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.05, 0.1)), 0.25, 0.001);
     foley_stop(game, voice, 0);
     foley_update(game);
     assert_int_equal(sine.releases, 1);
@@ -57,12 +57,12 @@ TEST(starved_stream_fades_keeps_its_voice_and_goes_on)
     for (int i = 0; i < 6; i++) {
         rig_render(0.2 + 0.0031 * i);
         sine.dry = true;
-        assert_near(take_peak(take_part(rig_render(0.5), 0.25, 0.5)), 0, 0);
+        assert_near(samples_peak(samples_part(rig_render(0.5), 0.25, 0.5)), 0, 0);
         assert_int_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_WAITING);
         sine.dry = false;
     }
-    assert_near(take_peak(take_part(rig_render(0.1), 0.05, 0.1)), 0.5, 0.001);
-    assert_between(take_largest_step(rig_output(1)), 0, 2 * OWN_STEP);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.05, 0.1)), 0.5, 0.001);
+    assert_between(samples_largest_step(rig_output(1)), 0, 2 * OWN_STEP);
 }
 
 TEST(paused_stream_stays_paused_when_data_comes)
@@ -72,12 +72,12 @@ TEST(paused_stream_stays_paused_when_data_comes)
         foley_stream_pcm(game, WITH(sound_of((foley_clip){0}), s.paused = true), RATE, 1, 0.5);
     assert_int_equal(foley_stream_room(game, voice), RATE / 2);
     assert_int_equal(foley_stream_push(game, voice, ruler_samples(1), RATE, FOLEY_F32), RATE / 2);
-    assert_near(take_peak(rig_render(48 * BLOCK_S)), 0, 0);
+    assert_near(samples_peak(rig_render(48 * BLOCK_S)), 0, 0);
     foley_set_paused(game, voice, false);
     foley_stream_end(game, voice);
-    struct take take = rig_render(0.6);
-    assert_near(heard_position(take, 0), 0, 1e-5);
-    assert_int_equal(take_last(take, 0), RATE / 2 - 1);
+    struct samples output = rig_render(0.6);
+    assert_near(heard_position(output, 0), 0, 1e-5);
+    assert_int_equal(samples_last(output, 0), RATE / 2 - 1);
     assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
 }
 
@@ -87,10 +87,10 @@ TEST(streams_go_on_in_a_paused_world_unless_they_ask_to_be_held)
     static struct sine free_sine, held_sine;
     start_sine(game, &free_sine, WITH(sound_of((foley_clip){0}), s.gain = 0.5f));
     start_sine(game, &held_sine, WITH(sound_of((foley_clip){0}), s.hold = true));
-    assert_near(take_peak(rig_render(0.1)), 0.75, 0.001);
+    assert_near(samples_peak(rig_render(0.1)), 0.75, 0.001);
     foley_set_state(game, true, NULL, 0, 0);
     foley_stop_one_shots(game, 0, 0);
-    assert_near(take_peak(take_part(rig_render(0.2), 0.05, 0.2)), 0.25, 0.001);
+    assert_near(samples_peak(samples_part(rig_render(0.2), 0.05, 0.2)), 0.25, 0.001);
 }
 
 TEST(pushed_sixteen_bit_stream_at_another_rate_keeps_its_pitch)
@@ -105,9 +105,9 @@ TEST(pushed_sixteen_bit_stream_at_another_rate_keeps_its_pitch)
             foley_stream_push(game, voice, cycle, 16, FOLEY_S16);
         rig_render(1.0 / 60);
     }
-    struct take take = take_part(rig_output(0), 0.05, 1);
-    assert_near(take_pitch(take, LEFT), 500, 0.2);
-    assert_near(take_rms(take, LEFT), 0.25, 0.002);
+    struct samples output = samples_part(rig_output(0), 0.05, 1);
+    assert_near(samples_pitch(output, LEFT), 500, 0.2);
+    assert_near(samples_rms(output, LEFT), 0.25, 0.002);
 }
 
 static const char *save_ruler(double seconds)
@@ -122,12 +122,12 @@ TEST(file_stream_plays_on_while_the_game_is_frozen)
 {
     foley *game = rig_start("");
     foley_stream_file(game, NULL, save_ruler(8));
-    foley_wait_loaded(game, PATIENCE_S);
+    foley_wait_loaded(game, TIMEOUT_S);
     rig_call("advance", "{'frames': %d}", 9 * RATE);
-    struct take take = rig_output(0);
+    struct samples output = rig_output(0);
     for (int frame = 0; frame < 8 * RATE; frame += 97)
-        assert_near(heard_position(take, frame), (double)frame / RATE, 1e-5);
-    assert_int_equal(take_last(take, 0), 8 * RATE - 1);
+        assert_near(heard_position(output, frame), (double)frame / RATE, 1e-5);
+    assert_int_equal(samples_last(output, 0), 8 * RATE - 1);
 }
 
 TEST(file_stream_pauses_and_seeks_exactly_both_ways)
@@ -153,10 +153,10 @@ TEST(positioned_stream_pans_and_falls_off_as_a_clip_does)
     soundfile_save(&(struct soundfile){.frames = 4800}, sandbox_path("a.wav"));
     const foley_sound *sound = AT(foley_load_file(game, sandbox_path("a.wav")), -8, 0, -3);
     foley_play(game, sound);
-    struct take clip = rig_render(48 * BLOCK_S);
+    struct samples clip = rig_render(48 * BLOCK_S);
     foley_stream_file(game, sound, sandbox_path("a.wav"));
-    assert_true(take_rms(clip, LEFT) > 2 * take_rms(clip, RIGHT));
-    assert_near(take_difference(rig_render(48 * BLOCK_S), clip), 0, 1e-6);
+    assert_true(samples_rms(clip, LEFT) > 2 * samples_rms(clip, RIGHT));
+    assert_near(samples_difference(rig_render(48 * BLOCK_S), clip), 0, 1e-6);
 }
 
 TEST(stream_of_a_file_that_shrinks_ends_as_failed)
@@ -166,7 +166,7 @@ TEST(stream_of_a_file_that_shrinks_ends_as_failed)
     foley_stream_file(game, NULL, path);
     rig_render(0.5);
     assert_int_equal(truncate(path, 1000), 0);
-    assert_between((double)take_last(rig_render(4), 0) / RATE, 0.5, 2);
+    assert_between((double)samples_last(rig_render(4), 0) / RATE, 0.5, 2);
     foley_event ended = next_event(game, FOLEY_EVENT_ENDED);
     assert_int_equal(ended.reason, FOLEY_END_FAILED);
     assert_contains(ended.message, "ruler.wav: the file has shrunk");
@@ -183,7 +183,7 @@ TEST(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute)
     file_write(data.path, "\0\100\0\100", 4);
     assert_int_equal(truncate(data.path, (off_t)3600 * RATE * 4), 0);
     foley_stream(game, NULL, &data);
-    assert_near(take_at(rig_render(3), 0, LEFT), 0.5, 1e-6);
+    assert_near(samples_at(rig_render(3), 0, LEFT), 0.5, 1e-6);
     assert_near(next_event(game, FOLEY_EVENT_LOADED).duration, 3600, 1e-9);
     assert_between(rig_status("memory_bytes"), 1, 1 << 20);
 }
@@ -199,7 +199,7 @@ static int64_t longest_gap(foley *game, foley_voice voice)
         rig_render(1.0 / 60);
     }
     foley_stop(game, voice, 0);
-    return take_longest_gap(take_part(rig_output(0), 0.4, 1.4), 0.3);
+    return samples_longest_gap(samples_part(rig_output(0), 0.4, 1.4), 0.3);
 }
 
 TEST(queue_that_is_too_short_for_the_block_is_made_longer)

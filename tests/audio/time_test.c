@@ -2,9 +2,9 @@
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
-static double level_at(struct take take, double seconds)
+static double level_at(struct samples output, double seconds)
 {
-    return take_at(take, llround(seconds * RATE), LEFT) / CENTRED;
+    return samples_at(output, llround(seconds * RATE), LEFT) / CENTRED;
 }
 
 TEST(voice_channel_and_state_fades_are_straight_lines)
@@ -20,10 +20,10 @@ TEST(voice_channel_and_state_fades_are_straight_lines)
             foley_set_channel_gain(game, 1, to, 1);
         else
             foley_set_state(game, false, &(foley_channel_gain){1, to}, 1, 1);
-        struct take take = rig_render(240 * BLOCK_S);
+        struct samples output = rig_render(240 * BLOCK_S);
         for (int tenth = 1; tenth <= 12; tenth++)
-            assert_near(level_at(take, tenth / 10.0), 0.8 * fabs(1 - to - fmin(tenth / 10.0, 1)), 0.006);
-        assert_between(take_largest_step(take), 0, 1e-3);
+            assert_near(level_at(output, tenth / 10.0), 0.8 * fabs(1 - to - fmin(tenth / 10.0, 1)), 0.006);
+        assert_between(samples_largest_step(output), 0, 1e-3);
     }
 }
 
@@ -32,12 +32,12 @@ TEST(pitch_glides_and_the_library_knows_where_the_voice_is)
     foley *game = rig_start("--resampler linear");
     foley_voice voice = foley_play(game, PLAIN(ruler(game, 5)));
     foley_set_pitch(game, voice, 3, 1);
-    struct take take = rig_render(240 * BLOCK_S);
-    assert_near(heard_position(take, RATE / 2), 0.75, 0.003);
-    assert_near(heard_position(take, -1), 2 + 3 * 0.28, 0.003);
+    struct samples output = rig_render(240 * BLOCK_S);
+    assert_near(heard_position(output, RATE / 2), 0.75, 0.003);
+    assert_near(heard_position(output, -1), 2 + 3 * 0.28, 0.003);
     foley_voice_info info = FOLEY_VOICE_INFO_INIT;
     assert_int_equal(foley_get_voice(game, voice, &info), FOLEY_VOICE_REAL);
-    assert_near(info.position, heard_position(take, -1), 0.005);
+    assert_near(info.position, heard_position(output, -1), 0.005);
     assert_near(info.duration, 5, 1e-9);
 }
 
@@ -45,14 +45,14 @@ TEST(fade_in_and_fade_out_reach_silence_smoothly)
 {
     foley *game = rig_start("");
     foley_voice voice = foley_loop(game, WITH(sound_of(steady(game, 0.8, 1)), s.fade = 0.5));
-    struct take take = rig_render(120 * BLOCK_S);
-    assert_near(level_at(take, 0), 0, 1e-4);
-    assert_near(level_at(take, 0.25), 0.4, 0.01);
+    struct samples output = rig_render(120 * BLOCK_S);
+    assert_near(level_at(output, 0), 0, 1e-4);
+    assert_near(level_at(output, 0.25), 0.4, 0.01);
     foley_stop(game, voice, 0.4);
-    take = rig_render(0.5);
-    assert_near(level_at(take, 0.1), 0.6, 0.012);
-    assert_between((double)take_last(take, 0) / RATE, 0.39, 0.43);
-    assert_between(take_largest_step(rig_output(0)), 0, 1e-3);
+    output = rig_render(0.5);
+    assert_near(level_at(output, 0.1), 0.6, 0.012);
+    assert_between((double)samples_last(output, 0) / RATE, 0.39, 0.43);
+    assert_between(samples_largest_step(rig_output(0)), 0, 1e-3);
     assert_int_equal(end_of(game, voice), FOLEY_END_STOPPED);
 }
 
@@ -62,10 +62,10 @@ TEST(crossfade_keeps_the_power_level)
     foley_voice from = foley_loop(game, PLAIN(tone(game, 500, 1, 0.5)));
     rig_render(48 * BLOCK_S);
     foley_crossfade(game, from, foley_loop(game, PLAIN(tone(game, 1500, 1, 0.5))), 1);
-    struct take take = rig_render(1.2);
+    struct samples output = rig_render(1.2);
     for (int tenth = 0; tenth < 12; tenth++)
-        assert_near(take_rms(take_part(take, tenth / 10.0, tenth / 10.0 + 0.02), LEFT), 0.25, 0.005);
-    assert_near(take_level(take_part(take, 1.05, 1.2), LEFT, 500), 0, 1e-4);
+        assert_near(samples_rms(samples_part(output, tenth / 10.0, tenth / 10.0 + 0.02), LEFT), 0.25, 0.005);
+    assert_near(samples_level(samples_part(output, 1.05, 1.2), LEFT, 500), 0, 1e-4);
 }
 
 TEST(seek_lands_on_its_sample_without_a_click)
@@ -74,9 +74,9 @@ TEST(seek_lands_on_its_sample_without_a_click)
     foley_voice voice = foley_play(game, PLAIN(ruler(game, 20)));
     rig_render(48 * BLOCK_S);
     foley_seek(game, voice, 15);
-    struct take take = rig_render(48 * BLOCK_S);
-    assert_near(heard_position(take, 4800), 15.1, 1e-5);
-    assert_between(take_largest_step(take), 0, 0.001);
+    struct samples output = rig_render(48 * BLOCK_S);
+    assert_near(heard_position(output, 4800), 15.1, 1e-5);
+    assert_between(samples_largest_step(output), 0, 0.001);
     foley_seek(game, voice, 25);
     rig_render(0.1);
     assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
@@ -99,10 +99,10 @@ TEST(clips_and_streams_start_on_the_exact_sample)
                                          : foley_stream_pcm(game, sound, RATE, 1, 0);
         if (i % 3 == 2 && foley_stream_push(game, voice, level, 4800, FOLEY_F32))
             foley_stream_end(game, voice);
-        struct take take = rig_render(96 * BLOCK_S);
-        assert_int_equal(take_onset(take, 0), delay);
-        assert_near(take_at(take, delay, LEFT), 0.5 * CENTRED, 1e-4);
-        assert_int_equal(take_last(take, 0), delay + 4799);
+        struct samples output = rig_render(96 * BLOCK_S);
+        assert_int_equal(samples_onset(output, 0), delay);
+        assert_near(samples_at(output, delay, LEFT), 0.5 * CENTRED, 1e-4);
+        assert_int_equal(samples_last(output, 0), delay + 4799);
     }
 }
 
@@ -124,12 +124,12 @@ TEST(resampled_stems_stay_in_phase_through_a_minute_of_being_virtual)
     foley_loop(game, WITH(sound_of(foley_load_pcm(game, stem, 22050, FOLEY_F32, 22050, 1)), s.at = at));
     foley_voice other = foley_loop(
         game, WITH(sound_of(foley_load_pcm(game, inverse, 22050, FOLEY_F32, 22050, 1)), s.at = at));
-    assert_near(take_peak(rig_render(1)), 0, 1e-6);
+    assert_near(samples_peak(rig_render(1)), 0, 1e-6);
     foley_set_gain(game, other, 0, 0);
     rig_render(60);
     foley_set_gain(game, other, 1, 0);
     /* Two frames apart, these would leave 0.016; the 13 ms that OpenAL drifts would leave 0.45. */
-    assert_between(take_peak(take_part(rig_render(0.5), 0.1, 0.5)), 0, 0.02);
+    assert_between(samples_peak(samples_part(rig_render(0.5), 0.1, 0.5)), 0, 0.02);
 }
 
 static void check_follower(int rate)
@@ -142,9 +142,10 @@ static void check_follower(int rate)
     foley_voice intro = foley_play(game, PLAIN(foley_load_pcm(game, wave, cut, FOLEY_F32, rate, 1)));
     foley_loop(game,
                WITH(sound_of(foley_load_pcm(game, wave + cut, round, FOLEY_F32, rate, 1)), s.after = intro));
-    struct take take = rig_render(1.5);
-    assert_between(take_largest_step(take), 0, 1.5 * take_largest_step(take_part(take, 0.05, 0.2)));
-    assert_near(take_level(take, LEFT, 100), 0.5 * CENTRED, 0.002);
+    struct samples output = rig_render(1.5);
+    assert_between(samples_largest_step(output), 0,
+                   1.5 * samples_largest_step(samples_part(output, 0.05, 0.2)));
+    assert_near(samples_level(output, LEFT, 100), 0.5 * CENTRED, 0.002);
 }
 
 TEST(follower_starts_without_a_gap)
@@ -161,7 +162,7 @@ TEST(sound_repeats_a_given_number_of_times)
 {
     foley *game = rig_start("");
     foley_play(game, WITH(sound_of(steady(game, 0.5, 0.1)), s.repeat = 3));
-    assert_int_equal(take_last(rig_render(0.5), 0), 3 * 4800 - 1);
+    assert_int_equal(samples_last(rig_render(0.5), 0), 3 * 4800 - 1);
 }
 
 static void check_loop_points(bool streams, int blocks_before_leaving)
@@ -173,15 +174,15 @@ static void check_loop_points(bool streams, int blocks_before_leaving)
     const foley_sound *sound = WITH(sound_of(foley_load_file(game, sandbox_path("a.wav"))), s.repeat = 0);
     foley_voice voice =
         streams ? foley_stream_file(game, sound, sandbox_path("a.wav")) : foley_play(game, sound);
-    struct take take = rig_render(blocks_before_leaving * BLOCK_S);
-    for (int frame = 0; frame < take.frames; frame++)
-        assert_int_equal(lround(heard_position(take, frame) * RATE),
+    struct samples output = rig_render(blocks_before_leaving * BLOCK_S);
+    for (int frame = 0; frame < output.frames; frame++)
+        assert_int_equal(lround(heard_position(output, frame) * RATE),
                          frame < 24000 ? frame : 12000 + frame % 12000);
     foley_set_looping(game, voice, false);
     int left = 12000 - blocks_before_leaving * BLOCK % 12000;
-    take = rig_render(1);
-    assert_int_equal(take_last(take, 0), left + 24000 - 1);
-    assert_near(heard_position(take, left + 2400), 0.55, 1e-5);
+    output = rig_render(1);
+    assert_int_equal(samples_last(output, 0), left + 24000 - 1);
+    assert_near(heard_position(output, left + 2400), 0.55, 1e-5);
     assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
 }
 
@@ -211,9 +212,9 @@ TEST(variations_never_repeat_and_follow_their_seed)
             game, &(foley_variations){sizeof(foley_variations), 3, clips, 0.8f, 1.2f, 0.5f, 2, 42});
         for (int i = 0; i < 24; i++) {
             foley_play(game, PLAIN(set));
-            struct take take = rig_render(6 * BLOCK_S);
-            levels[run][i] = take_at(take, 100, LEFT) / CENTRED;
-            int64_t length = take_last(take, levels[run][i] / 3);
+            struct samples output = rig_render(6 * BLOCK_S);
+            levels[run][i] = samples_at(output, 100, LEFT) / CENTRED;
+            int64_t length = samples_last(output, levels[run][i] / 3);
             shortest = length < shortest ? length : shortest;
             longest = length > longest ? length : longest;
             assert_true(!i || fabs(log(levels[run][i] / levels[run][i - 1])) > 1);
@@ -238,9 +239,9 @@ TEST(voice_that_is_played_and_faded_out_in_one_frame_is_heard)
                                 ? foley_play(game, PLAIN(foley_load_file(game, sandbox_path("a.wav"))))
                                 : foley_stream_file(game, NULL, sandbox_path("a.wav"));
         foley_stop(game, voice, 0.8);
-        struct take take = rig_render(192 * BLOCK_S);
-        assert_near(take_level(take_part(take, 0.19, 0.21), LEFT, 500), 0.75 * 0.5 * CENTRED, 0.005);
-        assert_near(take_last(take, 1e-4), 0.8 * RATE, BLOCK);
+        struct samples output = rig_render(192 * BLOCK_S);
+        assert_near(samples_level(samples_part(output, 0.19, 0.21), LEFT, 500), 0.75 * 0.5 * CENTRED, 0.005);
+        assert_near(samples_last(output, 1e-4), 0.8 * RATE, BLOCK);
         assert_int_equal(end_of(game, voice), FOLEY_END_STOPPED);
     }
 }

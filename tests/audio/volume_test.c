@@ -12,7 +12,7 @@ static void start_sound(const char *flags)
 static double heard_gain(void)
 {
     rig_render(0.1);
-    return take_peak(rig_render(0.02)) / (0.25 * CENTRED);
+    return samples_peak(rig_render(0.02)) / (0.25 * CENTRED);
 }
 
 static double gain_after(const char *command)

@@ -48,7 +48,7 @@ TEST(errors_name_the_field_and_change_nothing)
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_contains(rig_refusal(cases[i][0], "%s", cases[i][1]), cases[i][2]);
-    assert_near(take_level(rig_render(0.1), LEFT, 500), 0.5 * CENTRED, 1e-4);
+    assert_near(samples_level(rig_render(0.1), LEFT, 500), 0.5 * CENTRED, 1e-4);
     rig_call("set", "{'voice': 77, 'gain': 0}");
 }
 
@@ -62,7 +62,7 @@ TEST(batch_and_move_apply_their_good_entries_and_report_each_bad_one)
     assert_int_equal(json_array_size(json_at(reply, "errors")), 3);
     assert_int_equal(number_at(reply, "errors.1.index"), 2);
     assert_int_equal(number_at(rig_event("error"), "voice"), 2);
-    assert_near(take_level(rig_render(0.1), LEFT, 500), 0.4 * CENTRED, 1e-4);
+    assert_near(samples_level(rig_render(0.1), LEFT, 500), 0.4 * CENTRED, 1e-4);
 
     const struct __attribute__((packed)) {
         uint64_t voice;
@@ -74,7 +74,7 @@ TEST(batch_and_move_apply_their_good_entries_and_report_each_bad_one)
     assert_int_equal(json_array_size(json_at(reply, "errors")), 1);
     assert_contains(text_at(reply, "errors.0.message"), "gain");
     json_decref(reply);
-    assert_near(take_level(take_part(rig_render(0.2), 0.1, 0.2), LEFT, 500), 0.3 * CENTRED, 1e-4);
+    assert_near(samples_level(samples_part(rig_render(0.2), 0.1, 0.2), LEFT, 500), 0.3 * CENTRED, 1e-4);
 }
 
 TEST(descriptor_is_consumed_even_when_its_message_fails)
@@ -87,7 +87,7 @@ TEST(descriptor_is_consumed_even_when_its_message_fails)
     session_send(&rig.wire, false, "listener", NULL, wrong);
     session_send(&rig.wire, false, "clip", rig_args("{'clip': 1, 'fd': true}"), right);
     session_send(&rig.wire, false, "play", rig_args("{'voice': 1, 'clip': 1}"), -1);
-    assert_near(take_pitch(rig_render(0.5), LEFT), 900, 0.1);
+    assert_near(samples_pitch(rig_render(0.5), LEFT), 900, 0.1);
     assert_int_equal(process_descriptors(rig.pid), descriptors);
     close(wrong);
     close(right);
@@ -100,11 +100,11 @@ TEST(fed_stream_refuses_more_than_its_queue_and_reports_what_has_played)
     char *full = memset(keep(calloc(9601, 1)), '@', 9600);
     rig_call("feed", "{'voice': 1, 'data': '%s'}", full);
     assert_contains(rig_refusal("feed", "{'voice': 1, 'data': '@@'}"), "quota: data");
-    assert_near(take_at(rig_render(0.02), 0, LEFT), 0x4040 / 32768.0 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.02), 0, LEFT), 0x4040 / 32768.0 * CENTRED, 1e-6);
     assert_between(number_at(rig_event("played"), "frames"), 1, 1024);
     rig_call("feed", "{'voice': 1, 'data': '@@', 'end': true}");
     rig_render(0.2);
-    assert_int_equal(take_last(rig_output(0), 0), 4800);
+    assert_int_equal(samples_last(rig_output(0), 0), 4800);
     assert_string_equal(text_at(rig_event("ended"), "reason"), "finished");
 }
 
@@ -117,9 +117,9 @@ TEST(stop_by_channel_and_paused_world_work_without_the_library)
     rig_call("play", "{'voice': 1, 'clip': 1, 'channel': 5}");
     rig_call("loop", "{'voice': 2, 'clip': 3, 'channel': 5}");
     rig_call("stop", "{'channel': 5}");
-    struct take take = rig_render(0.1);
-    assert_near(take_level(take, LEFT, 500), 0, 1e-4);
-    assert_near(take_level(take, LEFT, 900), 0.2 * CENTRED, 1e-4);
+    struct samples output = rig_render(0.1);
+    assert_near(samples_level(output, LEFT, 500), 0, 1e-4);
+    assert_near(samples_level(output, LEFT, 900), 0.2 * CENTRED, 1e-4);
     assert_string_equal(text_at(rig_event("ended"), "reason"), "stopped");
     rig_call("state", "{'paused': true}");
     rig_call("play", "{'voice': 3, 'clip': 1}");
@@ -130,7 +130,7 @@ TEST(stop_by_channel_and_paused_world_work_without_the_library)
 
 TEST(same_messages_give_the_same_samples_however_time_is_cut_up)
 {
-    struct take takes[2];
+    struct samples outputs[2];
     for (int run = 0; run < 2; run++) {
         rig_start_daemon("--voices 8");
         rig_wire_tone(1, 500, 0.3, 0.1);
@@ -140,11 +140,11 @@ TEST(same_messages_give_the_same_samples_however_time_is_cut_up)
                      i, i - 10, i, i);
         for (int step = 0; step < (run ? 240 : 1); step++)
             rig_call("advance", "{'frames': %d}", run ? 100 : 24000);
-        takes[run] = rig_output(0);
+        outputs[run] = rig_output(0);
         rig_kill(15);
     }
-    assert_true(take_peak(takes[0]) > 0.05);
-    assert_near(take_difference(takes[0], takes[1]), 0, 0);
+    assert_true(samples_peak(outputs[0]) > 0.05);
+    assert_near(samples_difference(outputs[0], outputs[1]), 0, 0);
 }
 
 TEST(one_shot_that_has_expired_in_a_late_batch_is_never_heard)
@@ -155,7 +155,7 @@ TEST(one_shot_that_has_expired_in_a_late_batch_is_never_heard)
     rig_call("batch", "{'time': %f, 'messages': [['play', {'voice': 1, 'clip': 1}]]}", sent_s);
     assert_string_equal(text_at(rig_event("ended"), "reason"), "finished");
     rig_kill(15);
-    assert_near(take_peak(rig_output(0)), 0, 0);
+    assert_near(samples_peak(rig_output(0)), 0, 0);
 }
 
 TEST(debug_variable_traces_both_sides)
@@ -214,7 +214,7 @@ TEST(names_keys_and_words_may_be_bin)
 
     assert_int_equal(write(rig.wire.fd, out.data, out.end), out.end);
     buffer_finish(&out);
-    assert_near(take_level(rig_render(0.1), LEFT, 500), 0.25 * CENTRED, 1e-4);
+    assert_near(samples_level(rig_render(0.1), LEFT, 500), 0.25 * CENTRED, 1e-4);
 }
 
 RUN_TESTS(RIGGED(hello_comes_first_and_reports_the_limits), RIGGED(errors_name_the_field_and_change_nothing),

@@ -100,11 +100,11 @@ void stop_foley(void)
     rig_kill(SIGTERM);
 }
 
-struct take record_foley(double seconds)
+struct samples record_foley(double seconds)
 {
     assert_int_equal(
         process_run(FOLEYCTL " record --seconds %g %s", seconds, sandbox_path("heard.wav")).status, 0);
-    return take_read(sandbox_path("heard.wav"), 0);
+    return samples_read(sandbox_path("heard.wav"), 0);
 }
 
 void save_steady(const char *path, double level, double seconds)

@@ -33,7 +33,7 @@ void sleep_until(double time_s);
 /* Ends the daemon and the games, and keeps the sandbox. */
 void stop_foley(void);
 /* What foleyd mixes in the next so many seconds. */
-struct take record_foley(double seconds);
+struct samples record_foley(double seconds);
 
 /* A mono file of one constant level, so that the sum of a recording counts what was played. */
 void save_steady(const char *path, double level, double seconds);

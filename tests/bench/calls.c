@@ -102,7 +102,7 @@ void bench_frame(void)
         frame.clip = tone(game, 220, 1, 0.01);
         frame.shot = tone(game, 220, 0.05, 0.01);
         time_frames(&ours, &frame, foley_frame, 1);
-        assert_true(rig_status("voices.real") >= LOOPS && take_peak(record_foley(0.05)) > 0.001);
+        assert_true(rig_status("voices.real") >= LOOPS && samples_peak(record_foley(0.05)) > 0.001);
         stop_foley();
         in_child(run_openal, &theirs, 0);
         time_bare_frames(&bare, &frame);
@@ -139,10 +139,10 @@ static void pulse_shots(struct frame *frame)
 static double sum_of(const char *recording)
 {
     sleep_until(monotonic_s() + 0.3);
-    struct take take = sound_server_heard(recording, 1000);
+    struct samples output = sound_server_heard(recording, 1000);
     double sum = 0;
-    for (int64_t i = 0; i < take.frames; i++)
-        sum += take_at(take, i, LEFT);
+    for (int64_t i = 0; i < output.frames; i++)
+        sum += samples_at(output, i, LEFT);
     return sum;
 }
 

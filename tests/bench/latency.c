@@ -218,7 +218,7 @@ void bench_restart(void)
         double start_s = monotonic_s();
         rig.pid = process_start(FOLEYD " 2>/dev/null");
         samples_add(&times, time_to_sound(start_s, 0.1));
-        assert_int_equal(foley_wait_loaded(rig.games[0], PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_loaded(rig.games[0], TIMEOUT_S), FOLEY_OK);
         samples_add(&whole, (monotonic_s() - start_s) * 1000);
     }
     note("new daemon's start to the music", "%9.4g ms, at worst %.0f; <= 100: %s", samples_at(&times, 0.5),
@@ -295,7 +295,7 @@ static void load_much(struct samples *unused, int seconds)
         foley_clip clips[20];
         for (int i = 0; i < 20; i++)
             clips[i] = foley_load_file(game, sandbox_path("big.flac"));
-        foley_wait_loaded(game, PATIENCE_S);
+        foley_wait_loaded(game, TIMEOUT_S);
         for (int i = 0; i < 20; i++)
             foley_unload(game, clips[i]);
     }

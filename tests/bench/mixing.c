@@ -42,7 +42,7 @@ static double stepped_daemon_load(foley_clip moving)
         cpu_s = number ? cpu_s : process_cpu_s(rig.pid);
         if (frame < (int)(number * BLOCK_S * FRAME_RATE))
             post_frame(frame = (int)(number * BLOCK_S * FRAME_RATE), moving);
-        foley_wait_advance(rig.games[0], BLOCK, PATIENCE_S);
+        foley_wait_advance(rig.games[0], BLOCK, TIMEOUT_S);
     }
     return (process_cpu_s(rig.pid) - cpu_s) / (blocks * BLOCK_S) * 100;
 }
@@ -91,7 +91,7 @@ static void run_openal(struct samples *samples, int hrtf)
         }
         alcRenderSamplesSOFT(game.device, block, BLOCK);
     }
-    assert_true(take_peak((struct take){block, BLOCK, 2, RATE}) > 0.001);
+    assert_true(samples_peak((struct samples){block, BLOCK, 2, RATE}) > 0.001);
     samples_add(samples, (process_cpu_s(getpid()) - cpu_s - game_s) / (blocks * BLOCK_S) * 100);
 }
 
@@ -104,7 +104,7 @@ void bench_mixing(void)
         foley_set_reverb_preset(game, "generic", 0);
         double load = (hrtf ? stepped_daemon_load : daemon_load)(tone(game, 220, 1, 0.01));
         bool whole = rig_status("voices.real") == LOOPS && rig_status("mixer.sheddings") == 0;
-        assert_true(take_peak(hrtf ? rig_output(0) : record_foley(0.05)) > 0.001);
+        assert_true(samples_peak(hrtf ? rig_output(0) : record_foley(0.05)) > 0.001);
         stop_foley();
         /* A round in which voices were shed did less work. It counts for neither side, since a shared machine
          * is slow for seconds at a time. */
@@ -118,11 +118,11 @@ void bench_mixing(void)
     report("  with HRTF", "%", &ours[1], &theirs[1], 1.25);
 }
 
-static double voices_heard(struct take take)
+static double voices_heard(struct samples output)
 {
     double sum = 0;
-    for (int64_t i = 0; i < take.frames; i++)
-        sum += take_at(take, i, LEFT);
+    for (int64_t i = 0; i < output.frames; i++)
+        sum += samples_at(output, i, LEFT);
     return sum / (FAINT * CENTRED);
 }
 
@@ -138,7 +138,7 @@ void bench_loops(void)
         foley_clip clip = foley_load_file(game, file);
         for (int i = 0; i < LOOPS; i++)
             foley_loop(game, PLAIN(clip));
-        foley_wait_loaded(game, PATIENCE_S);
+        foley_wait_loaded(game, TIMEOUT_S);
         sleep_until(monotonic_s() + 0.3);
         double cpu_s = process_cpu_s(rig.pid);
         sleep_until(monotonic_s() + SPAN_S);
@@ -153,7 +153,7 @@ void bench_loops(void)
         sleep_until(monotonic_s() + SPAN_S);
         samples_add(&theirs, (process_cpu_s(server.pid) - cpu_s) / SPAN_S * 100);
         process_end(scsynth_record(heard, 1), 0);
-        assert_near(voices_heard(take_part(take_read(heard, 0), 0.5, 0.6)) / 4800, LOOPS, 0.5);
+        assert_near(voices_heard(samples_part(samples_read(heard, 0), 0.5, 0.6)) / 4800, LOOPS, 0.5);
         scsynth_stop(&server);
     }
     report("CPU for 256 plain loops, against scsynth", "%", &ours, &theirs, 0.75);
@@ -179,10 +179,10 @@ static bool are_all_heard(const struct scsynth *server, foley_clip clip, int rat
     bool on_time = monotonic_s() < start_s + 1.05;
     process_end(recorder, 0);
     foley_update(rig.game_count ? rig.games[0] : NULL);
-    struct take take = take_read(path, 0);
+    struct samples output = samples_read(path, 0);
     int played = rate / 200 * 200;
-    return on_time && voices_heard(take) / (0.05 * RATE) > played * 0.995 &&
-           take_last(take, FAINT / 4) - take_onset(take, FAINT / 4) < 1.15 * RATE;
+    return on_time && voices_heard(output) / (0.05 * RATE) > played * 0.995 &&
+           samples_last(output, FAINT / 4) - samples_onset(output, FAINT / 4) < 1.15 * RATE;
 }
 
 /* Climbs until a rate has failed twice running. */
@@ -225,9 +225,9 @@ void bench_virtual(void)
             float radius = i < 128 ? 8 : 20 + (float)(i % 100);
             foley_loop(game, AT(clip, radius * cosf((float)i), 0, radius * sinf((float)i)));
         }
-        foley_wait_loaded(game, PATIENCE_S);
+        foley_wait_loaded(game, TIMEOUT_S);
         samples_add(&loads[round % 2], daemon_load((foley_clip){0}));
-        assert_true(rig_status("voices.real") == 128 && take_peak(record_foley(0.05)) > 0.001);
+        assert_true(rig_status("voices.real") == 128 && samples_peak(record_foley(0.05)) > 0.001);
         stop_foley();
     }
     report("CPU for 10,000 voices, against their 128 real ones alone", "%", &loads[0], &loads[1], 2);
@@ -254,7 +254,7 @@ void bench_idle(void)
         return;
     struct sound_server server = sound_server_start(PIPEWIRE);
     foley *game = rig_start(ON_DEVICE);
-    foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.1))), PATIENCE_S);
+    foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.1))), TIMEOUT_S);
     process_start("pactl subscribe >/dev/null");
     sleep_until(monotonic_s() + 4);
     double before = wakeups(rig.pid);
@@ -274,7 +274,7 @@ static void measure_growth(const char *what, int count)
     foley_loop(game, PLAIN(clip));
     soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, 2, 60 * 44100, .hz = 0},
                    sandbox_path("music.ogg"));
-    foley_wait_advance(game, BLOCK, PATIENCE_S);
+    foley_wait_advance(game, BLOCK, TIMEOUT_S);
     double cpu_s = process_cpu_s(rig.pid), kib = (double)process_figure(rig.pid, "RssAnon");
     for (int i = 0; i < count; i++) {
         if (strcmp(what, "voices") == 0)
@@ -286,7 +286,7 @@ static void measure_growth(const char *what, int count)
         else
             rig_game("one of many");
     }
-    foley_wait_advance(game, BLOCK, PATIENCE_S);
+    foley_wait_advance(game, BLOCK, TIMEOUT_S);
     note(formatted("each of %d %s", count, what), "%9.3g us, %.3g KiB",
          (process_cpu_s(rig.pid) - cpu_s) * 1e6 / count,
          ((double)process_figure(rig.pid, "RssAnon") - kib) / count);

@@ -42,7 +42,7 @@ ssize_t __wrap_socket_send(int socket, const void *bytes, size_t size, const int
 int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
     (void)fds, (void)count, (void)timeout, (void)mask;
-    lab_pump();
+    embedded_pump();
     return 0;
 }
 
@@ -85,11 +85,11 @@ static void play_a_game(const char *path, const char *missing)
     check(foley_set_loops(game, &(foley_emitter){1, clips[0], {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}, 1) ==
           FOLEY_OK);
     check(foley_set_channel_name(game, 1, "music") == FOLEY_OK);
-    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
-    foley_wait_advance(game, 1024, PATIENCE_S);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+    foley_wait_advance(game, 1024, TIMEOUT_S);
     foley_stop_all(game, 0);
     foley_unload(game, clips[0]);
-    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
     foley_close(game);
 }
 
@@ -97,18 +97,18 @@ TEST(library_and_daemon_survive_every_failed_allocation_of_a_game)
 {
     const char *path = sandbox_path("a.ogg"), *missing = sandbox_path("missing.wav");
     soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, .frames = 4800}, path);
-    lab_start(8);
+    embedded_start(8);
     long n = 0;
     do {
         countdown = ++n;
         play_a_game(path, missing);
-        while (!list_is_empty(&lab.hub->clients))
-            lab_pump();
-        assert_int_equal(lab.hub->memory_bytes, 0);
+        while (!list_is_empty(&embedded.hub->clients))
+            embedded_pump();
+        assert_int_equal(embedded.hub->memory_bytes, 0);
     } while (!countdown);
     countdown = 0;
     assert_true(n > 80);
-    lab_stop();
+    embedded_stop();
 }
 
 static struct buffer raw_messages(void)
@@ -145,29 +145,29 @@ TEST(daemon_survives_every_failed_allocation_of_a_raw_client)
 {
     struct buffer bytes = raw_messages();
     struct fault fault;
-    lab_open_hub(8);
+    embedded_open_hub(8);
     long n = 0;
     do {
-        struct client *client = client_open(lab.hub, &fault, 1, true, &fault);
+        struct client *client = client_open(embedded.hub, &fault, 1, true, &fault);
         buffer_append(&client->reader.bytes, bytes.data, bytes.end);
         countdown = ++n;
         while (!client->doomed && (buffer_size(&client->reader.bytes) || client->is_waiting)) {
             client_work(client);
-            lab_work();
+            embedded_work();
         }
         client_close(client);
-        while (!list_is_empty(&lab.hub->clients))
-            lab_work();
-        assert_int_equal(lab.hub->memory_bytes, 0);
+        while (!list_is_empty(&embedded.hub->clients))
+            embedded_work();
+        assert_int_equal(embedded.hub->memory_bytes, 0);
     } while (!countdown);
     countdown = 0;
     assert_true(n > 30);
-    lab_close_hub();
+    embedded_close_hub();
 }
 
 TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_audio_thread)
 {
-    lab_start(8);
+    embedded_start(8);
     foley *game = foley_open("game", NULL);
     foley_clip clip = steady(game, 0.1, 0.02);
     foley_set_reverb_preset(game, "cave", 0);
@@ -184,17 +184,17 @@ TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_au
         foley_update(game);
         assert_true(frame < 30 || allocations == before);
         assert_true(frame < 30 || writes == 1);
-        assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
-        foley_wait_advance(game, 800, PATIENCE_S);
+        assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+        foley_wait_advance(game, 800, TIMEOUT_S);
     }
-    lab.hub->job_packet.job->kind = JOB_ADVANCE;
-    lab.hub->job_packet.job->frames = RATE;
-    engine_submit(lab.hub->engine, &lab.hub->job_packet);
+    embedded.hub->job_packet.job->kind = JOB_ADVANCE;
+    embedded.hub->job_packet.job->frames = RATE;
+    engine_submit(embedded.hub->engine, &embedded.hub->job_packet);
     long before = allocations;
-    engine_run_pending(lab.hub->engine);
+    engine_run_pending(embedded.hub->engine);
     assert_int_equal(allocations, before);
     foley_close(game);
-    lab_stop();
+    embedded_stop();
 }
 
 RUN_TESTS(RIGGED(library_and_daemon_survive_every_failed_allocation_of_a_game),

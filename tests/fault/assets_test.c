@@ -20,7 +20,7 @@ static double level_after_restart(double hz)
 {
     rig_outage(0.3);
     rig_start("");
-    return take_level(take_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
+    return samples_level(samples_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
 }
 
 TEST(file_that_has_changed_plays_on_with_one_warning)
@@ -80,7 +80,7 @@ TEST(orderly_restarts_during_a_load_are_not_deaths)
         AWAIT((foley_update(game), game->link.state != LINK_DOWN));
         AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 2);
     }
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(stream_that_kills_each_daemon_just_after_it_opens_is_given_up)
@@ -88,15 +88,15 @@ TEST(stream_that_kills_each_daemon_just_after_it_opens_is_given_up)
     foley *game = rig_start("--clock real");
     foley_voice voice = loop_file(game, true);
     for (int death = 0; death < 3; death++) {
-        assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
         /* However slow this machine is, the stream has only just opened. */
-        CONTAINER(game->voices.next, struct voice, link)->asset->opened_s += PATIENCE_S;
+        CONTAINER(game->voices.next, struct voice, link)->asset->opened_s += TIMEOUT_S;
         rig_kill(SIGKILL);
         AWAIT((foley_update(game), game->link.state == LINK_DOWN));
         rig_start_daemon("--clock real");
     }
-    assert_int_equal(foley_wait_voice(game, voice, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_voice(game, voice, TIMEOUT_S), FOLEY_OK);
     assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "a.wav: foleyd died 3 times");
 }
 
@@ -105,7 +105,7 @@ TEST(stream_that_has_played_for_a_while_is_not_blamed_for_deaths)
     foley *game = rig_start("--clock real");
     foley_voice voice = loop_file(game, true);
     for (int death = 0; death < 4; death++) {
-        assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         AWAIT((foley_update(game), list_is_empty(&game->just_opened)));
         rig_kill(SIGKILL);
         rig_start("--clock real");
@@ -137,7 +137,7 @@ TEST(game_with_no_free_descriptor_is_told_so_and_its_load_waits)
     assert_string_equal(next_event(game, FOLEY_EVENT_ERROR).message, status.problem);
     assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).type, FOLEY_EVENT_NONE);
 
-    assert_near(take_level(rig_render(0.1), LEFT, 500), 0.5 * CENTRED, 0.001);
+    assert_near(samples_level(rig_render(0.1), LEFT, 500), 0.5 * CENTRED, 0.001);
     foley_get_status(game, &status);
     assert_string_equal(status.problem, "");
 }

@@ -29,7 +29,7 @@ static void expect_refusal(const char *cause)
     struct outcome outcome = process_run(FOLEYCTL " restart");
     assert_contains(outcome.text, cause);
     assert_int_equal(outcome.status, 1);
-    assert_near(take_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(check_names_every_mistake_and_touches_nothing)
@@ -92,7 +92,7 @@ TEST(check_that_hangs_holds_up_nobody_and_is_given_up)
     assert_int_equal(mkfifo(sandbox_path("foley/foley.conf"), 0600), 0);
     session_send(&rig.wire, true, "restart", NULL, -1);
     AWAIT(strstr(rig_log(), "asks for a restart"));
-    assert_near(take_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
     assert_null(strstr(rig_log(), "had not ended"));
     assert_null(session_result(&rig.wire));
     assert_contains(rig.wire.fault.message, "had not ended after");

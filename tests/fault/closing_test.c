@@ -7,7 +7,7 @@ static struct session greet(int level, int level_in_use)
 {
     struct session session;
     assert_true(session_connect(&session, NULL));
-    session.timeout_s = PATIENCE_S;
+    session.timeout_s = TIMEOUT_S;
     session.welcome = session_call(&session, "hello", json_pack("{si sb}", "level", level, "events", true));
     assert_int_equal(number_at(session.welcome, "level"), level_in_use);
     return session;
@@ -17,7 +17,7 @@ static struct session greet(int level, int level_in_use)
 static const char *last_words(struct session *session)
 {
     json_t *events = json_array();
-    for (json_t *event; (event = session_event(session, PATIENCE_S));)
+    for (json_t *event; (event = session_event(session, TIMEOUT_S));)
         json_array_append_new(events, event);
     const char *text = keep(json_dumps(events, JSON_COMPACT));
     json_decref(events);

@@ -20,13 +20,13 @@ static foley *start_bystander(const char *flags)
     foley_loop(game, PLAIN(tone(game, 1000, 1, 0.3)));
     rig_render(0.02);
     assert_true(session_open(&other, NULL, "other"));
-    other.timeout_s = PATIENCE_S;
+    other.timeout_s = TIMEOUT_S;
     return game;
 }
 
 static void check_bystander(void)
 {
-    assert_near(take_level(rig_render(0.02), LEFT, 1000), 0.3 * CENTRED, 0.003);
+    assert_near(samples_level(rig_render(0.02), LEFT, 1000), 0.3 * CENTRED, 0.003);
 }
 
 static void finish(void)
@@ -201,7 +201,7 @@ TEST(client_that_never_says_hello_is_dropped)
 {
     rig_start_daemon("");
     assert_true(session_connect(&other, NULL));
-    other.timeout_s = PATIENCE_S;
+    other.timeout_s = TIMEOUT_S;
     assert_null(session_result(&other));
     assert_contains(other.fault.message, "hello: it must come within");
     session_close(&other);
@@ -242,10 +242,10 @@ TEST(full_disk_ends_the_recording_and_nothing_else)
     rig.prefix = "ulimit -f 64;";
     foley *game = rig_start("");
     foley_voice voice = foley_play(game, PLAIN(steady(game, 0.5, 1)));
-    assert_int_equal(foley_wait_advance(game, 2 * RATE, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_advance(game, 2 * RATE, TIMEOUT_S), FOLEY_OK);
     assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
     assert_contains(text_at(rig_call("status", "{}"), "output.problem"), "mix.wav ends after");
-    assert_near(take_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
 enum { NOBODY = 65534 };
@@ -323,7 +323,7 @@ TEST(names_are_shown_as_text_whatever_they_contain)
     assert_int_equal(process_run(FOLEYCTL " volume \"$NAME\" 50%%").status, 0);
     rig_kill(SIGTERM);
     rig_start("");
-    assert_near(take_peak(rig_render(0.1)), 0.25 * CENTRED, 1e-3);
+    assert_near(samples_peak(rig_render(0.1)), 0.25 * CENTRED, 1e-3);
     char *shown = process_run("for c in clients voices 'voices --json' 'status --json'; do " FOLEYCTL
                               " $c; done; cat %s %s",
                               sandbox_path("log"), sandbox_path("foley/state"))

@@ -39,9 +39,9 @@ static bool has_played_tone_since(const struct scene *scene, int64_t first_frame
     foley_update(scene->game);
     if ((double)(frames_recorded(scene) - first_frame) < TONE_S * RATE)
         return false;
-    struct take take = sound_server_heard(scene->recording, TONE_S);
-    return fabs(take_rms(take, LEFT) * M_SQRT2 - 0.5 * CENTRED) < 0.02 &&
-           fabs(take_pitch(take, LEFT) - 1000) < 50;
+    struct samples output = sound_server_heard(scene->recording, TONE_S);
+    return fabs(samples_rms(output, LEFT) * M_SQRT2 - 0.5 * CENTRED) < 0.02 &&
+           fabs(samples_pitch(output, LEFT) - 1000) < 50;
 }
 
 static void await_tone(const struct scene *scene)
@@ -247,7 +247,7 @@ TEST(abandoned_device_thread_leaves_its_owner_alone)
 {
     pid_t server = sound_server_start(PULSEAUDIO).pids[0], child = fork();
     if (child == 0) {
-        alarm(PATIENCE_S);
+        alarm(TIMEOUT_S);
         _exit(close_while_hung(server));
     }
     assert_int_equal(process_end(child, 0), 0);

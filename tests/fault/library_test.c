@@ -68,7 +68,7 @@ TEST(null_and_stale_handles_are_harmless)
         call_everything(game, ids[i]);
     }
     foley_close(NULL);
-    assert_near(take_at(rig_render(0.1), 100, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 100, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(struct_of_an_older_or_newer_size_is_read_and_written_only_so_far)
@@ -77,7 +77,7 @@ TEST(struct_of_an_older_or_newer_size_is_read_and_written_only_so_far)
     foley_sound older = *WITH(sound_of(steady(game, 0.5, 1)), s.size = offsetof(foley_sound, pitch),
                               s.gain = 0.5f, s.pitch = NAN);
     foley_voice voice = foley_loop(game, &older);
-    assert_near(take_at(rig_render(0.1), 100, LEFT), 0.25 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 100, LEFT), 0.25 * CENTRED, 1e-6);
     foley_voice_info info = {offsetof(foley_voice_info, offset), 0, 0, -7, -7};
     foley_get_voice(game, voice, &info);
     assert_true(info.position > 0.09 && info.offset == -7);
@@ -164,7 +164,7 @@ TEST(child_of_fork_cannot_disturb_the_parent_and_exec_inherits_nothing)
         _exit(!refused);
     }
     assert_int_equal(process_end(child, 0), 0);
-    assert_near(take_at(rig_render(0.1), 100, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 100, LEFT), 0.5 * CENTRED, 1e-6);
     assert_string_equal(process_run("ls /proc/self/fd | wc -l").text, before);
 }
 
@@ -176,9 +176,9 @@ TEST(poll_loop_is_woken_by_its_descriptor_and_timeout)
     foley_voice voice = foley_play(game, PLAIN(steady(game, 0.1, 0.2)));
     for (; foley_get_voice(game, voice, NULL) != FOLEY_VOICE_ENDED; turns++) {
         int timeout_ms = foley_timeout_ms(game);
-        assert_true(
-            poll(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms < 0 ? 1000 * PATIENCE_S : timeout_ms) > 0 ||
-            timeout_ms >= 0);
+        assert_true(poll(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms < 0 ? 1000 * TIMEOUT_S : timeout_ms) >
+                        0 ||
+                    timeout_ms >= 0);
         foley_update(game);
     }
     assert_between(turns, 2, 100);
@@ -207,7 +207,7 @@ TEST(nonsense_from_the_socket_is_an_outage_like_any_other)
     }
     close(listener);
     rig_start("");
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
 TEST(handle_of_one_connection_means_nothing_to_another)
@@ -219,7 +219,7 @@ TEST(handle_of_one_connection_means_nothing_to_another)
     assert_int_not_equal(voice.id, others.id);
     foley_stop(other, voice, 0);
     assert_int_equal(foley_loop(other, PLAIN(clip)).id, 0);
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.3 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.3 * CENTRED, 1e-6);
     rig_close_game(one);
     assert_int_not_equal(steady(rig_game("again"), 0.1, 1).id, clip.id);
 }

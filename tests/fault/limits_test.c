@@ -15,7 +15,7 @@ static struct session *another(void)
 {
     struct session *session = &others[other_count++];
     assert_true(session_open(session, NULL, "other"));
-    session->timeout_s = PATIENCE_S;
+    session->timeout_s = TIMEOUT_S;
     return session;
 }
 
@@ -47,8 +47,8 @@ static void load_and_play(const char *path)
         foley_play(rig.games[game], WITH(sound_of(clip), s.gain = 0.25f));
         foley_update(rig.games[game]);
     }
-    assert_int_equal(foley_wait_loaded(rig.games[0], PATIENCE_S), FOLEY_OK);
-    assert_between(take_level(rig_render(0.1), LEFT, 500) / rig.game_count, 0.08, 0.1);
+    assert_int_equal(foley_wait_loaded(rig.games[0], TIMEOUT_S), FOLEY_OK);
+    assert_between(samples_level(rig_render(0.1), LEFT, 500) / rig.game_count, 0.08, 0.1);
     assert_null(strstr(rig_log(), "connection of game"));
 }
 
@@ -147,7 +147,7 @@ TEST(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit)
     file_write(data.path, "", 0);
     assert_int_equal(truncate(data.path, 200 << 20), 0);
     foley_load(game, &data);
-    assert_true(take_level(rig_render(0.1), LEFT, 500) > 0.16);
+    assert_true(samples_level(rig_render(0.1), LEFT, 500) > 0.16);
     assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "address space is limited to 98 MiB");
 }
 

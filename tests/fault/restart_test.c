@@ -24,7 +24,7 @@ TEST(game_that_starts_before_the_daemon_says_why_and_is_heard_later)
     foley_get_status(game, &status);
     assert_contains(status.problem, sandbox_path("socket"));
     rig_start("");
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
     assert_int_equal(next_event(game, FOLEY_EVENT_CONNECTED).type, FOLEY_EVENT_CONNECTED);
     rig_outage(0);
     assert_contains(next_event(game, FOLEY_EVENT_DISCONNECTED).message, "gone");
@@ -43,10 +43,10 @@ TEST(voice_fades_in_where_it_would_be_with_pitch_doppler_and_loop_points)
     foley_get_voice(game, voice, &info);
     assert_near(info.offset, (96 * BLOCK_S + 7) * speed, 0.005);
     rig_start("--resampler linear");
-    struct take take = rig_render(0.2);
-    assert_near((heard_position(take, 4800) + 1) / scale - 1, 1 + fmod((96 * BLOCK_S + 7.1) * speed, 1),
+    struct samples output = rig_render(0.2);
+    assert_near((heard_position(output, 4800) + 1) / scale - 1, 1 + fmod((96 * BLOCK_S + 7.1) * speed, 1),
                 0.005);
-    assert_between(take_largest_step(take), 0, 1e-4);
+    assert_between(samples_largest_step(output), 0, 1e-4);
 }
 
 TEST(changes_made_in_the_outage_are_what_comes_back)
@@ -79,7 +79,7 @@ TEST(fades_in_progress_go_on_from_where_they_would_be)
     foley_stop(game, voice, 4);
     rig_outage(0.94);
     rig_start("");
-    assert_near(take_at(rig_render(0.2), 4800, LEFT) / CENTRED, 0.8 * 0.5 * 0.75 * 2 * 0.5 * 0.74, 0.003);
+    assert_near(samples_at(rig_render(0.2), 4800, LEFT) / CENTRED, 0.8 * 0.5 * 0.75 * 2 * 0.5 * 0.74, 0.003);
     rig_render(3);
     assert_int_equal(end_of(game, voice), FOLEY_END_STOPPED);
 }
@@ -96,7 +96,7 @@ TEST(one_shots_that_expire_in_the_outage_end_once_and_are_never_heard)
     }
     rig_outage(0.6);
     rig_start("");
-    assert_near(take_peak(rig_render(0.5)), 0, 0);
+    assert_near(samples_peak(rig_render(0.5)), 0, 0);
     int ends = 0;
     while (next_event(game, FOLEY_EVENT_ENDED).type)
         ends++;
@@ -121,7 +121,7 @@ TEST(restart_honours_waiting_ending_pausing_following_and_limits)
     foley_set_state(game, true, NULL, 0, 0);
     rig_outage(50);
     rig_start("");
-    assert_near(take_peak(rig_render(48 * BLOCK_S)), 0, 0);
+    assert_near(samples_peak(rig_render(48 * BLOCK_S)), 0, 0);
     foley_set_state(game, false, NULL, 0, 0);
     rig_outage(1);
     rig_start("");
@@ -171,12 +171,12 @@ TEST(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors
     assert_between(process_descriptors(getpid()) - descriptors, 0, 1);
     rig_outage(1);
     rig_start_daemon("");
-    foley_wait_connected(game, PATIENCE_S);
+    foley_wait_connected(game, TIMEOUT_S);
     AWAIT(rig_status("voices.started") == 1);
     rig_call("advance", "{'frames': 4800}");
-    assert_near(take_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
     assert_between(rig_status("clients.1.clips"), 1, MAX_UNANSWERED_FDS);
-    foley_wait_loaded(game, PATIENCE_S);
+    foley_wait_loaded(game, TIMEOUT_S);
     assert_int_equal(rig_status("clients.1.clips"), 1001);
 }
 
@@ -195,7 +195,7 @@ TEST(client_with_its_limit_of_voices_restores_and_stays_bounded_meanwhile)
     assert_int_equal(status.voices, LIMIT_VOICES);
     assert_true(status.dropped_events > 0);
     rig_start("");
-    assert_true(take_peak(rig_render(0.1)) > 0.05);
+    assert_true(samples_peak(rig_render(0.1)) > 0.05);
     assert_int_equal(rig_status("voices.real") + rig_status("voices.virtual"), LIMIT_VOICES);
 }
 
@@ -213,19 +213,19 @@ TEST(load_that_meets_three_deaths_fails_alone_until_it_is_loaded_again)
         AWAIT((foley_update(game), game->link.state == LINK_GREETING || game->link.state == LINK_UP));
         AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 2);
     }
-    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
     foley_clip_info info = FOLEY_CLIP_INFO_INIT;
     assert_int_equal(foley_get_clip(game, clips[0], &info), FOLEY_ERROR_BAD_FILE);
     assert_contains(foley_last_error(), "died 3 times");
     foley_loop(game, PLAIN(clips[0]));
     foley_loop(game, PLAIN(clips[1]));
     foley_loop(game, PLAIN(steady(game, 0.1, 1)));
-    assert_near(take_at(rig_render(0.1), 4000, LEFT), 0.3 * CENTRED, 1e-6);
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.3 * CENTRED, 1e-6);
 }
 
 static bool is_heard(double level)
 {
-    return take_peak(rig_output(0)) > level;
+    return samples_peak(rig_output(0)) > level;
 }
 
 TEST(hang_blocks_nothing_and_leaves_no_burst_of_old_sounds)
@@ -233,18 +233,18 @@ TEST(hang_blocks_nothing_and_leaves_no_burst_of_old_sounds)
     foley *game = rig_start("--clock real");
     foley_clip shot = steady(game, 0.5, 0.05), hum = steady(game, 0.01, 1);
     foley_loop(game, PLAIN(hum));
-    foley_wait_loaded(game, PATIENCE_S);
+    foley_wait_loaded(game, TIMEOUT_S);
     kill(rig.pid, SIGSTOP);
     foley_voice last = {0};
     AWAIT((last = foley_play(game, PLAIN(shot)), !is_connected(game)));
     assert_contains(next_event(game, FOLEY_EVENT_DISCONNECTED).message, "does not answer");
-    assert_int_equal(foley_wait_voice(game, last, PATIENCE_S), FOLEY_OK);
+    assert_int_equal(foley_wait_voice(game, last, TIMEOUT_S), FOLEY_OK);
     double ended = foley_clock(game);
     AWAIT(foley_clock(game) > ended + 2 * LATE_S);
     kill(rig.pid, SIGCONT);
     foley_loop(game, WITH(sound_of(hum), s.gain = 10));
     AWAIT((foley_update(game), is_heard(0.05)));
-    assert_between(take_peak(rig_output(0)), 0.05, 0.1);
+    assert_between(samples_peak(rig_output(0)), 0.05, 0.1);
 }
 
 TEST(terminated_daemon_fades_out_and_exits_with_success)
@@ -253,9 +253,9 @@ TEST(terminated_daemon_fades_out_and_exits_with_success)
     foley_voice voice = foley_loop(game, PLAIN(tone(game, 100, 1, 0.5)));
     AWAIT((foley_update(game), is_heard(0.35)));
     assert_int_equal(rig_kill(SIGTERM), 0);
-    struct take take = rig_output(0);
-    assert_between(take_largest_step(take), 0, 2 * 0.5 * CENTRED * 2 * M_PI * 100 / RATE);
-    assert_near(take_at(take, take.frames - 1, LEFT), 0, 1e-6);
+    struct samples output = rig_output(0);
+    assert_between(samples_largest_step(output), 0, 2 * 0.5 * CENTRED * 2 * M_PI * 100 / RATE);
+    assert_near(samples_at(output, output.frames - 1, LEFT), 0, 1e-6);
     assert_false(is_connected(game));
     assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
     assert_int_not_equal(access(sandbox_path("socket"), F_OK), 0);
@@ -294,7 +294,7 @@ static void play_scene(foley *game, int number)
 
 TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
 {
-    struct take takes[2];
+    struct samples outputs[2];
     double offsets[2][3];
     for (int disturbed = 0; disturbed < 2; disturbed++) {
         foley *games[] = {rig_start("--resampler linear"), rig_game("b"), rig_game("c")};
@@ -311,7 +311,7 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
             rig_outage(gap_s + BLOCK_S);
             rig_start("--resampler linear");
         }
-        takes[disturbed] = take_part(rig_render(0.2), 0.1, 0.2);
+        outputs[disturbed] = samples_part(rig_render(0.2), 0.1, 0.2);
         for (int i = 0; i < 3; i++) {
             foley_voice_info info = FOLEY_VOICE_INFO_INIT;
             foley_get_voice(
@@ -324,10 +324,10 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
     }
     for (int side = LEFT; side <= RIGHT; side++) {
         /* The rulers give the level at 0 Hz, in which 10 ms would show as 0.0004. */
-        assert_near(take_level(takes[1], side, 0), take_level(takes[0], side, 0), 0.0004);
+        assert_near(samples_level(outputs[1], side, 0), samples_level(outputs[0], side, 0), 0.0004);
         for (int i = 0; i < 3; i++) {
-            assert_near(decibels(take_level(takes[1], side, 500 * (i + 1)) /
-                                 take_level(takes[0], side, 500 * (i + 1))),
+            assert_near(decibels(samples_level(outputs[1], side, 500 * (i + 1)) /
+                                 samples_level(outputs[0], side, 500 * (i + 1))),
                         0, 0.1);
             assert_near(offsets[1][i], offsets[0][i], 0.01);
         }

@@ -29,7 +29,7 @@ TEST(boehms_collector_can_stop_the_librarys_thread)
 {
     pid_t child = fork();
     if (child == 0) {
-        alarm(PATIENCE_S);
+        alarm(TIMEOUT_S);
         GC_INIT();
         GC_allow_register_threads();
         foley_generator generator = FOLEY_GENERATOR_INIT;
@@ -56,11 +56,11 @@ TEST(mono_collects_and_exits_without_closing)
     for (int i = 0; i < 6; i++) {
         struct outcome ran =
             process_run("env LD_LIBRARY_PATH=build MONO_THREADS_SUSPEND=%s timeout -s KILL %d mono %s %s",
-                        modes[i / 2], PATIENCE_S, sandbox_path("game.exe"), i % 2 ? "idle" : "busy");
+                        modes[i / 2], TIMEOUT_S, sandbox_path("game.exe"), i % 2 ? "idle" : "busy");
         assert_string_equal(ran.text, "collected\n");
         assert_int_equal(ran.status, 0);
     }
-    assert_near(take_peak(rig_output(0)), 0.25, 0.01);
+    assert_near(samples_peak(rig_output(0)), 0.25, 0.01);
 }
 
 TEST(signals_for_the_process_never_go_to_the_librarys_thread)
@@ -73,7 +73,7 @@ TEST(signals_for_the_process_never_go_to_the_librarys_thread)
         sigaddset(&one, numbers[i]);
         pthread_sigmask(SIG_BLOCK, &one, NULL);
         kill(getpid(), numbers[i]);
-        assert_int_equal(sigtimedwait(&one, NULL, &(struct timespec){PATIENCE_S, 0}), numbers[i]);
+        assert_int_equal(sigtimedwait(&one, NULL, &(struct timespec){TIMEOUT_S, 0}), numbers[i]);
         pthread_sigmask(SIG_UNBLOCK, &one, NULL);
     }
 }

@@ -71,7 +71,7 @@ int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeou
 {
     (void)fds, (void)count, (void)timeout, (void)mask;
     sim.time_s += 0.0005;
-    lab_pump();
+    embedded_pump();
     return 0;
 }
 
@@ -317,7 +317,7 @@ static void compare_voice(struct game *game, const struct voice *voice)
 {
     struct seen_voice seen;
     unsigned long long id = voice->object.id;
-    CHECK(lab_see_voice(game->name, id, &seen), "voice %llu", id);
+    CHECK(embedded_see_voice(game->name, id, &seen), "voice %llu", id);
     uint64_t fields =
         (SOUND_LIVE_FIELDS | BIT(VOICE_channel) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale)) &
         ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0);
@@ -338,7 +338,7 @@ static void compare_world(struct game *game)
     const foley *audio = game->audio;
     const struct mix *mix = &audio->mix;
     struct seen_world seen;
-    lab_see_world(game->name, &seen);
+    embedded_see_world(game->name, &seen);
     int clips = 0, ducks = 0;
     LIST_EACH (link, &audio->clips)
         clips += CONTAINER(link, struct clip, link)->known;
@@ -378,7 +378,7 @@ static void advance(int blocks)
     /* One round may start a waiting loop again, and the next bring the news of its refusal. */
     for (int round = 0; round < 2 * KEYS; round++)
         sync_all();
-    CHECK(lab_sources_are_sound(), "sources");
+    CHECK(embedded_sources_are_sound(), "sources");
 }
 
 static void step(void)
@@ -390,10 +390,10 @@ static void step(void)
     } else if (choice < 82) {
         foley_update(game->audio);
     } else if (choice < 88) {
-        lab_pump();
-    } else if (choice < 90 || (choice < 93 && !lab_is_up())) {
-        lab_is_up() ? lab_stop() : lab_start(CAP);
-    } else if (lab_is_up()) {
+        embedded_pump();
+    } else if (choice < 90 || (choice < 93 && !embedded_is_up())) {
+        embedded_is_up() ? embedded_stop() : embedded_start(CAP);
+    } else if (embedded_is_up()) {
         advance(1 + below(30));
         for (int i = 0; i < GAMES; i++)
             compare_world(&sim.games[i]);
@@ -406,8 +406,8 @@ static void step(void)
 
 static void wind_down(void)
 {
-    if (!lab_is_up())
-        lab_start(CAP);
+    if (!embedded_is_up())
+        embedded_start(CAP);
     for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
         foley_stop_all(game->audio, 0);
         foley_free_curve(game->audio, game->curve);
@@ -415,7 +415,7 @@ static void wind_down(void)
             foley_unload(game->audio, game->clips[i]);
     }
     advance(20);
-    CHECK(lab_sources_in_use() == 0, "%d", lab_sources_in_use());
+    CHECK(embedded_sources_in_use() == 0, "%d", embedded_sources_in_use());
     for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
         const foley *audio = game->audio;
         take_events(game);
@@ -428,7 +428,7 @@ static void wind_down(void)
         foley_close(game->audio);
     }
     CHECK(sim.generators == 0, "%d", sim.generators);
-    lab_stop();
+    embedded_stop();
 }
 
 static void simulate(uint64_t seed)
@@ -436,7 +436,7 @@ static void simulate(uint64_t seed)
     memset(&sim, 0, sizeof sim);
     sim.seed = sim.random = seed;
     sim.time_s = 1000;
-    lab_start(CAP);
+    embedded_start(CAP);
     for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
         game->name = game == sim.games ? "one" : "other";
         game->audio = foley_open(game->name, NULL);

@@ -93,8 +93,8 @@ static bool is_over(bool manual)
     for (int i = 0; i < CLIENTS; i++) {
         foley_set_loops(rig.games[i], NULL, 0);
         foley_stop(rig.games[i], combat.radios[i], 0);
-        manual ? foley_wait_advance(rig.games[i], BLOCK, PATIENCE_S)
-               : foley_wait_loaded(rig.games[i], PATIENCE_S);
+        manual ? foley_wait_advance(rig.games[i], BLOCK, TIMEOUT_S)
+               : foley_wait_loaded(rig.games[i], TIMEOUT_S);
         take_events(rig.games[i]);
     }
     return combat.ended == combat.started &&
@@ -119,7 +119,7 @@ TEST(ten_million_one_shots_on_the_manual_clock)
     for (long frame = 0; combat.started < MANUAL_SHOTS; frame++) {
         for (int i = 0; i < CLIENTS; i++)
             fight(i, frame, 100);
-        assert_int_equal(foley_wait_advance(rig.games[0], RATE / FRAME_RATE, PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_advance(rig.games[0], RATE / FRAME_RATE, TIMEOUT_S), FOLEY_OK);
         if (frame == 2400)
             note_memory();
     }

@@ -15,11 +15,11 @@ TEST(first_connection_starts_the_daemon_and_the_socket_outlives_it)
                   sandbox_path("socket"));
     foley *game = rig_start("");
     foley_loop(game, PLAIN(steady(game, 0.5, 1)));
-    assert_near(take_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
+    assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
     rig.frames_read = 0;
-    assert_int_equal(foley_wait_loaded(game, PATIENCE_S), FOLEY_OK);
-    assert_near(take_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+    assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
     assert_int_equal(rig_kill(SIGTERM), 0);
     assert_int_equal(access(sandbox_path("socket"), F_OK), 0);
 }

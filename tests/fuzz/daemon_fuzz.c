@@ -27,8 +27,8 @@ static void serve(struct client *client)
         bool waited = client->is_waiting;
         client_work(client);
         client->job_frames = MIN(client->job_frames, MOST_FRAMES);
-        lab.hub->job_packet.job->frames = MIN(lab.hub->job_packet.job->frames, MOST_FRAMES);
-        lab_work();
+        embedded.hub->job_packet.job->frames = MIN(embedded.hub->job_packet.job->frames, MOST_FRAMES);
+        embedded_work();
         buffer_rewind(&client->outbox, 0);
         if (!waited && buffer_size(&client->reader.bytes) == before)
             return;
@@ -38,9 +38,9 @@ static void serve(struct client *client)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct fault fault;
-    if (!lab.hub)
-        lab_open_hub(4);
-    struct client *client = client_open(lab.hub, &fault, 1, true, &fault);
+    if (!embedded.hub)
+        embedded_open_hub(4);
+    struct client *client = client_open(embedded.hub, &fault, 1, true, &fault);
     send_request(client, "hello", &hello_table,
                  &(struct hello_args){
                      .present = BIT(HELLO_events) | BIT(HELLO_anchors), .events = true, .anchors = true});
@@ -55,9 +55,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                  &(struct advance_args){.present = BIT(ADVANCE_frames), .frames = MOST_FRAMES});
     serve(client);
     client_close(client);
-    while (!list_is_empty(&lab.hub->clients))
-        lab_work();
-    if (lab.hub->memory_bytes || !lab_sources_are_sound())
+    while (!list_is_empty(&embedded.hub->clients))
+        embedded_work();
+    if (embedded.hub->memory_bytes || !embedded_sources_are_sound())
         abort();
     return 0;
 }

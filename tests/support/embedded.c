@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-struct lab lab;
+struct embedded embedded;
 
 static void start_chore(void *owner, struct chore *chore)
 {
     (void)owner;
-    lab.chores[lab.chore_count++] = chore;
+    embedded.chores[embedded.chore_count++] = chore;
 }
 
 static void notify(void *owner)
@@ -15,66 +15,67 @@ static void notify(void *owner)
     (void)owner;
 }
 
-void lab_open_hub(int voices)
+void embedded_open_hub(int voices)
 {
     struct fault fault;
-    options_init(&lab.options);
-    lab.options.output = OUTPUT_NULL;
-    lab.options.manual_clock = true;
-    lab.options.voices = voices;
-    lab.options.resampler = RESAMPLER_LINEAR;
-    lab.options.state[0] = '\0';
-    lab.options.client_memory_bytes = 64 << 20;
-    if (!(lab.hub = hub_open(&lab.options, &(struct host){NULL, start_chore, notify, true}, &fault)))
+    options_init(&embedded.options);
+    embedded.options.output = OUTPUT_NULL;
+    embedded.options.manual_clock = true;
+    embedded.options.voices = voices;
+    embedded.options.resampler = RESAMPLER_LINEAR;
+    embedded.options.state[0] = '\0';
+    embedded.options.client_memory_bytes = 64 << 20;
+    if (!(embedded.hub =
+              hub_open(&embedded.options, &(struct host){NULL, start_chore, notify, true}, &fault)))
         abort();
 }
 
-void lab_work(void)
+void embedded_work(void)
 {
-    while (lab.chore_count) {
-        struct chore *chore = lab.chores[--lab.chore_count];
+    while (embedded.chore_count) {
+        struct chore *chore = embedded.chores[--embedded.chore_count];
         chore->run(chore);
         chore->done(chore);
     }
-    engine_run_pending(lab.hub->engine);
-    hub_collect(lab.hub);
+    engine_run_pending(embedded.hub->engine);
+    hub_collect(embedded.hub);
 }
 
-void lab_close_hub(void)
+void embedded_close_hub(void)
 {
-    hub_stop(lab.hub);
-    while (!list_is_empty(&lab.hub->clients) || lab.chore_count)
-        lab_work();
-    if (lab.hub->memory_bytes || lab.hub->client_count)
+    hub_stop(embedded.hub);
+    while (!list_is_empty(&embedded.hub->clients) || embedded.chore_count)
+        embedded_work();
+    if (embedded.hub->memory_bytes || embedded.hub->client_count)
         abort();
-    hub_close(lab.hub);
-    lab.hub = NULL;
+    hub_close(embedded.hub);
+    embedded.hub = NULL;
 }
 
-void lab_start(int voices)
+void embedded_start(int voices)
 {
     struct fault fault;
-    lab_open_hub(voices);
-    if (uv_loop_init(&lab.loop) != 0 || !endpoint_open(&lab.endpoint, &lab.options, &fault))
+    embedded_open_hub(voices);
+    if (uv_loop_init(&embedded.loop) != 0 || !endpoint_open(&embedded.endpoint, &embedded.options, &fault))
         abort();
 }
 
-void lab_pump(void)
+void embedded_pump(void)
 {
-    if (!lab.hub)
+    if (!embedded.hub)
         return;
-    for (int fd; (fd = accept4(lab.endpoint.fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;)
-        connection_open(&lab.loop, lab.hub, fd);
-    uv_run(&lab.loop, UV_RUN_NOWAIT);
-    lab_work();
-    connection_serve_stirred(lab.hub);
+    for (int fd; (fd = accept4(embedded.endpoint.fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;)
+        connection_open(&embedded.loop, embedded.hub, fd);
+    uv_run(&embedded.loop, UV_RUN_NOWAIT);
+    embedded_work();
+    connection_serve_stirred(embedded.hub);
 }
 
-void lab_stop(void)
+void embedded_stop(void)
 {
-    endpoint_close(&lab.endpoint);
-    connection_close_all(lab.hub);
-    uv_run(&lab.loop, UV_RUN_NOWAIT);
-    uv_loop_close(&lab.loop);
-    lab_close_hub();
+    endpoint_close(&embedded.endpoint);
+    connection_close_all(embedded.hub);
+    uv_run(&embedded.loop, UV_RUN_NOWAIT);
+    uv_loop_close(&embedded.loop);
+    embedded_close_hub();
 }

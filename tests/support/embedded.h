@@ -5,17 +5,17 @@
 #include "daemon/server/endpoint.h"
 #include "tests/support/embedded_view.h"
 
-extern struct lab {
+extern struct embedded {
     struct options options;
     struct hub *hub; /* NULL while it is down */
     struct endpoint endpoint;
     uv_loop_t loop;
     struct chore *chores[1024];
     int chore_count;
-} lab;
+} embedded;
 
 /* With no socket: the caller opens clients, and gives them their bytes. */
-void lab_open_hub(int voices);
+void embedded_open_hub(int voices);
 /* Runs the chores and the audio thread's work, and collects what comes of them. */
-void lab_work(void);
-void lab_close_hub(void);
+void embedded_work(void);
+void embedded_close_hub(void);

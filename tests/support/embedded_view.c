@@ -8,7 +8,7 @@
 
 static struct client *client_named(const char *name)
 {
-    LIST_EACH (link, &lab.hub->clients) {
+    LIST_EACH (link, &embedded.hub->clients) {
         struct client *client = CONTAINER(link, struct client, link);
         if (client->connection && strcmp(client->name, name) == 0)
             return client;
@@ -16,19 +16,19 @@ static struct client *client_named(const char *name)
     abort();
 }
 
-bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
+bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
 {
     const struct held_voice *held = voices_find(client_named(client), id);
     if (!held)
         return false;
     const struct voice *voice = &held->voice;
-    *seen =
-        (struct seen_voice){voice->args,
-                            voice_offset_s(&lab.hub->engine->scene, voice),
-                            voice->placed ? voice->step * lab.options.rate / voice->material.format->rate : 0,
-                            voice->hold == HOLD_PAUSED,
-                            voice->stopping,
-                            voice->placed};
+    *seen = (struct seen_voice){
+        voice->args,
+        voice_offset_s(&embedded.hub->engine->scene, voice),
+        voice->placed ? voice->step * embedded.options.rate / voice->material.format->rate : 0,
+        voice->hold == HOLD_PAUSED,
+        voice->stopping,
+        voice->placed};
     for (uint64_t fading = VOICE_FADING; fading;) {
         int field = mask_take(&fading);
         table_set_float(&voice_table, &seen->args, field, voice->fades[voice_fade_index(field)].to);
@@ -36,7 +36,7 @@ bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
     return true;
 }
 
-void lab_see_world(const char *name, struct seen_world *seen)
+void embedded_see_world(const char *name, struct seen_world *seen)
 {
     const struct client *client = client_named(name);
     const struct world *world = client->world;
@@ -59,11 +59,11 @@ void lab_see_world(const char *name, struct seen_world *seen)
     }
 }
 
-bool lab_sources_are_sound(void)
+bool embedded_sources_are_sound(void)
 {
     const struct source *held[256];
     int count = 0;
-    LIST_EACH (link, &lab.hub->engine->scene.worlds) {
+    LIST_EACH (link, &embedded.hub->engine->scene.worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
         for (int row = 0; row < world->count; row++) {
             const struct source *source = world->columns.voice[row]->source;
@@ -77,15 +77,15 @@ bool lab_sources_are_sound(void)
             count += source != NULL;
         }
     }
-    return count == lab.hub->engine->scene.real_count && count <= lab.options.voices;
+    return count == embedded.hub->engine->scene.real_count && count <= embedded.options.voices;
 }
 
-int lab_sources_in_use(void)
+int embedded_sources_in_use(void)
 {
-    return mixer_pool(lab.hub->engine->mixer)->counts.in_use;
+    return mixer_pool(embedded.hub->engine->mixer)->counts.in_use;
 }
 
-bool lab_is_up(void)
+bool embedded_is_up(void)
 {
-    return lab.hub;
+    return embedded.hub;
 }

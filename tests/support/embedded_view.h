@@ -1,4 +1,4 @@
-/* The lab's scene, for a test that also includes the library's own headers, whose names overlap
+/* The embedded daemon's scene, for a test that also includes the library's own headers, whose names overlap
  * the scene's. */
 #pragma once
 
@@ -22,15 +22,15 @@ struct seen_world {
 };
 
 /* Each aborts if there is no such client. */
-bool lab_see_voice(const char *client, uint64_t id, struct seen_voice *seen);
-void lab_see_world(const char *client, struct seen_world *seen);
+bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen);
+void embedded_see_world(const char *client, struct seen_world *seen);
 /* Whether no two voices hold one source, and no more are held than the cap allows. */
-bool lab_sources_are_sound(void);
-int lab_sources_in_use(void);
-bool lab_is_up(void);
+bool embedded_sources_are_sound(void);
+int embedded_sources_in_use(void);
+bool embedded_is_up(void);
 
-/* The lab behind the sandbox's socket. lab_pump is one turn of the daemon, and stopping is as abrupt as a
- * kill. */
-void lab_start(int voices);
-void lab_pump(void);
-void lab_stop(void);
+/* The embedded daemon behind the sandbox's socket. embedded_pump is one turn of the daemon, and stopping is
+ * as abrupt as a kill. */
+void embedded_start(int voices);
+void embedded_pump(void);
+void embedded_stop(void);

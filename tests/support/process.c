@@ -19,9 +19,9 @@ static struct {
     pid_t processes[MAX_PROCESSES];
 } sandbox;
 
-double patience_ends_s(void)
+double timeout_ends_s(void)
 {
-    return monotonic_s() + PATIENCE_S;
+    return monotonic_s() + TIMEOUT_S;
 }
 
 bool await_in_time(double until_s)
@@ -138,8 +138,7 @@ int process_end(pid_t pid, int signal)
     int status = 0;
     if (signal)
         kill(pid, signal);
-    for (double until_s = patience_ends_s() + 4 * PATIENCE_S; waitpid(pid, &status, WNOHANG) == 0;
-         usleep(500))
+    for (double until_s = timeout_ends_s() + 4 * TIMEOUT_S; waitpid(pid, &status, WNOHANG) == 0; usleep(500))
         if (!await_in_time(until_s))
             kill(pid, SIGKILL);
     for (int i = 0; i < MAX_PROCESSES; i++)

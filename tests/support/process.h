@@ -14,15 +14,15 @@
 #include <cmocka.h>
 
 /* How long anything that must happen may take, on a busy machine and under sanitizers. */
-enum { PATIENCE_S = 30 };
+enum { TIMEOUT_S = 30 };
 
 /* Looks again and again for what another process does and cannot announce. */
-#define AWAIT(condition)                                                        \
-    for (double await_until_s = patience_ends_s(); !(condition); await_pause()) \
-        if (!await_in_time(await_until_s))                                      \
+#define AWAIT(condition)                                                       \
+    for (double await_until_s = timeout_ends_s(); !(condition); await_pause()) \
+        if (!await_in_time(await_until_s))                                     \
     fail_msg("timed out waiting for %s", #condition)
 
-double patience_ends_s(void);
+double timeout_ends_s(void);
 bool await_in_time(double until_s);
 void await_pause(void);
 

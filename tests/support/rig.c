@@ -22,7 +22,7 @@ void rig_start_daemon(const char *flags)
     rig.pid = process_start("%s %s --clock manual --output file:%s %s 2>>%s", rig.prefix ? rig.prefix : "",
                             FOLEYD, sandbox_path("mix.wav"), flags, sandbox_path("log"));
     AWAIT(connects());
-    rig.wire.timeout_s = PATIENCE_S;
+    rig.wire.timeout_s = TIMEOUT_S;
 }
 
 foley *rig_game(const char *name)
@@ -30,7 +30,7 @@ foley *rig_game(const char *name)
     foley *game = rig.games[rig.game_count++] = foley_open(name, NULL);
     assert_non_null(game);
     if (rig.pid)
-        assert_int_equal(foley_wait_connected(game, PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_connected(game, TIMEOUT_S), FOLEY_OK);
     return game;
 }
 
@@ -38,7 +38,7 @@ foley *rig_start(const char *flags)
 {
     rig_start_daemon(flags);
     for (int i = 0; i < rig.game_count; i++)
-        assert_int_equal(foley_wait_loaded(rig.games[i], PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_loaded(rig.games[i], TIMEOUT_S), FOLEY_OK);
     return rig.game_count ? rig.games[0] : rig_game("game");
 }
 
@@ -75,26 +75,26 @@ char *rig_log(void)
     return file_text(sandbox_path("log"));
 }
 
-struct take rig_output(int64_t first_frame)
+struct samples rig_output(int64_t first_frame)
 {
-    return take_read(sandbox_path("mix.wav"), first_frame);
+    return samples_read(sandbox_path("mix.wav"), first_frame);
 }
 
-struct take rig_render(double seconds)
+struct samples rig_render(double seconds)
 {
     int64_t frames = llround(seconds * number_at(rig.wire.welcome, "rate"));
     for (int i = 1; i < rig.game_count; i++)
-        assert_int_equal(foley_wait_loaded(rig.games[i], PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_loaded(rig.games[i], TIMEOUT_S), FOLEY_OK);
     if (rig.game_count)
-        assert_int_equal(foley_wait_advance(rig.games[0], (uint64_t)frames, 4 * PATIENCE_S), FOLEY_OK);
+        assert_int_equal(foley_wait_advance(rig.games[0], (uint64_t)frames, 4 * TIMEOUT_S), FOLEY_OK);
     else
         rig_call("advance", "{'frames': %lld}", (long long)frames);
     for (int i = 1; i < rig.game_count; i++)
-        assert_int_equal(foley_wait_loaded(rig.games[i], PATIENCE_S), FOLEY_OK);
-    struct take take = rig_output(rig.frames_read);
-    assert_int_equal(take.frames, frames);
+        assert_int_equal(foley_wait_loaded(rig.games[i], TIMEOUT_S), FOLEY_OK);
+    struct samples output = rig_output(rig.frames_read);
+    assert_int_equal(output.frames, frames);
     rig.frames_read += frames;
-    return take;
+    return output;
 }
 
 json_t *rig_args(const char *text)
@@ -155,7 +155,7 @@ double rig_status(const char *path)
 
 json_t *rig_event(const char *name)
 {
-    for (json_t *event; (event = hold(session_event(&rig.wire, PATIENCE_S)));)
+    for (json_t *event; (event = hold(session_event(&rig.wire, TIMEOUT_S)));)
         if (strcmp(text_at(event, "0"), name) == 0)
             return json_array_get(event, 1);
     fail_msg("no %s event came: %s", name, rig.wire.fault.message);
@@ -210,9 +210,9 @@ foley_clip ruler(foley *game, double seconds)
     return load(game, ruler_samples(seconds), seconds);
 }
 
-double heard_position(struct take take, int64_t frame)
+double heard_position(struct samples output, int64_t frame)
 {
-    return take_at(take, frame < 0 ? take.frames + frame : frame, LEFT) / CENTRED / RULER_SCALE - 1;
+    return samples_at(output, frame < 0 ? output.frames + frame : frame, LEFT) / CENTRED / RULER_SCALE - 1;
 }
 
 foley_sound sound_of(foley_clip clip)

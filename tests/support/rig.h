@@ -42,9 +42,9 @@ void rig_close_game(foley *game);
 char *rig_log(void);
 
 /* Sends what the games have changed, advances, and returns what was output. */
-struct take rig_render(double seconds);
+struct samples rig_render(double seconds);
 /* All the output since a frame. */
-struct take rig_output(int64_t first_frame);
+struct samples rig_output(int64_t first_frame);
 
 /* A request on the raw connection, with args as JSON in which ' stands for ". The rig keeps the result. */
 json_t *rig_call(const char *method, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -65,7 +65,7 @@ foley_clip ruler(foley *game, double seconds);
 float *ruler_samples(double seconds);
 /* Where a ruler was at a frame, if it is centred and at full gain. Off pitch 1 it needs --resampler linear,
  * as a sinc filter changes a level slightly. */
-double heard_position(struct take take, int64_t frame);
+double heard_position(struct samples output, int64_t frame);
 
 foley_sound sound_of(foley_clip clip);
 foley_sound sound_at(foley_clip clip, float x, float y, float z);

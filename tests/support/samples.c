@@ -7,7 +7,7 @@
 #include <sndfile.h>
 #include <sys/param.h>
 
-struct take take_read(const char *path, int64_t first_frame)
+struct samples samples_read(const char *path, int64_t first_frame)
 {
     SF_INFO info = {0};
     SNDFILE *file = sf_open(path, SFM_READ, &info);
@@ -17,95 +17,96 @@ struct take take_read(const char *path, int64_t first_frame)
     sf_seek(file, first_frame, SEEK_SET);
     frames = sf_readf_float(file, samples, frames);
     sf_close(file);
-    return (struct take){samples, frames, info.channels, info.samplerate};
+    return (struct samples){samples, frames, info.channels, info.samplerate};
 }
 
-struct take take_part(struct take take, double from_s, double to_s)
+struct samples samples_part(struct samples output, double from_s, double to_s)
 {
-    int64_t first = llround(from_s * take.rate), end = MIN(llround(to_s * take.rate), take.frames);
+    int64_t first = llround(from_s * output.rate), end = MIN(llround(to_s * output.rate), output.frames);
     assert_true(first >= 0 && first < end);
-    return (struct take){take.samples + first * take.channels, end - first, take.channels, take.rate};
+    return (struct samples){output.values + first * output.channels, end - first, output.channels,
+                            output.rate};
 }
 
-double take_peak(struct take take)
+double samples_peak(struct samples output)
 {
     double peak = 0;
-    for (int64_t i = 0; i < take.frames * take.channels; i++)
-        peak = isnan(take.samples[i]) ? INFINITY : MAX(peak, fabsf(take.samples[i]));
+    for (int64_t i = 0; i < output.frames * output.channels; i++)
+        peak = isnan(output.values[i]) ? INFINITY : MAX(peak, fabsf(output.values[i]));
     return peak;
 }
 
-double take_largest_step(struct take take)
+double samples_largest_step(struct samples output)
 {
     double step = 0;
-    for (int64_t i = take.channels; i < take.frames * take.channels; i++)
-        step = MAX(step, fabsf(take.samples[i] - take.samples[i - take.channels]));
+    for (int64_t i = output.channels; i < output.frames * output.channels; i++)
+        step = MAX(step, fabsf(output.values[i] - output.values[i - output.channels]));
     return step;
 }
 
-double take_difference(struct take one, struct take other)
+double samples_difference(struct samples one, struct samples other)
 {
     assert_int_equal(one.frames, other.frames);
     double most = 0;
     for (int64_t i = 0; i < one.frames * one.channels; i++)
-        most = MAX(most, fabsf(one.samples[i] - other.samples[i]));
+        most = MAX(most, fabsf(one.values[i] - other.values[i]));
     return most;
 }
 
-double take_rms(struct take take, int channel)
+double samples_rms(struct samples output, int channel)
 {
     double sum = 0;
-    for (int64_t i = 0; i < take.frames; i++)
-        sum += (double)take_at(take, i, channel) * take_at(take, i, channel);
-    return sqrt(sum / (double)take.frames);
+    for (int64_t i = 0; i < output.frames; i++)
+        sum += (double)samples_at(output, i, channel) * samples_at(output, i, channel);
+    return sqrt(sum / (double)output.frames);
 }
 
-double take_level(struct take take, int channel, double hz)
+double samples_level(struct samples output, int channel, double hz)
 {
     double complex sum = 0;
-    for (int64_t i = 0; i < take.frames; i++) {
-        double window = 1 - cos(2 * M_PI * (double)i / (double)take.frames);
-        sum += take_at(take, i, channel) * window * cexp(2 * M_PI * I * hz * (double)i / take.rate);
+    for (int64_t i = 0; i < output.frames; i++) {
+        double window = 1 - cos(2 * M_PI * (double)i / (double)output.frames);
+        sum += samples_at(output, i, channel) * window * cexp(2 * M_PI * I * hz * (double)i / output.rate);
     }
-    return 2 * cabs(sum) / (double)take.frames;
+    return 2 * cabs(sum) / (double)output.frames;
 }
 
-double take_pitch(struct take take, int channel)
+double samples_pitch(struct samples output, int channel)
 {
     double first = 0, last = 0;
     int crossings = 0;
-    for (int64_t i = 1; i < take.frames; i++) {
-        double before = take_at(take, i - 1, channel), now = take_at(take, i, channel);
+    for (int64_t i = 1; i < output.frames; i++) {
+        double before = samples_at(output, i - 1, channel), now = samples_at(output, i, channel);
         if (before >= 0 || now < 0)
             continue;
         last = (double)i - now / (now - before);
         first = crossings++ ? first : last;
     }
-    return crossings > 1 ? (crossings - 1) * take.rate / (last - first) : 0;
+    return crossings > 1 ? (crossings - 1) * output.rate / (last - first) : 0;
 }
 
-int64_t take_onset(struct take take, double level)
+int64_t samples_onset(struct samples output, double level)
 {
-    for (int64_t i = 0; i < take.frames * take.channels; i++)
-        if (fabsf(take.samples[i]) > level)
-            return i / take.channels;
+    for (int64_t i = 0; i < output.frames * output.channels; i++)
+        if (fabsf(output.values[i]) > level)
+            return i / output.channels;
     return -1;
 }
 
-int64_t take_last(struct take take, double level)
+int64_t samples_last(struct samples output, double level)
 {
-    for (int64_t i = take.frames * take.channels; i-- > 0;)
-        if (fabsf(take.samples[i]) > level)
-            return i / take.channels;
+    for (int64_t i = output.frames * output.channels; i-- > 0;)
+        if (fabsf(output.values[i]) > level)
+            return i / output.channels;
     return -1;
 }
 
-int64_t take_longest_gap(struct take take, double level)
+int64_t samples_longest_gap(struct samples output, double level)
 {
     int64_t longest = 0, last = -1;
-    for (int64_t i = 0; i < take.frames * take.channels; i++) {
-        last = fabsf(take.samples[i]) > level ? i / take.channels : last;
-        longest = MAX(longest, i / take.channels - last);
+    for (int64_t i = 0; i < output.frames * output.channels; i++) {
+        last = fabsf(output.values[i]) > level ? i / output.channels : last;
+        longest = MAX(longest, i / output.channels - last);
     }
     return longest;
 }

@@ -5,35 +5,35 @@
 
 enum { LEFT, RIGHT };
 
-struct take {
-    const float *samples;
+struct samples {
+    const float *values;
     int64_t frames;
     int channels, rate;
 };
 
 /* From a frame to the end of a sound file. The sandbox keeps the samples. */
-struct take take_read(const char *path, int64_t first_frame);
-struct take take_part(struct take take, double from_s, double to_s);
+struct samples samples_read(const char *path, int64_t first_frame);
+struct samples samples_part(struct samples output, double from_s, double to_s);
 
-static inline float take_at(struct take take, int64_t frame, int channel)
+static inline float samples_at(struct samples output, int64_t frame, int channel)
 {
-    return take.samples[frame * take.channels + channel];
+    return output.values[frame * output.channels + channel];
 }
 
 /* Of all channels. */
-double take_peak(struct take take);
-double take_largest_step(struct take take);
-double take_difference(struct take one, struct take other);
+double samples_peak(struct samples output);
+double samples_largest_step(struct samples output);
+double samples_difference(struct samples one, struct samples other);
 
-double take_rms(struct take take, int channel);
+double samples_rms(struct samples output, int channel);
 /* The amplitude of one frequency. */
-double take_level(struct take take, int channel, double hz);
+double samples_level(struct samples output, int channel, double hz);
 /* Of a single tone, by its rising crossings of zero. */
-double take_pitch(struct take take, int channel);
+double samples_pitch(struct samples output, int channel);
 /* The first and the last frame at which any channel passes a level, or -1. */
-int64_t take_onset(struct take take, double level);
-int64_t take_last(struct take take, double level);
+int64_t samples_onset(struct samples output, double level);
+int64_t samples_last(struct samples output, double level);
 /* The longest run of frames in which no channel does. */
-int64_t take_longest_gap(struct take take, double level);
+int64_t samples_longest_gap(struct samples output, double level);
 
 double decibels(double ratio);

@@ -129,7 +129,7 @@ const char *sound_server_record(const char *sink)
     return path;
 }
 
-struct take sound_server_heard(const char *recording, double last_s)
+struct samples sound_server_heard(const char *recording, double last_s)
 {
     struct stat status = {0};
     stat(recording, &status);
@@ -141,5 +141,5 @@ struct take sound_server_heard(const char *recording, double last_s)
         frames = (int64_t)fread(samples, 8, (size_t)frames, file);
         fclose(file);
     }
-    return (struct take){samples, frames, 2, RATE};
+    return (struct samples){samples, frames, 2, RATE};
 }

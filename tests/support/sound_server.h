@@ -27,4 +27,4 @@ void sound_server_kill(struct sound_server *server);
 /* Records a sink's monitor, until the sandbox closes or the server dies. */
 const char *sound_server_record(const char *sink);
 /* What has been recorded so far, or only its last so many seconds. */
-struct take sound_server_heard(const char *recording, double last_s);
+struct samples sound_server_heard(const char *recording, double last_s);

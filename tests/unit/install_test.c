@@ -39,7 +39,7 @@ static void install_and_hear(const char *tree)
         AWAIT(process_run("%s/bin/foleyctl status", prefix).status == 0);
         succeed(process_run("LD_LIBRARY_PATH=%s/lib64 %s %s", prefix, game, sandbox_path("shot.wav")));
         assert_int_equal(process_end(daemon, SIGTERM), 0);
-        assert_true(take_peak(rig_output(0)) > 0.2);
+        assert_true(samples_peak(rig_output(0)) > 0.2);
     }
     assert_contains(process_run("readelf -d %s/lib64/libfoley.so", prefix).text, "[libfoley.so.0]");
     succeed(process_run("make -s -C %s uninstall %s", tree, places));

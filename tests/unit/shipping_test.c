@@ -28,7 +28,7 @@ static void hear_game(void)
     rig_start_daemon("--clock real");
     assert_int_equal(process_run("%s %s", sandbox_path("game"), sandbox_path("shot.wav")).status, 0);
     assert_int_equal(rig_kill(SIGTERM), 0);
-    assert_true(take_peak(rig_output(0)) > 0.2);
+    assert_true(samples_peak(rig_output(0)) > 0.2);
 }
 
 TEST(shared_library_needs_only_the_c_library)
