@@ -2,7 +2,7 @@
 # make setup      gets the Debian packages for building and testing; "make setup demo" gets only those for building
 # make demo       plays the demo scene
 # make test       runs the tests, plain and under sanitizers; tests/tests.mk has the other test targets
-# make lint       checks format and runs the linters; "make format" rewrites
+# make lint       checks format and runs the linters; "make format" rewrites, "make lint-includes" checks only the layers
 # make install    and its kin are in systemd/install.mk
 
 VERSION := 0.2.0
@@ -46,7 +46,7 @@ FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
 DAEMON := $(call objects,daemon/*/*.c)
 EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))
 
-.PHONY: all setup demo lint format clean
+.PHONY: all setup demo lint lint-includes format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -107,11 +107,14 @@ demo: all
 
 C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 
-lint: $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+lint: lint-includes $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run systemd/deb/* $(shell find client-lib tests docs -name '*.sh') --shell=bash client-lib/*/*.bash
-	flake8 --max-line-length=110 client-lib/examples
-	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py
+	flake8 --max-line-length=110 client-lib/examples tests/lint
+	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/lint/*.py
+
+lint-includes: | $(AFTER_SETUP)
+	tests/lint/includes.py
 
 $(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
 	@mkdir -p $(@D)
