@@ -1,8 +1,8 @@
 /* The daemon inside the test's own thread, on the manual clock, so that a seed decides everything. */
 #pragma once
 
-#include "daemon/server/connection.h"
-#include "daemon/server/endpoint.h"
+#include "daemon/transport/connection.h"
+#include "daemon/transport/endpoint.h"
 #include "tests/support/embedded_view.h"
 
 extern struct embedded {

@@ -1,7 +1,7 @@
 #include "daemon/engine/internal.h"
-#include "daemon/server/clips.h"
-#include "daemon/server/shared.h"
-#include "daemon/server/voices.h"
+#include "daemon/session/clips.h"
+#include "daemon/session/curves.h"
+#include "daemon/session/voices.h"
 #include "tests/support/embedded.h"
 
 #include <stdlib.h>

@@ -1,0 +1,142 @@
+#include "daemon/config/settings.h"
+
+#include "daemon/config/state.h"
+#include "daemon/config/state_file.h"
+#include "protocol/rules/volume.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What is in force is kept apart from what is saved, since a flag hides a saved value without
+ * replacing it. */
+struct settings {
+    struct volume master;
+    enum hrtf_mode hrtf;
+    char device[DEVICE_NAME_SIZE];
+    struct state saved;
+};
+
+struct settings *settings_open(const struct options *options)
+{
+    struct settings *settings = calloc(1, sizeof *settings);
+    if (!settings)
+        return NULL;
+    struct state *saved = &settings->saved;
+    if (options->state[0])
+        state_file_load(saved, options->state);
+    settings->master.gain =
+        saved->has_gain && !options->volume_is_flag ? saved->master.gain : options->volume;
+    settings->master.muted = saved->master.muted;
+    settings->hrtf = saved->has_hrtf && !options->hrtf_is_flag ? saved->hrtf : options->hrtf;
+    memcpy(settings->device, saved->has_device && !options->device_is_flag ? saved->device : options->device,
+           sizeof settings->device);
+    return settings;
+}
+
+void settings_close(struct settings *settings)
+{
+    free(settings);
+}
+
+struct volume settings_volume(const struct settings *settings, const char *client)
+{
+    if (!client)
+        return settings->master;
+    int i = state_find_client(&settings->saved, client);
+    return i < 0 ? (struct volume){.gain = 1} : settings->saved.clients[i].volume;
+}
+
+enum hrtf_mode settings_hrtf(const struct settings *settings)
+{
+    return settings->hrtf;
+}
+
+const char *settings_device(const struct settings *settings)
+{
+    return settings->device;
+}
+
+static void set_master(struct settings *settings, struct volume volume)
+{
+    /* Muting alone must not save a gain that a flag or the configuration file gave. */
+    bool only_mutes = volume.gain == settings->master.gain && volume.muted != settings->master.muted;
+    if (!only_mutes) {
+        settings->saved.has_gain = true;
+        settings->saved.master.gain = volume.gain;
+    }
+    settings->saved.master.muted = volume.muted;
+    settings->master = volume;
+}
+
+static bool set_client(struct state *saved, const char *client, struct volume volume, struct fault *fault)
+{
+    int i = state_find_client(saved, client);
+    if (volume.gain == 1 && !volume.muted) {
+        if (i >= 0)
+            saved->clients[i] = saved->clients[--saved->client_count];
+        return true;
+    }
+    if (i < 0) {
+        if (saved->client_count == MAX_CLIENT_SETTINGS)
+            return fault_set(fault, FAULT_QUOTA,
+                             "volumes are kept for at most %d clients; remove one with \"foleyctl forget\"",
+                             MAX_CLIENT_SETTINGS);
+        i = saved->client_count++;
+        snprintf(saved->clients[i].name, NAME_SIZE, "%s", client);
+    }
+    saved->clients[i].volume = volume;
+    return true;
+}
+
+bool settings_set_volume(struct settings *settings, const char *client, struct volume volume,
+                         struct fault *fault)
+{
+    if (!(volume.gain >= 0 && volume.gain <= MAX_VOLUME_GAIN))
+        return fault_set(fault, FAULT_INVALID, "gain must be from 0 to %d", MAX_VOLUME_GAIN);
+    if (client)
+        return set_client(&settings->saved, client, volume, fault);
+    set_master(settings, volume);
+    return true;
+}
+
+bool settings_forget_volume(struct settings *settings, const char *client, const struct options *options,
+                            struct fault *fault)
+{
+    struct state *saved = &settings->saved;
+    if (client ? state_find_client(saved, client) < 0 : !saved->has_gain && !saved->master.muted)
+        return fault_set(fault, FAULT_NOT_FOUND, "no volume is saved for \"%s\"; see \"foleyctl volumes\"",
+                         client ? client : "master");
+    if (client)
+        return set_client(saved, client, (struct volume){.gain = 1}, fault);
+    saved->has_gain = saved->master.muted = false;
+    settings->master = (struct volume){.gain = options->volume};
+    return true;
+}
+
+const struct state *settings_saved(const struct settings *settings)
+{
+    return &settings->saved;
+}
+
+void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode)
+{
+    settings->saved.has_hrtf = true;
+    settings->saved.hrtf = settings->hrtf = mode;
+}
+
+void settings_set_device(struct settings *settings, const char *device)
+{
+    settings->saved.has_device = true;
+    snprintf(settings->saved.device, DEVICE_NAME_SIZE, "%s", device);
+    memcpy(settings->device, settings->saved.device, DEVICE_NAME_SIZE);
+}
+
+char *settings_text(const struct settings *settings)
+{
+    return state_text(&settings->saved);
+}
+
+bool settings_write(const char *path, const char *text, struct fault *fault)
+{
+    return state_file_replace(path, text, fault);
+}

@@ -1,0 +1,142 @@
+#include "daemon/process/program.h"
+
+#include "daemon/base/log.h"
+#include "protocol/base/clock.h"
+#include "protocol/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* foleyctl waits 5 s for its answer. */
+enum { CHECK_S = 4, REPORT_BYTES = 16384 };
+
+/* What runs when there is no longer an executable at the path. */
+#define RUNNING_EXECUTABLE "/proc/self/exe"
+
+static const char *started_path(void)
+{
+    return (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+bool program_init(struct program *program, int argc, char **argv, struct fault *fault)
+{
+    size_t count = 1;
+    while (environ[count - 1])
+        count++;
+    *program = (struct program){argc, argv, calloc(count, sizeof(char *))};
+    if (!program->environment)
+        return fault_no_memory(fault);
+    memcpy(program->environment, environ, count * sizeof(char *));
+    return true;
+}
+
+void program_finish(struct program *program)
+{
+    free(program->environment);
+}
+
+void program_execute(const struct program *program)
+{
+    execve(started_path(), program->argv, program->environment);
+    execve(RUNNING_EXECUTABLE, program->argv, program->environment);
+    log_line("cannot restart: %s", strerror(errno));
+}
+
+/* Unlike fork, posix_spawn copies no page tables, so the audio thread feels nothing. Returns 0 or an errno
+ * value. */
+static int spawn_check(const struct program *program, bool with_state, int output, pid_t *pid)
+{
+    char **argv = calloc((size_t)program->argc + 3, sizeof(char *));
+    if (!argv)
+        return ENOMEM;
+    memcpy(argv, program->argv, (size_t)program->argc * sizeof(char *));
+    int count = program->argc - (strcmp(argv[program->argc - 1], "--") == 0);
+    char check[] = "--check", no_state[] = "--state=none";
+    argv[count] = check;
+    argv[count + 1] = with_state ? NULL : no_state;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    int error = posix_spawn(pid, started_path(), &actions, NULL, argv, program->environment);
+    if (error)
+        error = posix_spawn(pid, RUNNING_EXECUTABLE, &actions, NULL, argv, program->environment);
+    posix_spawn_file_actions_destroy(&actions);
+    free(argv);
+    return error;
+}
+
+/* Keeps as much as fits. Returns false if the end did not come in time. */
+static bool read_report(int fd, char report[REPORT_BYTES])
+{
+    size_t length = 0;
+    for (double left_s, until_s = monotonic_s() + CHECK_S; (left_s = until_s - monotonic_s()) > 0;) {
+        char piece[1024];
+        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)(left_s * 1000) + 1) <= 0)
+            continue;
+        ssize_t size = read(fd, piece, sizeof piece);
+        if (size <= 0)
+            return true;
+        if (length + (size_t)size < REPORT_BYTES)
+            memcpy(report + length, piece, (size_t)size);
+        length += (size_t)size;
+    }
+    return false;
+}
+
+/* Logs each line, and puts the first in the fault. */
+static bool refuse_with(char *report, int status, struct fault *fault)
+{
+    static const char prefix[] = "foleyd: ";
+    char *rest, *first = NULL;
+    int count = 0;
+    for (char *line = strtok_r(report, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        char text[FAULT_MESSAGE_BYTES];
+        line += strncmp(line, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+        text_copy(text, sizeof text, line, strlen(line));
+        log_line("not restarting: %s", text);
+        if (!count++)
+            first = line;
+    }
+    if (count)
+        fault_set(fault, FAULT_INVALID, "not restarted: %.440s%s", first,
+                  count > 1 ? " (foleyd's log names more mistakes)" : "");
+    else
+        fault_set(fault, FAULT_SYSTEM, "not restarted: \"%s --check\" ended with %s %d", started_path(),
+                  WIFSIGNALED(status) ? "signal" : "status",
+                  WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    return false;
+}
+
+bool program_check(const struct program *program, bool with_state, struct fault *fault)
+{
+    int ends[2], status = 0;
+    pid_t pid;
+    if (!program->argc)
+        return fault_set(fault, FAULT_STATE, "not restarted: this daemon is a part of another program");
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fault_set(fault, FAULT_SYSTEM, "not restarted: cannot run the check: %s", strerror(errno));
+    int error = spawn_check(program, with_state, ends[1], &pid);
+    close(ends[1]);
+    char report[REPORT_BYTES] = "";
+    bool in_time = !error && read_report(ends[0], report);
+    close(ends[0]);
+    if (error)
+        return fault_set(fault, FAULT_SYSTEM, "not restarted: cannot run the check: %s", strerror(error));
+    if (!in_time)
+        kill(pid, SIGKILL);
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (!in_time)
+        return fault_set(fault, FAULT_TIMEOUT, "not restarted: \"%s --check\" had not ended after %d s",
+                         started_path(), CHECK_S);
+    return status == 0 || refuse_with(report, status, fault);
+}
