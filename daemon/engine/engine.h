@@ -2,7 +2,7 @@
  * functions are the loop thread's, and none of them waits for it. */
 #pragma once
 
-#include "daemon/engine/packet.h"
+#include "daemon/engine/message.h"
 #include "daemon/media/refiller.h"
 #include "daemon/output/block_ring.h"
 #include "daemon/output/output.h"

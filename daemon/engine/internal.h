@@ -1,9 +1,9 @@
 /* What the engine's files share. */
 #pragma once
 
+#include "daemon/base/worker.h"
 #include "daemon/engine/engine.h"
 #include "daemon/engine/shedding.h"
-#include "daemon/output/worker.h"
 
 enum { REPORT_RING = 4096 };
 

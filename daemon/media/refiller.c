@@ -1,6 +1,6 @@
 #include "daemon/media/refiller.h"
 
-#include "daemon/output/worker.h"
+#include "daemon/base/worker.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/mixer/config.h"
-#include "daemon/mixer/feeder.h"
+#include "daemon/mixer/sample_reader.h"
 
 struct bypass {
     int channels, block_frames, fade_frames;

@@ -1,9 +1,9 @@
 #include "daemon/mixer/mixer.h"
 
+#include "daemon/base/openal_lock.h"
 #include "daemon/mixer/master.h"
-#include "daemon/mixer/openal_gate.h"
 #include "daemon/mixer/player.h"
-#include "daemon/mixer/rooms.h"
+#include "daemon/mixer/reverb_slots.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "daemon/mixer/player.h"
 
-#include "daemon/mixer/rooms.h"
+#include "daemon/mixer/reverb_slots.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,9 +1,9 @@
 /* An OpenAL source with its buffers, and what was last said to it. Audio thread. */
 #pragma once
 
+#include "daemon/base/openal.h"
 #include "daemon/mixer/antialias.h"
-#include "daemon/mixer/fold.h"
-#include "daemon/mixer/openal.h"
+#include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
 #include "daemon/mixer/reverb_law.h"
 #include "daemon/scene/voice.h"

@@ -1,9 +1,9 @@
 #include "daemon/output/device.h"
 
+#include "daemon/base/worker.h"
 #include "daemon/output/block_ring.h"
 #include "daemon/output/playback.h"
 #include "daemon/output/sound_server.h"
-#include "daemon/output/worker.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 

@@ -1,8 +1,8 @@
 #include "daemon/output/output.h"
 
 #include "daemon/output/device.h"
+#include "daemon/output/file_output.h"
 #include "daemon/output/playback.h"
-#include "daemon/output/recorder.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "daemon/output/playback.h"
 
-#include "daemon/mixer/openal_gate.h"
+#include "daemon/base/openal_lock.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * server, so only the device thread makes them. */
 #pragma once
 
-#include "daemon/mixer/openal.h"
+#include "daemon/base/openal.h"
 #include "daemon/output/output.h"
 
 enum { PLAYBACK_BUFFERS = 2 * MAX_QUEUE_BLOCKS };

@@ -1,6 +1,6 @@
 #include "daemon/process/task_pool.h"
 
-#include "daemon/output/worker.h"
+#include "daemon/base/worker.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

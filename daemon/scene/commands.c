@@ -1,7 +1,7 @@
 #include "daemon/scene/commands.h"
 
 #include "daemon/scene/ducking.h"
-#include "daemon/scene/groups.h"
+#include "daemon/scene/instance_limits.h"
 #include "daemon/scene/space.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A voice's clock. Nothing is done for a voice that only plays on: its place is a straight line, and its row
  * says when that next needs looking at. */
-#include "daemon/scene/groups.h"
+#include "daemon/scene/instance_limits.h"
 #include "daemon/scene/scene.h"
 #include "daemon/scene/space.h"
 

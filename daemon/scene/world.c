@@ -1,4 +1,4 @@
-#include "daemon/scene/groups.h"
+#include "daemon/scene/instance_limits.h"
 #include "daemon/scene/scene.h"
 #include "daemon/scene/space.h"
 

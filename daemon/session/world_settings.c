@@ -1,6 +1,6 @@
 /* The methods that change a client's world: its listener, reverb, channels, mix state and ducking. */
+#include "daemon/base/reverb_presets.h"
 #include "daemon/control/dispatch.h"
-#include "daemon/mixer/presets.h"
 #include "daemon/session/command_batch.h"
 
 #include <stdlib.h>

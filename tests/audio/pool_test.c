@@ -1,5 +1,5 @@
 /* The source pool, and who gets a source. */
-#include "daemon/mixer/openal.h"
+#include "daemon/base/openal.h"
 #include "tests/support/rig.h"
 
 enum { DRIVER_SOURCES = 256 };

@@ -1,5 +1,5 @@
 /* How the reverb falls off with distance, against the same scene on plain OpenAL Soft in this process. */
-#include "daemon/mixer/openal.h"
+#include "daemon/base/openal.h"
 #include "tests/support/rig.h"
 
 #include <AL/efx-presets.h>

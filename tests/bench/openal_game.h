@@ -2,7 +2,7 @@
  * updates. */
 #pragma once
 
-#include "daemon/mixer/openal.h"
+#include "daemon/base/openal.h"
 #include "tests/bench/bench.h"
 
 enum { SHOT_SOURCES = 64 };

@@ -1,4 +1,4 @@
-#include "daemon/mixer/feeder.h"
+#include "daemon/mixer/sample_reader.h"
 
 #include "daemon/media/pcm.h"
 #include "daemon/media/ring.h"

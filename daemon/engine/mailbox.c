@@ -1,6 +1,6 @@
 /* Both ends of the traffic between the loop thread and the audio thread. Neither waits for the other. */
 #include "daemon/engine/internal.h"
-#include "daemon/mixer/feeder.h"
+#include "daemon/mixer/sample_reader.h"
 #include "daemon/scene/commands.h"
 
 #include <sys/param.h>

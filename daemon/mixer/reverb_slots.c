@@ -1,4 +1,4 @@
-#include "daemon/mixer/rooms.h"
+#include "daemon/mixer/reverb_slots.h"
 
 #include <sys/param.h>
 

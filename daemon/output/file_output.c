@@ -1,8 +1,8 @@
-#include "daemon/output/recorder.h"
+#include "daemon/output/file_output.h"
 
+#include "daemon/base/worker.h"
 #include "daemon/output/block_ring.h"
 #include "daemon/output/wav.h"
-#include "daemon/output/worker.h"
 #include "protocol/base/text.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "daemon/mixer/openal_gate.h"
+#include "daemon/base/openal_lock.h"
 
 #include "protocol/base/clock.h"
 

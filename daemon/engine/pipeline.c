@@ -1,6 +1,6 @@
 /* One block, from the scene through the mixer to the output. */
+#include "daemon/base/openal_lock.h"
 #include "daemon/engine/internal.h"
-#include "daemon/mixer/openal_gate.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "daemon/output/worker.h"
+#include "daemon/base/worker.h"
 
 #include "protocol/base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "daemon/mixer/fold.h"
+#include "daemon/mixer/mix_matrix.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/mixer/presets.h"
+#include "daemon/base/reverb_presets.h"
 
 #include <AL/efx-presets.h>
 
