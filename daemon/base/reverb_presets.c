@@ -27,7 +27,7 @@ static struct reverb_args expand(int32_t number)
                                 .decay_hf_limit = preset->iDecayHFLimit};
 }
 
-void preset_apply(struct reverb_args *reverb, const struct reverb_args *change)
+void reverb_preset_apply(struct reverb_args *reverb, const struct reverb_args *change)
 {
     uint64_t parameters = change->present & (BIT(REVERB_preset) - 1);
     if (HAS(change, REVERB_preset) && change->preset == PRESET_OFF) {

@@ -78,7 +78,7 @@ static bool ask(struct request *request, enum job_kind kind)
 
 bool method_status(struct request *request)
 {
-    output_review(request->client->hub->output);
+    output_probe(request->client->hub->output);
     return ask(request, JOB_STATUS);
 }
 

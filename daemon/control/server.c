@@ -40,7 +40,7 @@ static struct engine_config engine_config_of(const struct hub *hub)
                                    .manual_clock = options->manual_clock,
                                    .threadless = hub->host.threadless,
                                    .slow_to_open = options->output == OUTPUT_DEVICE,
-                                   .rest_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
+                                   .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
                                    .hrtf = settings_hrtf(hub->settings) == HRTF_ON,
                                    .volume = operator_gain(hub, NULL),
                                    .refiller = hub->refiller,
@@ -166,13 +166,13 @@ void hub_collect(struct hub *hub)
 {
     if (hub->stopped)
         engine_run_pending(hub->engine);
-    for (struct report report; engine_take(hub->engine, &report);) {
-        if (!report.packet)
-            voices_take_news(&report.news);
-        else if (report.packet == &hub->job_packet)
+    for (struct engine_report report; engine_take(hub->engine, &report);) {
+        if (!report.message)
+            voices_take_news(&report.event);
+        else if (report.message == &hub->job_packet)
             jobs_returned(hub);
         else
-            parcel_returned(report.packet);
+            parcel_returned(report.message);
     }
     jobs_start(hub);
     watchers_send_mix(hub);

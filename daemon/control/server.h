@@ -73,7 +73,7 @@ struct hub {
     _Atomic int64_t memory_bytes;
 
     struct list job_queue; /* clients that wait for the audio thread's answer */
-    struct packet job_packet;
+    struct engine_message job_packet;
     bool job_is_away;
     struct client *job_client; /* whose it is; NULL once that client has gone */
 

@@ -56,7 +56,7 @@ static struct client *find_client(const struct client *asker, uint64_t id)
     return NULL;
 }
 
-static void pack_tally(struct map *map, const struct tally *tally)
+static void pack_tally(struct map *map, const struct voice_totals *tally)
 {
     pack_id(key(map, "started"), tally->started);
     for (int reason = 0; reason < END_INTERRUPTED; reason++)
@@ -101,7 +101,7 @@ static void pack_client(struct buffer *out, const struct client *client, const s
     pack_int(key(&voices, "real"), world->real);
     pack_int(key(&voices, "virtual"), world->voices - world->real);
     pack_int(key(&voices, "audible"), world->audible);
-    pack_tally(&voices, &world->tally);
+    pack_tally(&voices, &world->totals);
     close_map(&voices);
     pack_int(key(&map, "clips"), HASH_COUNT(client->clips));
     pack_int(key(&map, "streams"), client->stream_count);
@@ -181,7 +181,7 @@ static void pack_voice_counts(struct buffer *out, const struct hub *hub, const s
     pack_int(key(&map, "audible"), audible);
     pack_int(key(&map, "audible_high_water"), job->audible_high_water);
     pack_int(key(&map, "cap"), hub->options->voices);
-    pack_tally(&map, &job->tally);
+    pack_tally(&map, &job->totals);
     close_map(&map);
 }
 

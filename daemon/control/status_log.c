@@ -35,8 +35,8 @@ void journal_note_gauges(struct journal *journal, const struct gauges *gauges, c
 void journal_note_output(struct journal *journal, const struct output_status *status)
 {
     const struct output_status *last = &journal->output;
-    bool worked = last->state == OUTPUT_PLAYING || last->state == OUTPUT_RESTING;
-    bool works = status->state == OUTPUT_PLAYING || status->state == OUTPUT_RESTING;
+    bool worked = last->state == OUTPUT_PLAYING || last->state == OUTPUT_SUSPENDED;
+    bool works = status->state == OUTPUT_PLAYING || status->state == OUTPUT_SUSPENDED;
     if (*status->problem && strcmp(status->problem, last->problem) != 0)
         log_line("%s", status->problem);
     if (works && *status->device && (!worked || strcmp(status->device, last->device) != 0))

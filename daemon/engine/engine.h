@@ -13,9 +13,9 @@ struct engine_config {
     struct mixer_config mixer;
     struct duck client_ducks[MAX_CLIENT_DUCKS];
     bool manual_clock;
-    bool threadless;   /* manual clock only: the caller runs it, with engine_run_pending */
-    bool slow_to_open; /* OpenAL may wait for a sound server, so the mixer opens in the background */
-    double rest_s;     /* 0 never rests */
+    bool threadless;        /* manual clock only: the caller runs it, with engine_run_pending */
+    bool slow_to_open;      /* OpenAL may wait for a sound server, so the mixer opens in the background */
+    double suspend_after_s; /* 0 never rests */
     bool hrtf;
     float volume;
     struct refiller *refiller;
@@ -25,9 +25,9 @@ struct engine_config {
 };
 
 /* Either a voice's news or a packet that is done. A packet comes after all the news that it caused. */
-struct report {
-    struct packet *packet;
-    struct voice_news news;
+struct engine_report {
+    struct engine_message *message;
+    struct voice_event event;
 };
 
 /* Written by the audio thread, for anyone to read. */
@@ -35,8 +35,8 @@ struct gauges {
     _Atomic double clock_s;  /* manual clock: the time of the next block */
     _Atomic double offset_s; /* real clock: the mix clock less CLOCK_MONOTONIC */
     atomic_int sources_high_water, audible_high_water, source_limit, shed_cap;
-    _Atomic uint64_t skips, pulse;
-    atomic_bool asleep; /* it has nothing to do, so `pulse` stands still */
+    _Atomic uint64_t skips, heartbeat;
+    atomic_bool asleep; /* it has nothing to do, so `heartbeat` stands still */
     atomic_bool failed; /* the mixer did not open; engine_failure says why */
 };
 
@@ -48,8 +48,8 @@ bool engine_start(struct engine *engine, struct output *output, struct fault *fa
 void engine_stop(struct engine *engine);
 void engine_close(struct engine *engine);
 
-void engine_submit(struct engine *engine, struct packet *packet);
-bool engine_take(struct engine *engine, struct report *report);
+void engine_submit(struct engine *engine, struct engine_message *packet);
+bool engine_take(struct engine *engine, struct engine_report *report);
 void engine_run_pending(struct engine *engine);
 
 /* Any thread. */

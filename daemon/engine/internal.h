@@ -15,8 +15,8 @@ struct engine {
     sem_t bell;
 
     /* Shared with the loop thread. Each client's cost on its way is bounded, and so the inbox is. */
-    _Atomic(struct packet *) inbox; /* newest first */
-    struct report reports[REPORT_RING];
+    _Atomic(struct engine_message *) inbox; /* newest first */
+    struct engine_report reports[REPORT_RING];
     atomic_uint reports_written, reports_read;
     atomic_bool reports_blocked;
     atomic_bool listening; /* the bell is to be rung for a packet; otherwise the next block is soon enough */
@@ -31,7 +31,7 @@ struct engine {
     struct scene scene;
     struct candidate *heap;
     struct mixer *mixer; /* NULL until it has opened */
-    struct packet *done, **done_end;
+    struct engine_message *done, **done_end;
     float *block;
     int kept_frames; /* manual clock: the end of the last block, not yet output */
     int64_t tap_missed;

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-void engine_submit(struct engine *engine, struct packet *packet)
+void engine_submit(struct engine *engine, struct engine_message *packet)
 {
     packet->next = engine->inbox;
     while (!atomic_compare_exchange_weak(&engine->inbox, &packet->next, packet))
@@ -14,7 +14,7 @@ void engine_submit(struct engine *engine, struct packet *packet)
         engine_wake(engine);
 }
 
-bool engine_take(struct engine *engine, struct report *report)
+bool engine_take(struct engine *engine, struct engine_report *report)
 {
     if (engine->reports_read == engine->reports_written) {
         if (atomic_exchange(&engine->reports_blocked, false))
@@ -34,7 +34,7 @@ static void take_status(struct engine *engine, struct job *job)
         mixer_set_hrtf_if_silent(engine->mixer, engine->hrtf);
         mixer_status(engine->mixer, &job->mixer);
     }
-    job->tally = scene->tally;
+    job->totals = scene->totals;
     job->cap = block_cap(engine);
     job->audible_high_water = scene->audible_high_water;
     job->load = engine->resting ? 0 : engine->shedding.load;
@@ -58,7 +58,7 @@ static void run_job(struct engine *engine, struct job *job)
         job->count = snapshot_of_voices(&engine->scene, job->only_world, job->voices);
 }
 
-static void run_commands(struct engine *engine, struct packet *packet)
+static void run_commands(struct engine *engine, struct engine_message *packet)
 {
     struct scene *scene = &engine->scene;
     struct world *world = packet->world;
@@ -73,13 +73,14 @@ static void run_commands(struct engine *engine, struct packet *packet)
 
 void exchange_take_packets(struct engine *engine)
 {
-    struct packet *oldest = NULL;
-    for (struct packet *packet = atomic_exchange(&engine->inbox, NULL), *next; packet; packet = next) {
+    struct engine_message *oldest = NULL;
+    for (struct engine_message *packet = atomic_exchange(&engine->inbox, NULL), *next; packet;
+         packet = next) {
         next = packet->next;
         packet->next = oldest;
         oldest = packet;
     }
-    for (struct packet *packet = oldest, *next; packet; packet = next) {
+    for (struct engine_message *packet = oldest, *next; packet; packet = next) {
         next = packet->next;
         packet->next = NULL;
         packet->return_frame = 0;
@@ -93,7 +94,7 @@ void exchange_take_packets(struct engine *engine)
 }
 
 /* Whatever finds the ring full stays where it is, so nothing is ever dropped. */
-static struct report *next_report(struct engine *engine)
+static struct engine_report *next_report(struct engine *engine)
 {
     if (engine->reports_written - engine->reports_read < REPORT_RING)
         return &engine->reports[engine->reports_written % REPORT_RING];
@@ -104,17 +105,17 @@ static struct report *next_report(struct engine *engine)
 
 static void report_packets(struct engine *engine, bool at_once)
 {
-    struct packet **link = &engine->done;
+    struct engine_message **link = &engine->done;
     while (*link) {
         if (!at_once && (*link)->return_frame > engine->scene.now) {
             link = &(*link)->next;
             continue;
         }
-        struct report *report = next_report(engine);
+        struct engine_report *report = next_report(engine);
         if (!report)
             return;
-        report->packet = *link;
-        *link = report->packet->next;
+        report->message = *link;
+        *link = report->message->next;
         if (!*link)
             engine->done_end = link;
         engine->reports_written++;
@@ -124,15 +125,15 @@ static void report_packets(struct engine *engine, bool at_once)
 
 void exchange_report(struct engine *engine, bool at_once)
 {
-    struct report *report;
-    while ((report = next_report(engine)) && scene_take_news(&engine->scene, &report->news)) {
-        report->packet = NULL;
+    struct engine_report *report;
+    while ((report = next_report(engine)) && scene_take_news(&engine->scene, &report->event)) {
+        report->message = NULL;
         engine->reports_written++;
         engine->has_news = true;
     }
     if (report)
         report_packets(engine, at_once);
-    engine->gauges.pulse++;
+    engine->gauges.heartbeat++;
     if (engine->has_news)
         engine->config.notify(engine->config.owner);
     engine->has_news = false;

@@ -19,7 +19,7 @@ struct job {
     uint64_t only_world; /* 0 for all */
 
     struct mixer_status mixer;
-    struct tally tally;
+    struct voice_totals totals;
     int cap, audible_high_water;
     float load;
     uint64_t skips, sheddings;
@@ -31,8 +31,8 @@ struct job {
     };
 };
 
-struct packet {
-    struct packet *next;
+struct engine_message {
+    struct engine_message *next;
     struct world *world; /* NULL for a job */
     struct buffer commands;
     bool leaving; /* the world goes, after the commands */

@@ -19,7 +19,7 @@ static void release(void *owner, const struct voice *voice, enum parting parting
 
 static void supply(void *owner, struct voice *voice, int64_t place)
 {
-    struct file_stream *file_stream = voice->material.file_stream;
+    struct file_stream *file_stream = voice->media.file_stream;
     if (file_stream_follow(file_stream, &voice->timeline, place))
         refiller_ring(((struct engine *)owner)->config.refiller);
     voice->supply_broken = file_stream->broken;

@@ -138,8 +138,8 @@ void real_clock_run(struct engine *engine)
             worker_wait(&engine->bell, due_s);
         else
             mix_block(&pace, demand == OUTPUT_HUNGRY);
-        if (engine->config.rest_s > 0 && scene->time_s - pace.sounded_s > engine->config.rest_s &&
-            !is_needed(engine))
+        if (engine->config.suspend_after_s > 0 &&
+            scene->time_s - pace.sounded_s > engine->config.suspend_after_s && !is_needed(engine))
             rest(&pace);
     }
 }

@@ -33,7 +33,7 @@ void player_finish(struct player *player)
 static void begin(struct player *player, struct source *source, const struct voice *voice, double place)
 {
     const struct mixer_config *config = &player->config;
-    const struct format *format = voice->material.format;
+    const struct format *format = voice->media.format;
     double block_span = config->block_frames * voice->step;
     bool silent_block = place + block_span <= voice->first_place;
     double start = silent_block && voice->step != 1 ? floor(place) : round(place);
@@ -118,7 +118,7 @@ static void apply(struct player *player, struct source *source, const struct voi
     float gain = setup->sends ? MAX(source->dry, source->wet) : source->dry;
     struct source_state state = {
         .direction = sound->direction,
-        .pitch = (float)(step * player->config.rate / voice->material.format->rate),
+        .pitch = (float)(step * player->config.rate / voice->media.format->rate),
         .gain = gain,
         .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler),
         .direct = {0, gain > 0 ? source->dry / gain : 1, sound->dry_hf}};
@@ -193,7 +193,7 @@ void player_release(struct player *player, const struct voice *voice, enum parti
         return;
     }
     const struct mixer_config *config = &player->config;
-    double step = (double)source->state.pitch * voice->material.format->rate / config->rate;
+    double step = (double)source->state.pitch * voice->media.format->rate / config->rate;
     double played = source_place(source), block_span = config->block_frames * step;
     source->tail_blocks = config->fade_blocks;
     if (parting == PARTING_FADE) {

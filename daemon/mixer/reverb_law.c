@@ -15,7 +15,7 @@ void reverb_law_apply(enum reverb_law law, const struct voice *voice, struct sou
 {
     const struct reverb_args *reverb = &voice->world->reverb;
     struct travel travel = space_travel(voice->world, voice);
-    float air = voice->world->ears.args.air;
+    float air = voice->world->listener.args.air;
     /* These are logarithms of the gain over one metre. */
     float decay = LOG_60_DB / (SPEED_OF_SOUND * reverb->decay_time);
     float reverb_air = logf(reverb->air_absorption_gain_hf);

@@ -22,17 +22,17 @@ void feeder_finish(struct feeder *feeder)
     free(feeder->folded);
 }
 
-/* Reads as many frames as follow each other in the voice's material, and returns how many. */
+/* Reads as many frames as follow each other in the voice's media, and returns how many. */
 static int64_t read_run(const struct voice *voice, int64_t place, int64_t frames, float *samples)
 {
     int64_t run;
-    if (voice->material.pcm) {
+    if (voice->media.pcm) {
         int64_t frame = timeline_frame(&voice->timeline, place, &run);
         run = MIN(run, frames);
-        pcm_read(voice->material.pcm, frame, run, samples);
+        pcm_read(voice->media.pcm, frame, run, samples);
     } else {
         run = MAX(MIN(voice->supplied - place, frames), 0);
-        ring_read(voice->material.ring, place, run, samples);
+        ring_read(voice->media.ring, place, run, samples);
     }
     return run;
 }
@@ -40,7 +40,7 @@ static int64_t read_run(const struct voice *voice, int64_t place, int64_t frames
 /* Before its first place and after its last, a voice is silent. */
 static void read_frames(const struct voice *voice, int64_t place, int64_t frames, float *samples)
 {
-    size_t channels = (size_t)voice->material.format->channels;
+    size_t channels = (size_t)voice->media.format->channels;
     int64_t done = MIN(MAX((int64_t)voice->first_place - place, 0), frames);
     memset(samples, 0, (size_t)done * channels * sizeof(float));
     for (int64_t run = 1; done < frames && run > 0; done += run)
@@ -77,7 +77,7 @@ static float *fold_piece(struct feeder *feeder, struct source *source, const str
         /* A jump in pan is spread over a whole piece's time, however short the pieces of a stream are. */
         float most = 2 * (float)frames / (float)feeder->piece_frames, change = voice->sound.pan - source->pan;
         source->pan = fabsf(change) <= most ? voice->sound.pan : source->pan + copysignf(most, change);
-        fold_init(&source->fold, voice->material.format, before.outputs, source->pan);
+        fold_init(&source->fold, voice->media.format, before.outputs, source->pan);
         fold_blend(&before, &source->fold, feeder->raw, frames, feeder->folded);
     } else if (source->fold.identity) {
         return feeder->raw;
@@ -90,7 +90,7 @@ static float *fold_piece(struct feeder *feeder, struct source *source, const str
 const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
 {
     read_frames(voice, source->queue.end, frames, feeder->raw);
-    antialias_apply(&source->antialias, feeder->raw, frames, voice->material.format->channels);
+    antialias_apply(&source->antialias, feeder->raw, frames, voice->media.format->channels);
     float *samples = fold_piece(feeder, source, voice, frames);
     if (is_ramping(source))
         ramp(source, frames, samples);
@@ -111,10 +111,9 @@ void feeder_fill(struct feeder *feeder, struct source *source, const struct voic
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
         int frames = feeder->piece_frames;
-        if (!voice->material.pcm || !antialias_is_open(&source->antialias))
+        if (!voice->media.pcm || !antialias_is_open(&source->antialias))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
-        source_queue(source, feeder_piece(feeder, source, voice, frames), frames,
-                     voice->material.format->rate);
+        source_queue(source, feeder_piece(feeder, source, voice, frames), frames, voice->media.format->rate);
     }
 }
 
@@ -122,7 +121,7 @@ float feeder_peak(const struct voice *voice, double place)
 {
     float samples[METER_FRAMES * MAX_SPEAKERS], peak = 0;
     read_frames(voice, (int64_t)ceil(place), METER_FRAMES, samples);
-    for (int i = 0; i < METER_FRAMES * voice->material.format->channels; i++)
+    for (int i = 0; i < METER_FRAMES * voice->media.format->channels; i++)
         peak = MAX(peak, fabsf(samples[i]));
     return peak;
 }

@@ -146,7 +146,7 @@ static void describe_open_device(struct device *device, const char *wanted)
         fault_set(&missing, FAULT_NOT_FOUND,
                   "there is no device \"%s\", so the default plays; see \"foleyctl devices\"", wanted);
     memcpy(status->problem, missing.message, sizeof status->problem);
-    status->state = device->resting ? OUTPUT_RESTING : OUTPUT_PLAYING;
+    status->state = device->resting ? OUTPUT_SUSPENDED : OUTPUT_PLAYING;
     publish(device);
 }
 
@@ -246,7 +246,7 @@ static void rest(struct device *device)
         return;
     shut(device);
     device->next_try_s = monotonic_s() + RESTING_REVIEW_S;
-    status->state = OUTPUT_RESTING;
+    status->state = OUTPUT_SUSPENDED;
     publish(device);
 }
 

@@ -50,14 +50,14 @@ void output_close(struct output *output)
 
 void output_status(struct output *output, struct output_status *status)
 {
-    *status = (struct output_status){.state = output->resting ? OUTPUT_RESTING : OUTPUT_PLAYING};
+    *status = (struct output_status){.state = output->resting ? OUTPUT_SUSPENDED : OUTPUT_PLAYING};
     if (output->recorder)
         recorder_status(output->recorder, status);
     if (output->device)
         device_status(output->device, status);
 }
 
-void output_review(struct output *output)
+void output_probe(struct output *output)
 {
     if (output->device)
         device_review(output->device);

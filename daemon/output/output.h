@@ -33,7 +33,7 @@ enum output_demand {
                        Lasts half a second at most; a slower device counts as absent until it is there. */
 };
 
-enum output_state { OUTPUT_OPENING, OUTPUT_PLAYING, OUTPUT_RESTING, OUTPUT_ABSENT };
+enum output_state { OUTPUT_OPENING, OUTPUT_PLAYING, OUTPUT_SUSPENDED, OUTPUT_ABSENT };
 
 struct output_status {
     enum output_state state;
@@ -60,7 +60,7 @@ void output_close(struct output *output);
 /* Loop thread. */
 void output_status(struct output *output, struct output_status *status);
 /* Has a resting device looked at now, as someone is about to ask how it is. */
-void output_review(struct output *output);
+void output_probe(struct output *output);
 void output_select_device(struct output *output, const char *name);
 
 /* A pool thread, one at a time, as it waits for the sound server for up to 0.6 s. Each name is ended

@@ -92,9 +92,9 @@ static void on_watchdog(uv_timer_t *timer)
 {
     struct service *service = timer->loop->data;
     const struct gauges *gauges = engine_gauges(service->hub->engine);
-    if (gauges->asleep || gauges->pulse != service->pulse)
+    if (gauges->asleep || gauges->heartbeat != service->pulse)
         systemd_notify("WATCHDOG=1");
-    service->pulse = gauges->pulse;
+    service->pulse = gauges->heartbeat;
 }
 
 static void watch(struct service *service)

@@ -99,7 +99,7 @@ int columns_measure(struct world *world)
     const struct columns *columns = &world->columns;
     float *restrict loudness = columns->loudness;
     int count = world->count, audible = 0;
-    measure_distances(*columns, count, world->ears.args.position, loudness);
+    measure_distances(*columns, count, world->listener.args.position, loudness);
     for (int i = 0; world->shaped_count && i < count; i++)
         if (columns->shaped[i] && loudness[i] > 0)
             loudness[i] *= space_shape(world, columns->voice[i]);

@@ -28,9 +28,9 @@ struct timeline voice_first_timeline(const struct voice_args *args, const struct
                          own ? args->loop_end : format->loop_end, args->repeat);
 }
 
-void voice_give_material(struct voice *voice, const struct material *ready)
+void voice_set_media(struct voice *voice, const struct voice_media *ready)
 {
-    voice->material = *ready;
+    voice->media = *ready;
     if (voice->kind != KIND_FED_STREAM)
         voice->timeline = voice_first_timeline(&voice->args, ready->format);
 }
@@ -75,8 +75,8 @@ static void run_start(struct context *context, const struct start_command *start
     struct world *world = context->world;
     struct voice *voice = context->voice;
     voice->serial = ++scene->admissions;
-    scene->tally.started++;
-    world->tally.started++;
+    scene->totals.started++;
+    world->totals.started++;
     take_start_time(scene, voice);
     voice->awaits_admission = starts_later(scene, voice, start->leader);
     const char *refusal = NULL;
@@ -107,9 +107,9 @@ static void run_start(struct context *context, const struct start_command *start
     voice_touch(voice);
 }
 
-static void run_ready(struct context *context, const struct material *ready)
+static void run_ready(struct context *context, const struct voice_media *ready)
 {
-    voice_give_material(context->voice, ready);
+    voice_set_media(context->voice, ready);
     voice_touch(context->voice);
 }
 
@@ -159,11 +159,11 @@ static void seek(struct scene *scene, struct voice *voice, const struct voice_ar
 
 static void set_looping(const struct scene *scene, struct voice *voice, bool loop)
 {
-    if (!voice->material.format) {
+    if (!voice->media.format) {
         voice->args.repeat = !loop;
         return;
     }
-    int64_t place = (int64_t)ceil(voice_offset_s(scene, voice) * voice->material.format->rate - 1e-6);
+    int64_t place = (int64_t)ceil(voice_offset_s(scene, voice) * voice->media.format->rate - 1e-6);
     voice->timeline.repeat = timeline_repeat_after(&voice->timeline, place, loop);
 }
 
@@ -259,8 +259,8 @@ static void run_move(struct context *context, const struct move_command *move)
 
 static void run_listener(struct context *context, const struct listener_args *listener)
 {
-    context->world->ears.args = *listener;
-    space_orient(&context->world->ears);
+    context->world->listener.args = *listener;
+    space_orient(&context->world->listener);
     space_changed(context->world);
 }
 
@@ -313,7 +313,8 @@ static void run_state(struct context *context, const struct state_command *state
 
 static void run_limit(struct context *context, const struct limit_command *limit)
 {
-    struct group *group = limit->group ? limit->group : &context->world->channels[limit->args.channel].group;
+    struct limit_group *group =
+        limit->group ? limit->group : &context->world->channels[limit->args.channel].group;
     group->instances = limit->args.instances;
     group->steal = (enum steal_policy)limit->args.steal;
     group->interval_s = limit->args.interval;
@@ -379,7 +380,7 @@ void commands_leave(struct scene *scene, struct world *world)
     LIST_EACH (link, &scene->reports)
         if (CONTAINER(link, struct voice, news_link)->world == world)
             list_remove(link);
-    scene->tally.ended[END_STOPPED] += (uint64_t)world->count;
+    scene->totals.ended[END_STOPPED] += (uint64_t)world->count;
     scene->stage.forget(scene->stage.owner, world);
     list_remove(&world->link);
 }

@@ -42,7 +42,7 @@ struct state_command {
 };
 
 struct limit_command {
-    struct group *group; /* NULL for a channel's */
+    struct limit_group *group; /* NULL for a channel's */
     struct limit_args args;
 };
 
@@ -54,7 +54,7 @@ struct grow_command {
 /* X(name, payload). Those up to `feed` are about one voice, and do nothing once it has ended. */
 #define COMMANDS(X)                   \
     X(start, struct start_command)    \
-    X(ready, struct material)         \
+    X(ready, struct voice_media)      \
     X(set, struct set_command)        \
     X(stop, struct stop_command)      \
     X(fail, void)                     \
@@ -78,7 +78,7 @@ struct command {
 };
 
 /* Loop thread, before the voice's start, or else through a `ready` command. */
-void voice_give_material(struct voice *voice, const struct material *ready);
+void voice_set_media(struct voice *voice, const struct voice_media *ready);
 /* Loop thread: the timeline that a voice will start with. */
 struct timeline voice_first_timeline(const struct voice_args *args, const struct format *format);
 

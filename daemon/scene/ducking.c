@@ -28,7 +28,7 @@ static uint64_t sounding_channels(const struct scene *scene, const struct world 
         const struct voice *voice = CONTAINER(link, struct voice, seat_link);
         double since_signal = voice_place(voice, scene->now) - (double)voice->loud_until;
         if (voice->kind != KIND_FED_STREAM ||
-            (voice->loud_until && since_signal < SIGNAL_HOLD_S * voice->material.format->rate))
+            (voice->loud_until && since_signal < SIGNAL_HOLD_S * voice->media.format->rate))
             sounding |= world->channels[voice->args.channel].ancestry;
     }
     return sounding;

@@ -14,7 +14,7 @@ enum { MAX_SORTED = 64 };
 
 /* One limit that a new voice meets: its clip's, or that of a channel over a whole family. */
 struct limit {
-    struct group *group;
+    struct limit_group *group;
     uint64_t family; /* 0 for a clip */
 };
 
@@ -23,9 +23,9 @@ struct victim {
     double score; /* the lowest goes */
 };
 
-void group_init(struct group *group)
+void limit_group_init(struct limit_group *group)
 {
-    *group = (struct group){.last_start_s = -INFINITY};
+    *group = (struct limit_group){.last_start_s = -INFINITY};
     list_init(&group->members);
 }
 
@@ -42,7 +42,8 @@ static struct voice *member_of(struct list *link, size_t link_offset)
     return (struct voice *)(void *)((char *)link - link_offset);
 }
 
-static void leave_if_over_by(struct scene *scene, struct group *group, size_t link_offset, double time_s)
+static void leave_if_over_by(struct scene *scene, struct limit_group *group, size_t link_offset,
+                             double time_s)
 {
     LIST_EACH (link, &group->members) {
         struct voice *voice = member_of(link, link_offset);
@@ -66,7 +67,7 @@ static void look_ahead(struct scene *scene, struct world *world, const struct li
                          offsetof(struct voice, channel_link), start_s);
 }
 
-static void search(struct scene *scene, struct group *group, size_t link_offset, bool quietest,
+static void search(struct scene *scene, struct limit_group *group, size_t link_offset, bool quietest,
                    struct victim *victim)
 {
     LIST_EACH (link, &group->members) {
@@ -130,7 +131,7 @@ static const char *refusal(const struct scene *scene, const struct world *world,
     return NULL;
 }
 
-static void join(struct group *group, struct list *link)
+static void join(struct limit_group *group, struct list *link)
 {
     list_append(&group->members, link);
     group->count++;

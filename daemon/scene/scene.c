@@ -143,14 +143,14 @@ bool scene_expects_sound(const struct scene *scene)
     return scene->now < scene->expected_until;
 }
 
-bool scene_take_news(struct scene *scene, struct voice_news *news)
+bool scene_take_news(struct scene *scene, struct voice_event *news)
 {
     if (list_is_empty(&scene->reports))
         return false;
     struct voice *voice = CONTAINER(scene->reports.next, struct voice, news_link);
     list_remove(&voice->news_link);
     *news =
-        (struct voice_news){voice, voice->news, voice->reason, voice->cause, voice->played, voice->anchor};
+        (struct voice_event){voice, voice->news, voice->reason, voice->cause, voice->played, voice->anchor};
     voice->news = 0;
     return true;
 }

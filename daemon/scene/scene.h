@@ -45,7 +45,7 @@ struct scene {
     uint64_t ranking;    /* counts the rankings */
     uint64_t admissions; /* gives voices their serial numbers */
     struct candidate *heap;
-    struct tally tally;
+    struct voice_totals totals;
     int audible_high_water;
 };
 
@@ -69,7 +69,7 @@ int64_t scene_next_change(const struct scene *scene);
 bool scene_expects_sound(const struct scene *scene);
 
 /* Takes the oldest piece of news. The scene never looks at a voice again once it has given its end. */
-bool scene_take_news(struct scene *scene, struct voice_news *news);
+bool scene_take_news(struct scene *scene, struct voice_event *news);
 
 /* Fades are read at the end of a block, since gains ramp across it. */
 static inline double scene_block_end_s(const struct scene *scene)

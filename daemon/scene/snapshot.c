@@ -13,7 +13,7 @@ void snapshot_of_world(const struct scene *scene, const struct world *world,
                                         .share = world->quota,
                                         .paused = world->paused,
                                         .duck = world->duck,
-                                        .tally = world->tally};
+                                        .totals = world->totals};
     /* Unrelated sounds add by their power. */
     LIST_EACH (link, &world->real) {
         const struct voice *voice = CONTAINER(link, struct voice, seat_link);
@@ -66,7 +66,7 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
                                         [HOLD_STARVED] = "its stream has run out of data"};
     if (voice->hold == HOLD_PAUSED)
         return why_paused(world, voice);
-    if (!list_is_empty(&voice->work_link) && voice->fresh && voice->material.format &&
+    if (!list_is_empty(&voice->work_link) && voice->fresh && voice->media.format &&
         voice->hold == HOLD_LOADING)
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
@@ -79,7 +79,7 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
 static void describe(const struct scene *scene, const struct voice *voice, struct voice_snapshot *snapshot)
 {
     const struct world *world = voice->world;
-    const struct format *format = voice->material.format;
+    const struct format *format = voice->media.format;
     *snapshot = (struct voice_snapshot){
         .world = world->id,
         .id = voice->args.voice,

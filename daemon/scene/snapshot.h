@@ -16,7 +16,7 @@ struct world_snapshot {
     int voices, real, audible, share;
     bool paused;
     float level, duck;
-    struct tally tally;
+    struct voice_totals totals;
     struct channel_snapshot channels[LIMIT_CHANNELS];
 };
 

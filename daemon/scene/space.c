@@ -18,7 +18,7 @@ static struct vec3 path_to(const struct world *world, const struct voice_args *a
 {
     if (!args->position.set)
         return (struct vec3){0, 0, 0};
-    return args->relative ? args->position.at : vec3_minus(args->position.at, world->ears.args.position);
+    return args->relative ? args->position.at : vec3_minus(args->position.at, world->listener.args.position);
 }
 
 float space_distance(const struct world *world, const struct voice *voice)
@@ -28,7 +28,7 @@ float space_distance(const struct world *world, const struct voice *voice)
 
 float space_doppler(const struct world *world, const struct voice *voice)
 {
-    const struct listener_args *listener = &world->ears.args;
+    const struct listener_args *listener = &world->listener.args;
     struct vec3 toward = vec3_unit(path_to(world, &voice->args));
     float scale = listener->doppler * listener->metres_per_unit / SPEED_OF_SOUND;
     float heard = 1 + (voice->args.relative ? 0 : scale * vec3_dot(listener->velocity, toward));
@@ -63,7 +63,7 @@ static float farthest(const struct voice *voice)
 static float metres_beyond_reference(const struct world *world, const struct voice *voice, float distance)
 {
     return greater(lesser(distance, farthest(voice)) - voice->args.reference, 0) *
-           world->ears.args.metres_per_unit;
+           world->listener.args.metres_per_unit;
 }
 
 struct travel space_travel(const struct world *world, const struct voice *voice)
@@ -75,7 +75,7 @@ struct travel space_travel(const struct world *world, const struct voice *voice)
                                space_falloff(args->reference, args->max, args->rolloff, distance)};
     float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
     float units = lesser(args->reference, distance) * (1 / gain - 1);
-    return (struct travel){units * world->ears.args.metres_per_unit, gain};
+    return (struct travel){units * world->listener.args.metres_per_unit, gain};
 }
 
 float space_shape(const struct world *world, const struct voice *voice)
@@ -120,7 +120,7 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
                 struct sound *sound)
 {
     const struct voice_args *args = &voice->args;
-    const struct ears *ears = &world->ears;
+    const struct ears *ears = &world->listener;
     const struct channel *channel = &world->channels[args->channel];
     struct vec3 path = path_to(world, args), toward = vec3_unit(path);
     float distance = vec3_length(path);

@@ -53,7 +53,7 @@ double voice_offset_s(const struct scene *scene, const struct voice *voice)
 {
     if (!voice->placed)
         return voice->args.offset;
-    return MAX(voice_place(voice, scene->now), voice->first_place) / voice->material.format->rate;
+    return MAX(voice_place(voice, scene->now), voice->first_place) / voice->media.format->rate;
 }
 
 void voice_release(struct scene *scene, struct voice *voice, enum parting parting)
@@ -147,10 +147,10 @@ void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason,
     voice->ended = true;
     voice->reason = reason;
     voice->cause = cause;
-    world->tally.ended[reason]++;
-    scene->tally.ended[reason]++;
-    voice->news &= NEWS_PLAYED;
-    voice_tell(scene, voice, NEWS_ENDED);
+    world->totals.ended[reason]++;
+    scene->totals.ended[reason]++;
+    voice->news &= VOICE_EVENT_PLAYED;
+    voice_tell(scene, voice, VOICE_EVENT_ENDED);
 }
 
 /* Frames of the sound in a frame of the mix, while it runs. */
@@ -163,7 +163,7 @@ static double free_step(const struct scene *scene, const struct voice *voice)
                    (double)world->channels[voice->args.channel].pitch;
     if (voice->args.position.set)
         pitch *= (double)space_doppler(world, voice);
-    double step = pitch * voice->material.format->rate / scene->config.rate;
+    double step = pitch * voice->media.format->rate / scene->config.rate;
     return MIN(MAX(step, 1.0 / 4096), MAX_STEP);
 }
 
@@ -195,10 +195,10 @@ static void start_fade_in(struct voice *voice, double start_s)
 /* Turns `offset` and `at` into a place, once all that they depend on is known. */
 static enum hold find_place(struct scene *scene, struct voice *voice, bool paused)
 {
-    if (!voice->material.format)
+    if (!voice->media.format)
         return HOLD_LOADING;
     if (voice->kind != KIND_FED_STREAM)
-        voice->first_place = round(voice->args.offset * voice->material.format->rate);
+        voice->first_place = round(voice->args.offset * voice->media.format->rate);
     voice->place = voice->first_place;
     voice->step = 0;
     if (!list_is_empty(&voice->follower_link))
@@ -227,21 +227,20 @@ static bool is_supplied(const struct scene *scene, const struct voice *voice)
     double step = free_step(scene, voice),
            need = blocks * scene->config.block_frames * step + LOOKAHEAD_FRAMES;
     if (voice->kind == KIND_FED_STREAM)
-        need += STARVING_FADE_S * voice->material.format->rate;
+        need += STARVING_FADE_S * voice->media.format->rate;
     else
         need += (scene->config.fade_frames + scene->config.block_frames) * step;
     return (double)voice->supplied - MAX(voice->place, voice->first_place) >=
-           MIN(need, (double)voice->material.capacity * 0.7);
+           MIN(need, (double)voice->media.capacity * 0.7);
 }
 
 static void report_played(struct scene *scene, struct voice *voice, bool at_once)
 {
     int64_t played = (int64_t)voice->place;
-    double least =
-        at_once ? 1 : PLAYED_EVERY_S * voice->material.format->rate * MIN(free_step(scene, voice), 1);
+    double least = at_once ? 1 : PLAYED_EVERY_S * voice->media.format->rate * MIN(free_step(scene, voice), 1);
     if ((double)(played - voice->played) >= least) {
         voice->played = played;
-        voice_tell(scene, voice, NEWS_PLAYED);
+        voice_tell(scene, voice, VOICE_EVENT_PLAYED);
     }
 }
 
@@ -287,7 +286,7 @@ void voice_update(struct scene *scene, struct voice *voice)
         groups_queue(scene, voice);
         return;
     }
-    if (kind_is_stream(voice->kind) && voice->material.format)
+    if (kind_is_stream(voice->kind) && voice->media.format)
         hold = check_supply(scene, voice, hold);
     bool hold_changed = hold != voice->hold;
     voice->hold = hold;
@@ -355,7 +354,7 @@ static double keep_anchor(struct scene *scene, struct voice *voice)
     struct anchor now = {voice_offset_s(scene, voice), 0,           scene->time_s, voice_state(voice),
                          voice->timeline.repeat,       voice->seeks};
     if (voice->step > 0) {
-        now.speed = voice->step * scene->config.rate / voice->material.format->rate;
+        now.speed = voice->step * scene->config.rate / voice->media.format->rate;
         now.at_s += MAX(voice->first_place - voice->place, 0) / voice->step / scene->config.rate;
     }
     const struct anchor *last = &voice->anchor;
@@ -363,7 +362,7 @@ static double keep_anchor(struct scene *scene, struct voice *voice)
     if (fabs(stray_s) >= ANCHOR_STRAY_S || now.state != last->state || now.seeks != last->seeks ||
         (now.speed == 0) != (last->speed == 0)) {
         voice->anchor = now;
-        voice_tell(scene, voice, NEWS_ANCHOR);
+        voice_tell(scene, voice, VOICE_EVENT_ANCHOR);
         return (double)INFINITY;
     }
     double drift = now.speed - last->speed;
@@ -395,7 +394,7 @@ static void book_update(struct scene *scene, struct voice *voice, double frames)
     else if (scene->time_s < voice->fading_until_s + (double)scene->config.block_frames / scene->config.rate)
         list_join(voice->source ? &world->watched : &world->fading, &voice->work_link);
     else if (streams)
-        frames = MIN(frames, (double)voice->material.capacity / 4 / voice->step);
+        frames = MIN(frames, (double)voice->media.capacity / 4 / voice->step);
     if (voice->hold == HOLD_SCHEDULED) {
         double wait = voice->start_frame - (double)scene->now;
         double notice =

@@ -27,7 +27,7 @@ struct falloff {
 
 /* Where a voice's frames come from: a clip's `pcm`, or a stream's `ring`, which for a file is
  * its `file_stream`'s. */
-struct material {
+struct voice_media {
     const struct format *format; /* NULL while it is loading */
     const struct pcm *pcm;
     const struct ring *ring;
@@ -68,9 +68,9 @@ struct anchor {
     int64_t seeks;
 };
 
-enum { NEWS_ANCHOR = 1, NEWS_PLAYED = 2, NEWS_ENDED = 4 };
+enum { VOICE_EVENT_ANCHOR = 1, VOICE_EVENT_PLAYED = 2, VOICE_EVENT_ENDED = 4 };
 
-struct voice_news {
+struct voice_event {
     struct voice *voice;
     unsigned kinds;
     enum end_reason reason;
@@ -104,7 +104,7 @@ struct voice {
     uint64_t chosen;       /* the ranking that last chose it */
     struct sound sound;
 
-    struct material material;
+    struct voice_media media;
     struct timeline timeline;
     int64_t supplied; /* a stream's ring holds its places up to here */
     int64_t loud_until, played;
@@ -125,7 +125,7 @@ struct voice {
     const char *cause;
 
     uint64_t serial; /* in order of admission; until then, of arrival */
-    struct group *group;
+    struct limit_group *group;
     struct list work_link, news_link, follower_link, group_link, channel_link;
 };
 

@@ -12,8 +12,8 @@ void world_init(struct world *world, uint64_t id)
 {
     *world = (struct world){.id = id, .volume = 1, .duck = 1, .next_due = NEVER, .channels_changed = true};
     world->channels_fade_until_s = world->pitch_fades_until_s = -INFINITY;
-    table_init(&listener_table, &world->ears.args);
-    space_orient(&world->ears);
+    table_init(&listener_table, &world->listener.args);
+    space_orient(&world->listener);
     channel_tree_init(&world->tree);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         struct channel *channel = &world->channels[number];
@@ -22,7 +22,7 @@ void world_init(struct world *world, uint64_t id)
         channel->state = fade_steady(1);
         channel->ancestry = BIT(number);
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;
-        group_init(&channel->group);
+        limit_group_init(&channel->group);
     }
     struct list *lists[] = {&world->touched, &world->watched, &world->fading,  &world->real,
                             &world->fresh,   &world->link,    &world->starting};

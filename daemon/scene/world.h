@@ -6,7 +6,7 @@
 #include "protocol/wire/messages.h"
 
 /* Voices that share a limit on instances. */
-struct group {
+struct limit_group {
     int instances;
     enum steal_policy steal;
     double interval_s, last_start_s;
@@ -22,7 +22,7 @@ struct duck {
 
 struct channel {
     struct fade fades[CHANNEL_FADES], state;
-    struct group group; /* holds its own voices, and limits those of its whole family */
+    struct limit_group group; /* holds its own voices, and limits those of its whole family */
     /* With the channels that it is part of: */
     uint64_t ancestry;
     float gain, duck, pitch, lowpass;
@@ -33,7 +33,7 @@ struct ears {
     struct vec3 right, up, back;
 };
 
-struct tally {
+struct voice_totals {
     uint64_t started, ended[END_REASON_COUNT];
 };
 
@@ -52,7 +52,7 @@ struct world {
     uint32_t ducks_others, ducked_by; /* one bit for each of the operator's rules */
     float volume, duck;               /* the operator's setting, and what those rules make of it now */
 
-    struct ears ears;
+    struct ears listener;
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     float channel_levels[LIMIT_CHANNELS]; /* gain times duck, close together for ranking */
@@ -79,13 +79,13 @@ struct world {
     int64_t busy_until; /* the frame by which it has paid for the commands that it has sent */
     bool channels_changed, levels_changed, rank_due, sounds_changed;
     bool restoring; /* a restored voice has just got its source */
-    struct tally tally;
+    struct voice_totals totals;
     struct list link;
 };
 
 /* Loop thread. */
 void world_init(struct world *world, uint64_t id);
-void group_init(struct group *group);
+void limit_group_init(struct limit_group *group);
 
 static inline bool world_has_reverb(const struct world *world)
 {

@@ -66,9 +66,9 @@ void clips_free_all(struct client *client)
         destroy(client, CONTAINER(link, struct clip, link));
 }
 
-struct material clips_material(const struct clip *clip)
+struct voice_media clips_material(const struct clip *clip)
 {
-    return (struct material){.format = &clip->pcm.format, .pcm = &clip->pcm};
+    return (struct voice_media){.format = &clip->pcm.format, .pcm = &clip->pcm};
 }
 
 static bool has_room(struct request *request, uint64_t id)
@@ -110,7 +110,7 @@ static void finish_load(struct load *load)
     if (!clip->failed && (HAS(&clip->args, CLIP_loop_start) || HAS(&clip->args, CLIP_loop_end)))
         loads_check_loop(load, clip->args.loop_start, clip->args.loop_end, &clip->pcm.format);
     loads_announce(load, &clip->pcm.format);
-    struct material ready = clips_material(clip);
+    struct voice_media ready = clips_material(clip);
     LIST_EACH (link, &clip->waiting)
         voices_supply(CONTAINER(link, struct held_voice, waiting_link), clip->failed ? NULL : &ready);
 }

@@ -27,4 +27,4 @@ void clips_release(struct client *client, struct clip *clip);
 void clips_free_all(struct client *client);
 
 /* What a voice needs of a clip that has loaded. */
-struct material clips_material(const struct clip *clip);
+struct voice_media clips_material(const struct clip *clip);

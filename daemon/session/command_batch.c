@@ -35,7 +35,7 @@ static uint32_t padded(size_t bytes)
 
 void *parcel_add(struct client *client, enum command_kind kind, struct voice *voice, size_t bytes, int cost)
 {
-    struct packet *packet = &client->open_parcel->packet;
+    struct engine_message *packet = &client->open_parcel->packet;
     struct command *command = (void *)(packet->commands.data + packet->commands.end);
     *command = (struct command){kind, padded(bytes), voice};
     packet->commands.end += command->size;
@@ -92,7 +92,7 @@ void parcel_send_farewell(struct client *client)
     client->farewell = NULL;
 }
 
-void parcel_returned(struct packet *packet)
+void parcel_returned(struct engine_message *packet)
 {
     struct parcel *parcel = CONTAINER(packet, struct parcel, packet);
     struct client *client = parcel->client;

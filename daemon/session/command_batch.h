@@ -5,7 +5,7 @@
 #include "daemon/session/client.h"
 
 struct parcel {
-    struct packet packet;
+    struct engine_message packet;
     struct client *client;
     struct list dead_voices;
     void *garbage; /* blocks for free(), each starting with a pointer to the next */
@@ -32,4 +32,4 @@ void parcel_send(struct client *client);
 /* The last: the world leaves the scene. It was made at `hello`, so this cannot fail. */
 void parcel_send_farewell(struct client *client);
 struct parcel *parcel_make(struct client *client);
-void parcel_returned(struct packet *packet);
+void parcel_returned(struct engine_message *packet);

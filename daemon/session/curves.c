@@ -131,7 +131,7 @@ bool method_limit(struct request *request)
         if (!shared) {
             if (!(shared = add(request, &client->groups, args->clip)))
                 return false;
-            group_init(&shared->group);
+            limit_group_init(&shared->group);
         }
         command.group = &shared->group;
     }

@@ -7,7 +7,7 @@
 struct shared {
     union { /* the audio thread's */
         struct falloff falloff;
-        struct group group;
+        struct limit_group group;
     };
     uint64_t id;
     int holders; /* the table, and each voice */

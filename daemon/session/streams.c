@@ -48,10 +48,10 @@ static void finish_load(struct load *load)
     stream->format = file_stream->format;
     if (HAS(args, VOICE_loop_start) || HAS(args, VOICE_loop_end))
         loads_check_loop(load, args->loop_start, args->loop_end, &stream->format);
-    struct material ready = {.format = &stream->format,
-                             .ring = &file_stream->ring,
-                             .file_stream = file_stream,
-                             .capacity = file_stream->ring.capacity};
+    struct voice_media ready = {.format = &stream->format,
+                                .ring = &file_stream->ring,
+                                .file_stream = file_stream,
+                                .capacity = file_stream->ring.capacity};
     struct timeline timeline = voice_first_timeline(args, &stream->format);
     file_stream_set_timeline(file_stream, &timeline);
     refiller_add(load->client->hub->refiller, file_stream);
@@ -135,9 +135,9 @@ bool method_stream(struct request *request)
         loads_hurry(load);
     } else {
         /* A client may never fill more than it asked for, so the voice must not wait for more. */
-        struct material ready = {
+        struct voice_media ready = {
             .format = &stream->format, .ring = &stream->ring, .capacity = stream->asked_frames};
-        voice_give_material(&held->voice, &ready);
+        voice_set_media(&held->voice, &ready);
         if (stream->ring.capacity > stream->asked_frames)
             streams_tell_played(held);
     }

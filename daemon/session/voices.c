@@ -98,7 +98,7 @@ void voices_start(struct request *request, struct held_voice *held)
     watchers_tell(held, NULL, NULL);
 }
 
-void voices_supply(struct held_voice *held, const struct material *ready)
+void voices_supply(struct held_voice *held, const struct voice_media *ready)
 {
     struct client *client = held->client;
     struct fault fault;
@@ -136,8 +136,8 @@ static bool play(struct request *request)
         list_append(&clip->waiting, &held->waiting_link);
         loads_hurry(clip->load);
     } else if (!clip->failed) {
-        struct material ready = clips_material(clip);
-        voice_give_material(&held->voice, &ready);
+        struct voice_media ready = clips_material(clip);
+        voice_set_media(&held->voice, &ready);
     }
     voices_start(request, held);
     if (clip->failed)
@@ -213,17 +213,17 @@ static void end(struct held_voice *held, enum end_reason reason, const char *cau
         destroy(client, held);
 }
 
-void voices_take_news(const struct voice_news *news)
+void voices_take_news(const struct voice_event *news)
 {
     struct held_voice *held = CONTAINER(news->voice, struct held_voice, voice);
     struct client *client = held->client;
-    if (news->kinds & NEWS_PLAYED)
+    if (news->kinds & VOICE_EVENT_PLAYED)
         held->stream->played = news->played;
-    if (news->kinds & NEWS_ANCHOR)
+    if (news->kinds & VOICE_EVENT_ANCHOR)
         held->anchor = news->anchor;
     held->news |= news->kinds;
-    if (news->kinds & NEWS_ENDED) {
-        if (held->news & NEWS_PLAYED)
+    if (news->kinds & VOICE_EVENT_ENDED) {
+        if (held->news & VOICE_EVENT_PLAYED)
             streams_tell_played(held);
         end(held, news->reason, news->cause);
         return;
@@ -254,9 +254,9 @@ void voices_send_anchors(struct client *client)
     while (!list_is_empty(&client->anchored) && !outbox_is_full(client)) {
         struct held_voice *held = CONTAINER(client->anchored.next, struct held_voice, anchored_link);
         list_remove(&held->anchored_link);
-        if (held->news & NEWS_ANCHOR)
+        if (held->news & VOICE_EVENT_ANCHOR)
             tell_anchor(held);
-        if (held->news & NEWS_PLAYED)
+        if (held->news & VOICE_EVENT_PLAYED)
             streams_tell_played(held);
         held->news = 0;
     }

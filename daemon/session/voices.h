@@ -33,9 +33,9 @@ struct held_voice *voices_add(struct request *request, enum voice_kind kind, con
 void voices_start(struct request *request, struct held_voice *held);
 
 /* What it waited for has loaded, or with NULL has failed. */
-void voices_supply(struct held_voice *held, const struct material *ready);
+void voices_supply(struct held_voice *held, const struct voice_media *ready);
 
-void voices_take_news(const struct voice_news *news);
+void voices_take_news(const struct voice_event *news);
 void voices_send_anchors(struct client *client);
 
 void voices_free_list(struct client *client, struct list *dead);

@@ -27,7 +27,7 @@ bool method_reverb(struct request *request)
     struct reverb_args change;
     if (!UNPACK(request, reverb, &change) || !parcel_reserve(client, sizeof change, &request->fault))
         return false;
-    preset_apply(&client->reverb, &change);
+    reverb_preset_apply(&client->reverb, &change);
     PARCEL_ADD(client, reverb, NULL, client->reverb, 2);
     return true;
 }

@@ -25,7 +25,7 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
     *seen = (struct seen_voice){
         voice->args,
         voice_offset_s(&embedded.hub->engine->scene, voice),
-        voice->placed ? voice->step * embedded.options.rate / voice->material.format->rate : 0,
+        voice->placed ? voice->step * embedded.options.rate / voice->media.format->rate : 0,
         voice->hold == HOLD_PAUSED,
         voice->stopping,
         voice->placed};
@@ -46,7 +46,7 @@ void embedded_see_world(const char *name, struct seen_world *seen)
                                 world->real_count,
                                 world->duck_count,
                                 world->paused,
-                                world->ears.args,
+                                world->listener.args,
                                 world->reverb.preset,
                                 {{{0}, 0, 0, 0}}};
     for (int number = 0; number < LIMIT_CHANNELS; number++) {

@@ -142,7 +142,7 @@ static void null_output_is_unpaced_and_reports_its_rest(void **state)
     assert_int_equal(status.state, OUTPUT_PLAYING);
     output_rest(f->output, true);
     output_status(f->output, &status);
-    assert_int_equal(status.state, OUTPUT_RESTING);
+    assert_int_equal(status.state, OUTPUT_SUSPENDED);
 }
 
 static void file_is_whole_and_exact_while_it_is_still_open(void **state)
