@@ -26,7 +26,8 @@ bool buffer_grow(struct buffer *buffer, size_t more)
 void buffer_consume(struct buffer *buffer, size_t size)
 {
     buffer->start += size;
-    /* Moving only once as much has been consumed as remains keeps the cost linear. */
+    /* The remaining bytes move to the front only when at least as many have been consumed. So the total cost
+     * of moving stays in proportion to the bytes that pass through. */
     size_t remaining = buffer_size(buffer);
     if (buffer->start < remaining)
         return;

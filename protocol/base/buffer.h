@@ -1,27 +1,31 @@
-/* A growing run of bytes, for messages on their way in or out. One thread at a time. */
+/* A growable array of bytes, for messages on their way in or out. Bytes are appended at the end and consumed
+ * from the front. Only one thread at a time may use a buffer. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
-/* All zero is empty. */
+/* A struct that is all zeros is a valid, empty buffer. */
 struct buffer {
     char *data;
     size_t start; /* bytes before this have been consumed */
     size_t end, capacity;
-    bool failed; /* memory ran out and something is missing; check once, after writing a whole message */
+    bool failed; /* an append was lost for lack of memory; check it once, after a whole message */
 };
 
+/* Frees the memory, and leaves the buffer empty and ready for use. */
 void buffer_finish(struct buffer *buffer);
 
-/* Makes room for so many more bytes, or sets `failed`. Offsets stay valid; pointers do not. */
+/* Makes room for `more` bytes, or sets `failed` and returns false. The data may move, so offsets into it stay
+ * valid but pointers do not. */
 bool buffer_grow(struct buffer *buffer, size_t more);
 
-/* Drops bytes from the front. Offsets are invalid afterwards. */
+/* Drops bytes from the front. The rest may move down, so offsets are invalid afterwards. */
 void buffer_consume(struct buffer *buffer, size_t size);
 
-/* Frees the memory of an empty buffer that once grew beyond `keep` bytes. */
+/* Frees the memory of an empty buffer whose capacity is above `keep` bytes, so that one large message does
+ * not hold memory for ever. */
 void buffer_shrink(struct buffer *buffer, size_t keep);
 
 static inline size_t buffer_size(const struct buffer *buffer)
@@ -42,7 +46,7 @@ static inline void buffer_append(struct buffer *buffer, const void *bytes, size_
     }
 }
 
-/* Forgets what was written from an offset on, and any failure. */
+/* Discards what was written from the offset `end` on, and clears `failed`. */
 static inline void buffer_rewind(struct buffer *buffer, size_t end)
 {
     buffer->end = end;

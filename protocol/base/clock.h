@@ -1,4 +1,5 @@
-/* CLOCK_MONOTONIC in seconds, which both ends compare the mix clock with. Any thread. */
+/* Reads CLOCK_MONOTONIC in seconds. The library and the daemon both relate the mix clock to it. Any thread
+ * may call this. */
 #pragma once
 
 #include <time.h>

@@ -1,10 +1,11 @@
-/* What went wrong: a code for programs and a sentence for people. Any thread. */
+/* A fault is the description of an error: a code for programs and a sentence for people. Any thread may call
+ * these functions. */
 #pragma once
 
 #include <stdbool.h>
 
-/* X(constant, name on the wire, meaning). New codes go at the end: the library's numbers follow
- * this order. */
+/* Each row is X(constant, name on the wire, meaning). A new code must go at the end, because the values of
+ * the public foley_result follow this order. */
 #define FAULT_CODES(X)                                                                        \
     X(INVALID, "invalid", "A field is missing, has the wrong type or is out of range")        \
     X(UNKNOWN_METHOD, "unknown_method", "This daemon has no such method")                     \
@@ -37,7 +38,8 @@ struct fault {
 /* Fills in the fault and returns false, so that a failing function can end with "return fault_set(...)". */
 bool fault_set(struct fault *fault, enum fault_code code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Sets FAULT_NO_MEMORY and returns false. The message names the limit on address space, if there is one. */
 bool fault_no_memory(struct fault *fault);
 
-extern const char *const fault_words[]; /* by code, ending with NULL */
+extern const char *const fault_words[]; /* indexed by code; ends with NULL */
 const char *fault_name(enum fault_code code);

@@ -1,9 +1,10 @@
-/* The protocol's level and the limits that both ends know. */
+/* The protocol's level, which is its version number, and the limits that the library and the daemon must
+ * agree on. These are constants, for any thread. */
 #pragma once
 
 enum { PROTOCOL_LEVEL = 2 };
 
-/* X(constant, key in hello's limits, value, meaning) */
+/* Each row is X(constant, key in the `limits` of the reply to hello, value, meaning). */
 #define FIXED_LIMITS(X)                                                                       \
     X(MESSAGE_BYTES, "message_bytes", 1 << 20, "Bytes in one message")                        \
     X(NESTING, "nesting", 16, "Arrays and maps inside each other")                            \
@@ -28,10 +29,10 @@ enum {
 
 enum {
     NAME_SIZE = LIMIT_NAME_BYTES + 1,
-    OPERATOR_SEATS = 8, /* connections that only foleyctl gets, when there is no room for others */
+    OPERATOR_SEATS = 8, /* extra connections for foleyctl, when all the ordinary ones are taken */
     MAX_CONNECTIONS = LIMIT_CLIENTS + OPERATOR_SEATS,
-    MAX_SPEAKERS = 8, /* channels of a clip or of the output */
+    MAX_SPEAKERS = 8, /* the most channels that a clip or the output may have */
     MIN_RATE = 1000,
     MAX_RATE = 384000,
-    MAX_CLIENT_DUCKS = 16, /* the operator's rules for ducking one client by another */
+    MAX_CLIENT_DUCKS = 16, /* the most rules by which the operator lets one client duck another */
 };

@@ -1,17 +1,20 @@
-/* A circular list threaded through its members, so that joining and leaving allocate nothing. */
+/* An intrusive, circular, doubly linked list. Each member holds its own link, so adding and removing a member
+ * allocate nothing. Only one thread at a time may use a list. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Both the list's head and a member's link. A link that is in no list points at itself. */
+/* This struct serves both as a list's head and as a member's link. A link that is in no list points at
+ * itself. */
 struct list {
     struct list *previous, *next;
 };
 
+/* Gives the struct that holds a link, as in CONTAINER(link, struct voice, link). */
 #define CONTAINER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
-/* The body may remove the current member, but no other. */
+/* Loops over the links of a list. The loop's body may remove the current member, but no other. */
 #define LIST_EACH(link, head)                                                         \
     for (struct list *link = (head)->next, *link##_next = link->next; link != (head); \
          link = link##_next, link##_next = link->next)
@@ -21,13 +24,13 @@ static inline void list_init(struct list *list)
     list->previous = list->next = list;
 }
 
-/* For a link: whether it is in no list. */
+/* For a head, says whether the list is empty. For a member's link, says whether it is in no list. */
 static inline bool list_is_empty(const struct list *list)
 {
     return list->next == list;
 }
 
-/* Harmless for a link that is in no list. */
+/* Removes a link from its list. It does nothing to a link that is in no list. */
 static inline void list_remove(struct list *link)
 {
     link->previous->next = link->next;
@@ -35,7 +38,8 @@ static inline void list_remove(struct list *link)
     list_init(link);
 }
 
-/* Moves the link to just before `place`. Before the head is the end of the list. */
+/* Takes the link out of any list that it is in, and puts it just before `place`. When `place` is a list's
+ * head, that is the end of the list. */
 static inline void list_append(struct list *place, struct list *link)
 {
     list_remove(link);

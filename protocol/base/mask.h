@@ -1,4 +1,5 @@
-/* Sets of up to 64 things, such as fields or channels, as the bits of one integer. Any thread. */
+/* A mask is a set of up to 64 numbered things, such as fields or channels, kept as the bits of one integer.
+ * Any thread may call these functions. */
 #pragma once
 
 #include <stdbool.h>

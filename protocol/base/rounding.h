@@ -1,4 +1,5 @@
-/* Rounding without libm, which libfoley does not link. The value must fit the result. */
+/* Rounds doubles to integers without libm, which libfoley does not link. The value must fit in an int64_t.
+ * Any thread may call these functions. */
 #pragma once
 
 #include <stdint.h>
@@ -9,7 +10,7 @@ static inline int64_t round_up(double value)
     return whole + ((double)whole < value);
 }
 
-/* A half goes away from zero. */
+/* A value half-way between two integers is rounded away from zero, as llround does. */
 static inline int64_t round_nearest(double value)
 {
     return (int64_t)(2 * value) - (int64_t)value;

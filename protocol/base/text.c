@@ -13,7 +13,8 @@ static bool is_printable(uint32_t code)
     return !control && !breaks_or_reorders_line && !surrogate && code <= 0x10ffff;
 }
 
-/* The length of the printable character at the start, or 0. libc's decoders follow the game's locale. */
+/* Returns the length in bytes of the first character, or 0 if that is not printable UTF-8. It decodes by hand
+ * because the C library's decoders depend on the locale, which belongs to the game. */
 static size_t printable_length(const unsigned char *bytes, size_t available)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -1,4 +1,5 @@
-/* Names from outside, made safe to show in a terminal, a log, JSON or a file. Any thread. */
+/* Makes text that came from outside, such as a client's name, safe to show in a terminal, a log, JSON or a
+ * file. Any thread may call this. */
 #pragma once
 
 #include <stddef.h>

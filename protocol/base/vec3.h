@@ -1,4 +1,4 @@
-/* Vectors: +x right, +y up, -z ahead. */
+/* Vectors in 3D, where +x is right, +y is up and -z is ahead. Any thread may call these functions. */
 #pragma once
 
 #include <math.h>
@@ -33,13 +33,14 @@ static inline struct vec3 vec3_cross(struct vec3 a, struct vec3 b)
     return (struct vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-/* The built-in is an instruction even without optimisation, where sqrtf would make libfoley need libm. */
+/* The built-in compiles to one instruction even without optimisation. A call to sqrtf would make libfoley
+ * depend on libm. */
 static inline float vec3_length(struct vec3 a)
 {
     return __builtin_sqrtf(vec3_dot(a, a));
 }
 
-/* A vector too short to have a direction gives zero. */
+/* Returns the vector scaled to length 1, or the zero vector if it is too short to have a direction. */
 static inline struct vec3 vec3_unit(struct vec3 a)
 {
     float length = vec3_length(a);

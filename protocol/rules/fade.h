@@ -1,5 +1,6 @@
-/* A value on its way from one level to another, in a straight line. Both ends keep fades in this form, so
- * that one in progress can be sent again. */
+/* A fade is a value that moves in a straight line from one level to another over a span of the mix clock. The
+ * library keeps fades in the same form as the daemon, so that it can send a half-finished fade to a new
+ * daemon. Any thread may call these functions. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,6 +10,7 @@ struct fade {
     double start_s, length_s;
 };
 
+/* Returns a fade that ended long ago, so that it has this value at all times. */
 static inline struct fade fade_steady(float value)
 {
     return (struct fade){value, value, -1e12, 0};
@@ -33,7 +35,7 @@ static inline float fade_value(const struct fade *fade, double time_s)
     return fade->from + (fade->to - fade->from) * (float)((time_s - fade->start_s) / fade->length_s);
 }
 
-/* Heads for a new target from wherever the value is at the start. */
+/* Replaces the fade by one that goes to a new target, from the value that the old one has at `start_s`. */
 static inline void fade_retarget(struct fade *fade, float to, double start_s, double length_s)
 {
     *fade = (struct fade){fade_value(fade, start_s), to, start_s, length_s};

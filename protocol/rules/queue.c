@@ -4,10 +4,12 @@
 
 #include <sys/param.h>
 
-/* The daemon reports what it has played before it mixes a block, and then needs the next block in the queue
- * as well. It may mix a third straight after, when the device asks for two at once. */
+/* The queue must hold three blocks. The daemon reports what it has played before it mixes a block, and needs
+ * both that block and the next one to be in the queue. It may mix a third straight afterwards, when the
+ * device asks for two at once. */
 enum { BLOCKS = 3 };
-/* The frames that are kept for a fade-out, and the time that a game at 60 Hz takes to answer. */
+/* The margin covers the frames that the daemon keeps back for a fade-out, and the time that a game at 60 Hz
+ * takes to refill the queue. */
 #define MARGIN_S 0.034
 
 double queue_that_works_s(double queue_s, double block_s, float pitch)

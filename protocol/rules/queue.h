@@ -1,12 +1,14 @@
-/* How long the queue of a fed stream is. Any thread. */
+/* Decides the length of a fed stream's queue, which holds the samples that the game has pushed and the daemon
+ * has not yet played. The library and the daemon must arrive at the same length. Any thread may call these
+ * functions. */
 #pragma once
 
 #include <stdint.h>
 
 #define MAX_QUEUE_S 10.0
 
-/* The queue that was asked for, or if that is too short to play without gaps, the shortest that does.
- * `block_s` is the length of the daemon's block. */
+/* Returns `queue_s`, the length that the client asked for. If that is too short to play without gaps, it
+ * returns the shortest length that is not. `block_s` is the length of the daemon's block. */
 double queue_that_works_s(double queue_s, double block_s, float pitch);
 
 int64_t queue_frames(double queue_s, int rate);

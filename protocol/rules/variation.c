@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-/* SplitMix64, as a fraction in [0, 1). */
+/* Returns the next number of the SplitMix64 generator, as a fraction in [0, 1). */
 static double next_fraction(struct variation *variation)
 {
     uint64_t bits = variation->random += 0x9e3779b97f4a7c15U;

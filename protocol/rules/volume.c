@@ -14,7 +14,7 @@ const char *volume_parse_number(const char *text, double *number)
     char *end;
     *number = strtod_l(text, &end, plain);
     freelocale(plain);
-    /* strtod also takes hexadecimal, "inf" and "nan". */
+    /* strtod also accepts hexadecimal, "inf" and "nan", which are not volumes. */
     bool decimal = end > text && end <= text + strspn(text, "+-.0123456789eE");
     return decimal && isfinite(*number) ? end + strspn(end, " \t") : NULL;
 }
@@ -72,7 +72,8 @@ float volume_after_step(float gain, struct volume_step step)
     const double faintest = 0.001, rounding = 1e-5;
     double from = step.decibels > 0 ? fmax((double)gain, faintest) : (double)gain;
     double to = from * pow(10, step.decibels / 20) + step.gain;
-    /* Otherwise the errors of floats add up, and steps miss the round numbers. */
+    /* Without this rounding, the errors of floats would add up, and repeated steps would miss round values
+     * such as 50%. */
     if (step.gain != 0 || fabs(to - 1) < rounding)
         to = round(to / rounding) * rounding;
     return to <= 0 ? 0 : (float)fmin(to, fmax((double)gain, 1));

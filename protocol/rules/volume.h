@@ -1,4 +1,5 @@
-/* Volumes and numbers as people write them. Any thread; the locale makes no difference. */
+/* Parses volumes and numbers as people write them, on a command line or in foley.conf. The locale makes no
+ * difference. Any thread may call these functions. */
 #pragma once
 
 #include "protocol/base/fault.h"
@@ -9,17 +10,19 @@ enum { MAX_VOLUME_GAIN = 10 };
  * MAX_VOLUME_GAIN. On failure `gain` is untouched, and the fault quotes the text and gives the cure. */
 bool volume_parse(const char *text, float *gain, struct fault *fault);
 
-/* Reads a finite decimal number. Returns what follows it and any spaces, which is its unit, or NULL when the
- * text does not start with one. */
+/* Reads a finite decimal number. Returns the rest of the text after the number and any spaces, which is its
+ * unit: "dB" for "-6 dB". Returns NULL if the text does not start with a number. */
 const char *volume_parse_number(const char *text, double *number);
 
-/* A change of volume: one of the two is 0. */
+/* A change of volume, either in linear gain or in decibels. The other field is 0. */
 struct volume_step {
     double gain, decibels;
 };
 
-/* Reads a step with its sign at the end, as amixer has it: "5%+", "0.1-" or "3dB+". */
+/* Reads a step, which has its sign at the end as in amixer: "5%+", "0.1-" or "3dB+". Returns false if the
+ * text is not a step. */
 bool volume_parse_step(const char *text, struct volume_step *step);
 
-/* The gain after a step. So that a key held down cannot deafen, a step up stops at 1. */
+/* Returns the gain after a step. A step up stops at 1, so that a volume key that is held down cannot deafen
+ * the user. */
 float volume_after_step(float gain, struct volume_step step);

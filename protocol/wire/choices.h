@@ -1,7 +1,9 @@
-/* The fields whose value is one of a few words. New words go at the end of their list. */
+/* The choices: fields whose value is one of a few words on the wire, and an enum in C. A new word must go at
+ * the end of its list, because the public enums follow the same order. These are constants, for any
+ * thread. */
 #pragma once
 
-/* X(constant, word) */
+/* Each row is X(constant, word on the wire). */
 #define HRTF_MODES(X) X(HRTF_AUTO, "auto") X(HRTF_ON, "on") X(HRTF_OFF, "off")
 
 #define SAMPLE_FORMATS(X) X(SAMPLES_S16, "s16") X(SAMPLES_F32, "f32")
@@ -20,7 +22,7 @@
     X(END_FINISHED, "finished") X(END_STOPPED, "stopped") X(END_STOLEN, "stolen") X(END_REFUSED, "refused") \
     X(END_FAILED, "failed") X(END_CULLED, "culled") X(END_INTERRUPTED, "interrupted")
 
-/* X(name in AL/efx-presets.h, word) */
+/* Each row is X(name in AL/efx-presets.h, word on the wire). */
 #define REVERB_PRESETS(X) \
     X(GENERIC, "generic") X(FOREST, "forest") X(CAVE, "cave") X(PLAIN, "plain") X(ROOM, "room") \
     X(BATHROOM, "bathroom") X(LIVINGROOM, "living_room") X(STONEROOM, "stone_room") \
@@ -43,7 +45,7 @@ enum end_reason { END_REASONS(X) END_REASON_COUNT };
 
 enum { PRESET_OFF, PRESET_GENERIC }; /* the other presets follow in the order of their list */
 
-/* Each list of words ends with NULL. */
+/* The words, indexed by their enum. Each array ends with NULL. */
 extern const char *const hrtf_words[], *const sample_format_words[], *const virtual_words[];
 extern const char *const fade_shape_words[], *const steal_words[], *const voice_state_words[];
 extern const char *const end_reason_words[], *const preset_words[];

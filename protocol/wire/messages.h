@@ -1,4 +1,7 @@
-/* Every method and event, with the fields of those that are not about properties. Later levels only add. */
+/* The list of every method and event, and the tables of their fields. properties.h has the remaining tables,
+ * and table.h explains the form of a row. The texts become the reference in docs/protocol.md, by "make
+ * reference". A later protocol level may add to these tables, but must not change or remove anything. Any
+ * thread may call the functions. */
 #pragma once
 
 #include "protocol/rules/queue.h"
@@ -9,186 +12,239 @@
 
 /* clang-format off */
 #define HELLO_FIELDS(X, P) \
-    X(P, name, NAME, OPTIONAL, "What the operator sees, and sets a volume by") \
+    X(P, name, NAME, OPTIONAL, \
+      "The client's name. The operator sees it in `foleyctl`, and sets the client's volume by it") \
     X(P, level, INT, 0, "The highest protocol level that the client knows", RANGE(1, 1e9), INITIAL(1)) \
-    X(P, events, BOOL, 0, "Send `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
-    X(P, anchors, BOOL, 0, "Send `anchor` and `clock`", INITIAL(0))
+    X(P, events, BOOL, 0, \
+      "True asks for the events `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
+    X(P, anchors, BOOL, 0, \
+      "True asks for the events `anchor` and `clock`, by which a client can follow its voices' positions", \
+      INITIAL(0))
 
 #define SOURCE_FIELDS(X, P) \
-    X(P, name, NAME, OPTIONAL, "For messages and the operator's tools") \
-    X(P, data, BYTES, OPTIONAL, "The bytes, if they fit one message") \
-    X(P, fd, BOOL, 0, "The bytes are in the regular file whose descriptor comes with this message", INITIAL(0)) \
-    X(P, start, COUNT, 0, "Where they start in that file", RANGE(0, 1e18)) \
-    X(P, length, COUNT, OPTIONAL, "How many there are, if not all the rest", RANGE(0, 1e18)) \
+    X(P, name, NAME, OPTIONAL, "A name for the sound, shown in error messages and in `foleyctl`") \
+    X(P, data, BYTES, OPTIONAL, "The sound's bytes, if they fit in one message") \
+    X(P, fd, BOOL, 0, \
+      "True means that the bytes are in the regular file whose descriptor comes with this message", \
+      INITIAL(0)) \
+    X(P, start, COUNT, 0, "The offset in that file at which the bytes start", RANGE(0, 1e18)) \
+    X(P, length, COUNT, OPTIONAL, \
+      "The number of bytes to use. Without it, all the rest of the file is used", RANGE(0, 1e18)) \
     X(P, format, CHOICE, OPTIONAL, \
-      "For raw little-endian PCM; without it the bytes are an encoded file", CHOICES(sample_format_words)) \
-    X(P, rate, INT, OPTIONAL, "Raw PCM's frames a second", RANGE(MIN_RATE, MAX_RATE)) \
-    X(P, channels, INT, OPTIONAL, "Raw PCM's channels, interleaved in WAV order", RANGE(1, MAX_SPEAKERS))
+      "The sample format of raw little-endian PCM. Without it, the bytes are an encoded sound file", \
+      CHOICES(sample_format_words)) \
+    X(P, rate, INT, OPTIONAL, "The sample rate of raw PCM, in frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, channels, INT, OPTIONAL, \
+      "The number of channels of raw PCM, which are interleaved in WAV order", RANGE(1, MAX_SPEAKERS))
 
 #define CLIP_FIELDS(X, P) \
-    X(P, clip, ID, REQUIRED, "Its id") \
-    X(P, loop_start, COUNT, OPTIONAL, "First frame of the loop, if not the file's own", ANY_FRAME) \
-    X(P, loop_end, COUNT, OPTIONAL, "The frame after the loop's last; 0 is the end of the sound", ANY_FRAME)
+    X(P, clip, ID, REQUIRED, "The id that the client gives the new clip") \
+    X(P, loop_start, COUNT, OPTIONAL, \
+      "The first frame of the loop. It replaces the file's own loop point", ANY_FRAME) \
+    X(P, loop_end, COUNT, OPTIONAL, \
+      "The frame after the last frame of the loop; 0 means the end of the sound", ANY_FRAME)
 
 #define QUEUE_FIELDS(X, P) \
-    X(P, queue, TIME, 0, "Seconds that a fed stream's queue holds", RANGE(0.05, MAX_QUEUE_S), INITIAL(0.19))
+    X(P, queue, TIME, 0, \
+      "How many seconds of sound the queue of a fed stream holds", RANGE(0.05, MAX_QUEUE_S), INITIAL(0.19))
 
 #define CURVE_FIELDS(X, P) \
-    X(P, curve, ID, REQUIRED, "Its id") \
-    X(P, points, LIST, REQUIRED, "`[[distance, gain], ...]` with distances that never fall")
+    X(P, curve, ID, REQUIRED, "The id of the curve to define or change") \
+    X(P, points, LIST, REQUIRED, \
+      "`[[distance, gain], ...]`, with each distance at least as large as the one before")
 
 #define VARIATIONS_FIELDS(X, P) \
-    X(P, clip, ID, REQUIRED, "The set's id, among those of clips") \
-    X(P, clips, LIST, REQUIRED, "The ids of its clips") \
-    X(P, gain_min, FLOAT, 0, "Lowest factor on gain", ANY_GAIN, INITIAL(1)) \
-    X(P, gain_max, FLOAT, 0, "Highest factor on gain", ANY_GAIN, INITIAL(1)) \
-    X(P, pitch_min, FLOAT, 0, "Lowest factor on pitch", ANY_PITCH, INITIAL(1)) \
-    X(P, pitch_max, FLOAT, 0, "Highest factor on pitch", ANY_PITCH, INITIAL(1)) \
-    X(P, seed, COUNT, 0, "The same seed gives the same draws", ANY_NUMBER)
+    X(P, clip, ID, REQUIRED, "The id that the client gives the set. Sets and clips share one range of ids") \
+    X(P, clips, LIST, REQUIRED, "The ids of the clips in the set") \
+    X(P, gain_min, FLOAT, 0, "The lowest random factor on a voice's gain", ANY_GAIN, INITIAL(1)) \
+    X(P, gain_max, FLOAT, 0, "The highest random factor on a voice's gain", ANY_GAIN, INITIAL(1)) \
+    X(P, pitch_min, FLOAT, 0, "The lowest random factor on a voice's pitch", ANY_PITCH, INITIAL(1)) \
+    X(P, pitch_max, FLOAT, 0, "The highest random factor on a voice's pitch", ANY_PITCH, INITIAL(1)) \
+    X(P, seed, COUNT, 0, \
+      "The seed of the random choices. The same seed gives the same sequence", ANY_NUMBER)
 
 #define UNLOAD_FIELDS(X, P) \
-    X(P, clip, ID, OPTIONAL, "A clip or variation set") \
-    X(P, curve, ID, OPTIONAL, "A curve")
+    X(P, clip, ID, OPTIONAL, "The clip or variation set to free") \
+    X(P, curve, ID, OPTIONAL, "The curve to free")
 
 #define FEED_FIELDS(X, P) \
-    X(P, voice, ID, REQUIRED, "A fed stream") \
-    X(P, data, BYTES, OPTIONAL, "Whole frames, no more than its queue has room for") \
-    X(P, end, BOOL, 0, "No more will come: it finishes when these are played", INITIAL(0))
+    X(P, voice, ID, REQUIRED, "The fed stream to add to") \
+    X(P, data, BYTES, OPTIONAL, "Whole frames of PCM, no more than the stream's queue has room for") \
+    X(P, end, BOOL, 0, \
+      "True means that no more data will come, so the stream finishes when its queue has played", \
+      INITIAL(0))
 
 #define MOVE_FIELDS(X, P) \
-    X(P, fields, LIST, REQUIRED, "Names of live properties that are floats or vectors") \
-    X(P, data, BYTES, REQUIRED, "Records of a u64 voice and those values as f32, little-endian")
+    X(P, fields, LIST, REQUIRED, \
+      "The names of the properties to change. Each must be a live float or vector") \
+    X(P, data, BYTES, REQUIRED, \
+      "One record for each voice: its id as a u64, then the values of `fields` in order as f32, all " \
+      "little-endian")
 
 #define STOP_FIELDS(X, P) \
-    X(P, voice, ID, OPTIONAL, "One voice") \
-    X(P, channel, INT, OPTIONAL, "The one-shots of this channel and the channels within it", ANY_CHANNEL) \
-    X(P, all, BOOL, 0, "Loops and streams too, within `channel` if that is given", INITIAL(0)) \
+    X(P, voice, ID, OPTIONAL, "Stops this one voice") \
+    X(P, channel, INT, OPTIONAL, \
+      "Stops the one-shots of this channel and of the channels within it", ANY_CHANNEL) \
+    X(P, all, BOOL, 0, \
+      "True stops loops and streams too. With `channel`, it stops only those of that channel and the " \
+      "channels within it", INITIAL(0)) \
     X(P, with, ID, OPTIONAL | LEVEL_2, \
-      "The fade waits until this voice starts or ends, which makes a crossfade. It overrides `fade_at`") \
+      "The fade-out waits until this other voice starts or ends, which makes a crossfade. It overrides " \
+      "`fade_at`") \
     FADE_FIELDS(X, P)
 
 #define WISH_FIELDS(X, P) \
-    X(P, mode, CHOICE, REQUIRED, "`auto` follows the device's headphone detection", CHOICES(hrtf_words))
+    X(P, mode, CHOICE, REQUIRED, \
+      "The mode that the client asks for. `auto` turns HRTF on when the device is detected as headphones", \
+      CHOICES(hrtf_words))
 
 #define STATE_FIELDS(X, P) \
-    X(P, paused, BOOL, OPTIONAL, "The world is paused") \
-    X(P, gains, LIST, OPTIONAL, "`[[channel, factor], ...]`; the other channels get 1") \
+    X(P, paused, BOOL, OPTIONAL, "True pauses the client's world, and false resumes it") \
+    X(P, gains, LIST, OPTIONAL, \
+      "`[[channel, factor], ...]`: a factor on the gain of each listed channel. The other channels get 1") \
     FADE_FIELDS(X, P)
 
 #define LIMIT_FIELDS(X, P) \
-    X(P, clip, ID, OPTIONAL, "A clip or variation set; only voices started from now on count") \
-    X(P, channel, INT, OPTIONAL, "Or a channel, with the channels within it", ANY_CHANNEL) \
-    X(P, instances, INT, 0, "Voices at once; 0 for any number", RANGE(0, 1024)) \
-    X(P, steal, CHOICE, 0, "Which voice makes room; `none` refuses the new one", CHOICES(steal_words)) \
-    X(P, interval, TIME, 0, "Least seconds between starts", ANY_LENGTH)
+    X(P, clip, ID, OPTIONAL, \
+      "The clip or variation set to limit. Only voices that start from now on are counted") \
+    X(P, channel, INT, OPTIONAL, \
+      "The channel to limit, instead of a clip. Voices of the channels within it count too", ANY_CHANNEL) \
+    X(P, instances, INT, 0, "The most voices that may play at once; 0 allows any number", RANGE(0, 1024)) \
+    X(P, steal, CHOICE, 0, \
+      "Which playing voice is ended to make room for a new one. `none` refuses the new voice instead", \
+      CHOICES(steal_words)) \
+    X(P, interval, TIME, 0, "The shortest time between two starts, in seconds", ANY_LENGTH)
 
 #define DUCK_FIELDS(X, P) \
     X(P, channel, INT, REQUIRED, "The channel that is lowered", ANY_CHANNEL) \
-    X(P, by, INT, REQUIRED, "The channel whose sound lowers it", ANY_CHANNEL) \
-    X(P, gain, FLOAT, 0, "Its factor meanwhile; 1 removes the rule", RANGE(0, 1), INITIAL(0.25)) \
-    X(P, attack, FLOAT, 0, "Seconds to go down", RANGE(0, 60), INITIAL(0.05)) \
-    X(P, release, FLOAT, 0, "Seconds to come back", RANGE(0, 60), INITIAL(0.5))
+    X(P, by, INT, REQUIRED, "The channel whose sound causes the lowering", ANY_CHANNEL) \
+    X(P, gain, FLOAT, 0, \
+      "The factor on `channel` while `by` sounds; 1 removes the rule", RANGE(0, 1), INITIAL(0.25)) \
+    X(P, attack, FLOAT, 0, "The seconds that `channel` takes to go down", RANGE(0, 60), INITIAL(0.05)) \
+    X(P, release, FLOAT, 0, "The seconds that `channel` takes to come back up", RANGE(0, 60), INITIAL(0.5))
 
 #define BATCH_FIELDS(X, P) \
-    X(P, messages, LIST, REQUIRED, "`[[method, args], ...]`") \
+    X(P, messages, LIST, REQUIRED, "The messages, as `[[method, args], ...]`") \
     X(P, time, TIME, OPTIONAL, \
-      "When it was sent, on the mix clock. Read over 0.1 s later, its voices and fades start part-way", ANY_TIME)
+      "When the batch was sent, on the mix clock. If the daemon reads it more than 0.1 s later, its voices " \
+      "and fades start part-way, as if it had come on time", ANY_TIME)
 
 #define ADVANCE_FIELDS(X, P) \
-    X(P, frames, COUNT, REQUIRED, "How many to put in the output", RANGE(0, 1e10))
+    X(P, frames, COUNT, REQUIRED, "The number of frames to put in the output", RANGE(0, 1e10))
 
 #define VOLUME_FIELDS(X, P) \
-    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master") \
-    X(P, gain, FLOAT, OPTIONAL, "Linear gain", RANGE(0, 10)) \
-    X(P, muted, BOOL, OPTIONAL, "Silences it and keeps its gain")
+    X(P, client, NAME, OPTIONAL, "The name of a client. Without it, the message is about the master volume") \
+    X(P, gain, FLOAT, OPTIONAL, "The new volume, as a linear gain", RANGE(0, 10)) \
+    X(P, muted, BOOL, OPTIONAL, "True mutes. The gain is kept for when the mute ends")
 
 #define STEP_FIELDS(X, P) \
-    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master") \
-    X(P, gain, FLOAT, OPTIONAL, "Added to its linear gain", RANGE(-10, 10)) \
+    X(P, client, NAME, OPTIONAL, "The name of a client. Without it, the message is about the master volume") \
+    X(P, gain, FLOAT, OPTIONAL, "An amount to add to the linear gain", RANGE(-10, 10)) \
     X(P, decibels, FLOAT, OPTIONAL, \
-      "Or added to its level; a step up from silence starts at -60 dB", RANGE(-120, 120))
+      "An amount to add to the level in decibels, instead of `gain`. A step up from silence starts at -60 " \
+      "dB", RANGE(-120, 120))
 
 #define FORGET_FIELDS(X, P) \
-    X(P, client, NAME, OPTIONAL, "A client's name; without it, the master")
+    X(P, client, NAME, OPTIONAL, "The name of a client. Without it, the message is about the master volume")
 
 #define OUTPUT_FIELDS(X, P) \
-    X(P, device, TEXT, OPTIONAL, "The device to use; empty follows the default") \
-    X(P, hrtf, CHOICE, OPTIONAL, "`auto` leaves it to the clients' wishes", CHOICES(hrtf_words))
+    X(P, device, TEXT, OPTIONAL, \
+      "The name of the device to use. An empty name follows the system's default device") \
+    X(P, hrtf, CHOICE, OPTIONAL, \
+      "The operator's HRTF setting. `auto` lets clients choose, with the `hrtf` method", \
+      CHOICES(hrtf_words))
 
 #define WATCH_FIELDS(X, P) \
-    X(P, on, BOOL, 0, "False ends it", INITIAL(1))
+    X(P, on, BOOL, 0, "True starts the events, and false stops them", INITIAL(1))
 
 #define WELCOME_FIELDS(X, P) \
     X(P, level, INT, REQUIRED, \
-      "The protocol level in use: the lower of the client's and the daemon's", RANGE(1, 1e9)) \
-    X(P, version, NAME, OPTIONAL, "The daemon's release") \
-    X(P, rate, INT, REQUIRED, "The output's frames a second", RANGE(MIN_RATE, MAX_RATE)) \
-    X(P, block, INT, REQUIRED, "Frames in a block", RANGE(1, 1e6)) \
-    X(P, channels, INT, REQUIRED, "The output's channels", RANGE(1, MAX_SPEAKERS)) \
-    X(P, manual, BOOL, 0, "The clock moves only on `advance`", INITIAL(0))
+      "The protocol level in use, which is the lower of the client's and the daemon's", RANGE(1, 1e9)) \
+    X(P, version, NAME, OPTIONAL, "The daemon's release number") \
+    X(P, rate, INT, REQUIRED, "The sample rate of the mix, in frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, block, INT, REQUIRED, "The number of frames that the daemon mixes at a time", RANGE(1, 1e6)) \
+    X(P, channels, INT, REQUIRED, "The number of speaker channels in the mix", RANGE(1, MAX_SPEAKERS)) \
+    X(P, manual, BOOL, 0, "True means that the mix clock moves only on `advance`", INITIAL(0))
 
 #define CLOCK_FIELDS(X, P) \
-    X(P, clock, TIME, REQUIRED, "The mix clock: the time of the next block", ANY_TIME) \
-    X(P, monotonic, TIME, REQUIRED, "CLOCK_MONOTONIC at that moment", ANY_TIME) \
-    X(P, latency, TIME, 0, "Seconds from the mix to the speaker", ANY_LENGTH) \
-    X(P, problem, TEXT, OPTIONAL, "Why the output is silent; absent while it works")
+    X(P, clock, TIME, REQUIRED, \
+      "The reading of the mix clock, which is the time of the next block to be mixed", ANY_TIME) \
+    X(P, monotonic, TIME, REQUIRED, "The reading of CLOCK_MONOTONIC at the same moment", ANY_TIME) \
+    X(P, latency, TIME, 0, "The seconds that sound takes from the mix to the speaker", ANY_LENGTH) \
+    X(P, problem, TEXT, OPTIONAL, "Why the output is silent. It is absent while the output works")
 
 #define ENDED_FIELDS(X, P) \
-    X(P, voice, ID, REQUIRED, "The voice") \
-    X(P, reason, CHOICE, REQUIRED, "Why", CHOICES(end_reason_words)) \
-    X(P, message, TEXT, OPTIONAL, "The cause, when it failed or was refused")
+    X(P, voice, ID, REQUIRED, "The voice that ended") \
+    X(P, reason, CHOICE, REQUIRED, "Why it ended", CHOICES(end_reason_words)) \
+    X(P, message, TEXT, OPTIONAL, "A sentence that gives the cause, if the voice failed or was refused")
 
 #define LOADED_FIELDS(X, P) \
-    X(P, clip, ID, OPTIONAL, "The clip") \
-    X(P, voice, ID, OPTIONAL, "Or the stream") \
-    X(P, frames, COUNT, REQUIRED, "Its length", RANGE(1, 1e12)) \
-    X(P, rate, INT, REQUIRED, "Frames a second", RANGE(MIN_RATE, MAX_RATE)) \
-    X(P, channels, INT, REQUIRED, "Channels", RANGE(1, MAX_SPEAKERS)) \
-    X(P, loop_start, COUNT, 0, "First frame of its loop", ANY_FRAME) \
-    X(P, loop_end, COUNT, 0, "The frame after its loop's last; 0 when it names no loop", ANY_FRAME) \
-    X(P, warning, TEXT, OPTIONAL, "What is wrong with it, though it plays")
+    X(P, clip, ID, OPTIONAL, "The clip that loaded") \
+    X(P, voice, ID, OPTIONAL, "The stream whose file was opened, instead of a clip") \
+    X(P, frames, COUNT, REQUIRED, "The length of the sound, in frames", RANGE(1, 1e12)) \
+    X(P, rate, INT, REQUIRED, "The sample rate of the sound, in frames a second", RANGE(MIN_RATE, MAX_RATE)) \
+    X(P, channels, INT, REQUIRED, "The number of channels in the sound", RANGE(1, MAX_SPEAKERS)) \
+    X(P, loop_start, COUNT, 0, "The first frame of the sound's loop", ANY_FRAME) \
+    X(P, loop_end, COUNT, 0, \
+      "The frame after the last frame of the loop; 0 when the sound has no loop points", ANY_FRAME) \
+    X(P, warning, TEXT, OPTIONAL, \
+      "What is wrong with a sound that plays all the same, such as a truncated file")
 
 #define PLAYED_FIELDS(X, P) \
-    X(P, voice, ID, REQUIRED, "A fed stream") \
-    X(P, frames, COUNT, REQUIRED, "Frames played since it began", ANY_FRAME) \
+    X(P, voice, ID, REQUIRED, "The fed stream") \
+    X(P, frames, COUNT, REQUIRED, "The number of frames played since the stream began", ANY_FRAME) \
     X(P, queue_frames, COUNT, OPTIONAL | LEVEL_2, \
-      "Frames that the stream's queue holds, if the daemon made it longer than was asked", ANY_FRAME)
+      "The number of frames that the stream's queue holds, if the daemon made it longer than the client " \
+      "asked", ANY_FRAME)
 
 #define CLOSING_FIELDS(X, P) \
-    X(P, restart, BOOL, 0, "It will execute itself afresh; otherwise it exits", INITIAL(0))
+    X(P, restart, BOOL, 0, \
+      "True means that the daemon will restart itself, and false that it will exit", INITIAL(0))
 
 #define ANCHOR_FIELDS(X, P) \
-    X(P, voice, ID, REQUIRED, "The voice") \
-    X(P, offset, TIME, REQUIRED, "Seconds into the sound, counting through repeats", RANGE(0, 1e10)) \
-    X(P, speed, TIME, REQUIRED, "Seconds of the sound in a second; 0 while it stands still", RANGE(0, 1e4)) \
-    X(P, at, TIME, REQUIRED, "When it is at `offset`, on the mix clock", ANY_TIME) \
-    X(P, state, CHOICE, 0, "`waiting` is for data, its turn or a source", CHOICES(voice_state_words)) \
-    X(P, repeat, INT, OPTIONAL, "Times through the loop; 0 is without end", RANGE(0, INT32_MAX)) \
-    X(P, seeks, COUNT, 0, "How many `set` messages with `offset` or `loop` it has had", ANY_NUMBER)
+    X(P, voice, ID, REQUIRED, "The voice that the anchor describes") \
+    X(P, offset, TIME, REQUIRED, \
+      "How many seconds into its sound the voice is, counting every repeat", RANGE(0, 1e10)) \
+    X(P, speed, TIME, REQUIRED, \
+      "How many seconds of the sound play in one second; 0 while the voice stands still", RANGE(0, 1e4)) \
+    X(P, at, TIME, REQUIRED, "The time on the mix clock at which the voice is at `offset`", ANY_TIME) \
+    X(P, state, CHOICE, 0, \
+      "The voice's state. A `waiting` voice waits for its data, its turn to start or a source", \
+      CHOICES(voice_state_words)) \
+    X(P, repeat, INT, OPTIONAL, \
+      "How many times the voice plays its loop; 0 means without end", RANGE(0, INT32_MAX)) \
+    X(P, seeks, COUNT, 0, \
+      "How many `set` messages with `offset` or `loop` the voice has had. By it a client can tell an " \
+      "anchor that is older than its last seek", ANY_NUMBER)
 
 #define ERROR_FIELDS(X, P) \
     X(P, code, CHOICE, REQUIRED, "The kind of error", CHOICES(fault_words)) \
     X(P, message, TEXT, REQUIRED, "A sentence that names the field or file, and the cause") \
     X(P, method, TEXT, OPTIONAL, "The method that failed") \
-    X(P, index, INT, OPTIONAL, "The entry's place in its `batch` or `move`", RANGE(0, INT32_MAX)) \
+    X(P, index, INT, OPTIONAL, \
+      "The index of the failed entry in its `batch` or `move`", RANGE(0, INT32_MAX)) \
     X(P, voice, ID, OPTIONAL, "The voice concerned") \
     X(P, clip, ID, OPTIONAL, "The clip concerned") \
     X(P, curve, ID, OPTIONAL, "The curve concerned")
 
 #define ACTIVITY_FIELDS(X, P) \
-    X(P, clock, TIME, REQUIRED, "When, on the mix clock", ANY_TIME) \
-    X(P, client, NAME, REQUIRED, "Whose voice it is") \
-    X(P, voice, ID, REQUIRED, "The voice") \
-    X(P, name, NAME, REQUIRED, "Its clip's or stream's name") \
-    X(P, channel, INT, REQUIRED, "Its channel", ANY_CHANNEL) \
-    X(P, reason, CHOICE, OPTIONAL, "Why it ended; absent when it starts", CHOICES(end_reason_words)) \
-    X(P, message, TEXT, OPTIONAL, "The cause") \
-    X(P, missed, COUNT, 0, "Events left out before this one, because the client read too slowly", ANY_NUMBER)
+    X(P, clock, TIME, REQUIRED, "When the voice started or ended, on the mix clock", ANY_TIME) \
+    X(P, client, NAME, REQUIRED, "The name of the client that owns the voice") \
+    X(P, voice, ID, REQUIRED, "The voice's id") \
+    X(P, name, NAME, REQUIRED, "The name of the voice's clip or stream") \
+    X(P, channel, INT, REQUIRED, "The voice's channel", ANY_CHANNEL) \
+    X(P, reason, CHOICE, OPTIONAL, \
+      "Why the voice ended. It is absent when the voice starts", CHOICES(end_reason_words)) \
+    X(P, message, TEXT, OPTIONAL, "A sentence that gives the cause") \
+    X(P, missed, COUNT, 0, \
+      "How many events were left out before this one, because the client read too slowly", ANY_NUMBER)
 
 #define MIX_FIELDS(X, P) \
-    X(P, data, BYTES, REQUIRED, "Interleaved f32 frames of the final mix") \
-    X(P, missed, COUNT, 0, "Frames left out before these, because the client read too slowly", ANY_NUMBER)
+    X(P, data, BYTES, REQUIRED, "Frames of the final mix, as interleaved f32") \
+    X(P, missed, COUNT, 0, \
+      "How many frames were left out before these, because the client read too slowly", ANY_NUMBER)
 
+/* Each entry is T(name of the struct and the table, prefix of the field numbers, list of fields). */
 #define MESSAGE_TABLES(T) \
     T(hello, HELLO, HELLO_FIELDS) T(source, SOURCE, SOURCE_FIELDS) T(clip, CLIP, CLIP_FIELDS) \
     T(queue, QUEUE, QUEUE_FIELDS) T(curve, CURVE, CURVE_FIELDS) T(variations, VARIATIONS, VARIATIONS_FIELDS) \
@@ -202,70 +258,104 @@
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
     T(forget, FORGET, FORGET_FIELDS)
 
-/* X(name, traits, meaning, its tables...), most frequent first. */
+/* Each row is X(name, traits, meaning, its tables...). The most frequent methods come first, because a method
+ * is found by searching this list from the top. */
 #define METHODS(X) \
-    X(move, IN_BATCH, "Changes floats and vectors of many voices at once: the per-frame path. A fade of a " \
-      "property that it names ends; the others go on", &move_table) \
-    X(play, IN_BATCH, "Starts a one-shot", &voice_table) \
-    X(set, IN_BATCH, "Changes a voice's live properties", &voice_table) \
+    X(move, IN_BATCH, \
+      "Changes floats and vectors of many voices at once, and is meant to be sent every frame. It ends a " \
+      "running fade of any property that it names. Fades of other properties go on", &move_table) \
+    X(play, IN_BATCH, "Starts a one-shot, which is a voice that plays a clip and then ends", &voice_table) \
+    X(set, IN_BATCH, \
+      "Changes the live properties of a voice. It takes `voice`, and the fields of `play` that are marked " \
+      "(live) or (fades)", &voice_table) \
     X(stop, IN_BATCH, "Fades voices out and ends them", &stop_table) \
-    X(batch, 0, "Several messages, all heard from the same block on", &batch_table) \
-    X(listener, IN_BATCH, "Changes the client's listener and space", &listener_table) \
-    X(feed, IN_BATCH, "Adds PCM to a fed stream", &feed_table) \
-    X(loop, IN_BATCH, "As `play`, repeating until it is stopped", &voice_table) \
-    X(stream, IN_BATCH, "As `play` without `clip`. With `data` or `fd` the daemon streams the file, and replies " \
-      "as to `clip`; with only `format`, `rate` and `channels` it is fed", &voice_table, &source_table, \
-      &queue_table) \
-    X(clip, IN_BATCH, "Loads a clip. The reply comes when it has loaded, with the fields of `loaded`", \
+    X(batch, 0, "Carries several messages, which all take effect in the same block", &batch_table) \
+    X(listener, IN_BATCH, \
+      "Changes the client's listener, and the settings of its 3D space", &listener_table) \
+    X(feed, IN_BATCH, "Adds PCM to the queue of a fed stream", &feed_table) \
+    X(loop, IN_BATCH, \
+      "Starts a voice that repeats until it is stopped. It takes the fields of `play`", &voice_table) \
+    X(stream, IN_BATCH, \
+      "Starts a stream. It takes the fields of `play` except `clip`, and those below. With `data` or `fd` " \
+      "it is a file stream, and the reply is like that to `clip`. With only `format`, `rate` and " \
+      "`channels` it is a fed stream", &voice_table, &source_table, &queue_table) \
+    X(clip, IN_BATCH, \
+      "Loads a clip. The reply comes when the clip has loaded, and has the fields of `loaded`", \
       &clip_table, &source_table) \
-    X(curve, IN_BATCH, "Defines a falloff curve, or changes it under the voices that use it", &curve_table) \
-    X(variations, IN_BATCH, "Defines a set that plays one of its clips at random, never the same twice running", \
-      &variations_table) \
-    X(unload, IN_BATCH, "Frees a clip, set or curve once the voices that use it have ended", &unload_table) \
+    X(curve, IN_BATCH, \
+      "Defines a falloff curve, or changes one. Voices that use the curve follow the change", &curve_table) \
+    X(variations, IN_BATCH, \
+      "Defines a variation set. Playing the set plays one of its clips at random, but never the same one " \
+      "twice in a row", &variations_table) \
+    X(unload, IN_BATCH, \
+      "Frees a clip, variation set or curve, as soon as the voices that use it have ended", &unload_table) \
     X(channel, IN_BATCH, "Changes a channel", &channel_table) \
-    X(state, IN_BATCH, "Changes the game's mix state", &state_table) \
-    X(limit, IN_BATCH, "Limits the voices of a clip or a channel", &limit_table) \
-    X(duck, IN_BATCH, "Lowers one channel while another sounds", &duck_table) \
+    X(state, IN_BATCH, \
+      "Changes the client's mix state: whether its world is paused, and an extra gain on each channel", \
+      &state_table) \
+    X(limit, IN_BATCH, \
+      "Limits how many voices of a clip or a channel play at once, and how often they start", &limit_table) \
+    X(duck, IN_BATCH, "Sets a ducking rule, which lowers one channel while another sounds", &duck_table) \
     X(reverb, IN_BATCH, "Changes the client's reverb", &reverb_table) \
-    X(hrtf, IN_BATCH, "A wish. It holds while the operator's setting is `auto`; the latest connected wish wins", \
-      &wish_table) \
-    X(hello, 0, "First on a connection. The reply has the fields of `welcome` and `clock`, and `limits`", \
-      &hello_table) \
-    X(sync, 0, "Replies once all that was sent before it is accepted, loads included", NULL) \
+    X(hrtf, IN_BATCH, \
+      "Asks for an HRTF mode. The request counts only while the operator's setting is `auto`. Among the " \
+      "connected clients, the latest request wins", &wish_table) \
+    X(hello, 0, \
+      "Must be the first message on a connection. The reply has the fields of `welcome` and of the `clock` " \
+      "event, and a map `limits`", &hello_table) \
+    X(sync, 0, \
+      "Replies once the daemon has accepted everything that was sent before it, and has finished the loads " \
+      "among that", NULL) \
     X(clock, 0, "Replies at once with the fields of the `clock` event", NULL) \
-    X(advance, FOR_OPERATOR, "Manual clock only: waits for loads, puts exactly so many frames in the output, " \
-      "then replies with the fields of `clock`", &advance_table) \
+    X(advance, FOR_OPERATOR, \
+      "Works only on the manual clock. It waits for loads, puts exactly `frames` frames in the output, and " \
+      "then replies with the fields of the `clock` event", &advance_table) \
     X(status, 0, "Replies with the state of the daemon and its clients", NULL) \
-    X(voices, 0, "Replies with the voices that matter most, and why each is as loud as it is", NULL) \
-    X(monitor, 0, "Sends `activity` for every voice that starts or ends", &watch_table) \
-    X(record, FOR_OPERATOR, "Sends the final mix as `mix` events", &watch_table) \
-    X(volume, FOR_OPERATOR, "Sets and saves a volume, and replies with it", &volume_table) \
-    X(output, FOR_OPERATOR, "Sets and saves the device or the HRTF mode", &output_table) \
-    X(devices, 0, "Replies with a list of the devices' names", NULL) \
-    X(restart, FOR_OPERATOR, "The daemon runs `foleyd --check` with its own flags. If that finds a mistake, the " \
-      "error names it and the sound plays on; otherwise it replies, fades out and executes itself afresh", NULL) \
-    X(step_volume, FOR_OPERATOR, "Level 2. As `volume`, by a step from the present value. A step up stops at a " \
-      "gain of 1, and one down at 0", &step_table) \
-    X(volumes, FOR_OPERATOR, "Level 2. Replies with a list of the saved volumes, each with the fields of " \
-      "`volume`", NULL) \
-    X(forget_volume, FOR_OPERATOR, "Level 2. Removes a saved volume, and replies as `volume` does with the one " \
-      "that then holds", &forget_table)
+    X(voices, 0, \
+      "Replies with a list of the voices that matter most, and the factors that make up the loudness of " \
+      "each", NULL) \
+    X(monitor, 0, "Asks for an `activity` event for every voice that starts or ends", &watch_table) \
+    X(record, FOR_OPERATOR, "Asks for the final mix, as `mix` events", &watch_table) \
+    X(volume, FOR_OPERATOR, \
+      "Sets and saves the master volume or a client's, and replies with the result", &volume_table) \
+    X(output, FOR_OPERATOR, "Sets and saves the sound device or the HRTF setting", &output_table) \
+    X(devices, 0, "Replies with a list of the names of the sound devices", NULL) \
+    X(restart, FOR_OPERATOR, \
+      "Restarts the daemon, which first runs `foleyd --check` with its own flags. If the check finds a " \
+      "mistake, the error names it and the sound plays on. Otherwise the daemon replies, fades out and " \
+      "executes itself afresh", NULL) \
+    X(step_volume, FOR_OPERATOR, \
+      "Level 2. Works like `volume`, but changes the volume by a step from its present value. A step up " \
+      "stops at a gain of 1, and a step down at 0", &step_table) \
+    X(volumes, FOR_OPERATOR, \
+      "Level 2. Replies with a list of the saved volumes, each with the fields of `volume`", NULL) \
+    X(forget_volume, FOR_OPERATOR, \
+      "Level 2. Removes a saved volume. The reply is like that to `volume`, and gives the volume that now " \
+      "applies", &forget_table)
 
-/* X(name, meaning) */
+/* Each row is X(name, meaning). An event's fields are in the table of the same name. */
 #define EVENTS(X) \
-    X(ended, "A voice has ended. Once a voice, and never dropped") \
-    X(anchor, "A voice has strayed 4 ms from its last anchor, or changed state. Only the newest is kept") \
-    X(played, "A fed stream has made room; at least every 20 ms while it plays") \
-    X(loaded, "A clip has loaded, or a stream's file is open") \
+    X(ended, "A voice has ended. The daemon sends this exactly once for each voice, and never drops it") \
+    X(anchor, \
+      "A voice has strayed 4 ms from where its last anchor puts it, or has changed state. If the client " \
+      "reads slowly, only the newest anchor of each voice is kept") \
+    X(played, \
+      "A fed stream has played some of its queue, so there is room for more. It comes at least every 20 ms " \
+      "while the stream plays") \
+    X(loaded, "A clip has loaded, or the file of a file stream has been opened") \
     X(error, "A notification, an entry of `batch` or `move`, or a load has failed") \
-    X(clock, "The mix clock has strayed 1 ms from CLOCK_MONOTONIC, or the output has changed") \
-    X(activity, "For `monitor`") \
-    X(mix, "For `record`") \
-    X(closing, "Level 2. The daemon has begun an orderly end, and will close the connection")
+    X(clock, "The mix clock has drifted 1 ms against CLOCK_MONOTONIC, or the output has changed") \
+    X(activity, "A voice has started or ended. It is sent to a client that has called `monitor`") \
+    X(mix, "A piece of the final mix. It is sent to a client that has called `record`") \
+    X(closing, \
+      "Level 2. The daemon has begun to shut down or restart in an orderly way, and will close the " \
+      "connection")
 /* clang-format on */
 
 MESSAGE_TABLES(TABLE_DECLARE)
 
+/* IN_BATCH allows a method inside a `batch`. FOR_OPERATOR refuses it to anyone but the daemon's user and
+ * root. */
 enum method_trait { IN_BATCH = 1, FOR_OPERATOR = 2 };
 
 #define X(name, ...) METHOD_##name,
@@ -275,11 +365,12 @@ enum method { METHODS(X) METHOD_COUNT };
 enum event { EVENTS(X) EVENT_COUNT };
 #undef X
 
-/* The names, each list ending with NULL. */
+/* The names on the wire, indexed by their enum. Each array ends with NULL. */
 extern const char *const method_words[], *const event_words[];
 extern const unsigned method_traits[METHOD_COUNT];
 
-/* A message that is late by no more than this is played whole; a later one starts part-way. */
+/* A voice whose message arrives late by no more than this plays from its beginning. If the message is later,
+ * the voice starts part-way, where it would have been by now. */
 #define LATE_S 0.1
 
 size_t frame_bytes(enum sample_format format, int channels);
@@ -287,7 +378,7 @@ size_t frame_bytes(enum sample_format format, int channels);
 /* Refuses a rule by which a channel would duck itself. */
 bool duck_check(const struct duck_args *duck, struct fault *fault);
 
-/* Checks a `variations` message with `count` clips, and starts its sequence of draws. */
+/* Checks a `variations` message that has `count` clips, and initialises `variation` from it. */
 bool variations_read(struct variation *variation, const struct variations_args *args, size_t count,
                      struct fault *fault);
 /* Makes the next draw and scales the voice's gain and pitch by it. Returns which of the clips to play. */

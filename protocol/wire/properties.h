@@ -1,5 +1,5 @@
-/* The properties of voices, channels, the listener and the reverb. table.h explains the form of a row. The
- * order of the rows means nothing.
+/* The tables of the properties of voices, channels, the listener and the reverb. table.h explains the form of
+ * a row. The order of the rows means nothing. Any thread may call the functions.
  *
  * A new voice property is a row in SOUND_FIELDS, a field at the end of foley_sound, and its use in the
  * daemon. */
@@ -19,110 +19,160 @@
 #define ANY_LENGTH RANGE(0, 1e6)
 
 /* clang-format off */
-/* Each of these is also a field of foley_sound, with the same name and meaning. The library reads them from there by
- * this list. */
+/* Each of these is also a field of foley_sound, with the same name and meaning. The library uses this list to
+ * copy them out of a foley_sound. */
 #define SOUND_FIELDS(X, P) \
-    X(P, gain, FLOAT, LIVE | FADES, "Linear gain", ANY_GAIN, INITIAL(1)) \
-    X(P, pitch, FLOAT, LIVE | FADES, "Speed of play; 2 is an octave up", ANY_PITCH, INITIAL(1)) \
-    X(P, pan, FLOAT, LIVE | FADES, "2D only: -1 is left, 1 is right", RANGE(-1, 1)) \
+    X(P, gain, FLOAT, LIVE | FADES, "The voice's linear gain", ANY_GAIN, INITIAL(1)) \
+    X(P, pitch, FLOAT, LIVE | FADES, \
+      "The speed of play; 2 is twice as fast and an octave up", ANY_PITCH, INITIAL(1)) \
+    X(P, pan, FLOAT, LIVE | FADES, \
+      "The place of a 2D sound between the speakers: -1 is left and 1 is right", RANGE(-1, 1)) \
     X(P, occlusion, FLOAT, LIVE | FADES | SMOOTHED, \
-      "A wall between: muffles the direct sound and its reverb", RANGE(0, 1)) \
+      "How much a wall is in the way. It muffles both the direct sound and its reverb", RANGE(0, 1)) \
     X(P, obstruction, FLOAT, LIVE | FADES | SMOOTHED, \
-      "An object between: muffles the direct sound only", RANGE(0, 1)) \
-    X(P, velocity, VEC3, LIVE, "Units a second, for doppler only", ANY_PLACE) \
-    X(P, direction, VEC3, LIVE, "Where its cone points; zero for no cone", ANY_PLACE) \
-    X(P, relative, BOOL, LIVE, "Position, velocity and direction are in the listener's frame") \
+      "How much an object in the same room is in the way. It muffles only the direct sound", RANGE(0, 1)) \
+    X(P, velocity, VEC3, LIVE, \
+      "The voice's velocity in units a second. It is used only for doppler", ANY_PLACE) \
+    X(P, direction, VEC3, LIVE, \
+      "Where the voice's cone points. A zero vector means that it has no cone", ANY_PLACE) \
+    X(P, relative, BOOL, LIVE, \
+      "True means that position, velocity and direction are relative to the listener") \
     X(P, reference, FLOAT, LIVE | OPEN_ENDED, \
-      "The distance within which it is at full gain", RANGE(1e-6, 1e9), INITIAL(2)) \
+      "The distance within which the voice is at full gain", RANGE(1e-6, 1e9), INITIAL(2)) \
     X(P, max, FLOAT, LIVE | OPEN_ENDED, \
-      "The distance beyond which it gets no quieter or duller; infinity for none", ANY_DISTANCE, INITIAL(60)) \
-    X(P, rolloff, FLOAT, LIVE, "How fast it falls off between those two", RANGE(0, 1000), INITIAL(1)) \
-    X(P, cull, FLOAT, LIVE | OPEN_ENDED, "The distance at which it has faded to silence; 0 for none", ANY_DISTANCE) \
-    X(P, cone_inner, FLOAT, LIVE, "Degrees across the cone of full gain", RANGE(0, 360), INITIAL(360)) \
+      "The distance beyond which the voice gets no quieter or duller; infinity means no such distance", \
+      ANY_DISTANCE, INITIAL(60)) \
+    X(P, rolloff, FLOAT, LIVE, \
+      "How fast the gain falls between `reference` and `max`", RANGE(0, 1000), INITIAL(1)) \
+    X(P, cull, FLOAT, LIVE | OPEN_ENDED, \
+      "The distance at which the voice has faded to silence; 0 means no such distance", ANY_DISTANCE) \
+    X(P, cone_inner, FLOAT, LIVE, \
+      "The full angle, in degrees, of the cone inside which the voice has full gain", \
+      RANGE(0, 360), INITIAL(360)) \
     X(P, cone_outer, FLOAT, LIVE, \
-      "Degrees across the cone outside which `cone_gain` holds", RANGE(0, 360), INITIAL(360)) \
-    X(P, cone_gain, FLOAT, LIVE, "Direct gain outside the outer cone", RANGE(0, 1)) \
-    X(P, send, FLOAT, LIVE, "How much of it feeds the reverb", RANGE(0, 1), INITIAL(1)) \
-    X(P, priority, INT, LIVE, "Higher wins a source", RANGE(-1e6, 1e6)) \
+      "The full angle, in degrees, of the cone outside which the voice has `cone_gain`", \
+      RANGE(0, 360), INITIAL(360)) \
+    X(P, cone_gain, FLOAT, LIVE, "The gain of the direct sound outside the outer cone", RANGE(0, 1)) \
+    X(P, send, FLOAT, LIVE, "How much of the voice goes into the reverb", RANGE(0, 1), INITIAL(1)) \
+    X(P, priority, INT, LIVE, \
+      "When sources are scarce, a voice of higher priority gets one first", RANGE(-1e6, 1e6)) \
     X(P, when_virtual, CHOICE, LIVE, \
-      "With no source it keeps time, waits where it is, or ends", CHOICES(virtual_words)) \
-    X(P, paused, BOOL, LIVE, "Holds it where it is") \
-    X(P, hold, BOOL, LIVE, "A paused world holds this stream, and holds this new one-shot instead of dropping it") \
-    X(P, channel, INT, 0, "Its channel", ANY_CHANNEL) \
+      "What the voice does while it has no source: it keeps time, waits where it is, or ends", \
+      CHOICES(virtual_words)) \
+    X(P, paused, BOOL, LIVE, "True holds the voice where it is") \
+    X(P, hold, BOOL, LIVE, \
+      "True makes a paused world hold this voice. Otherwise a stream would play on, and a new one-shot " \
+      "would be dropped") \
+    X(P, channel, INT, 0, "The channel that the voice plays on", ANY_CHANNEL) \
     X(P, repeat, INT, 0, \
-      "Times through the loop; 0 is without end, which is the default for `loop`", RANGE(0, 1e6), INITIAL(1))
+      "How many times the voice plays its loop. 0 means without end, and is the default for `loop`", \
+      RANGE(0, 1e6), INITIAL(1))
 
-/* These are in foley_sound in another form, or not at all. */
+/* These voice properties have another form in foley_sound, or are not in it at all. */
 #define OTHER_VOICE_FIELDS(X, P) \
-    X(P, voice, ID, REQUIRED, "Its id") \
+    X(P, voice, ID, REQUIRED, "The voice's id, which the client chooses") \
     X(P, clip, ID, OPTIONAL, "The clip or variation set to play") \
-    X(P, position, PLACE, LIVE, "Where it is; nil for a 2D sound", ANY_PLACE) \
-    X(P, curve, ID, LIVE, "A curve that replaces `reference`, `max` and `rolloff`; 0 for none") \
+    X(P, position, PLACE, LIVE, "Where the voice is; nil makes it a 2D sound", ANY_PLACE) \
+    X(P, curve, ID, LIVE, "A falloff curve that replaces `reference`, `max` and `rolloff`; 0 means none") \
     X(P, fade_shape, CHOICE, LIVE, \
-      "Of its fade in and out; `power` keeps a crossfade level", CHOICES(fade_shape_words)) \
-    X(P, loop, BOOL, OPTIONAL | LIVE, "True repeats without end; false leaves the loop to play the ending") \
-    X(P, offset, TIME, LIVE, "Seconds into the sound, counting through repeats; in `set`, a seek", RANGE(0, 1e9)) \
-    X(P, at, TIME, OPTIONAL | LIVE, "The time on the mix clock at which it is at `offset`", ANY_TIME) \
-    X(P, fade, TIME, LIVE, "Seconds: in `play`, of the fade in; in `set`, for each property that fades", ANY_LENGTH) \
-    X(P, fade_at, TIME, OPTIONAL | LIVE, "When that fade starts, if not now", ANY_TIME) \
+      "The shape of the voice's fade-in and fade-out. `power` keeps the loudness of a crossfade constant", \
+      CHOICES(fade_shape_words)) \
+    X(P, loop, BOOL, OPTIONAL | LIVE, \
+      "True repeats without end. False leaves the loop after this round, and plays the ending") \
+    X(P, offset, TIME, LIVE, \
+      "How many seconds into the sound to start, counting every repeat. In `set`, it seeks", RANGE(0, 1e9)) \
+    X(P, at, TIME, OPTIONAL | LIVE, "The time on the mix clock at which the voice is at `offset`", ANY_TIME) \
+    X(P, fade, TIME, LIVE, \
+      "In `play`, the seconds of the fade-in. In `set`, the seconds that each property that fades takes to " \
+      "change", ANY_LENGTH) \
+    X(P, fade_at, TIME, OPTIONAL | LIVE, \
+      "The time on the mix clock at which that fade starts. Without it, the fade starts now", ANY_TIME) \
     X(P, fade_in, TIME, OPTIONAL | LIVE | LEVEL_2, \
-      "In `set` only: it fades in afresh over so many seconds, from its start if that is still to come", ANY_LENGTH) \
-    X(P, loop_start, COUNT, OPTIONAL, "First frame of the loop, if not the clip's own", ANY_FRAME) \
-    X(P, loop_end, COUNT, OPTIONAL, "The frame after the loop's last; 0 is the end of the sound", ANY_FRAME) \
-    X(P, after, ID, OPTIONAL, "It starts when this voice ends") \
-    X(P, group, ID, OPTIONAL, "The clip or set whose `limit` it counts against, if not `clip`") \
-    X(P, gain_scale, FLOAT, 0, "A fixed factor on `gain`, as a variation set draws", ANY_GAIN, INITIAL(1)) \
-    X(P, pitch_scale, FLOAT, 0, "A fixed factor on `pitch`", ANY_PITCH, INITIAL(1)) \
-    X(P, restored, BOOL, OPTIONAL, "It is no new trigger: limits and a paused world let it in")
+      "Only in `set`: the voice fades in afresh over this many seconds. If it has not started yet, the " \
+      "fade begins when it does", ANY_LENGTH) \
+    X(P, loop_start, COUNT, OPTIONAL, \
+      "The first frame of the loop. It replaces the clip's own loop point", ANY_FRAME) \
+    X(P, loop_end, COUNT, OPTIONAL, \
+      "The frame after the last frame of the loop; 0 means the end of the sound", ANY_FRAME) \
+    X(P, after, ID, OPTIONAL, "Another voice. This voice starts when that one ends") \
+    X(P, group, ID, OPTIONAL, \
+      "The clip or set whose `limit` the voice counts against, if that is not `clip`") \
+    X(P, gain_scale, FLOAT, 0, \
+      "A fixed factor on `gain`, such as the one that a variation set chooses", ANY_GAIN, INITIAL(1)) \
+    X(P, pitch_scale, FLOAT, 0, \
+      "A fixed factor on `pitch`, such as the one that a variation set chooses", ANY_PITCH, INITIAL(1)) \
+    X(P, restored, BOOL, OPTIONAL, \
+      "True means that the voice is being restored after a restart, so neither a limit nor a paused world " \
+      "refuses it")
 
 #define VOICE_FIELDS(X, P) SOUND_FIELDS(X, P) OTHER_VOICE_FIELDS(X, P)
 
 #define CHANNEL_FIELDS(X, P) \
-    X(P, gain, FLOAT, LIVE | FADES, "Linear gain", ANY_GAIN, INITIAL(1)) \
-    X(P, pitch, FLOAT, LIVE | FADES, "A factor on the pitch of its voices", ANY_PITCH, INITIAL(1)) \
-    X(P, lowpass, FLOAT, LIVE | FADES, "Gain at 5 kHz of a low-pass filter; 1 is open", RANGE(0, 1), INITIAL(1)) \
-    X(P, name, NAME, LIVE, "For the operator's tools") \
+    X(P, gain, FLOAT, LIVE | FADES, "A linear gain on the channel's voices", ANY_GAIN, INITIAL(1)) \
+    X(P, pitch, FLOAT, LIVE | FADES, "A factor on the pitch of the channel's voices", ANY_PITCH, INITIAL(1)) \
+    X(P, lowpass, FLOAT, LIVE | FADES, \
+      "The gain at 5 kHz of a low-pass filter on the channel's voices; 1 means no filtering", \
+      RANGE(0, 1), INITIAL(1)) \
+    X(P, name, NAME, LIVE, "A name for the channel, shown in `foleyctl`") \
     X(P, parent, INT, LIVE, \
-      "The channel that it is part of; -1 for none", RANGE(-1, LIMIT_CHANNELS - 1), INITIAL(-1)) \
-    X(P, pausable, BOOL, LIVE, "False lets it, and the channels within it, go on in a paused world", INITIAL(1)) \
-    X(P, paused, BOOL, LIVE, "Holds all its voices, streams too") \
-    X(P, channel, INT, REQUIRED, "Its number", ANY_CHANNEL) \
+      "The channel that this one lies within; -1 means none", RANGE(-1, LIMIT_CHANNELS - 1), INITIAL(-1)) \
+    X(P, pausable, BOOL, LIVE, \
+      "False lets this channel, and the channels within it, play on in a paused world", INITIAL(1)) \
+    X(P, paused, BOOL, LIVE, "True holds all the channel's voices, streams included") \
+    X(P, channel, INT, REQUIRED, "The number of the channel to change", ANY_CHANNEL) \
     FADE_FIELDS(X, P)
 
 #define FADE_FIELDS(X, P) \
-    X(P, fade, TIME, 0, "Seconds that the change takes", ANY_LENGTH) \
-    X(P, fade_at, TIME, OPTIONAL, "When it starts on the mix clock, if not now", ANY_TIME)
+    X(P, fade, TIME, 0, "The seconds that the change takes", ANY_LENGTH) \
+    X(P, fade_at, TIME, OPTIONAL, \
+      "The time on the mix clock at which the change starts. Without it, the change starts now", ANY_TIME)
 
 #define LISTENER_FIELDS(X, P) \
     X(P, position, VEC3, LIVE, "Where the listener is", ANY_PLACE) \
-    X(P, forward, VEC3, LIVE, "Where it looks; any length but zero", ANY_PLACE, INITIAL(0, 0, -1)) \
-    X(P, up, VEC3, LIVE, "The top of its head; not parallel to `forward`", ANY_PLACE, INITIAL(0, 1, 0)) \
-    X(P, velocity, VEC3, LIVE, "Units a second, for doppler only", ANY_PLACE) \
-    X(P, metres_per_unit, FLOAT, LIVE, "Affects only air, reverb and doppler", RANGE(1e-6, 1e6), INITIAL(1)) \
-    X(P, air, FLOAT, LIVE, "Strength of air absorption; 0 for none", RANGE(0, 10), INITIAL(1)) \
-    X(P, doppler, FLOAT, LIVE, "Strength of the doppler effect; 0 for none", RANGE(0, 10), INITIAL(1))
+    X(P, forward, VEC3, LIVE, \
+      "The direction in which the listener looks. It may have any length but zero", \
+      ANY_PLACE, INITIAL(0, 0, -1)) \
+    X(P, up, VEC3, LIVE, \
+      "The direction of the top of the listener's head. It must not be parallel to `forward`", \
+      ANY_PLACE, INITIAL(0, 1, 0)) \
+    X(P, velocity, VEC3, LIVE, \
+      "The listener's velocity in units a second. It is used only for doppler", ANY_PLACE) \
+    X(P, metres_per_unit, FLOAT, LIVE, \
+      "The length of the game's unit. It affects only air absorption, reverb and doppler", \
+      RANGE(1e-6, 1e6), INITIAL(1)) \
+    X(P, air, FLOAT, LIVE, "The strength of air absorption; 0 turns it off", RANGE(0, 10), INITIAL(1)) \
+    X(P, doppler, FLOAT, LIVE, \
+      "The strength of the doppler effect; 0 turns it off", RANGE(0, 10), INITIAL(1))
 
-/* The ranges are EFX's. Whatever is left out comes from the preset. */
+/* These are the parameters of the standard reverb of EFX, which is OpenAL's effects extension, with EFX's
+ * ranges. A parameter that a message leaves out comes from the message's preset. */
 #define REVERB_NUMBERS(X, P) \
-    X(P, density, FLOAT, OPTIONAL | LIVE, "Colour of the late reverb", RANGE(0, 1)) \
-    X(P, diffusion, FLOAT, OPTIONAL | LIVE, "Density of echoes", RANGE(0, 1)) \
-    X(P, gain, FLOAT, OPTIONAL | LIVE, "Level of all the reverb", RANGE(0, 1)) \
-    X(P, gain_hf, FLOAT, OPTIONAL | LIVE, "Level of its high frequencies", RANGE(0, 1)) \
-    X(P, decay_time, FLOAT, OPTIONAL | LIVE, "Seconds to fall by 60 dB", RANGE(0.1, 20)) \
-    X(P, decay_hf_ratio, FLOAT, OPTIONAL | LIVE, "Decay time of high frequencies, as a factor", RANGE(0.1, 2)) \
-    X(P, reflections_gain, FLOAT, OPTIONAL | LIVE, "Level of the early reflections", RANGE(0, 3.16)) \
-    X(P, reflections_delay, FLOAT, OPTIONAL | LIVE, "Seconds before them", RANGE(0, 0.3)) \
-    X(P, late_reverb_gain, FLOAT, OPTIONAL | LIVE, "Level of the late reverb", RANGE(0, 10)) \
-    X(P, late_reverb_delay, FLOAT, OPTIONAL | LIVE, "Seconds from the reflections to it", RANGE(0, 0.1)) \
+    X(P, density, FLOAT, OPTIONAL | LIVE, "The modal density, which colours the late reverb", RANGE(0, 1)) \
+    X(P, diffusion, FLOAT, OPTIONAL | LIVE, "How dense the echoes are", RANGE(0, 1)) \
+    X(P, gain, FLOAT, OPTIONAL | LIVE, "The level of the whole reverb", RANGE(0, 1)) \
+    X(P, gain_hf, FLOAT, OPTIONAL | LIVE, "The level of the reverb's high frequencies", RANGE(0, 1)) \
+    X(P, decay_time, FLOAT, OPTIONAL | LIVE, \
+      "The seconds that the reverb takes to fall by 60 dB", RANGE(0.1, 20)) \
+    X(P, decay_hf_ratio, FLOAT, OPTIONAL | LIVE, \
+      "The decay time of high frequencies, as a factor on `decay_time`", RANGE(0.1, 2)) \
+    X(P, reflections_gain, FLOAT, OPTIONAL | LIVE, "The level of the early reflections", RANGE(0, 3.16)) \
+    X(P, reflections_delay, FLOAT, OPTIONAL | LIVE, \
+      "The seconds from the direct sound to the early reflections", RANGE(0, 0.3)) \
+    X(P, late_reverb_gain, FLOAT, OPTIONAL | LIVE, "The level of the late reverb", RANGE(0, 10)) \
+    X(P, late_reverb_delay, FLOAT, OPTIONAL | LIVE, \
+      "The seconds from the early reflections to the late reverb", RANGE(0, 0.1)) \
     X(P, air_absorption_gain_hf, FLOAT, OPTIONAL | LIVE, \
-      "High-frequency gain a metre, within the reverb", RANGE(0.892, 1)) \
-    X(P, room_rolloff_factor, FLOAT, OPTIONAL | LIVE, "Extra falloff of the reverb with distance", RANGE(0, 10))
+      "The gain of high frequencies for each metre that the reverb travels", RANGE(0.892, 1)) \
+    X(P, room_rolloff_factor, FLOAT, OPTIONAL | LIVE, \
+      "How much extra the reverb falls off with distance", RANGE(0, 10))
 
 #define REVERB_FIELDS(X, P) \
     REVERB_NUMBERS(X, P) \
-    X(P, decay_hf_limit, BOOL, OPTIONAL | LIVE, "Air limits the decay time of high frequencies") \
+    X(P, decay_hf_limit, BOOL, OPTIONAL | LIVE, \
+      "True lets air absorption limit the decay time of high frequencies") \
     X(P, preset, CHOICE, OPTIONAL | LIVE, \
-      "Sets all 13 parameters; without it, those left out stay as they are", CHOICES(preset_words)) \
+      "Sets all 13 parameters, and any others in the message then replace the preset's. Without a preset, " \
+      "parameters that are left out stay as they are", CHOICES(preset_words)) \
     FADE_FIELDS(X, P)
 /* clang-format on */
 
@@ -157,12 +207,12 @@ static inline struct pause_traits pause_traits_of(enum voice_kind kind, const st
     return (struct pause_traits){kind, args->paused, args->hold, args->restored};
 }
 
-/* These check what a table cannot, because it takes more than one field. */
+/* These check the rules that a table cannot express, because they involve more than one field. */
 bool listener_check(const struct listener_args *listener, struct fault *fault);
 bool loop_points_check(int64_t loop_start, int64_t loop_end, struct fault *fault);
 /* Refuses a parent that would put the channel inside itself. */
 bool channel_args_check(const struct channel_tree *tree, const struct channel_args *args,
                         struct fault *fault);
 
-/* Applies those of the present fields that the tree keeps. */
+/* Copies `parent`, `paused` and `pausable` into the tree, if the message has them. */
 void channel_args_apply(struct channel_tree *tree, const struct channel_args *args);

@@ -22,13 +22,13 @@
 
 struct msgpack_object;
 
-/* A position, or none. */
+/* A position that may be absent, as it is for a 2D sound. */
 struct place {
     struct vec3 at;
     bool set;
 };
 
-/* Bytes that belong to the message they came in. */
+/* A view of bytes inside a received message. It is valid only as long as that message is. */
 struct span {
     const char *data;
     size_t size;
