@@ -37,7 +37,7 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
-LINK_runtime_test := -lgc
+LINK_thread_test := -lgc
 LINK_daemon_fuzz := -fsanitize=fuzzer
 LINK_library_fuzz := -fsanitize=fuzzer
 
@@ -49,10 +49,14 @@ test: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory check VARIANT=asan
 
 check-threads:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory check VARIANT=tsan ONLY=library_test
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory check VARIANT=tsan ONLY=thread_test
 
-check-new-openal: all $(TESTS)
-	@tests/new_openal.sh tests/run.sh $(filter $(B)/tests/audio/% %/restart_test,$(TESTS))
+# These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
+OPENAL_FOLDERS := client-lib protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
+OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) %/output_test %/restart_test %/files_test %/corpus_test,$(TESTS))
+
+check-new-openal: all $(OPENAL_TESTS)
+	@tests/new_openal.sh tests/run.sh $(OPENAL_TESTS)
 
 check-release: all
 	+@tests/last_release.sh $(B)
@@ -62,7 +66,7 @@ check-distros:
 	@tests/distros.sh $(ONLY)
 
 test-systemd: all man
-	@tests/fault/systemd_guest.sh $(B)
+	@tests/systemd/guest.sh $(B)
 
 FUZZ_SECONDS ?= 600
 FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR= fuzz-run
@@ -83,8 +87,8 @@ fuzz-run-%: $(B)/tests/fuzz/%_fuzz $(B)/tests/fuzz/seeds
 		$(B)/corpus/$* >$(B)/$*.log 2>&1 || { tail -60 $(B)/$*.log; exit 1; }
 	@echo "ok    fuzzing the $*: $$(grep '^Done' $(B)/$*.log)"
 
-soak: all $(B)/tests/fault/soak
-	@$(B)/tests/fault/soak
+soak: all $(B)/tests/soak/soak
+	@$(B)/tests/soak/soak
 
 $(B)/bench: $(call objects,tests/bench/*.c) $(B)/obj/everything.a
 	@echo "  LINK  $@"
@@ -94,9 +98,9 @@ bench: all $(B)/bench
 	@$(B)/bench $(ONLY)
 
 fixtures: all $(B)/reference
-	tests/unit/describe_release.sh $(B) >$(B)/release.now
-	grep -vxFf tests/unit/release.fixture $(B)/release.now >$(B)/release.added || true
-	cat $(B)/release.added >>tests/unit/release.fixture
+	tests/release/describe_release.sh $(B) >$(B)/release.now
+	grep -vxFf tests/release/release.fixture $(B)/release.now >$(B)/release.added || true
+	cat $(B)/release.added >>tests/release/release.fixture
 
 setup-checks setup-bench setup-systemd: setup-%: | $(filter setup,$(MAKECMDGOALS))
 	@tests/setup.sh $*

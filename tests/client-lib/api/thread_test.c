@@ -50,7 +50,7 @@ TEST(mono_collects_and_exits_without_closing)
         skip();
     rig_start_daemon("--clock real");
     struct outcome built =
-        process_run("mcs -warnaserror -out:%s tests/fault/mono_game.cs", sandbox_path("game.exe"));
+        process_run("mcs -warnaserror -out:%s tests/client-lib/api/mono_game.cs", sandbox_path("game.exe"));
     assert_string_equal(built.text, "");
     const char *modes[] = {"preemptive", "hybrid", "coop"};
     for (int i = 0; i < 6; i++) {

@@ -6,12 +6,12 @@ TEST(protocol_symbols_and_layouts_are_only_added_to)
     if (sizeof(void *) != 8)
         skip();
     struct outcome described =
-        process_run("tests/unit/describe_release.sh " BUILD_DIR " >%s", sandbox_path("now"));
+        process_run("tests/release/describe_release.sh " BUILD_DIR " >%s", sandbox_path("now"));
     assert_int_equal(described.status, 0);
-    assert_string_equal(process_run("grep -vxFf %s tests/unit/release.fixture", sandbox_path("now")).text,
+    assert_string_equal(process_run("grep -vxFf %s tests/release/release.fixture", sandbox_path("now")).text,
                         "");
     /* An addition is promised too, so "make fixtures" must record it. */
-    assert_string_equal(process_run("grep -vxFf tests/unit/release.fixture %s", sandbox_path("now")).text,
+    assert_string_equal(process_run("grep -vxFf tests/release/release.fixture %s", sandbox_path("now")).text,
                         "");
 }
 
@@ -22,7 +22,7 @@ TEST(status_and_voices_keep_their_fields)
     rig_render(0.01);
     json_t *replies =
         json_pack("{sO sO}", "status", rig_call("status", "{}"), "voices", rig_call("voices", "{}"));
-    char *paths = file_text("tests/unit/status.fixture");
+    char *paths = file_text("tests/release/status.fixture");
     assert_true(*paths);
     for (char *path; (path = strsep(&paths, " \n"));)
         if (*path && !json_at(replies, path))
@@ -49,7 +49,7 @@ TEST(protocol_page_is_what_the_tables_give)
 TEST(library_man_page_names_every_function)
 {
     assert_string_equal(
-        process_run("sed -n 's/^symbol \\(.*\\)@@.*/\\1/p' tests/unit/release.fixture | grep -v '_init$' | "
+        process_run("sed -n 's/^symbol \\(.*\\)@@.*/\\1/p' tests/release/release.fixture | grep -v '_init$' | "
                     "while read -r name;"
                     " do grep -qF \"*$name*\" docs/man/libfoley.3.scd || echo $name; done; echo checked")
             .text,

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Boots this machine's systemd in a QEMU guest with no network, with the shipped units, and runs
-# systemd_guest_checks.sh there. The kernel is Debian's cloud kernel, or the one that $KERNEL names.
-# Usage: systemd_guest.sh BUILD_FOLDER
+# guest_checks.sh there. The kernel is Debian's cloud kernel, or the one that $KERNEL names.
+# Usage: guest.sh BUILD_FOLDER
 set -euo pipefail
 work=$(realpath "$1")/guest here=$(dirname "$(realpath "$0")")
 root=$work/root
@@ -24,7 +24,7 @@ for file in "${programs[@]}" $libraries; do install -D "$file" "$root$file"; don
 cp -r /lib/systemd/system/systemd-journald{.service,.socket,-dev-log.socket} "$root/lib/systemd/system"
 cp /usr/lib/systemd/user/*.{target,slice} "$root/usr/lib/systemd/user"
 cp /etc/os-release "$root/etc"
-install "$here/systemd_guest_checks.sh" "$root/checks"
+install "$here/guest_checks.sh" "$root/checks"
 printf 'root:x:0:0::/:/bin/bash\nplayer:x:1000:1000::/home/player:/bin/bash\n' >"$root/etc/passwd"
 printf 'root:x:0:\naudio:x:29:\nplayer:x:1000:\n' >"$root/etc/group"
 echo 0123456789abcdef0123456789abcdef >"$root/etc/machine-id"
