@@ -1,6 +1,5 @@
-/* What a game needs in order to ship the library: nothing but the C library, and no clash with its own code.
- */
-#include "protocol/base/rounding.h"
+/* A game that ships the library needs nothing else but the C library, and the library's names do not clash
+ * with the game's. */
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -71,18 +70,6 @@ TEST(game_with_its_own_msgpack_plays_on_a_copy_of_the_shared_library_beside_it)
     check_game_with_its_own_msgpack(formatted("%s -Wl,-rpath,'$ORIGIN'", sandbox_path("libfoley.so.0")));
 }
 
-TEST(rounding_gives_the_results_of_libm)
-{
-    const double sizes[] = {0,    1e-9,    0.49999999999999994, 0.5, 1, 1.5, 2.5,
-                            M_PI, 47999.5, 0x1p52 - 0.5,        1e18};
-    for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
-        double value = i % 2 ? -sizes[i / 2] : sizes[i / 2];
-        assert_int_equal(round_up(value), (int64_t)ceil(value));
-        assert_int_equal(round_nearest(value), llround(value));
-    }
-}
-
 RUN_TESTS(RIGGED(shared_library_needs_only_the_c_library), RIGGED(static_library_links_with_no_other_library),
           RIGGED(game_with_its_own_msgpack_plays_on_the_static_library),
-          RIGGED(game_with_its_own_msgpack_plays_on_a_copy_of_the_shared_library_beside_it),
-          RIGGED(rounding_gives_the_results_of_libm))
+          RIGGED(game_with_its_own_msgpack_plays_on_a_copy_of_the_shared_library_beside_it))

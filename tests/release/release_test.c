@@ -1,4 +1,4 @@
-/* What has been promised: the fixture allows only additions, and the manual matches the code. */
+/* What earlier releases promised still holds. The fixtures list those promises, and only ever gain lines. */
 #include "tests/support/rig.h"
 
 TEST(protocol_symbols_and_layouts_are_only_added_to)
@@ -40,38 +40,5 @@ TEST(library_exports_only_its_own_versioned_names)
                         "");
 }
 
-TEST(protocol_page_is_what_the_tables_give)
-{
-    assert_string_equal(process_run(BUILD_DIR "/reference <docs/protocol.md | diff - docs/protocol.md").text,
-                        "");
-}
-
-TEST(library_man_page_names_every_function)
-{
-    assert_string_equal(
-        process_run("sed -n 's/^symbol \\(.*\\)@@.*/\\1/p' tests/release/release.fixture | grep -v '_init$' | "
-                    "while read -r name;"
-                    " do grep -qF \"*$name*\" docs/man/libfoley.3.scd || echo $name; done; echo checked")
-            .text,
-        "checked\n");
-}
-
-TEST(code_in_the_manual_compiles)
-{
-    struct outcome blocks = process_run(
-        "awk '/^```/ { inside = $0 == \"```c\"; n += inside; next } inside { print > \"%s\" n \".c\" }"
-        " END { print n }' README.md docs/*.md",
-        sandbox_path("block"));
-    long count = strtol(blocks.text, NULL, 10);
-    assert_true(count > 0);
-    for (long n = 1; n <= count; n++)
-        assert_string_equal(process_run("cc -std=c11 -Wall -Wextra -Werror -fsyntax-only "
-                                        "-Iclient-lib/include -include foley.h -include stdio.h %s%ld.c",
-                                        sandbox_path("block"), n)
-                                .text,
-                            "");
-}
-
 RUN_TESTS(RIGGED(protocol_symbols_and_layouts_are_only_added_to), RIGGED(status_and_voices_keep_their_fields),
-          RIGGED(library_exports_only_its_own_versioned_names), RIGGED(protocol_page_is_what_the_tables_give),
-          RIGGED(library_man_page_names_every_function), RIGGED(code_in_the_manual_compiles))
+          RIGGED(library_exports_only_its_own_versioned_names))

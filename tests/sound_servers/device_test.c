@@ -1,8 +1,7 @@
-/* The device output, by recording what private sound servers play. */
+/* The device output, tested by recording what a private PulseAudio or PipeWire plays. */
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 static bool plays_tone(foley *game, const char *recording)
 {
@@ -173,23 +172,6 @@ TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
     assert_near(heard_position(output, samples_onset(output, 1e-4)), 0, 1e-3);
 }
 
-TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
-{
-    rig.prefix = "env FOLEY_DEBUG=1";
-    foley *game = rig_start("--clock real --output null --rest never");
-    foley_listener listener = FOLEY_LISTENER_INIT;
-    listener.position.x = 123;
-    foley_set_listener(game, &listener);
-    foley_wait_loaded(game, TIMEOUT_S);
-    assert_null(strstr(rig_log(), "listener"));
-    double start_s = rig_status("clock");
-    AWAIT(rig_status("clock") > start_s + 3.5);
-    assert_true(output_is("playing"));
-    start_tone(game);
-    foley_wait_loaded(game, TIMEOUT_S);
-    assert_contains(rig_log(), "listener");
-}
-
 TEST(auto_hrtf_follows_what_openal_says_of_the_real_device)
 {
     sound_server_start(PULSEAUDIO);
@@ -249,6 +231,5 @@ RUN_TESTS(RIGGED(sound_returns_after_pulseaudio_is_killed), RIGGED(sound_returns
           RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
           RIGGED(sound_server_that_hangs_blocks_no_client),
           RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
-          RIGGED(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener),
           RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device), RIGGED(underrun_deepens_the_queue),
           RIGGED(device_thread_outranks_the_mixer))

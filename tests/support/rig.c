@@ -97,6 +97,11 @@ struct samples rig_render(double seconds)
     return output;
 }
 
+double settled_level(double hz)
+{
+    return samples_level(samples_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
+}
+
 json_t *rig_args(const char *text)
 {
     char *copy = keep(strdup(text));

@@ -45,6 +45,8 @@ char *rig_log(void);
 struct samples rig_render(double seconds);
 /* All the output since a frame. */
 struct samples rig_output(int64_t first_frame);
+/* Renders until a change has settled, and returns the amplitude of a centred tone at this frequency. */
+double settled_level(double hz);
 
 /* A request on the raw connection, with args as JSON in which ' stands for ". The rig keeps the result. */
 json_t *rig_call(const char *method, const char *format, ...) __attribute__((format(printf, 2, 3)));

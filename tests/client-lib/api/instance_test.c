@@ -1,12 +1,6 @@
-/* The library under misuse: bad handles, threads, fork, and a daemon that talks nonsense. */
-#include "protocol/wire/socket.h"
+/* A `foley` instance under misuse: null, stale and foreign handles, structs of other sizes, and fork. */
 #include "tests/support/rig.h"
 
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static void call_everything(foley *game, uint64_t id)
@@ -90,64 +84,6 @@ TEST(struct_of_an_older_or_newer_size_is_read_and_written_only_so_far)
     assert_int_not_equal(foley_play(game, &newer.sound).id, 0);
 }
 
-struct crowd {
-    foley *game;
-    atomic_int started, ended;
-    atomic_bool leaving;
-};
-
-static size_t generate(void *user, float *samples, size_t frames)
-{
-    samples[0] = (float)fmod(foley_clock(user), 1);
-    return frames;
-}
-
-static void count_ends(struct crowd *crowd)
-{
-    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(crowd->game, &event);)
-        crowd->ended += event.type == FOLEY_EVENT_ENDED;
-}
-
-static void *play_busily(void *argument)
-{
-    static const float samples[480] = {0.1f};
-    struct crowd *crowd = argument;
-    foley *game = crowd->game;
-    for (int i = 0; !crowd->leaving; i++) {
-        foley_clip clip = foley_load_pcm(game, samples, 480, FOLEY_F32, RATE, 1);
-        foley_voice voice = foley_play(game, AT(clip, 1, 0, 0));
-        foley_voice stream = foley_stream_generator(
-            game, NULL, &(foley_generator){sizeof(foley_generator), 8000, 1, 0.05f, generate, NULL, game});
-        crowd->started += (voice.id != 0) + (stream.id != 0);
-        foley_set_gain(game, voice, 0.5f, 0.1);
-        i % 4 ? foley_update(game) : (void)foley_wait_loaded(game, 0.01);
-        foley_get_voice(game, voice, NULL);
-        foley_stop(game, stream, 0);
-        foley_unload(game, clip);
-        count_ends(crowd);
-    }
-    return NULL;
-}
-
-TEST(many_threads_share_a_connection_through_a_restart)
-{
-    rig_start_daemon("--clock real --output null");
-    static struct crowd crowd;
-    crowd.game = rig.games[rig.game_count++] =
-        foley_open("crowd", &(foley_options){sizeof(foley_options), true, NULL});
-    pthread_t threads[4];
-    for (int i = 0; i < 4; i++)
-        pthread_create(&threads[i], NULL, play_busily, &crowd);
-    AWAIT(rig_status("voices.started") > 300);
-    assert_int_equal(rig_kill(SIGTERM), 0);
-    rig_start_daemon("--clock real --output null");
-    AWAIT(rig_status("voices.started") > 300);
-    crowd.leaving = true;
-    for (int i = 0; i < 4; i++)
-        pthread_join(threads[i], NULL);
-    AWAIT((count_ends(&crowd), crowd.ended == crowd.started));
-}
-
 TEST(child_of_fork_cannot_disturb_the_parent_and_exec_inherits_nothing)
 {
     rig_start_daemon("");
@@ -168,48 +104,6 @@ TEST(child_of_fork_cannot_disturb_the_parent_and_exec_inherits_nothing)
     assert_string_equal(process_run("ls /proc/self/fd | wc -l").text, before);
 }
 
-TEST(poll_loop_is_woken_by_its_descriptor_and_timeout)
-{
-    rig_start_daemon("--clock real --output null");
-    foley *game = rig.games[rig.game_count++] = foley_open("poller", NULL);
-    int fd = foley_fd(game), turns = 0;
-    foley_voice voice = foley_play(game, PLAIN(steady(game, 0.1, 0.2)));
-    for (; foley_get_voice(game, voice, NULL) != FOLEY_VOICE_ENDED; turns++) {
-        int timeout_ms = foley_timeout_ms(game);
-        assert_true(poll(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms < 0 ? 1000 * TIMEOUT_S : timeout_ms) >
-                        0 ||
-                    timeout_ms >= 0);
-        foley_update(game);
-    }
-    assert_between(turns, 2, 100);
-    assert_int_equal(foley_timeout_ms(game), -1);
-}
-
-TEST(nonsense_from_the_socket_is_an_outage_like_any_other)
-{
-    struct socket_places places;
-    struct fault fault;
-    socket_find(&places, NULL, &fault);
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), peer = -1;
-    assert_int_equal(bind(listener, (struct sockaddr *)&places.addresses[0], sizeof places.addresses[0]), 0);
-    listen(listener, 8);
-    foley *game = rig_game("game");
-    foley_loop(game, PLAIN(steady(game, 0.5, 1)));
-    const char *cases[][2] = {{"220 mail ready\r\n", "not MessagePack-RPC"},
-                              {"\xdd\xff\xff\xff\xff", "at most"},
-                              {"\x94\x01\x01\xc0\x07", "not foleyd"}};
-    for (int i = 0; i < 3; i++) {
-        foley_status status = FOLEY_STATUS_INIT;
-        AWAIT((foley_update(game), peer = accept(listener, NULL, NULL)) >= 0);
-        socket_send(peer, cases[i][0], strlen(cases[i][0]), NULL, 0);
-        AWAIT((foley_update(game), foley_get_status(game, &status), strstr(status.problem, cases[i][1])));
-        close(peer);
-    }
-    close(listener);
-    rig_start("");
-    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
-}
-
 TEST(handle_of_one_connection_means_nothing_to_another)
 {
     foley *one = rig_start(""), *other = rig_game("other");
@@ -226,8 +120,5 @@ TEST(handle_of_one_connection_means_nothing_to_another)
 
 RUN_TESTS(RIGGED(null_and_stale_handles_are_harmless),
           RIGGED(struct_of_an_older_or_newer_size_is_read_and_written_only_so_far),
-          RIGGED(many_threads_share_a_connection_through_a_restart),
           RIGGED(child_of_fork_cannot_disturb_the_parent_and_exec_inherits_nothing),
-          RIGGED(poll_loop_is_woken_by_its_descriptor_and_timeout),
-          RIGGED(nonsense_from_the_socket_is_an_outage_like_any_other),
           RIGGED(handle_of_one_connection_means_nothing_to_another))

@@ -1,9 +1,11 @@
-/* The library's thread in a game whose runtime stops threads by signal: Boehm's collector, and Mono. */
+/* The library with threads: a game's own, the library's, and runtimes that stop threads by sending them a
+ * signal (Boehm's garbage collector, and Mono). */
 #define GC_THREADS
 #define GC_NO_THREAD_REDIRECTS
 #include "tests/support/rig.h"
 
 #include <gc/gc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -78,6 +80,65 @@ TEST(signals_for_the_process_never_go_to_the_librarys_thread)
     }
 }
 
+struct crowd {
+    foley *game;
+    atomic_int started, ended;
+    atomic_bool leaving;
+};
+
+static size_t generate(void *user, float *samples, size_t frames)
+{
+    samples[0] = (float)fmod(foley_clock(user), 1);
+    return frames;
+}
+
+static void count_ends(struct crowd *crowd)
+{
+    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(crowd->game, &event);)
+        crowd->ended += event.type == FOLEY_EVENT_ENDED;
+}
+
+static void *play_busily(void *argument)
+{
+    static const float samples[480] = {0.1f};
+    struct crowd *crowd = argument;
+    foley *game = crowd->game;
+    for (int i = 0; !crowd->leaving; i++) {
+        foley_clip clip = foley_load_pcm(game, samples, 480, FOLEY_F32, RATE, 1);
+        foley_voice voice = foley_play(game, AT(clip, 1, 0, 0));
+        foley_voice stream = foley_stream_generator(
+            game, NULL, &(foley_generator){sizeof(foley_generator), 8000, 1, 0.05f, generate, NULL, game});
+        crowd->started += (voice.id != 0) + (stream.id != 0);
+        foley_set_gain(game, voice, 0.5f, 0.1);
+        i % 4 ? foley_update(game) : (void)foley_wait_loaded(game, 0.01);
+        foley_get_voice(game, voice, NULL);
+        foley_stop(game, stream, 0);
+        foley_unload(game, clip);
+        count_ends(crowd);
+    }
+    return NULL;
+}
+
+TEST(many_threads_share_a_connection_through_a_restart)
+{
+    rig_start_daemon("--clock real --output null");
+    static struct crowd crowd;
+    crowd.game = rig.games[rig.game_count++] =
+        foley_open("crowd", &(foley_options){sizeof(foley_options), true, NULL});
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, play_busily, &crowd);
+    AWAIT(rig_status("voices.started") > 300);
+    assert_int_equal(rig_kill(SIGTERM), 0);
+    rig_start_daemon("--clock real --output null");
+    AWAIT(rig_status("voices.started") > 300);
+    crowd.leaving = true;
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+    AWAIT((count_ends(&crowd), crowd.ended == crowd.started));
+}
+
 RUN_TESTS(RIGGED(boehms_collector_can_stop_the_librarys_thread),
           RIGGED(mono_collects_and_exits_without_closing),
-          RIGGED(signals_for_the_process_never_go_to_the_librarys_thread))
+          RIGGED(signals_for_the_process_never_go_to_the_librarys_thread),
+          RIGGED(many_threads_share_a_connection_through_a_restart))

@@ -1,4 +1,4 @@
-/* A crossfade begins when its new voice does, whatever that voice waits for. */
+/* A crossfade keeps the power level. It begins when its new voice starts, whatever that voice waits for. */
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -67,7 +67,7 @@ TEST(crossfade_waits_while_the_new_voice_is_paused)
     assert_crossfade(rig_render(1.5), 0);
 }
 
-TEST(crossfade_waits_for_a_file_to_open)
+TEST(crossfade_to_a_file_stream_keeps_the_power_level)
 {
     foley *game = rig_start("");
     soundfile_save(&(struct soundfile){.hz = NEW_HZ, .frames = 3 * RATE}, sandbox_path("new.wav"));
@@ -132,11 +132,24 @@ TEST(raw_client_crossfades_with_stop_and_with)
     assert_crossfade(rig_render(3), 1.2);
 }
 
+TEST(crossfade_keeps_the_power_level)
+{
+    foley *game = rig_start("");
+    foley_voice from = foley_loop(game, PLAIN(tone(game, 500, 1, 0.5)));
+    rig_render(48 * BLOCK_S);
+    foley_crossfade(game, from, foley_loop(game, PLAIN(tone(game, 1500, 1, 0.5))), 1);
+    struct samples output = rig_render(1.2);
+    for (int tenth = 0; tenth < 12; tenth++)
+        assert_near(samples_rms(samples_part(output, tenth / 10.0, tenth / 10.0 + 0.02), LEFT), 0.25, 0.005);
+    assert_near(samples_level(samples_part(output, 1.05, 1.2), LEFT, 500), 0, 1e-4);
+}
+
 RUN_TESTS(RIGGED(crossfade_waits_for_a_scheduled_start),
           RIGGED(crossfade_to_a_voice_that_was_scheduled_in_an_earlier_frame_waits_too),
           RIGGED(crossfade_waits_for_the_end_of_the_new_voices_leader),
-          RIGGED(crossfade_waits_while_the_new_voice_is_paused), RIGGED(crossfade_waits_for_a_file_to_open),
+          RIGGED(crossfade_waits_while_the_new_voice_is_paused),
+          RIGGED(crossfade_to_a_file_stream_keeps_the_power_level),
           RIGGED(crossfade_with_no_length_is_a_cut_at_the_new_start),
           RIGGED(old_voice_fades_when_the_new_one_ends_without_starting),
           RIGGED(crossfade_goes_on_through_a_restart_before_it_and_during_it),
-          RIGGED(raw_client_crossfades_with_stop_and_with))
+          RIGGED(raw_client_crossfades_with_stop_and_with), RIGGED(crossfade_keeps_the_power_level))

@@ -1,4 +1,5 @@
-/* Emitters of foley_set_loops that have lost their voice return when there is room. */
+/* foley_set_loops: each emitter gets a voice, and one that has lost its voice gets another when there is
+ * room. */
 #include "tests/support/rig.h"
 
 static foley_emitter emitter(uint64_t key, foley_clip clip)
@@ -100,9 +101,66 @@ TEST(emitter_whose_file_is_bad_fails_once)
     assert_int_equal(next_event(game, FOLEY_EVENT_ENDED).type, FOLEY_EVENT_NONE);
 }
 
+static foley_emitter emitter_of(uint64_t key, foley_clip clip, float gain)
+{
+    return (foley_emitter){key, clip, {0, 0, 0}, {0, 0, 0}, gain, 1, 0, true, NULL};
+}
+
+TEST(set_of_loops_starts_follows_and_stops_by_key)
+{
+    foley *game = rig_start("");
+    foley_clip low = tone(game, 300, 0.1, 0.2), high = tone(game, 1000, 0.1, 0.2);
+    foley_emitter set[] = {emitter_of(UINT64_MAX, low, 1), emitter_of(0, high, 1)};
+    assert_int_equal(foley_set_loops(game, set, 2), FOLEY_OK);
+    struct samples output = samples_part(rig_render(2), 1.8, 2);
+    assert_near(samples_level(output, LEFT, 300), 0.2 * CENTRED, 0.002);
+    assert_near(samples_level(output, LEFT, 1000), 0.2 * CENTRED, 0.002);
+
+    foley_voice kept = foley_loop_voice(game, 0);
+    set[1].gain = 0.5f;
+    set[1].pitch = 1.5f;
+    foley_set_loops(game, set + 1, 1);
+    output = samples_part(rig_render(0.3), 0.1, 0.3);
+    assert_near(samples_level(output, LEFT, 300), 0, 0.001);
+    assert_near(samples_level(output, LEFT, 1500), 0.1 * CENTRED, 0.002);
+    assert_int_equal(foley_loop_voice(game, 0).id, kept.id);
+    foley_set_loops(game, NULL, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
+}
+
+TEST(key_restarts_when_its_clip_changes_and_the_last_duplicate_wins)
+{
+    foley *game = rig_start("");
+    foley_clip first = ruler(game, 2), second = ruler(game, 2);
+    foley_emitter set[] = {emitter_of(5, second, 0.1f), emitter_of(5, first, 1)};
+    for (int frame = 0; frame < 30; frame++) {
+        foley_set_loops(game, set, 2);
+        assert_near(heard_position(rig_render(3 * BLOCK_S), 0), frame * 3 * BLOCK_S, 1e-4);
+    }
+    set[1].clip = second;
+    foley_set_loops(game, set, 2);
+    assert_near(heard_position(rig_render(0.1), -1), 0.1, 1e-3);
+}
+
+TEST(bad_emitter_is_named_and_the_others_apply)
+{
+    foley *game = rig_start("");
+    foley_emitter set[] = {emitter_of(1, steady(game, 0.1, 0.1), 1),
+                           emitter_of(2, steady(game, 0.2, 0.1), 1)};
+    set[0].flat = false;
+    foley_set_loops(game, set, 2);
+    set[0].position.y = NAN;
+    set[1].gain = 0;
+    assert_int_equal(foley_set_loops(game, set, 2), FOLEY_ERROR_INVALID);
+    assert_contains(foley_last_error(), "position");
+    assert_between(samples_peak(rig_render(0.1)), 0.04, 0.1);
+}
+
 RUN_TESTS(RIGGED(refused_emitter_starts_when_another_leaves),
           RIGGED(stolen_emitter_returns_when_the_thief_ends_though_the_set_is_not_posted_again),
           RIGGED(emitters_over_a_limit_do_not_steal_from_each_other_for_ever),
           RIGGED(emitter_that_came_too_soon_starts_after_the_interval),
           RIGGED(culled_emitter_returns_when_it_can_be_heard_again),
-          RIGGED(emitter_whose_file_is_bad_fails_once))
+          RIGGED(emitter_whose_file_is_bad_fails_once), RIGGED(set_of_loops_starts_follows_and_stops_by_key),
+          RIGGED(key_restarts_when_its_clip_changes_and_the_last_duplicate_wins),
+          RIGGED(bad_emitter_is_named_and_the_others_apply))

@@ -1,4 +1,5 @@
-/* The operator's volumes: steps for volume keys, and listing and forgetting what is saved. */
+/* The operator's volumes: setting and muting, steps for volume keys, and listing and forgetting what is
+ * saved. */
 #include "tests/support/rig.h"
 
 #include <signal.h>
@@ -79,5 +80,23 @@ TEST(saved_volumes_are_listed_and_can_be_forgotten)
     assert_near(gain_after("forget game"), 1, 1e-5);
 }
 
+TEST(operator_volume_and_mute_apply_by_name_and_outlive_a_restart)
+{
+    foley *game = rig_start("");
+    foley_loop(game, PLAIN(tone(game, 500, 1, 0.8)));
+    assert_int_equal(process_run(FOLEYCTL " volume 50%%").status, 0);
+    assert_contains(process_run(FOLEYCTL " volume game -6.0206dB").text, "game: 50%");
+    assert_near(settled_level(500), 0.2, 0.001);
+    process_run(FOLEYCTL " mute game");
+    assert_near(settled_level(500), 0, 0);
+    assert_int_equal(rig_status("pool.in_use"), 0);
+    rig_kill(9);
+    rig_start("");
+    assert_near(settled_level(500), 0, 0);
+    process_run(FOLEYCTL " unmute game");
+    assert_near(settled_level(500), 0.2, 0.001);
+}
+
 RUN_TESTS(RIGGED(steps_move_from_the_present_volume_and_stop_at_silence_and_at_normal),
-          RIGGED(steps_that_come_at_once_add_up), RIGGED(saved_volumes_are_listed_and_can_be_forgotten))
+          RIGGED(steps_that_come_at_once_add_up), RIGGED(saved_volumes_are_listed_and_can_be_forgotten),
+          RIGGED(operator_volume_and_mute_apply_by_name_and_outlive_a_restart))

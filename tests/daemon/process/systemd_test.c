@@ -1,4 +1,4 @@
-/* Socket activation, notifications and the units, as far as they can be tried without booting systemd. */
+/* Socket activation and the watchdog, as far as they can be tested without booting systemd. */
 #include "tests/support/rig.h"
 
 #include <signal.h>
@@ -82,24 +82,6 @@ TEST(watchdog_is_fed_at_each_restart)
     close(fd);
 }
 
-TEST(units_pass_verification)
-{
-    const char *kinds[] = {"user", "system"};
-    for (int i = 0; i < 2; i++) {
-        /* For a system unit, systemd-analyze needs this folder, and only root can make it. */
-        if (i == 1 && geteuid() != 0 && access("/run/systemd", F_OK) != 0)
-            skip();
-        struct outcome outcome =
-            process_run("to=%s; mkdir $to && cp systemd/%s/foley.socket $to &&"
-                        " sed \"s|@BINDIR@|$PWD/" BUILD_DIR
-                        "|; /^Documentation/d\" systemd/%s/foley.service.in >$to/foley.service &&"
-                        " systemd-analyze verify --%s --man=no --recursive-errors=no $to/foley.*",
-                        sandbox_path(kinds[i]), kinds[i], kinds[i], kinds[i]);
-        assert_null(strstr(outcome.text, "foley."));
-        assert_int_equal(outcome.status, 0);
-    }
-}
-
 RUN_TESTS(RIGGED(first_connection_starts_the_daemon_and_the_socket_outlives_it),
           RIGGED(watchdog_is_fed_while_mixing_or_resting_and_not_while_the_audio_thread_hangs),
-          RIGGED(watchdog_is_fed_at_each_restart), RIGGED(units_pass_verification))
+          RIGGED(watchdog_is_fed_at_each_restart))

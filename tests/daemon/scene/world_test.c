@@ -1,10 +1,5 @@
-/* Channels, ducking, pan and speakers. */
+/* A client's world: its channels, its pause state, and its independence of other clients. */
 #include "tests/support/rig.h"
-
-static double settled_level(double hz)
-{
-    return samples_level(samples_part(rig_render(0.2), 0.1, 0.2), LEFT, hz) / CENTRED;
-}
 
 TEST(nested_channels_multiply_gain_and_pitch)
 {
@@ -36,106 +31,103 @@ TEST(low_pass_takes_the_highs_and_leaves_the_lows)
     assert_near(settled_level(5000), 0.03, 0.005);
 }
 
-TEST(speech_lowers_music_with_attack_and_release)
+TEST(stopping_a_channels_one_shots_leaves_loops_and_the_next_line)
 {
     foley *game = rig_start("");
-    foley_duck(game, 1, 2, 0.2f, 0.2f, 0.4f);
-    foley_loop(game, WITH(sound_of(tone(game, 500, 1, 0.5)), s.channel = 1));
-    rig_render(48 * BLOCK_S);
-    foley_play(game, WITH(sound_of(tone(game, 3000, 0.5, 0.1)), s.channel = 2));
-    struct samples output = rig_render(1.2);
-    const double times[] = {0.1, 0.4, 0.7, 1.1}, gains[] = {0.6, 0.2, 0.6, 1};
-    for (int i = 0; i < 4; i++)
-        assert_near(samples_level(samples_part(output, times[i] - 0.01, times[i] + 0.01), LEFT, 500) /
-                        (0.5 * CENTRED),
-                    gains[i], 0.03);
+    foley_voice line = foley_play(game, WITH(sound_of(tone(game, 300, 2, 0.2)), s.channel = 2));
+    foley_loop(game, WITH(sound_of(tone(game, 500, 1, 0.2)), s.channel = 2));
+    foley_play(game, PLAIN(tone(game, 700, 2, 0.2)));
+    rig_render(0.1);
+    foley_stop_one_shots(game, 2, 0);
+    foley_play(game, WITH(sound_of(tone(game, 900, 2, 0.2)), s.channel = 2));
+    struct samples output = samples_part(rig_render(0.25), 0.05, 0.25);
+    assert_near(samples_level(output, LEFT, 300), 0, 0.001);
+    for (int hz = 500; hz <= 900; hz += 200)
+        assert_near(samples_level(output, LEFT, hz), 0.2 * CENTRED, 0.002);
+    assert_int_equal(end_of(game, line), FOLEY_END_STOPPED);
+    foley_stop_all(game, 0);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
 }
 
-TEST(chat_tool_ducks_the_game_only_while_it_has_a_signal)
-{
-    foley *game = rig_start("--duck client=game,by=chat,gain=0.25,attack=0.01,release=0.01"),
-          *chat = rig_game("chat");
-    foley_loop(game, PLAIN(tone(game, 500, 1, 0.4)));
-    foley_voice speech = foley_stream_pcm(chat, NULL, RATE, 1, 2);
-    float *samples = keep(calloc(RATE, sizeof(float)));
-    foley_stream_push(chat, speech, samples, RATE / 4, FOLEY_F32);
-    assert_near(settled_level(500), 0.4, 0.002);
-    foley_stream_push(chat, speech, ruler_samples(0.25), RATE / 4, FOLEY_F32);
-    foley_stream_push(chat, speech, samples, RATE, FOLEY_F32);
-    assert_near(settled_level(500), 0.1, 0.002);
-    rig_render(1.2);
-    assert_near(settled_level(500), 0.4, 0.002);
-}
-
-TEST(pan_keeps_constant_power_and_moves_without_a_click)
+TEST(paused_world_holds_drops_and_keeps_waiting)
 {
     foley *game = rig_start("");
-    foley_voice voice = foley_loop(game, WITH(sound_of(steady(game, 0.5, 1)), s.pan = -1));
-    struct samples output = rig_render(0.1);
-    assert_near(samples_at(output, 0, LEFT), 0.5, 1e-6);
-    assert_near(samples_rms(output, RIGHT), 0, 1e-6);
-    foley_set_pan(game, voice, 0.5f, 0);
-    output = rig_render(0.1);
-    assert_between(samples_largest_step(output), 0, 0.001);
-    assert_near(samples_at(output, 4000, LEFT), 0.5 * cos(3 * M_PI / 8), 1e-5);
-    assert_near(samples_at(output, 4000, RIGHT), 0.5 * sin(3 * M_PI / 8), 1e-5);
-}
-
-static int loudest_channel(struct samples output)
-{
-    int loudest = 0;
-    for (int channel = 1; channel < output.channels; channel++)
-        loudest = samples_rms(output, channel) > samples_rms(output, loudest) ? channel : loudest;
-    return loudest;
-}
-
-static void check_surround(const char *flags, int channels, int behind_left)
-{
-    foley *game = rig_start(flags);
-    float frame[8];
-    for (int channel = 0; channel < channels; channel++)
-        frame[channel] = 0.1f * (float)(channel + 1);
-    foley_play(game, PLAIN(foley_load_pcm(game, frame, 1, FOLEY_F32, RATE, channels)));
-    struct samples output = rig_render(48 * BLOCK_S);
-    assert_int_equal(output.channels, channels);
-    for (int channel = 0; channel < channels; channel++)
-        assert_near(samples_at(output, 0, channel), frame[channel], 1e-6);
-    foley_play(game, AT(tone(game, 500, 0.1, 0.5), -1, 0, 1.5f));
-    assert_int_equal(loudest_channel(rig_render(0.2)), behind_left);
-}
-
-TEST(five_point_one_has_its_channels_and_a_behind)
-{
-    check_surround("--speakers 5.1", 6, 4);
-}
-
-TEST(seven_point_one_has_its_channels_and_a_behind)
-{
-    check_surround("--speakers 7.1", 8, 4);
-}
-
-TEST(operator_volume_and_mute_apply_by_name_and_outlive_a_restart)
-{
-    foley *game = rig_start("");
-    foley_loop(game, PLAIN(tone(game, 500, 1, 0.8)));
-    assert_int_equal(process_run(FOLEYCTL " volume 50%%").status, 0);
-    assert_contains(process_run(FOLEYCTL " volume game -6.0206dB").text, "game: 50%");
-    assert_near(settled_level(500), 0.2, 0.001);
-    process_run(FOLEYCTL " mute game");
-    assert_near(settled_level(500), 0, 0);
+    foley_clip clip = ruler(game, 3), beep = tone(game, 1000, 1, 0.2);
+    foley_set_channel_pausable(game, 1, false);
+    foley_voice held = foley_play(game, PLAIN(clip));
+    rig_render(96 * BLOCK_S);
+    foley_set_state(game, true, NULL, 0, 0);
+    foley_voice dropped = foley_play(game, PLAIN(beep));
+    assert_near(samples_peak(samples_part(rig_render(0.2), 0.03, 0.2)), 0, 0);
+    assert_int_equal(end_of(game, dropped), FOLEY_END_REFUSED);
+    assert_int_equal(foley_get_voice(game, held, NULL), FOLEY_VOICE_PAUSED);
     assert_int_equal(rig_status("pool.in_use"), 0);
-    rig_kill(9);
-    rig_start("");
-    assert_near(settled_level(500), 0, 0);
-    process_run(FOLEYCTL " unmute game");
-    assert_near(settled_level(500), 0.2, 0.001);
+
+    foley_play(game, WITH(sound_of(tone(game, 500, 0.2, 0.2)), s.channel = 1));
+    assert_near(samples_level(samples_part(rig_render(0.312), 0.02, 0.18), LEFT, 500), 0.2 * CENTRED, 0.002);
+    foley_set_state(game, false, NULL, 0, 0);
+    assert_near(heard_position(rig_render(0.1), -1), 96 * BLOCK_S + 0.1, 1e-3);
+
+    foley_stop_all(game, 0);
+    foley_set_state(game, true, NULL, 0, 0);
+    foley_loop(game, PLAIN(clip));
+    rig_render(96 * BLOCK_S - 0.1);
+    foley_set_state(game, false, NULL, 0, 0);
+    assert_near(heard_position(rig_render(0.1), 0), 0, 1e-4);
+}
+
+TEST(paused_channel_and_paused_voice_resume_where_they_were)
+{
+    foley *game = rig_start("");
+    foley_set_channel_parent(game, 4, 2);
+    foley_voice voice = foley_play(game, WITH(sound_of(ruler(game, 3)), s.channel = 4));
+    for (int round = 0; round < 2; round++) {
+        assert_near(heard_position(rig_render(48 * BLOCK_S), -1), (round + 1) * 48 * BLOCK_S, 1e-3);
+        round ? foley_set_paused(game, voice, true) : foley_set_channel_paused(game, 2, true);
+        assert_near(samples_peak(samples_part(rig_render(48 * BLOCK_S), 0.03, 1)), 0, 0);
+        round ? foley_set_paused(game, voice, false) : foley_set_channel_paused(game, 2, false);
+    }
+    assert_near(heard_position(rig_render(48 * BLOCK_S), -1), 3 * 48 * BLOCK_S, 1e-3);
+}
+
+TEST(clients_have_worlds_of_their_own)
+{
+    foley *one = rig_start(""), *other = rig_game("other");
+    foley_listener turned = FOLEY_LISTENER_INIT;
+    turned.forward.z = 1;
+    foley_set_listener(other, &turned);
+    foley_set_channel_gain(other, 0, 0.5f, 0);
+    foley_loop(one, AT(tone(one, 300, 1, 0.4), 2, 0, 0));
+    foley_loop(other, AT(tone(other, 1000, 1, 0.4), 2, 0, 0));
+    struct samples output = rig_render(0.2);
+    assert_true(samples_level(output, RIGHT, 300) > 3 * samples_level(output, LEFT, 300));
+    assert_near(samples_level(output, LEFT, 1000) / samples_level(output, RIGHT, 300), 0.5, 0.01);
+}
+
+TEST(stop_by_channel_and_paused_world_work_without_the_library)
+{
+    rig_start_daemon("");
+    rig_wire_tone(1, 500, 1, 0.2);
+    rig_wire_tone(2, 900, 1, 0.2);
+    rig_call("variations", "{'clip': 3, 'clips': [2]}");
+    rig_call("play", "{'voice': 1, 'clip': 1, 'channel': 5}");
+    rig_call("loop", "{'voice': 2, 'clip': 3, 'channel': 5}");
+    rig_call("stop", "{'channel': 5}");
+    struct samples output = rig_render(0.1);
+    assert_near(samples_level(output, LEFT, 500), 0, 1e-4);
+    assert_near(samples_level(output, LEFT, 900), 0.2 * CENTRED, 1e-4);
+    assert_string_equal(text_at(rig_event("ended"), "reason"), "stopped");
+    rig_call("state", "{'paused': true}");
+    rig_call("play", "{'voice': 3, 'clip': 1}");
+    assert_string_equal(text_at(rig_event("ended"), "reason"), "refused");
+    rig_call("stop", "{'all': true}");
+    assert_int_equal(number_at(rig_event("ended"), "voice"), 2);
 }
 
 RUN_TESTS(RIGGED(nested_channels_multiply_gain_and_pitch),
           RIGGED(low_pass_takes_the_highs_and_leaves_the_lows),
-          RIGGED(speech_lowers_music_with_attack_and_release),
-          RIGGED(chat_tool_ducks_the_game_only_while_it_has_a_signal),
-          RIGGED(pan_keeps_constant_power_and_moves_without_a_click),
-          RIGGED(five_point_one_has_its_channels_and_a_behind),
-          RIGGED(seven_point_one_has_its_channels_and_a_behind),
-          RIGGED(operator_volume_and_mute_apply_by_name_and_outlive_a_restart))
+          RIGGED(stopping_a_channels_one_shots_leaves_loops_and_the_next_line),
+          RIGGED(paused_world_holds_drops_and_keeps_waiting),
+          RIGGED(paused_channel_and_paused_voice_resume_where_they_were),
+          RIGGED(clients_have_worlds_of_their_own),
+          RIGGED(stop_by_channel_and_paused_world_work_without_the_library))

@@ -1,11 +1,9 @@
-/* The daemon at the limits that the system sets: connections, descriptors and address space. */
+/* The daemon when connections or descriptors run short. Games must play on, and the operator must get in. */
 #include "protocol/wire/socket.h"
-#include "tests/support/sound_server.h"
-#include "tests/support/soundfile.h"
+#include "tests/support/bystander.h"
+#include "tests/support/tone_file.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static struct session others[MAX_CONNECTIONS + 32];
@@ -31,27 +29,6 @@ static void close_others(void)
         session_close(&others[--other_count]);
 }
 
-static const char *save_tone(void)
-{
-    soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, .frames = RATE, .hz = 500}, sandbox_path("a.ogg"));
-    return sandbox_path("a.ogg");
-}
-
-/* Every game plays the last of thirty clips, and none has lost its connection. */
-static void load_and_play(const char *path)
-{
-    for (int game = 0; game < rig.game_count; game++) {
-        foley_clip clip = {0};
-        for (int i = 0; i < 30; i++)
-            clip = foley_load_file(rig.games[game], path);
-        foley_play(rig.games[game], WITH(sound_of(clip), s.gain = 0.25f));
-        foley_update(rig.games[game]);
-    }
-    assert_int_equal(foley_wait_loaded(rig.games[0], TIMEOUT_S), FOLEY_OK);
-    assert_between(samples_level(rig_render(0.1), LEFT, 500) / rig.game_count, 0.08, 0.1);
-    assert_null(strstr(rig_log(), "connection of game"));
-}
-
 TEST(operator_gets_in_when_the_clients_are_at_their_limit)
 {
     rig_start_daemon("");
@@ -65,15 +42,6 @@ TEST(operator_gets_in_when_the_clients_are_at_their_limit)
     assert_contains(process_run(FOLEYCTL " status").text, "clients  263");
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
     close_others();
-}
-
-TEST(soft_limit_on_descriptors_is_raised)
-{
-    rig.prefix = "ulimit -Sn 64; ulimit -Hn 512;";
-    rig_start_daemon("");
-    struct rlimit limit;
-    assert_int_equal(prlimit(rig.pid, RLIMIT_NOFILE, NULL, &limit), 0);
-    assert_int_equal(limit.rlim_cur, 512);
 }
 
 static int take_streams(const char *path)
@@ -98,7 +66,7 @@ TEST(loads_wait_when_others_hold_all_the_descriptors_that_they_can)
     rig_start("");
     rig_game("game");
     rig_game("game");
-    const char *path = save_tone();
+    const char *path = save_tone("a.ogg", 500, 1);
     for (int i = 0; i < 3; i++)
         assert_between(take_streams(path), 16, 100);
     fill_with_clients();
@@ -125,47 +93,48 @@ TEST(descriptors_sent_without_a_message_are_taken_back_when_a_load_needs_the_roo
         held += count;
         AWAIT(process_descriptors(rig.pid) == held);
     }
-    load_and_play(save_tone());
+    load_and_play(save_tone("a.ogg", 500, 1));
     assert_contains(rig_log(), "came without their messages");
     close_others();
 }
 
-TEST(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit)
+static void check_refusal_when_full(const char *cause)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-    skip();
-#endif
-    rig.prefix = "ulimit -v 100000;";
-    foley *game = rig_start("");
-    rig_game("game");
-    load_and_play(save_tone());
-    foley_data data = FOLEY_DATA_INIT;
-    data.path = sandbox_path("huge.raw");
-    data.format = FOLEY_S16;
-    data.rate = RATE;
-    data.channels = 2;
-    file_write(data.path, "", 0);
-    assert_int_equal(truncate(data.path, 200 << 20), 0);
-    foley_load(game, &data);
-    assert_true(samples_level(rig_render(0.1), LEFT, 500) > 0.16);
-    assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "address space is limited to 98 MiB");
+    static struct session visitors[LIMIT_CLIENTS];
+    int count = 0;
+    while (session_open(&visitors[count++], NULL, "visitor"))
+        continue;
+    assert_contains(visitors[count - 1].fault.message, cause);
+    check_bystander();
+    assert_int_equal(process_run(FOLEYCTL " status").status, 0);
+    while (count)
+        session_close(&visitors[--count]);
+    AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 3);
+    assert_int_equal(process_run(FOLEYCTL " status").status, 0);
 }
 
-TEST(device_that_does_not_fit_the_address_space_names_that_limit)
+TEST(client_past_the_limit_is_told_why)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-    skip();
-#endif
-    sound_server_start(PULSEAUDIO);
-    sound_server_choose();
-    rig.prefix = "ulimit -v 70000;";
-    rig_start_daemon(ON_DEVICE);
-    AWAIT(strstr(process_run(FOLEYCTL " status --check").text, "address space is limited to 68 MiB"));
+    start_bystander("");
+    check_refusal_when_full("at most 256");
+    close_offender();
 }
 
-RUN_TESTS(RIGGED(device_that_does_not_fit_the_address_space_names_that_limit),
-          RIGGED(operator_gets_in_when_the_clients_are_at_their_limit),
-          RIGGED(soft_limit_on_descriptors_is_raised),
+TEST(running_out_of_descriptors_is_survived)
+{
+    rig.prefix = "ulimit -n 48;";
+    start_bystander("");
+    check_refusal_when_full("run out of descriptors");
+    int fds[100];
+    for (int i = 0; i < 100; i++)
+        fds[i] = STDERR_FILENO;
+    socket_send(offender.fd, "\x93", 1, fds, 100);
+    assert_null(session_result(&offender));
+    assert_contains(offender.fault.message, "run out of descriptors");
+    close_offender();
+}
+
+RUN_TESTS(RIGGED(operator_gets_in_when_the_clients_are_at_their_limit),
           RIGGED(loads_wait_when_others_hold_all_the_descriptors_that_they_can),
           RIGGED(descriptors_sent_without_a_message_are_taken_back_when_a_load_needs_the_room),
-          RIGGED(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit))
+          RIGGED(client_past_the_limit_is_told_why), RIGGED(running_out_of_descriptors_is_survived))

@@ -1,0 +1,33 @@
+/* The file output on a full disk, and the null output when resting is turned off. */
+#include "tests/support/rig.h"
+
+TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
+{
+    rig.prefix = "env FOLEY_DEBUG=1";
+    foley *game = rig_start("--clock real --output null --rest never");
+    foley_listener listener = FOLEY_LISTENER_INIT;
+    listener.position.x = 123;
+    foley_set_listener(game, &listener);
+    foley_wait_loaded(game, TIMEOUT_S);
+    assert_null(strstr(rig_log(), "listener"));
+    double start_s = rig_status("clock");
+    AWAIT(rig_status("clock") > start_s + 3.5);
+    assert_string_equal(text_at(rig_call("status", "{}"), "output.state"), "playing");
+    foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
+    foley_wait_loaded(game, TIMEOUT_S);
+    assert_contains(rig_log(), "listener");
+}
+
+TEST(full_disk_ends_the_recording_and_nothing_else)
+{
+    rig.prefix = "ulimit -f 64;";
+    foley *game = rig_start("");
+    foley_voice voice = foley_play(game, PLAIN(steady(game, 0.5, 1)));
+    assert_int_equal(foley_wait_advance(game, 2 * RATE, TIMEOUT_S), FOLEY_OK);
+    assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
+    assert_contains(text_at(rig_call("status", "{}"), "output.problem"), "mix.wav ends after");
+    assert_near(samples_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+}
+
+RUN_TESTS(RIGGED(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener),
+          RIGGED(full_disk_ends_the_recording_and_nothing_else))
