@@ -53,7 +53,8 @@ check-threads:
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
 OPENAL_FOLDERS := client-lib protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
-OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) %/output_test %/restart_test %/files_test %/corpus_test,$(TESTS))
+OPENAL_PROGRAMS := output restart loaded_and_streamed real_files
+OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) $(OPENAL_PROGRAMS:%=\%/%_test),$(TESTS))
 
 check-new-openal: all $(OPENAL_TESTS)
 	@tests/new_openal.sh tests/run.sh $(OPENAL_TESTS)
