@@ -1,8 +1,8 @@
 /* How the daemon is to run: defaults, then the configuration file, then flags. Main thread, at start. */
 #pragma once
 
+#include "daemon/base/mixer_config.h"
 #include "daemon/config/config_errors.h"
-#include "daemon/mixer/config.h"
 #include "daemon/output/output.h"
 #include "daemon/process/program.h"
 #include "protocol/base/limits.h"

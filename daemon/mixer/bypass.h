@@ -3,7 +3,7 @@
  * needs more. Audio thread. */
 #pragma once
 
-#include "daemon/mixer/config.h"
+#include "daemon/base/mixer_config.h"
 #include "daemon/mixer/sample_reader.h"
 
 struct bypass {

@@ -5,7 +5,7 @@
  * at rest. */
 #pragma once
 
-#include "daemon/mixer/config.h"
+#include "daemon/base/mixer_config.h"
 
 #include <stdbool.h>
 #include <stdint.h>

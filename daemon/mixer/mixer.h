@@ -1,7 +1,7 @@
 /* Renders the scene, a block at a time, on an OpenAL loopback device. Audio thread, except where noted. */
 #pragma once
 
-#include "daemon/mixer/config.h"
+#include "daemon/base/mixer_config.h"
 #include "daemon/mixer/pool.h"
 #include "daemon/scene/scene.h"
 

@@ -6,7 +6,7 @@
  * been through antialias.h. None of them delays the sound, so a source can change while it plays. */
 #pragma once
 
-#include "daemon/mixer/config.h"
+#include "daemon/base/mixer_config.h"
 
 #include <stdbool.h>
 

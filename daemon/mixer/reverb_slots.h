@@ -2,8 +2,8 @@
  * costs nothing. A change moves the sends over to a new slot and lets the old one ring out. Audio thread. */
 #pragma once
 
+#include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
-#include "daemon/mixer/config.h"
 #include "daemon/scene/scene.h"
 
 enum { MAX_ROOMS = 64 }; /* as many as a context has slots */
