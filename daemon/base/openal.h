@@ -1,4 +1,5 @@
-/* OpenAL Soft with its extensions. Both supported versions export the extensions' functions. */
+/* Declares OpenAL Soft and its extensions, for the mixer and the output only. Any thread that has an OpenAL
+ * context. Every supported version exports the extensions' functions, so they are called directly. */
 #pragma once
 
 #define AL_ALEXT_PROTOTYPES

@@ -5,35 +5,36 @@
 #include <pthread.h>
 #include <time.h>
 
-#define SERVER_S 0.1
+#define SERVER_TIMEOUT_S 0.1
 
-enum { TURN_NS = 10000000, SECOND_NS = 1000000000 };
+enum { RETRY_NS = 10000000, SECOND_NS = 1000000000 };
 
-static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic double server_due_s;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic double give_up_at_s;
 
-bool openal_gate_enter(void)
+bool openal_lock_for_mixer(void)
 {
-    if (pthread_mutex_trylock(&gate) == 0)
+    if (pthread_mutex_trylock(&lock) == 0)
         return true;
-    while (monotonic_s() < server_due_s) {
-        struct timespec turn;
-        clock_gettime(CLOCK_REALTIME, &turn);
-        turn.tv_sec += (turn.tv_nsec + TURN_NS) / SECOND_NS;
-        turn.tv_nsec = (turn.tv_nsec + TURN_NS) % SECOND_NS;
-        if (pthread_mutex_timedlock(&gate, &turn) == 0)
+    /* The timed lock takes the time of day, which can jump, so each wait is short. */
+    while (monotonic_s() < give_up_at_s) {
+        struct timespec retry_at;
+        clock_gettime(CLOCK_REALTIME, &retry_at);
+        retry_at.tv_sec += (retry_at.tv_nsec + RETRY_NS) / SECOND_NS;
+        retry_at.tv_nsec = (retry_at.tv_nsec + RETRY_NS) % SECOND_NS;
+        if (pthread_mutex_timedlock(&lock, &retry_at) == 0)
             return true;
     }
     return false;
 }
 
-void openal_gate_enter_for_server(void)
+void openal_lock_for_device(void)
 {
-    server_due_s = monotonic_s() + SERVER_S;
-    pthread_mutex_lock(&gate);
+    give_up_at_s = monotonic_s() + SERVER_TIMEOUT_S;
+    pthread_mutex_lock(&lock);
 }
 
-void openal_gate_leave(void)
+void openal_unlock(void)
 {
-    pthread_mutex_unlock(&gate);
+    pthread_mutex_unlock(&lock);
 }

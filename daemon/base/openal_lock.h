@@ -1,15 +1,16 @@
-/* Keeps the mixer out of OpenAL while a sound server holds OpenAL up. Any thread.
+/* Keeps the audio thread from blocking inside OpenAL while a sound server is hung. Any thread.
  *
  * To list devices, and in newer versions to open one, OpenAL Soft waits for the sound server while it holds a
- * process-wide lock. Almost every `alc` call takes that lock, even on a loopback device; the `al` calls of a
- * thread with a context of its own do not. A wait for that lock cannot be given up, so both sides first take
- * this gate, for which it can. */
+ * process-wide lock of its own. Almost every `alc` call takes that lock, even on a loopback device. The `al`
+ * calls of a thread that has its own context do not. A wait for OpenAL's lock cannot be given up, so the
+ * mixer and the device thread both take this lock first, because a wait for this one can. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Before an `alc` call of the mixer's. Fails, without the gate, once the server has taken 0.1 s. */
-bool openal_gate_enter(void);
-/* Before a call that waits for the server under that lock. */
-void openal_gate_enter_for_server(void);
-void openal_gate_leave(void);
+/* The mixer calls this before an `alc` call. It returns false, without the lock, once the device thread has
+ * been waiting for the sound server for 0.1 s. */
+bool openal_lock_for_mixer(void);
+/* The device thread calls this before a call that waits for the sound server under OpenAL's lock. */
+void openal_lock_for_device(void);
+void openal_unlock(void);

@@ -22,7 +22,7 @@ static void save_address_space(void)
     mallopt(M_ARENA_MAX, 1);
 }
 
-/* 0 when there is no limit. */
+/* Returns 0 when there is no limit. */
 static double address_space_mib(void)
 {
     struct rlimit limit;

@@ -1,12 +1,12 @@
-/* Fits the daemon to the limits that the system sets for its process.
- */
+/* Fits the daemon to the resource limits of its process. Each function names its thread. */
 #pragma once
 
 #include <stddef.h>
 
-/* Raises the limit on descriptors as far as it may. Under a limit on address space, it saves that space, and
- * logs the limit, since libraries fail there in ways that do not name it. Before any thread starts. */
+/* Raises the limit on open descriptors as far as is allowed. If the address space is limited, this also makes
+ * threads use less of it, and logs the limit, because libraries that run into it report other causes. Call it
+ * on the main thread, before any other thread starts. */
 void process_limits_prepare(void);
 
-/* Adds the limit on address space, if there is one, to the text of a device's problem. Any thread. */
+/* If the address space is limited, appends that fact to the text of a device's problem. Any thread. */
 void process_limits_explain(char *problem, size_t size);

@@ -2,6 +2,7 @@
 
 #include <AL/efx-presets.h>
 
+/* The same list gives the presets their numbers, which start at PRESET_GENERIC. */
 static const EFXEAXREVERBPROPERTIES presets[] = {
 #define X(name, word) EFX_REVERB_PRESET_##name,
     REVERB_PRESETS(X)
@@ -29,9 +30,9 @@ static struct reverb_args expand(int32_t number)
 
 void reverb_preset_apply(struct reverb_args *reverb, const struct reverb_args *change)
 {
-    uint64_t parameters = change->present & (BIT(REVERB_preset) - 1);
+    uint64_t parameters = change->present & ~(BIT(REVERB_preset) | BIT(REVERB_fade) | BIT(REVERB_fade_at));
     if (HAS(change, REVERB_preset) && change->preset == PRESET_OFF) {
-        reverb->preset = PRESET_OFF; /* the parameters stay, for the fade out */
+        reverb->preset = PRESET_OFF; /* The parameters stay, because the reverb still has to fade out. */
     } else {
         if (HAS(change, REVERB_preset) || (parameters && reverb->preset == PRESET_OFF))
             *reverb = expand(HAS(change, REVERB_preset) ? change->preset : PRESET_GENERIC);

@@ -67,11 +67,11 @@ bool worker_make_realtime(enum worker_priority level)
     return pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority) == 0;
 }
 
-void worker_wait(sem_t *bell, double deadline_s)
+void worker_wait(sem_t *wakeup, double deadline_s)
 {
     struct timespec deadline = timespec_of(deadline_s);
-    while (sem_clockwait(bell, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
+    while (sem_clockwait(wakeup, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
         continue;
-    while (sem_trywait(bell) == 0)
+    while (sem_trywait(wakeup) == 0)
         continue;
 }

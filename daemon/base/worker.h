@@ -1,4 +1,4 @@
-/* What the daemon's threads have in common. Any thread. */
+/* Starts, wakes and ends the daemon's threads. Any thread. */
 #pragma once
 
 #include <math.h>
@@ -6,27 +6,31 @@
 #include <semaphore.h>
 #include <stdbool.h>
 
+/* A deadline that never comes. */
 #define WORKER_NEVER ((double)INFINITY)
 
-/* The thread, and any that a library starts from it, takes no signals: a broken pipe or a file size limit is
- * an error to report. Returns 0 or an errno value. */
+/* Starts a named thread, and returns 0 or an errno value. Every signal is blocked in that thread, and in any
+ * that a library starts from it. So a broken pipe or a file size limit becomes an error to report, and does
+ * not end the process. */
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
-/* For a thread that may be waiting for a sound server when the daemon ends. If it has not ended by that time
- * on CLOCK_MONOTONIC, this returns false and the caller must leave the thread's memory alone. The process
- * will then exit without running any library's destructor. */
+/* Joins a thread that may be stuck waiting for a sound server when the daemon ends. If the thread has not
+ * ended by `deadline_s` on CLOCK_MONOTONIC, it is abandoned: this returns false, and the caller must not free
+ * any memory that the thread uses. The process will then exit without running any library's destructor. */
 bool worker_join_or_abandon(pthread_t thread, double deadline_s);
 
-/* How such a thread calls its owner. Once a thread has been abandoned this does nothing, so the owner may be
- * freed. */
+/* A thread that could be abandoned calls its owner through this function. It does nothing once any thread has
+ * been abandoned, so that the owner can be freed safely. */
 void worker_call_back(void (*callback)(void *owner), void *owner);
 
-/* The nearer to the speakers, the higher: on a shared core, a long block must not keep the device from
- * playing those that are ready. PulseAudio's own threads have 5. */
+/* Real-time priorities. A thread that is nearer to the speakers has a higher one, so that on a shared core a
+ * slow block cannot keep the device from playing the blocks that are ready. PulseAudio's own threads have 5.
+ */
 enum worker_priority { WORKER_MIXING = 3, WORKER_PLAYING = 4 };
 
 /* Asks for real-time priority for the calling thread, and returns whether it was given. */
 bool worker_make_realtime(enum worker_priority level);
 
-/* Waits for a post or a time on CLOCK_MONOTONIC, and uses up all posts made so far. */
-void worker_wait(sem_t *bell, double deadline_s);
+/* Waits until the semaphore is posted, or until `deadline_s` on CLOCK_MONOTONIC. It consumes all the posts
+ * made so far, so that many requests cause one wake-up. */
+void worker_wait(sem_t *wakeup, double deadline_s);

@@ -29,7 +29,7 @@ struct engine *engine_open(const struct engine_config *config, struct fault *fau
     engine->volume = config->volume;
     engine->done_end = &engine->done;
     engine->listening = config->manual_clock;
-    sem_init(&engine->bell, 0, 0);
+    sem_init(&engine->wakeup, 0, 0);
     shedding_init(&engine->shedding, mix->voices);
     engine->heap = calloc((size_t)mix->voices, sizeof *engine->heap);
     engine->block = calloc((size_t)mix->block_frames * (size_t)mix->channels, sizeof(float));
@@ -100,7 +100,7 @@ void engine_close(struct engine *engine)
         return;
     mixer_close(engine->opened);
     block_ring_finish(&engine->tap);
-    sem_destroy(&engine->bell);
+    sem_destroy(&engine->wakeup);
     free(engine->heap);
     free(engine->block);
     free(engine);
@@ -115,7 +115,7 @@ void engine_run_pending(struct engine *engine)
 
 void engine_wake(struct engine *engine)
 {
-    sem_post(&engine->bell);
+    sem_post(&engine->wakeup);
 }
 
 void engine_set_volume(struct engine *engine, float volume)

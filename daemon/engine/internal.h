@@ -12,7 +12,7 @@ struct engine {
     struct output *output;
     pthread_t thread, opener;
     bool running, opening;
-    sem_t bell;
+    sem_t wakeup;
 
     /* Shared with the loop thread. Each client's cost on its way is bounded, and so the inbox is. */
     _Atomic(struct engine_message *) inbox; /* newest first */

@@ -8,7 +8,7 @@ static void wait_for_room(struct engine *engine)
 {
     output_wait_for_room(engine->output);
     while (engine->running && engine->tapped && !engine->stopping && !block_ring_next(&engine->tap))
-        worker_wait(&engine->bell, monotonic_s() + 0.001);
+        worker_wait(&engine->wakeup, monotonic_s() + 0.001);
 }
 
 void manual_clock_advance(struct engine *engine, int64_t frames)
@@ -39,7 +39,7 @@ void manual_clock_run(struct engine *engine)
         engine_run_pending(engine);
         engine->gauges.asleep = true;
         if (!engine->inbox && !engine->stopping)
-            worker_wait(&engine->bell, WORKER_NEVER);
+            worker_wait(&engine->wakeup, WORKER_NEVER);
         engine->gauges.asleep = false;
     }
 }

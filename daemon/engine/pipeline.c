@@ -21,8 +21,8 @@ static void supply(void *owner, struct voice *voice, int64_t place)
 {
     struct file_stream *file_stream = voice->media.file_stream;
     if (file_stream_follow(file_stream, &voice->timeline, place))
-        refiller_ring(((struct engine *)owner)->config.refiller);
-    voice->supply_broken = file_stream->broken;
+        refiller_wake(((struct engine *)owner)->config.refiller);
+    voice->supply_broken = file_stream_state(file_stream) == FILE_STREAM_BROKEN;
     voice->supplied = file_stream_supplied(file_stream);
 }
 
@@ -63,7 +63,7 @@ void block_render(struct engine *engine)
     struct gauges *gauges = &engine->gauges;
     scene_prepare(scene);
     /* While OpenAL cannot render, every voice is virtual, and so comes back at the right place. */
-    engine->held_up = engine->mixer && !openal_gate_enter();
+    engine->held_up = engine->mixer && !openal_lock_for_mixer();
     scene_assign(scene, engine->held_up ? 0 : block_cap(engine));
     if (engine->held_up) {
         memset(engine->block, 0,
@@ -72,7 +72,7 @@ void block_render(struct engine *engine)
         const struct pool *pool = mixer_pool(engine->mixer);
         mixer_render(engine->mixer, scene, engine->stopping ? 0 : engine->volume, engine->hrtf,
                      engine->block);
-        openal_gate_leave();
+        openal_unlock();
         set_gauge(engine, &gauges->sources_high_water, pool->counts.high_water);
         set_gauge(engine, &gauges->source_limit, pool->counts.failures ? pool->counts.limit : 0);
     }

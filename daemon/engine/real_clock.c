@@ -45,7 +45,7 @@ static void wait_for_device(struct pace *pace)
         bool opening = !engine->mixer && monotonic_s() < deadline_s;
         if (engine->stopping || (!opening && output_demand(engine->output) != OUTPUT_WAKING))
             break;
-        worker_wait(&engine->bell, monotonic_s() + pace->block_s);
+        worker_wait(&engine->wakeup, monotonic_s() + pace->block_s);
     }
     engine->listening = false;
     pace->sounded_s = engine->scene.time_s;
@@ -71,7 +71,7 @@ static void rest(struct pace *pace)
         double wait_s =
             next == NEVER ? 3600 : MAX((double)(next - scene->now) / scene->config.rate, REST_TICK_S);
         engine->gauges.asleep = true;
-        worker_wait(&engine->bell, monotonic_s() + MIN(wait_s, 3600));
+        worker_wait(&engine->wakeup, monotonic_s() + MIN(wait_s, 3600));
         engine->gauges.asleep = false;
     }
     engine->resting = false;
@@ -133,9 +133,9 @@ void real_clock_run(struct engine *engine)
         /* A device that has stopped asking must not stop the clock. */
         bool overdue = now_s - due_s > LATE_S / 2;
         if (demand == OUTPUT_FULL && !overdue)
-            worker_wait(&engine->bell, now_s + 2 * pace.block_s);
+            worker_wait(&engine->wakeup, now_s + 2 * pace.block_s);
         else if (demand != OUTPUT_HUNGRY && now_s < due_s)
-            worker_wait(&engine->bell, due_s);
+            worker_wait(&engine->wakeup, due_s);
         else
             mix_block(&pace, demand == OUTPUT_HUNGRY);
         if (engine->config.suspend_after_s > 0 &&

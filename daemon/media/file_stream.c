@@ -1,11 +1,48 @@
 #include "daemon/media/file_stream.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+/* The most frames that one call of file_stream_refill decodes. */
 enum { RUN_FRAMES = 4096 };
+
+struct file_stream {
+    struct ring ring;
+    struct format format;
+    char name[NAME_SIZE];
+    int fd;
+    void *data;
+    struct list link;
+    _Atomic enum file_stream_state state;
+
+    /* The audio thread writes these. After a seek back, or a change to the number of repeats, some of the
+     * ring is wrong. The audio thread then starts a new epoch, which tells the refill thread to drop every
+     * place from `keep_until` on. */
+    _Atomic int64_t needed_from, keep_until;
+    _Atomic int32_t repeat;
+    atomic_uint epoch;
+    int64_t valid_until;
+
+    /* The refill thread writes these. `filled_until` counts only once `filled_epoch` has caught up with
+     * `epoch`. */
+    _Atomic int64_t filled_until;
+    atomic_uint filled_epoch;
+    int64_t filled_from; /* The ring has been filled without a gap since this place. */
+    struct decoder *decoder;
+    int64_t decoder_frame;
+    struct timeline timeline;
+};
+
+/* Two threads change the state, so each change is atomic, and a state never gives way to an earlier one. */
+static void advance_state(struct file_stream *file_stream, enum file_stream_state next)
+{
+    enum file_stream_state state = file_stream->state;
+    while (state < next && !atomic_compare_exchange_weak(&file_stream->state, &state, next))
+        continue;
+}
 
 struct file_stream *file_stream_open(const struct media_input *input, struct fault *fault)
 {
@@ -45,6 +82,41 @@ void file_stream_close(struct file_stream *file_stream)
     free(file_stream);
 }
 
+const struct format *file_stream_format(const struct file_stream *file_stream)
+{
+    return &file_stream->format;
+}
+
+const struct ring *file_stream_ring(const struct file_stream *file_stream)
+{
+    return &file_stream->ring;
+}
+
+struct decoder *file_stream_decoder(const struct file_stream *file_stream)
+{
+    return file_stream->decoder;
+}
+
+enum file_stream_state file_stream_state(const struct file_stream *file_stream)
+{
+    return file_stream->state;
+}
+
+void file_stream_retire(struct file_stream *file_stream)
+{
+    advance_state(file_stream, FILE_STREAM_RETIRED);
+}
+
+struct list *file_stream_link(struct file_stream *file_stream)
+{
+    return &file_stream->link;
+}
+
+struct file_stream *file_stream_of_link(struct list *link)
+{
+    return CONTAINER(link, struct file_stream, link);
+}
+
 void file_stream_set_timeline(struct file_stream *file_stream, const struct timeline *timeline)
 {
     file_stream->timeline = *timeline;
@@ -54,40 +126,43 @@ void file_stream_set_timeline(struct file_stream *file_stream, const struct time
 int64_t file_stream_supplied(struct file_stream *file_stream)
 {
     if (file_stream->filled_epoch == file_stream->epoch)
-        file_stream->valid_until = file_stream->until;
+        file_stream->valid_until = file_stream->filled_until;
     return file_stream->valid_until;
 }
 
 bool file_stream_follow(struct file_stream *file_stream, const struct timeline *timeline, int64_t place)
 {
-    int64_t valid = file_stream_supplied(file_stream), keep = place < file_stream->from ? place : valid;
-    bool changed = place < file_stream->from || timeline->repeat != file_stream->repeat;
+    int64_t valid = file_stream_supplied(file_stream),
+            keep_until = place < file_stream->needed_from ? place : valid;
+    bool changed = place < file_stream->needed_from || timeline->repeat != file_stream->repeat;
     if (timeline->repeat != file_stream->repeat) {
         struct timeline before = *timeline;
         before.repeat = file_stream->repeat;
-        keep = MIN(keep, MIN(timeline_exit(&before), timeline_exit(timeline)));
+        keep_until = MIN(keep_until, MIN(timeline_exit(&before), timeline_exit(timeline)));
     }
-    file_stream->from = place;
+    file_stream->needed_from = place;
     if (changed) {
-        file_stream->valid_until = keep;
-        file_stream->keep = keep;
+        file_stream->valid_until = keep_until;
+        file_stream->keep_until = keep_until;
         file_stream->repeat = timeline->repeat;
         file_stream->epoch++;
         return true;
     }
     return valid < timeline_length(timeline) && valid - place <= file_stream->ring.capacity * 3 / 4 &&
-           !file_stream->broken;
+           file_stream->state == FILE_STREAM_OPEN;
 }
 
-/* A loop that fits the ring is copied from its last round. A seek can cost more than a short loop lasts. */
-static bool copy_last_round(struct file_stream *file_stream, int64_t place, int64_t frames, float *samples)
+/* If a loop fits in the ring, each repeat is copied from the one before, because a seek in the file can take
+ * longer than a short loop lasts. Returns false if the frames must be decoded instead. */
+static bool copy_previous_repeat(struct file_stream *file_stream, int64_t place, int64_t frames,
+                                 float *samples)
 {
     const struct timeline *timeline = &file_stream->timeline;
-    int64_t round = timeline->loop_end - timeline->loop_start;
-    if (place - round < MAX(file_stream->since, timeline->loop_start) ||
-        place + frames > timeline_exit(timeline) || round + frames > file_stream->ring.capacity)
+    int64_t loop_frames = timeline->loop_end - timeline->loop_start;
+    if (place - loop_frames < MAX(file_stream->filled_from, timeline->loop_start) ||
+        place + frames > timeline_exit(timeline) || loop_frames + frames > file_stream->ring.capacity)
         return false;
-    ring_read(&file_stream->ring, place - round, frames, samples);
+    ring_read(&file_stream->ring, place - loop_frames, frames, samples);
     return true;
 }
 
@@ -104,23 +179,24 @@ bool file_stream_refill(struct file_stream *file_stream)
 {
     unsigned epoch = file_stream->epoch;
     if (epoch != file_stream->filled_epoch) {
-        file_stream->since = file_stream->keep;
-        file_stream->until = file_stream->since;
+        file_stream->filled_from = file_stream->keep_until;
+        file_stream->filled_until = file_stream->filled_from;
         file_stream->timeline.repeat = file_stream->repeat;
         file_stream->filled_epoch = epoch;
     }
-    int64_t from = file_stream->from, place = MAX(file_stream->until, from), run;
-    if (place != file_stream->until)
-        file_stream->since = place;
+    int64_t needed_from = file_stream->needed_from, place = MAX(file_stream->filled_until, needed_from), run;
+    if (place != file_stream->filled_until)
+        file_stream->filled_from = place;
     int64_t frame = timeline_frame(&file_stream->timeline, place, &run);
-    int64_t frames = MIN(MIN(run, RUN_FRAMES), from + file_stream->ring.capacity - place);
-    if (frames <= 0 || file_stream->broken)
+    int64_t frames = MIN(MIN(run, RUN_FRAMES), needed_from + file_stream->ring.capacity - place);
+    if (frames <= 0 || file_stream->state != FILE_STREAM_OPEN)
         return false;
     float *samples = ring_span(&file_stream->ring, place, &frames);
-    int64_t got = copy_last_round(file_stream, place, frames, samples)
+    int64_t got = copy_previous_repeat(file_stream, place, frames, samples)
                       ? frames
                       : decode(file_stream, frame, frames, samples);
-    file_stream->until = place + got;
-    file_stream->broken = got < frames;
+    file_stream->filled_until = place + got;
+    if (got < frames)
+        advance_state(file_stream, FILE_STREAM_BROKEN);
     return true;
 }

@@ -1,5 +1,9 @@
-/* A file that is streamed: a decoder, and a ring that holds the next stretch of its timeline, with the
- * repeats laid out. The audio thread says where it is, and the refill thread keeps ahead. Neither waits. */
+/* A sound file that is decoded while it plays. The audio thread says which place it needs next, and the
+ * refill thread decodes ahead of that into a ring. Neither waits for the other. Each function names its
+ * thread.
+ *
+ * A place is a frame's number on the voice's timeline, where the repeats of a loop lie one after another. So
+ * the ring holds the frames in the order in which they will be heard. */
 #pragma once
 
 #include "daemon/decode/decoder.h"
@@ -7,47 +11,41 @@
 #include "protocol/base/list.h"
 #include "protocol/rules/timeline.h"
 
-#include <stdatomic.h>
-
-/* The most that a file stream's ring takes. A decoder takes less than the rest of 1 MiB. */
+/* The most memory that a file stream's ring takes. Together with its decoder, it stays under 1 MiB. */
 enum { FILE_STREAM_BYTES = 512 * 1024 };
 
-struct file_stream {
-    struct ring ring;
-    struct format format;
-    char name[NAME_SIZE];
-
-    /* Written by the audio thread. A new epoch drops what the ring holds from `keep` on. */
-    _Atomic int64_t from, keep;
-    _Atomic int32_t repeat;
-    atomic_uint epoch;
-    int64_t valid_until;
-
-    /* Written by the refill thread. */
-    _Atomic int64_t until;
-    atomic_uint filled_epoch;
-    atomic_bool broken; /* the file has fewer frames than it had */
-    struct decoder *decoder;
-    struct timeline timeline;
-    int64_t since, decoder_frame;
-
-    int fd;
-    void *data;
-    struct list link;
-    atomic_bool retired;
+/* The state only ever moves down this list. */
+enum file_stream_state {
+    FILE_STREAM_OPEN,
+    FILE_STREAM_BROKEN,  /* The file has fewer frames than it had, so nothing more is decoded. */
+    FILE_STREAM_RETIRED, /* No voice reads it any longer, and the refill thread is to close it. */
 };
+
+struct file_stream;
 
 /* Load thread. On success the file stream owns the input's descriptor or memory. */
 struct file_stream *file_stream_open(const struct media_input *input, struct fault *fault);
 void file_stream_close(struct file_stream *file_stream);
 
-/* Loop thread, before the other two know of it. */
+/* Any thread. */
+const struct format *file_stream_format(const struct file_stream *file_stream);
+const struct ring *file_stream_ring(const struct file_stream *file_stream);
+enum file_stream_state file_stream_state(const struct file_stream *file_stream);
+
+/* These two may be called only before the file stream is given to the refiller or to a voice. */
+struct decoder *file_stream_decoder(const struct file_stream *file_stream);
 void file_stream_set_timeline(struct file_stream *file_stream, const struct timeline *timeline);
 
-/* Audio thread. Says which place is needed next, and returns whether the refill thread has work. */
+/* Audio thread. Says which place is needed next, and returns whether the refill thread has work to do. */
 bool file_stream_follow(struct file_stream *file_stream, const struct timeline *timeline, int64_t place);
-/* The ring holds every place from the last one followed up to this one. */
+/* Audio thread. The ring holds every place from the one last followed up to the one that this returns. */
 int64_t file_stream_supplied(struct file_stream *file_stream);
 
-/* Refill thread. Decodes one short run, and returns false when there was nothing to do. */
+/* The rest is for refiller.c. */
+
+/* Decodes one short run of frames. Returns false when there was nothing to do. */
 bool file_stream_refill(struct file_stream *file_stream);
+void file_stream_retire(struct file_stream *file_stream);
+/* Each file stream has a link for the refiller's lists, so that adding one cannot fail. */
+struct list *file_stream_link(struct file_stream *file_stream);
+struct file_stream *file_stream_of_link(struct list *link);

@@ -1,5 +1,6 @@
-/* A clip is decoded into a mapping of its own, which grows without copying, costs only the pages written, and
- * goes back to the system whatever malloc's mood. A small one then moves to the heap, to share its pages. */
+/* A clip is decoded into a memory mapping of its own. A mapping grows without copying, costs only the pages
+ * that are written, and always goes back to the system when it is freed, which memory from malloc may not. A
+ * small clip is then moved to the heap, so that it can share a page with others. */
 #include "daemon/media/pcm.h"
 
 #include "daemon/decode/byte_range.h"
@@ -23,7 +24,7 @@ struct load {
     const struct pcm_budget *budget;
     uint8_t *mapping;
     size_t capacity;
-    size_t bytes; /* written, and taken from the budget */
+    size_t bytes; /* This many have been written, and taken from the budget. */
 };
 
 static bool no_memory(const struct load *load, struct fault *fault)
@@ -75,8 +76,9 @@ static bool decode_all(struct load *load, struct fault *fault)
     }
 }
 
-/* Returns the samples in their final home, or NULL with the mapping still there. */
-static void *settle(struct load *load, struct fault *fault)
+/* Trims the mapping, or moves a small clip to the heap, and returns the samples. On failure it returns NULL
+ * and leaves the mapping as it was. */
+static void *shrink_to_fit(struct load *load, struct fault *fault)
 {
     if (load->bytes >= MAPPED_FROM_BYTES)
         return resize(load, load->bytes, fault) ? load->mapping : NULL;
@@ -96,7 +98,7 @@ bool pcm_load(struct pcm *pcm, struct decoder *decoder, const struct pcm_budget 
     struct load load = {.decoder = decoder, .budget = budget};
     if (!resize(&load, MAPPED_FROM_BYTES, fault))
         return false;
-    void *samples = decode_all(&load, fault) ? settle(&load, fault) : NULL;
+    void *samples = decode_all(&load, fault) ? shrink_to_fit(&load, fault) : NULL;
     if (!samples) {
         struct fault unused;
         munmap(load.mapping, load.capacity);
@@ -110,7 +112,7 @@ bool pcm_load(struct pcm *pcm, struct decoder *decoder, const struct pcm_budget 
     return true;
 }
 
-/* free() keeps the pages of a block that has live neighbours. */
+/* free() does not return a block's pages to the system while the blocks around it are in use. */
 static void drop_whole_pages(uint8_t *block, size_t bytes)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);

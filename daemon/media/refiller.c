@@ -2,14 +2,17 @@
 
 #include "daemon/base/worker.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct refiller {
-    bool in_step;
+    bool synchronous;
     pthread_t thread;
-    sem_t bell;
+    sem_t wakeup;
     atomic_bool closing;
-    pthread_mutex_t arrivals_lock, file_streams_lock; /* only the second is held while decoding */
+    /* New file streams wait in `arrivals`. Its lock is never held during decoding, so the loop thread never
+     * waits for the disk. */
+    pthread_mutex_t arrivals_lock, file_streams_lock;
     struct list arrivals, file_streams;
 };
 
@@ -20,8 +23,7 @@ static void take_arrivals(struct refiller *refiller)
     pthread_mutex_unlock(&refiller->arrivals_lock);
 }
 
-/* The file streams take turns, a run at a time, so that one that is slow to decode delays the others little.
- */
+/* The file streams take turns, one run of frames each, so that a slow one does not delay the others much. */
 static void fill_all(struct refiller *refiller)
 {
     pthread_mutex_lock(&refiller->file_streams_lock);
@@ -29,8 +31,8 @@ static void fill_all(struct refiller *refiller)
         busy = false;
         take_arrivals(refiller);
         LIST_EACH (link, &refiller->file_streams) {
-            struct file_stream *file_stream = CONTAINER(link, struct file_stream, link);
-            if (file_stream->retired) {
+            struct file_stream *file_stream = file_stream_of_link(link);
+            if (file_stream_state(file_stream) == FILE_STREAM_RETIRED) {
                 list_remove(link);
                 file_stream_close(file_stream);
             } else {
@@ -45,24 +47,24 @@ static void *run(void *argument)
 {
     struct refiller *refiller = argument;
     for (bool last = false; !last;) {
-        worker_wait(&refiller->bell, WORKER_NEVER);
+        worker_wait(&refiller->wakeup, WORKER_NEVER);
         last = refiller->closing;
         fill_all(refiller);
     }
     return NULL;
 }
 
-struct refiller *refiller_open(bool in_step)
+struct refiller *refiller_open(bool synchronous)
 {
     struct refiller *refiller = malloc(sizeof *refiller);
     if (!refiller)
         return NULL;
-    *refiller = (struct refiller){.in_step = in_step,
+    *refiller = (struct refiller){.synchronous = synchronous,
                                   .arrivals_lock = PTHREAD_MUTEX_INITIALIZER,
                                   .file_streams_lock = PTHREAD_MUTEX_INITIALIZER};
     list_init(&refiller->arrivals);
     list_init(&refiller->file_streams);
-    sem_init(&refiller->bell, 0, 0);
+    sem_init(&refiller->wakeup, 0, 0);
     if (worker_start(&refiller->thread, "foley-refill", run, refiller) == 0)
         return refiller;
     free(refiller);
@@ -74,29 +76,29 @@ void refiller_close(struct refiller *refiller)
     if (!refiller)
         return;
     refiller->closing = true;
-    sem_post(&refiller->bell);
+    sem_post(&refiller->wakeup);
     pthread_join(refiller->thread, NULL);
-    sem_destroy(&refiller->bell);
+    sem_destroy(&refiller->wakeup);
     free(refiller);
 }
 
 void refiller_add(struct refiller *refiller, struct file_stream *file_stream)
 {
     pthread_mutex_lock(&refiller->arrivals_lock);
-    list_append(&refiller->arrivals, &file_stream->link);
+    list_append(&refiller->arrivals, file_stream_link(file_stream));
     pthread_mutex_unlock(&refiller->arrivals_lock);
 }
 
 void refiller_retire(struct refiller *refiller, struct file_stream *file_stream)
 {
-    file_stream->retired = true;
-    sem_post(&refiller->bell);
+    file_stream_retire(file_stream);
+    sem_post(&refiller->wakeup);
 }
 
-void refiller_ring(struct refiller *refiller)
+void refiller_wake(struct refiller *refiller)
 {
-    if (refiller->in_step)
+    if (refiller->synchronous)
         fill_all(refiller);
     else
-        sem_post(&refiller->bell);
+        sem_post(&refiller->wakeup);
 }

@@ -1,5 +1,6 @@
-/* A stream's frames on their way to the mixer, addressed by their place in the whole stream. The writer and
- * the reader agree by other means on which places are valid. */
+/* A ring buffer for a stream's frames on their way to the mixer. A frame is addressed by its place, which is
+ * its number in the whole stream. One thread may write while another reads, but the ring has no lock and no
+ * counters: those two must agree by other means on which places are valid. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,14 +8,15 @@
 
 struct ring {
     float *samples;
-    int64_t capacity; /* frames */
+    int64_t capacity; /* This counts frames. */
     int channels;
 };
 
 bool ring_init(struct ring *ring, int64_t capacity, int channels);
 void ring_finish(struct ring *ring);
 
-/* Where a place is kept. Lowers `frames` to those that follow it before the ring wraps. */
+/* Returns where the frame at `place` is kept, and lowers `frames` to the number that follow before the ring
+ * wraps. */
 float *ring_span(const struct ring *ring, int64_t place, int64_t *frames);
 
 void ring_read(const struct ring *ring, int64_t place, int64_t frames, float *samples);

@@ -99,10 +99,10 @@ struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fa
 
 bool mixer_adopt(struct mixer *mixer)
 {
-    if (!openal_gate_enter())
+    if (!openal_lock_for_mixer())
         return false;
     alcSetThreadContext(mixer->context);
-    openal_gate_leave();
+    openal_unlock();
     return true;
 }
 
@@ -125,9 +125,9 @@ void mixer_close(struct mixer *mixer)
 {
     if (!mixer)
         return;
-    if (openal_gate_enter()) {
+    if (openal_lock_for_mixer()) {
         close_openal(mixer);
-        openal_gate_leave();
+        openal_unlock();
     }
     master_finish(&mixer->master);
     free(mixer);
@@ -156,9 +156,9 @@ static void switch_hrtf(struct mixer *mixer, bool hrtf)
 
 void mixer_set_hrtf_if_silent(struct mixer *mixer, bool hrtf)
 {
-    if (hrtf != mixer->hrtf_asked && !mixer->sounded && openal_gate_enter()) {
+    if (hrtf != mixer->hrtf_asked && !mixer->sounded && openal_lock_for_mixer()) {
         switch_hrtf(mixer, hrtf);
-        openal_gate_leave();
+        openal_unlock();
     }
 }
 

@@ -29,7 +29,7 @@
 struct device {
     struct output_config config;
     pthread_t thread;
-    sem_t bell, listed;
+    sem_t wakeup, listed;
     /* A block stays in the ring until the device has played it. Silence is queued ahead of the first. */
     struct block_ring ring;
     atomic_int silent_blocks, queue_blocks;
@@ -325,7 +325,7 @@ static void play_out(struct device *device)
     feed(device);
     double until_s = monotonic_s() + measure_latency_s(device) + 0.02;
     while (monotonic_s() < until_s)
-        worker_wait(&device->bell, until_s);
+        worker_wait(&device->wakeup, until_s);
 }
 
 /* The answer alone proves too little, since pipewire-pulse answers even while PipeWire itself is hung. */
@@ -347,7 +347,7 @@ static void *run(void *argument)
         device->hung_at_s = WORKER_NEVER;
         if (atomic_exchange(&device->hang_told, false))
             publish(device);
-        worker_wait(&device->bell, monotonic_s() + pause_s(device));
+        worker_wait(&device->wakeup, monotonic_s() + pause_s(device));
     }
     if (device->playing)
         play_out(device);
@@ -358,7 +358,7 @@ static void *run(void *argument)
 static void destroy(struct device *device)
 {
     block_ring_finish(&device->ring);
-    sem_destroy(&device->bell);
+    sem_destroy(&device->wakeup);
     sem_destroy(&device->listed);
     if (device->question >= 0)
         close(device->question);
@@ -384,7 +384,7 @@ struct device *device_open(const struct output_config *config, struct fault *fau
                               .hung_at_s = monotonic_s() + STALLED_S,
                               .question = sound_server_ask()};
     snprintf(device->wanted, sizeof device->wanted, "%s", config->device);
-    sem_init(&device->bell, 0, 0);
+    sem_init(&device->wakeup, 0, 0);
     sem_init(&device->listed, 0, 0);
     if (device->silence && block_ring_init(&device->ring, MAX_QUEUE_BLOCKS, samples) &&
         worker_start(&device->thread, "foley-device", run, device) == 0)
@@ -397,7 +397,7 @@ struct device *device_open(const struct output_config *config, struct fault *fau
 void device_close(struct device *device)
 {
     device->closing = true;
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
     if (worker_join_or_abandon(device->thread, is_hung(device) ? 0 : monotonic_s() + CLOSING_S))
         destroy(device);
 }
@@ -417,7 +417,7 @@ void device_status(struct device *device, struct output_status *status)
 void device_review(struct device *device)
 {
     device->review_wanted = device->resting;
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
 }
 
 void device_select(struct device *device, const char *name)
@@ -430,14 +430,14 @@ void device_select(struct device *device, const char *name)
         device->needs_reopening = true;
         device->review_wanted = true;
     }
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
 }
 
 char *device_list(struct device *device)
 {
     worker_wait(&device->listed, 0);
     device->list_wanted = true;
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
     worker_wait(&device->listed, monotonic_s() + LISTING_S);
     pthread_mutex_lock(&device->lock);
     char *list = device->list;
@@ -467,7 +467,7 @@ void device_write(struct device *device, const float *samples)
     memcpy(block->samples, samples,
            (size_t)(device->config.block_frames * device->config.channels) * sizeof(float));
     block_ring_commit(&device->ring);
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
 }
 
 void device_rest(struct device *device, bool resting)
@@ -475,5 +475,5 @@ void device_rest(struct device *device, bool resting)
     device->waking_until_s = resting ? 0 : monotonic_s() + WAKING_S;
     device->resting = resting;
     device->playing = false;
-    sem_post(&device->bell);
+    sem_post(&device->wakeup);
 }

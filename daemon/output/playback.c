@@ -53,9 +53,9 @@ bool playback_open(struct playback *playback, const struct output_config *config
 {
     const ALCint attributes[] = {
         ALC_FREQUENCY, config->rate, ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE, ALC_MAX_AUXILIARY_SENDS, 0, 0};
-    openal_gate_enter_for_server();
+    openal_lock_for_device();
     *playback = (struct playback){.config = config, .device = alcOpenDevice(*name ? name : NULL)};
-    openal_gate_leave();
+    openal_unlock();
     if (playback->device)
         playback->context = alcCreateContext(playback->device, attributes);
     if (playback->context && alcSetThreadContext(playback->context)) {
@@ -148,9 +148,9 @@ void playback_start(struct playback *playback)
 
 char *playback_list(void)
 {
-    openal_gate_enter_for_server();
+    openal_lock_for_device();
     const char *names = alcGetString(NULL, ALC_ALL_DEVICES_SPECIFIER);
-    openal_gate_leave();
+    openal_unlock();
     size_t size = 0;
     while (names && names[size])
         size += strlen(names + size) + 1;

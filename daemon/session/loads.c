@@ -59,7 +59,7 @@ static void run(struct chore *chore)
     }
     if (load->succeeded)
         snprintf(load->warning, sizeof load->warning, "%s",
-                 decoder_warning(load->file_stream ? load->file_stream->decoder : decoder));
+                 decoder_warning(load->file_stream ? file_stream_decoder(load->file_stream) : decoder));
     struct fault shortage; /* which names the limit on address space, if there is one */
     if (!load->succeeded && load->fault.code == FAULT_NO_MEMORY && !fault_no_memory(&shortage))
         fault_set(&load->fault, shortage.code, "%s: %s", load->name, shortage.message);

@@ -45,13 +45,13 @@ static void finish_load(struct load *load)
     load->file_stream = NULL;
     stream->memory_bytes += load->data_bytes;
     load->data_bytes = 0;
-    stream->format = file_stream->format;
+    stream->format = *file_stream_format(file_stream);
     if (HAS(args, VOICE_loop_start) || HAS(args, VOICE_loop_end))
         loads_check_loop(load, args->loop_start, args->loop_end, &stream->format);
     struct voice_media ready = {.format = &stream->format,
-                                .ring = &file_stream->ring,
+                                .ring = file_stream_ring(file_stream),
                                 .file_stream = file_stream,
-                                .capacity = file_stream->ring.capacity};
+                                .capacity = file_stream_ring(file_stream)->capacity};
     struct timeline timeline = voice_first_timeline(args, &stream->format);
     file_stream_set_timeline(file_stream, &timeline);
     refiller_add(load->client->hub->refiller, file_stream);

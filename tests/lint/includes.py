@@ -28,7 +28,9 @@ STACKS = [
 # Each rule gives a pattern of files, a pattern of outside headers that those files must not include, even
 # through another header, and the reason.
 BANS = [
-    (r"(?!daemon/(mixer|output)/)", r"AL/", "only daemon/mixer and daemon/output may use OpenAL"),
+    # Those two folders share daemon/base/openal.h. AL/efx-presets.h holds only numbers, and no functions.
+    (r"(?!daemon/(mixer/|output/|base/openal\.h))", r"AL/(?!efx-presets\.h)",
+     "only daemon/mixer and daemon/output may use OpenAL"),
     (r"daemon/scene/", r"uv\.h|uv/", "the scene must not use libuv"),
     (r"daemon/scene/", r"(sys/)?time\.h", "the scene must not read a clock"),
 ]
