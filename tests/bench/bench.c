@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void samples_add(struct samples *samples, double value)
+void measurements_add(struct measurements *results, double value)
 {
-    if (samples->count < MAX_SAMPLES)
-        samples->values[samples->count++] = value;
+    if (results->count < MAX_MEASUREMENTS)
+        results->values[results->count++] = value;
 }
 
 static int ascending(const void *a, const void *b)
@@ -18,16 +18,17 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double samples_at(struct samples *samples, double fraction)
+double measurements_quantile(struct measurements *results, double fraction)
 {
-    qsort(samples->values, (size_t)samples->count, sizeof(double), ascending);
-    return samples->count ? samples->values[(int)(fraction * (samples->count - 1))] : NAN;
+    qsort(results->values, (size_t)results->count, sizeof(double), ascending);
+    return results->count ? results->values[(int)(fraction * (results->count - 1))] : NAN;
 }
 
-void report(const char *measure, const char *unit, struct samples *ours, struct samples *theirs,
+void report(const char *measure, const char *unit, struct measurements *ours, struct measurements *theirs,
             double target)
 {
-    double foley = samples_at(ours, 0.5), rival = samples_at(theirs, 0.5), ratio = foley / rival;
+    double foley = measurements_quantile(ours, 0.5), rival = measurements_quantile(theirs, 0.5),
+           ratio = foley / rival;
     printf("%-58s %9.4g %9.4g %-4s %6.2f", measure, foley, rival, unit, ratio);
     if (target != 0)
         printf("  %s %g: %s", target > 0 ? "<=" : ">=", fabs(target),
@@ -53,18 +54,19 @@ bool is_installed(const char *program)
     return found;
 }
 
-void in_child(void (*run)(struct samples *samples, int variant), struct samples *samples, int variant)
+void in_child(void (*run)(struct measurements *results, int variant), struct measurements *results,
+              int variant)
 {
-    struct samples *shared =
+    struct measurements *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    *shared = *samples;
+    *shared = *results;
     pid_t child = fork();
     if (child == 0) {
         run(shared, variant);
         _exit(0);
     }
     assert_int_equal(process_end(child, 0), 0);
-    *samples = *shared;
+    *results = *shared;
     munmap(shared, sizeof *shared);
 }
 

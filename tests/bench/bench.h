@@ -1,44 +1,49 @@
-/* What the benchmarks share. Each compares Foley with a rival in turns within one run, and prints medians. */
+/* What the benchmarks share. Each one measures Foley and a rival (another way to play the same sound) in
+ * turns within one run, so that both meet the same load on the machine, and prints the medians. */
 #pragma once
 
 #include "protocol/base/clock.h"
 #include "tests/support/sound_server.h"
 
-enum { ROUNDS = 5, MAX_SAMPLES = 4096, LOOPS = 256, SHOTS_A_FRAME = 8, FRAME_RATE = 60 };
+enum { ROUNDS = 5, MAX_MEASUREMENTS = 4096, LOOPS = 256, SHOTS_A_FRAME = 8, FRAME_RATE = 60 };
 
 #define ON_NULL "--clock real --output null"
 
-struct samples {
+struct measurements {
     int count;
-    double values[MAX_SAMPLES];
+    double values[MAX_MEASUREMENTS];
 };
 
-void samples_add(struct samples *samples, double value);
-/* 0.5 for the median. */
-double samples_at(struct samples *samples, double fraction);
+void measurements_add(struct measurements *results, double value);
+/* The value that this fraction of the measurements lies below: 0.5 gives the median, and 1 the largest. */
+double measurements_quantile(struct measurements *results, double fraction);
 
-/* A row of the table. A target of 0 is none, and a negative one is a least ratio. */
-void report(const char *measure, const char *unit, struct samples *ours, struct samples *theirs,
+/* Prints both medians and the ratio of ours to theirs. A positive target is the highest ratio that meets the
+ * goal, a negative one (without its sign) is the lowest, and 0 means that there is no goal. */
+void report(const char *measure, const char *unit, struct measurements *ours, struct measurements *theirs,
             double target);
 void note(const char *measure, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Says so, by name, when the program is missing. */
+/* If the program is missing, this prints a row that says the benchmark is skipped. */
 bool is_installed(const char *program);
 
-/* OpenAL reads its settings once a process, so a rival that uses it runs in a child. */
-void in_child(void (*run)(struct samples *samples, int variant), struct samples *samples, int variant);
+/* OpenAL reads its settings only once in a process, so a rival that uses OpenAL runs in a child process. */
+void in_child(void (*run)(struct measurements *results, int variant), struct measurements *results,
+              int variant);
 
 double thread_cpu_s(void);
 double process_cpu_s(pid_t pid);
 void sleep_until(double time_s);
 /* Ends the daemon and the games, and keeps the sandbox. */
 void stop_foley(void);
-/* What foleyd mixes in the next so many seconds. */
+/* Records what foleyd mixes, from now on and for this long. */
 struct samples record_foley(double seconds);
 
-/* A mono file of one constant level, so that the sum of a recording counts what was played. */
+/* Writes a mono file of one constant level. The sum of a recording's samples then tells how many were played.
+ */
 void save_steady(const char *path, double level, double seconds);
 
-/* The scene that both sides play: where emitter `i` is in a frame. */
+/* The scene that Foley and the rival both play: where emitter `i` and the listener are in a frame of the
+ * game. */
 foley_emitter moving_emitter(int i, int frame, foley_clip clip);
 foley_listener moving_listener(int frame);
 

@@ -1,4 +1,4 @@
-/* What the game's own thread pays: for a frame, for a one-shot, and for a round trip. */
+/* The time that the game's own thread spends on a frame, on a one-shot, and on a round trip to the daemon. */
 #include "tests/bench/openal_game.h"
 
 #include <pulse/pulseaudio.h>
@@ -17,8 +17,9 @@ struct frame {
     pa_context *pulse;
 };
 
-/* Microseconds of this thread for each frame, less what reading the clock takes. */
-static void time_frames(struct samples *samples, struct frame *frame, void (*play)(struct frame *frame),
+/* Measures this thread's CPU time for each frame, in microseconds, less the time that reading the clock
+ * takes. */
+static void time_frames(struct measurements *results, struct frame *frame, void (*play)(struct frame *frame),
                         int divisor)
 {
     double start_s = monotonic_s();
@@ -31,7 +32,7 @@ static void time_frames(struct samples *samples, struct frame *frame, void (*pla
         double idle_s = thread_cpu_s(), before_s = thread_cpu_s();
         play(frame);
         if (number >= WARM_FRAMES)
-            samples_add(samples, (thread_cpu_s() - before_s - (before_s - idle_s)) * 1e6 / divisor);
+            measurements_add(results, (thread_cpu_s() - before_s - (before_s - idle_s)) * 1e6 / divisor);
     }
 }
 
@@ -56,25 +57,25 @@ static void openal_frame(struct frame *frame)
     openal_game_frame(&frame->openal, &frame->listener, frame->emitters, SHOTS_A_FRAME);
 }
 
-static void run_openal(struct samples *samples, int variant)
+static void run_openal(struct measurements *results, int variant)
 {
     static struct frame frame;
     (void)variant;
     openal_game_open(&frame.openal, NULL);
     frame.openal.shot = openal_game_buffer(hum_samples(0.01), SHOT_FRAMES);
     openal_game_start_loops(&frame.openal, LOOPS, openal_game_buffer(hum_samples(0.01), RATE), 0);
-    time_frames(samples, &frame, openal_frame, 1);
+    time_frames(results, &frame, openal_frame, 1);
 }
 
-/* The least that any library pays to tell a sleeping process of a frame, and to hear from it. */
+/* One read and one write, which is the least that a library on a socket can do in a frame. */
 static void bare_frame(struct frame *frame)
 {
-    char news[1024];
-    recv(frame->sockets[0], news, sizeof news, MSG_DONTWAIT);
+    char replies[1024];
+    recv(frame->sockets[0], replies, sizeof replies, MSG_DONTWAIT);
     send(frame->sockets[0], frame->emitters, FRAME_BYTES, 0);
 }
 
-static void time_bare_frames(struct samples *samples, struct frame *frame)
+static void time_bare_frames(struct measurements *results, struct frame *frame)
 {
     socketpair(AF_UNIX, SOCK_STREAM, 0, frame->sockets);
     pid_t reader = fork();
@@ -85,14 +86,14 @@ static void time_bare_frames(struct samples *samples, struct frame *frame)
         _exit(0);
     }
     close(frame->sockets[1]);
-    time_frames(samples, frame, bare_frame, 1);
+    time_frames(results, frame, bare_frame, 1);
     close(frame->sockets[0]);
     process_end(reader, 0);
 }
 
 void bench_frame(void)
 {
-    static struct samples ours, theirs, bare;
+    static struct measurements ours, theirs, bare;
     static struct frame frame;
     if (!is_installed("pulseaudio"))
         return;
@@ -148,7 +149,7 @@ static double sum_of(const char *recording)
 
 void bench_one_shot(void)
 {
-    static struct samples ours, theirs;
+    static struct measurements ours, theirs;
     static struct frame frame;
     if (!is_installed("pulseaudio"))
         return;
@@ -172,7 +173,7 @@ void bench_one_shot(void)
 
 void bench_round_trip(void)
 {
-    static struct samples ours, theirs;
+    static struct measurements ours, theirs;
     static struct frame frame;
     if (!is_installed("pulseaudio"))
         return;
@@ -185,7 +186,7 @@ void bench_round_trip(void)
             json_decref(session_call(&rig.wire, "sync", NULL));
         else
             await_operation(&frame, pa_context_stat(frame.pulse, NULL, NULL));
-        samples_add(is_ours ? &ours : &theirs, (monotonic_s() - start_s) * 1e6);
+        measurements_add(is_ours ? &ours : &theirs, (monotonic_s() - start_s) * 1e6);
     }
     report("round trip of sync, against PulseAudio's stat", "us", &ours, &theirs, 1);
 }

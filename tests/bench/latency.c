@@ -1,4 +1,5 @@
-/* From a call, a start or a device's return to the sound at a PulseAudio sink's monitor. */
+/* How long sound takes to reach a PulseAudio sink's monitor, after a call, after the daemon's start, or after
+ * a lost device returns. Also how often that sound drops out. */
 #include "tests/bench/openal_game.h"
 #include "tests/bench/stalls.h"
 #include "tests/support/soundfile.h"
@@ -11,24 +12,24 @@
 #include <unistd.h>
 
 #define LOW_LATENCY " --block 128"
-#define BED 0.0005 /* each of the voices that play throughout */
+#define BACKGROUND_LEVEL 0.0005 /* each of the voices that play throughout */
 #define CLICK 0.25
 
-enum { CLICKS = 12, BED_VOICES = 120, DROPOUT_S = 300 };
+enum { CLICKS = 12, BACKGROUND_VOICES = 120, DROPOUT_S = 300 };
 
-static int ear = -1;
+static int monitor_fd = -1;
 
-static void open_ear(const char *sink)
+static void open_monitor(const char *sink)
 {
-    const char *path = sandbox_path(formatted("%s.ear", sink));
-    if (ear >= 0)
-        close(ear);
+    const char *path = sandbox_path(formatted("%s.fifo", sink));
+    if (monitor_fd >= 0)
+        close(monitor_fd);
     unlink(path);
     mkfifo(path, 0600);
     process_start("parec -d %s.monitor --raw --format=float32le --rate=48000 --channels=2 "
                   "--latency-msec=5 >%s 2>/dev/null",
                   sink, path);
-    ear = open(path, O_RDONLY | O_CLOEXEC);
+    monitor_fd = open(path, O_RDONLY | O_CLOEXEC);
 }
 
 struct listening {
@@ -37,15 +38,17 @@ struct listening {
     int stall_gaps; /* those of them that came just after the machine had stalled */
 };
 
-/* The game is updated meanwhile, each millisecond that nothing arrives. */
+/* Reads the monitor until a sample passes the level or the time is up, and updates the game at least once a
+ * millisecond. */
 static struct listening listen_for(double level, double seconds)
 {
     struct listening heard = {0};
     bool sounding = false;
     for (double until_s = monotonic_s() + seconds; monotonic_s() < until_s && heard.onset_s == 0;) {
         float frames[4096][2];
-        ssize_t count =
-            poll(&(struct pollfd){ear, POLLIN, 0}, 1, 1) > 0 ? read(ear, frames, sizeof frames) / 8 : 0;
+        ssize_t count = poll(&(struct pollfd){monitor_fd, POLLIN, 0}, 1, 1) > 0
+                            ? read(monitor_fd, frames, sizeof frames) / 8
+                            : 0;
         double now_s = monotonic_s();
         for (ssize_t i = count - 1; i >= 0; i--)
             heard.onset_s = fabsf(frames[i][0]) > level ? now_s - (double)(count - i) / RATE : heard.onset_s;
@@ -66,13 +69,13 @@ static double time_to_sound(double start_s, double level)
     return (onset_s - start_s) * 1000;
 }
 
-static void time_clicks(struct samples *samples, void (*click)(void *player), void *player)
+static void time_clicks(struct measurements *results, void (*click)(void *player), void *player)
 {
     listen_for(INFINITY, 0.7);
     for (int i = 0; i < CLICKS; i++) {
         double start_s = monotonic_s();
         click(player);
-        samples_add(samples, time_to_sound(start_s, CLICK / 2));
+        measurements_add(results, time_to_sound(start_s, CLICK / 2));
         listen_for(INFINITY, 0.06 + 0.0037 * i);
     }
 }
@@ -96,7 +99,7 @@ static float *constant(double level)
     return samples;
 }
 
-static void run_openal(struct samples *samples, int period)
+static void run_openal(struct measurements *results, int period)
 {
     const char *settings = formatted("[general]\nperiod_size=%d\nperiods=3\n", period),
                *path = sandbox_path("tuned.conf");
@@ -104,17 +107,18 @@ static void run_openal(struct samples *samples, int period)
     setenv("ALSOFT_CONF", path, 1);
     struct openal_game game;
     openal_game_open(&game, NULL);
-    openal_game_start_loops(&game, BED_VOICES, openal_game_buffer(constant(BED), RATE), 0);
+    openal_game_start_loops(&game, BACKGROUND_VOICES, openal_game_buffer(constant(BACKGROUND_LEVEL), RATE),
+                            0);
     alSourcei(game.shots[0], AL_BUFFER, (ALint)openal_game_buffer(constant(2 * CLICK), 240));
-    time_clicks(samples, openal_click, &game);
+    time_clicks(results, openal_click, &game);
 }
 
-static foley_clip start_bed(const char *flags)
+static foley_clip start_background(const char *flags)
 {
     foley *game = rig_start(flags);
-    foley_clip bed = steady(game, BED, 1);
-    for (int i = 0; i < BED_VOICES; i++)
-        foley_loop(game, AT(bed, 0, 0, -1));
+    foley_clip background = steady(game, BACKGROUND_LEVEL, 1);
+    for (int i = 0; i < BACKGROUND_VOICES; i++)
+        foley_loop(game, AT(background, 0, 0, -1));
     return steady(game, 2 * CLICK, 0.005);
 }
 
@@ -123,18 +127,18 @@ static bool start_pulse(void)
     if (!is_installed("pulseaudio"))
         return false;
     sound_server_start(PULSEAUDIO);
-    open_ear("first");
+    open_monitor("first");
     return true;
 }
 
 void bench_latency(void)
 {
-    static struct samples ours[2], theirs[3];
+    static struct measurements ours[2], theirs[3];
     if (!start_pulse())
         return;
     for (int round = 0; round < 3; round++) {
         for (int low = 0; low < 2; low++) {
-            foley_clip click = start_bed(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
+            foley_clip click = start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
             time_clicks(&ours[low], foley_click, &click);
             stop_foley();
         }
@@ -165,9 +169,10 @@ static pid_t start_rival_beside(void)
         struct openal_game game;
         setenv("PULSE_SINK", "second", 1);
         openal_game_open(&game, NULL);
-        openal_game_start_loops(&game, BED_VOICES, openal_game_buffer(constant(BED), RATE), 0);
-        open_ear("second");
-        assert_true(listen_for(BED, 10).onset_s > 0);
+        openal_game_start_loops(&game, BACKGROUND_VOICES,
+                                openal_game_buffer(constant(BACKGROUND_LEVEL), RATE), 0);
+        open_monitor("second");
+        assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
         count_dropouts("  OpenAL's defaults meanwhile");
         _exit(0);
     }
@@ -178,8 +183,8 @@ void bench_dropouts(void)
 {
     for (int low = 0; low < 2 && (low || start_pulse()); low++) {
         pid_t rival = start_rival_beside();
-        start_bed(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
-        assert_true(listen_for(BED, 10).onset_s > 0);
+        start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
+        assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
         count_dropouts(low ? "dropouts in five minutes with" LOW_LATENCY : "dropouts in five minutes");
         note("  blocks in the queue at the end", "%9.0f", rig_status("output.queue"));
         stop_foley();
@@ -207,7 +212,7 @@ static void load_game_sounds(foley *game)
 
 void bench_restart(void)
 {
-    static struct samples times, whole;
+    static struct measurements times, whole;
     if (!start_pulse())
         return;
     load_game_sounds(rig_start(ON_DEVICE));
@@ -217,31 +222,32 @@ void bench_restart(void)
         listen_for(INFINITY, 0.1);
         double start_s = monotonic_s();
         rig.pid = process_start(FOLEYD " 2>/dev/null");
-        samples_add(&times, time_to_sound(start_s, 0.1));
+        measurements_add(&times, time_to_sound(start_s, 0.1));
         assert_int_equal(foley_wait_loaded(rig.games[0], TIMEOUT_S), FOLEY_OK);
-        samples_add(&whole, (monotonic_s() - start_s) * 1000);
+        measurements_add(&whole, (monotonic_s() - start_s) * 1000);
     }
-    note("new daemon's start to the music", "%9.4g ms, at worst %.0f; <= 100: %s", samples_at(&times, 0.5),
-         samples_at(&times, 1), samples_at(&times, 0.5) <= 100 ? "met" : "MISSED");
-    note("  to all 108 clips loaded", "%9.4g ms", samples_at(&whole, 0.5));
+    note("new daemon's start to the music", "%9.4g ms, at worst %.0f; <= 100: %s",
+         measurements_quantile(&times, 0.5), measurements_quantile(&times, 1),
+         measurements_quantile(&times, 0.5) <= 100 ? "met" : "MISSED");
+    note("  to all 108 clips loaded", "%9.4g ms", measurements_quantile(&whole, 0.5));
 }
 
 void bench_waking(void)
 {
-    static struct samples woken, returned;
+    static struct measurements woken, returned;
     if (!is_installed("pulseaudio"))
         return;
     struct sound_server server = sound_server_start(PULSEAUDIO);
-    open_ear("first");
+    open_monitor("first");
     foley *game = rig_start(ON_DEVICE " --rest 0.1");
     foley_clip click = steady(game, 2 * CLICK, 0.005);
     for (int round = 0; round < 2 * ROUNDS; round++) {
         listen_for(INFINITY, 0.5);
         double start_s = monotonic_s();
         foley_click(&click);
-        samples_add(&woken, time_to_sound(start_s, CLICK / 2));
+        measurements_add(&woken, time_to_sound(start_s, CLICK / 2));
     }
-    note("play to sound on a resting device", "%9.4g ms", samples_at(&woken, 0.5));
+    note("play to sound on a resting device", "%9.4g ms", measurements_quantile(&woken, 0.5));
     foley_loop(game, PLAIN(click));
     for (int round = 0; round < ROUNDS; round++) {
         listen_for(INFINITY, 0.3);
@@ -249,11 +255,11 @@ void bench_waking(void)
         sleep_until(monotonic_s() + 0.5 + 0.07 * round);
         double start_s = monotonic_s();
         server = sound_server_start(PULSEAUDIO);
-        open_ear("first");
-        samples_add(&returned, time_to_sound(start_s, CLICK / 2));
+        open_monitor("first");
+        measurements_add(&returned, time_to_sound(start_s, CLICK / 2));
     }
-    note("starting PulseAudio again to sound", "%9.4g ms, at worst %.0f", samples_at(&returned, 0.5),
-         samples_at(&returned, 1));
+    note("starting PulseAudio again to sound", "%9.4g ms, at worst %.0f",
+         measurements_quantile(&returned, 0.5), measurements_quantile(&returned, 1));
 }
 
 void bench_overload(void)
@@ -262,9 +268,9 @@ void bench_overload(void)
         return;
     rig.prefix = "taskset -c 0";
     foley *game = rig_start(ON_DEVICE " --voices 1024 --hrtf on");
-    foley_clip bed = steady(game, BED, 1);
+    foley_clip background = steady(game, BACKGROUND_LEVEL, 1);
     for (int i = 0; i < 1024; i++)
-        foley_loop(game, WITH(sound_at(bed, 3, 0, -1), s.pitch = 1.1f));
+        foley_loop(game, WITH(sound_at(background, 3, 0, -1), s.pitch = 1.1f));
     stalls_watch();
     int early = listen_for(INFINITY, 3).gaps;
     double underruns = rig_status("underruns");
@@ -277,7 +283,7 @@ void bench_overload(void)
          rig_status("underruns") - underruns, late.stall_gaps);
 }
 
-static void flood(struct samples *unused, int seconds)
+static void flood(struct measurements *unused, int seconds)
 {
     (void)unused;
     foley *game = foley_open("flood", NULL);
@@ -287,7 +293,7 @@ static void flood(struct samples *unused, int seconds)
             foley_play(game, WITH(sound_of(clip), s.priority = 1000));
 }
 
-static void load_much(struct samples *unused, int seconds)
+static void load_much(struct measurements *unused, int seconds)
 {
     (void)unused;
     foley *game = foley_open("loader", NULL);
@@ -303,17 +309,18 @@ static void load_much(struct samples *unused, int seconds)
 
 void bench_neighbours(void)
 {
-    static struct samples unused;
+    static struct measurements unused;
     if (!start_pulse())
         return;
     soundfile_save(&(struct soundfile){SOUNDFILE_FLAC, .channels = 2, .frames = 55 * RATE},
                    sandbox_path("big.flac"));
-    save_steady(sandbox_path("bed.wav"), BED, 10);
-    foley_clip click = start_bed(ON_DEVICE);
-    foley_stream_file(rig.games[0], WITH(sound_of((foley_clip){0}), s.repeat = 0), sandbox_path("bed.wav"));
+    save_steady(sandbox_path("background.wav"), BACKGROUND_LEVEL, 10);
+    foley_clip click = start_background(ON_DEVICE);
+    foley_stream_file(rig.games[0], WITH(sound_of((foley_clip){0}), s.repeat = 0),
+                      sandbox_path("background.wav"));
     const char *names[] = {"with no neighbour", "while a neighbour floods", "while a neighbour loads 200 MB"};
     for (int kind = 0; kind < 3; kind++) {
-        struct samples *times = keep(calloc(2, sizeof *times)), *trips = times + 1;
+        struct measurements *times = keep(calloc(2, sizeof *times)), *trips = times + 1;
         double underruns = rig_status("underruns");
         pid_t child = kind ? fork() : -1;
         if (child == 0) {
@@ -326,10 +333,11 @@ void bench_neighbours(void)
             gaps += listen_for(INFINITY, 0.01).gaps;
             double start_s = monotonic_s();
             rig_call("sync", "{}");
-            samples_add(trips, (monotonic_s() - start_s) * 1000);
+            measurements_add(trips, (monotonic_s() - start_s) * 1000);
         }
         note(names[kind], "%9.4g ms to sound, %d gaps, %.0f underruns, sync within %.2g ms",
-             samples_at(times, 0.5), gaps, rig_status("underruns") - underruns, samples_at(trips, 1));
+             measurements_quantile(times, 0.5), gaps, rig_status("underruns") - underruns,
+             measurements_quantile(trips, 1));
         if (kind)
             process_end(child, SIGKILL);
     }

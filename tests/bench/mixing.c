@@ -1,4 +1,4 @@
-/* What the daemon pays: CPU for its voices, and memory. */
+/* The CPU time and the memory that the daemon uses. */
 #include "tests/bench/openal_game.h"
 #include "tests/bench/scsynth.h"
 #include "tests/support/soundfile.h"
@@ -31,7 +31,8 @@ static double daemon_load(foley_clip moving)
     return (process_cpu_s(rig.pid) - cpu_s) / SPAN_S * 100;
 }
 
-/* The same on the manual clock, which never sheds voices. The daemon pays for a request each block besides.
+/* As daemon_load, but on the manual clock, which never sheds voices. The result includes the cost of one
+ * `advance` request for each block.
  */
 static double stepped_daemon_load(foley_clip moving)
 {
@@ -47,7 +48,7 @@ static double stepped_daemon_load(foley_clip moving)
     return (process_cpu_s(rig.pid) - cpu_s) / (blocks * BLOCK_S) * 100;
 }
 
-static void run_openal(struct samples *samples, int hrtf)
+static void run_openal(struct measurements *results, int hrtf)
 {
     const ALCint attributes[] = {ALC_FREQUENCY,
                                  RATE,
@@ -92,12 +93,12 @@ static void run_openal(struct samples *samples, int hrtf)
         alcRenderSamplesSOFT(game.device, block, BLOCK);
     }
     assert_true(samples_peak((struct samples){block, BLOCK, 2, RATE}) > 0.001);
-    samples_add(samples, (process_cpu_s(getpid()) - cpu_s - game_s) / (blocks * BLOCK_S) * 100);
+    measurements_add(results, (process_cpu_s(getpid()) - cpu_s - game_s) / (blocks * BLOCK_S) * 100);
 }
 
 void bench_mixing(void)
 {
-    static struct samples ours[2], theirs[2];
+    static struct measurements ours[2], theirs[2];
     for (int round = 0; round < 6 * ROUNDS; round++) {
         int hrtf = round % 2;
         foley *game = rig_start(hrtf ? "--voices 256 --hrtf on" : ON_NULL " --voices 256");
@@ -110,7 +111,7 @@ void bench_mixing(void)
          * is slow for seconds at a time. */
         if (!whole)
             continue;
-        samples_add(&ours[hrtf], load);
+        measurements_add(&ours[hrtf], load);
         in_child(run_openal, &theirs[hrtf], hrtf);
     }
     report("CPU for 256 moving voices with reverb, against bare OpenAL", "%", &ours[0], &theirs[0], 1.25);
@@ -128,7 +129,7 @@ static double voices_heard(struct samples output)
 
 void bench_loops(void)
 {
-    static struct samples ours, theirs;
+    static struct measurements ours, theirs;
     const char *file = sandbox_path("loop.wav"), *heard = sandbox_path("jack.wav");
     if (!is_installed("scsynth") || !is_installed("jack_rec"))
         return;
@@ -142,7 +143,7 @@ void bench_loops(void)
         sleep_until(monotonic_s() + 0.3);
         double cpu_s = process_cpu_s(rig.pid);
         sleep_until(monotonic_s() + SPAN_S);
-        samples_add(&ours, (process_cpu_s(rig.pid) - cpu_s) / SPAN_S * 100);
+        measurements_add(&ours, (process_cpu_s(rig.pid) - cpu_s) / SPAN_S * 100);
         assert_near(voices_heard(record_foley(0.1)) / 4800, LOOPS, 0.5);
         stop_foley();
 
@@ -151,7 +152,7 @@ void bench_loops(void)
         sleep_until(monotonic_s() + 0.3);
         cpu_s = process_cpu_s(server.pid);
         sleep_until(monotonic_s() + SPAN_S);
-        samples_add(&theirs, (process_cpu_s(server.pid) - cpu_s) / SPAN_S * 100);
+        measurements_add(&theirs, (process_cpu_s(server.pid) - cpu_s) / SPAN_S * 100);
         process_end(scsynth_record(heard, 1), 0);
         assert_near(voices_heard(samples_part(samples_read(heard, 0), 0.5, 0.6)) / 4800, LOOPS, 0.5);
         scsynth_stop(&server);
@@ -159,7 +160,7 @@ void bench_loops(void)
     report("CPU for 256 plain loops, against scsynth", "%", &ours, &theirs, 0.75);
 }
 
-/* Plays for a second. All must be in the recording, and within that second and a bit. */
+/* Plays `rate` one-shots within a second. Returns whether all of them are in the recording, and on time. */
 static bool are_all_heard(const struct scsynth *server, foley_clip clip, int rate)
 {
     const char *path = sandbox_path("burst.wav");
@@ -185,7 +186,8 @@ static bool are_all_heard(const struct scsynth *server, foley_clip clip, int rat
            samples_last(output, FAINT / 4) - samples_onset(output, FAINT / 4) < 1.15 * RATE;
 }
 
-/* Climbs until a rate has failed twice running. */
+/* Raises the rate until one fails twice in a row. Returns the last rate that passed, in thousands a second.
+ */
 static double highest_rate(const struct scsynth *server, foley_clip clip)
 {
     int best = 0;
@@ -199,17 +201,18 @@ static double highest_rate(const struct scsynth *server, foley_clip clip)
 
 void bench_rate(void)
 {
-    static struct samples ours, theirs;
+    static struct measurements ours, theirs;
     const char *file = sandbox_path("shot.wav");
     if (!is_installed("scsynth") || !is_installed("jack_rec"))
         return;
     save_steady(file, FAINT, 0.05);
     for (int round = 0; round < 3; round++) {
-        samples_add(&ours, highest_rate(NULL, foley_load_file(
-                                                  rig_start(ON_NULL " --voices 16384 --rest never"), file)));
+        measurements_add(
+            &ours,
+            highest_rate(NULL, foley_load_file(rig_start(ON_NULL " --voices 16384 --rest never"), file)));
         stop_foley();
         struct scsynth server = scsynth_start(file);
-        samples_add(&theirs, highest_rate(&server, (foley_clip){0}));
+        measurements_add(&theirs, highest_rate(&server, (foley_clip){0}));
         scsynth_stop(&server);
     }
     report("50 ms one-shots a second, all heard, against scsynth", "k", &ours, &theirs, -2);
@@ -217,7 +220,7 @@ void bench_rate(void)
 
 void bench_virtual(void)
 {
-    static struct samples loads[2];
+    static struct measurements loads[2];
     for (int round = 0; round < 2 * ROUNDS; round++) {
         foley *game = rig_start(ON_NULL);
         foley_clip clip = tone(game, 220, 1, 0.01);
@@ -226,7 +229,7 @@ void bench_virtual(void)
             foley_loop(game, AT(clip, radius * cosf((float)i), 0, radius * sinf((float)i)));
         }
         foley_wait_loaded(game, TIMEOUT_S);
-        samples_add(&loads[round % 2], daemon_load((foley_clip){0}));
+        measurements_add(&loads[round % 2], daemon_load((foley_clip){0}));
         assert_true(rig_status("voices.real") == 128 && samples_peak(record_foley(0.05)) > 0.001);
         stop_foley();
     }
@@ -249,7 +252,7 @@ static double wakeups(pid_t pid)
 
 void bench_idle(void)
 {
-    static struct samples ours, theirs;
+    static struct measurements ours, theirs;
     if (!is_installed("pipewire") || !is_installed("wireplumber"))
         return;
     struct sound_server server = sound_server_start(PIPEWIRE);
@@ -260,13 +263,13 @@ void bench_idle(void)
     double before = wakeups(rig.pid);
     sleep_until(monotonic_s() + 8);
     double rate = (wakeups(rig.pid) - before) / 8;
-    samples_add(&ours, pss_mib(rig.pid));
-    samples_add(&theirs, pss_mib(server.pids[0]) + pss_mib(server.pids[1]) + pss_mib(server.pids[2]));
+    measurements_add(&ours, pss_mib(rig.pid));
+    measurements_add(&theirs, pss_mib(server.pids[0]) + pss_mib(server.pids[1]) + pss_mib(server.pids[2]));
     report("idle memory (PSS), against PipeWire's three processes", "MiB", &ours, &theirs, 1);
     note("  wake-ups a second", "%9.2f", rate);
 }
 
-/* The daemon's time and memory for each of so many things. */
+/* Creates `count` voices, clips, streams or clients, and prints the daemon's time and memory for each one. */
 static void measure_growth(const char *what, int count)
 {
     foley *game = rig_start("--output null");

@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define NAP_S 0.001
-#define JUST_NOW_S 0.2 /* by when a gap has reached the sink's monitor */
+#define SLEEP_S 0.001
+#define JUST_NOW_S 0.2 /* the longest that a gap takes to reach the sink's monitor */
 
 static struct watcher {
     pthread_t thread;
@@ -21,7 +21,7 @@ static void *watch(void *argument)
 {
     struct stalls *seen = argument;
     while (watcher_count) {
-        double due_s = monotonic_s() + NAP_S;
+        double due_s = monotonic_s() + SLEEP_S;
         sleep_until(due_s);
         double late_s = monotonic_s() - due_s;
         if (late_s > BLOCK_S) {
