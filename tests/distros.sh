@@ -69,7 +69,7 @@ packages() {
     as_root "$1" dpkg-query -W -f "\${db:Status-Status} \${Package}\n" | sed -n 's/^installed //p' | sort
 }
 
-# Every service and every sound server, and the settings that route sound or start a server.
+# Lists every service and every sound server, and the settings that route sound or start a server.
 sound_setup() {
     (cd "$cache/$1"; find etc/{systemd,init.d,xdg/autostart,alsa,pipewire,wireplumber} usr/lib/systemd/{system,user} \
         etc/pulse/{client.conf.d,*.pa} usr/share/{alsa/alsa.conf.d,dbus-1/*services} \

@@ -18,6 +18,7 @@ if [ ! -d "$tree" ]; then
     git archive "$commit" | tar -x -C "$tree.new"
     mv "$tree.new" "$tree"
 fi
+# The paths below are those of the release's tree, not of this one.
 # The shared library stands before the release's archive of everything, so the foley_ functions come from it.
 # shellcheck disable=SC2016
 make -s -C "$tree" WERROR= VARIANT= all "${tests[@]/#/build/shared/}" --eval \

@@ -13,8 +13,9 @@ static void succeed(struct outcome outcome)
     }
 }
 
-/* These build the whole tree afresh, which no variant changes. */
-static void only_once(void)
+/* These tests build the whole tree afresh without sanitizers, so running them in another variant would add
+ * nothing. */
+static void skip_in_variants(void)
 {
     if (strcmp(BUILD_DIR, "build") != 0)
         skip();
@@ -48,7 +49,7 @@ static void install_and_hear(const char *tree)
 
 TEST(tarball_installs_and_plays)
 {
-    only_once();
+    skip_in_variants();
     succeed(
         process_run("make -s dist && tar -xzf build/foley-" FOLEY_RELEASE ".tar.gz -C %s", sandbox_path("")));
     install_and_hear(sandbox_path("foley-" FOLEY_RELEASE));
@@ -56,7 +57,7 @@ TEST(tarball_installs_and_plays)
 
 TEST(clone_installs_and_plays)
 {
-    only_once();
+    skip_in_variants();
     if (process_run("test -e .git").status)
         skip();
     succeed(process_run("git config --global safe.directory '*' && git clone -q \"file://$PWD\" %s",

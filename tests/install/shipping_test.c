@@ -5,8 +5,8 @@
 
 #include <signal.h>
 
-/* A library built with a sanitizer needs that sanitizer's own. */
-static void only_as_shipped(void)
+/* A library that is built with a sanitizer depends on the sanitizer's run-time library. */
+static void skip_in_variants(void)
 {
     if (strcmp(BUILD_DIR, "build") != 0)
         skip();
@@ -32,7 +32,7 @@ static void hear_game(void)
 
 TEST(shared_library_needs_only_the_c_library)
 {
-    only_as_shipped();
+    skip_in_variants();
     /* The loader, which the C library needs too, serves thread-local variables. */
     assert_string_equal(
         process_run("objdump -p build/libfoley.so | awk '$1 == \"NEEDED\" && $2 !~ /^ld/ { print $2 }'").text,
@@ -41,15 +41,16 @@ TEST(shared_library_needs_only_the_c_library)
 
 TEST(static_library_links_with_no_other_library)
 {
-    only_as_shipped();
+    skip_in_variants();
     build_game("build/libfoley.a");
     hear_game();
 }
 
-/* The game's msgpack is of another version, as far as libfoley can tell: every function of it aborts. */
+/* The game defines every msgpack function itself, and each one aborts. So the game dies if libfoley calls the
+ * game's copy instead of its own. */
 static void check_game_with_its_own_msgpack(const char *library)
 {
-    only_as_shipped();
+    skip_in_variants();
     const char *source = sandbox_path("msgpack.c");
     process_run("nm build/libfoley.a | awk '$3 ~ /^msgpack_[a-z_]*$/ && !seen[$3]++ "
                 "{ print \"void \" $3 \"(void) { __builtin_abort(); }\" }' >%s",

@@ -10,7 +10,7 @@ TEST(protocol_symbols_and_layouts_are_only_added_to)
     assert_int_equal(described.status, 0);
     assert_string_equal(process_run("grep -vxFf %s tests/release/release.fixture", sandbox_path("now")).text,
                         "");
-    /* An addition is promised too, so "make fixtures" must record it. */
+    /* Programs may rely on an addition too, so this fails until "make fixtures" has recorded it. */
     assert_string_equal(process_run("grep -vxFf tests/release/release.fixture %s", sandbox_path("now")).text,
                         "");
 }

@@ -67,8 +67,8 @@ TEST(sound_returns_after_pipewire_is_killed)
     check_loss_and_return(PIPEWIRE, "pulse");
 }
 
-/* This is a desktop's own path. Left to itself, OpenAL Soft 1.24 would take its PipeWire backend, which never
- * reports that the server has gone. */
+/* A desktop does not set ALSOFT_DRIVERS, so this is what its users get. Left to itself, OpenAL Soft 1.24
+ * would take its PipeWire backend, which never reports that the server has gone. */
 TEST(sound_returns_after_pipewire_is_killed_when_no_backend_is_named)
 {
     sound_server_route_alsa(); /* so that no fallback reaches a real card */

@@ -1,5 +1,5 @@
-/* Sinks whose speakers are not the mix's, on real sound servers. Each speaker of the mix plays a tone of its
- * own, and the sink's monitor is recorded in the sink's own layout. */
+/* Sinks whose speaker layout differs from the mix's, on real sound servers. Each speaker of the mix plays a
+ * tone of its own, and the sink's monitor is recorded in the sink's own layout. */
 #include "tests/support/sound_server.h"
 
 #include <sys/param.h>
@@ -166,7 +166,7 @@ static void check_call(enum server_kind kind)
     remove_sink(stereo.name);
     await_every_speaker(game, make_default_sink(mono), 2);
 
-    /* A device that was opened during the call must have two sides again after it. */
+    /* A device that was opened during the call must play in stereo again after it. */
     rig_kill(15);
     struct layout call = {"call", mono.map, 1}, after = {"after", stereo.map, 2};
     struct sink in_call = make_default_sink(call);

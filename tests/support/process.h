@@ -1,4 +1,5 @@
-/* Programs and folders that a test owns. A program dies with the test, and a failure fails the test. */
+/* What every test uses: a temporary folder (the sandbox), child processes, assertions and `main`. A child
+ * process is killed when its test ends. A function that cannot do its job fails the test. Test thread. */
 #pragma once
 
 #include <setjmp.h>
@@ -13,10 +14,11 @@
 
 #include <cmocka.h>
 
-/* How long anything that must happen may take, on a busy machine and under sanitizers. */
+/* How long a test waits for something that must happen. It allows for a busy machine and for sanitizers. */
 enum { TIMEOUT_S = 30 };
 
-/* Looks again and again for what another process does and cannot announce. */
+/* Polls a condition until it holds, and fails the test after TIMEOUT_S. Use it only where there is no event
+ * to wait for, such as a line in a log. */
 #define AWAIT(condition)                                                       \
     for (double await_until_s = timeout_ends_s(); !(condition); await_pause()) \
         if (!await_in_time(await_until_s))                                     \
@@ -27,32 +29,36 @@ bool await_in_time(double until_s);
 void await_pause(void);
 
 /* Makes an empty folder and points HOME, the XDG folders and the sound libraries into it, so that nothing of
- * the user's is read or reached. Closing it removes it, with what `keep` was given and what was started. */
+ * the user's is read or reached. sandbox_close removes the folder, kills the child processes, and frees the
+ * memory that was given to `keep`. */
 void sandbox_open(void);
 void sandbox_close(void);
 const char *sandbox_path(const char *name);
 
-/* Frees it when the sandbox closes. */
+/* Returns `memory`, and frees it when the sandbox closes. The result of `formatted` is kept in this way. */
 void *keep(void *memory);
 char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Runs a shell command line, in the background; the process id is that of its last program. */
+/* Starts a shell command line in the background. The shell becomes the program after the last semicolon, so
+ * the process id that is returned is that program's. */
 pid_t process_start(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Returns its exit status, or 128 and the signal. 0 sends no signal. */
+/* Sends the signal, unless it is 0, and waits for the process to end. Returns the exit status, or 128 plus
+ * the number of the signal that killed it. */
 int process_end(pid_t pid, int signal);
 
 struct outcome {
     int status;
-    char *text; /* both outputs */
+    char *text; /* standard output and standard error together */
 };
 
+/* Runs a shell command line to its end. */
 struct outcome process_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 int process_descriptors(pid_t pid);
 /* A line of /proc/PID/status, such as "VmRSS", as a number. */
 long process_figure(pid_t pid, const char *name);
 
-/* "" for a file that is not there. */
+/* Returns "" for a file that does not exist. */
 char *file_text(const char *path);
 void file_write(const char *path, const void *bytes, size_t size);
 

@@ -98,7 +98,8 @@ struct sound_server sound_server_start(enum server_kind kind)
         server.pids[server.count++] = start_wireplumber();
         server.pids[server.count++] = start_logged("pipewire-pulse");
     }
-    /* Recorders follow the default source, so that is a third sink's. */
+    /* A server moves a recorder of the default source when the default changes. So the default source is the
+     * monitor of a third sink, which no test records. */
     const char *names[] = {"first", "second", "spare"};
     for (int i = 0; i < 3; i++)
         AWAIT(process_run("pactl load-module module-null-sink sink_name=%s "

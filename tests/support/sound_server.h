@@ -9,7 +9,8 @@
 enum server_kind { PULSEAUDIO, PIPEWIRE };
 
 /* With shared memory, PulseAudio 16 now and then aborts in memblock_replace_import when a client leaves.
- * Tests go without; benchmarks set this, so that the rival runs as it is shipped. */
+ * So tests turn shared memory off. Benchmarks set this flag, so that they measure PulseAudio as it is
+ * shipped. */
 extern bool sound_server_shares_memory;
 
 struct sound_server {
@@ -17,14 +18,14 @@ struct sound_server {
     int count;
 };
 
-/* Makes OpenAL, in daemons started from now on, use that server and nothing else. */
+/* Makes OpenAL, in daemons started from now on, use the private server and nothing else. */
 void sound_server_choose(void);
-/* Makes ALSA's default device, in programs started from now on, play on that server. */
+/* Makes ALSA's default device, in programs started from now on, play on the private server. */
 void sound_server_route_alsa(void);
 struct sound_server sound_server_start(enum server_kind kind);
 void sound_server_kill(struct sound_server *server);
 
 /* Records a sink's monitor, until the sandbox closes or the server dies. */
 const char *sound_server_record(const char *sink);
-/* What has been recorded so far, or only its last so many seconds. */
+/* Returns the last `last_s` seconds of a recording, or all of it if it is shorter. */
 struct samples sound_server_heard(const char *recording, double last_s);

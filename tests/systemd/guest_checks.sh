@@ -29,7 +29,7 @@ unit() {
     "${as[@]}" systemctl "$scope" "$@" foley.service
 }
 
-# It fails with status 1, and names the line.
+# Succeeds if the command exits with status 1 and names the line of foley.conf that has the mistake.
 names_mistake() {
     local said
     said=$("${as[@]}" foleyctl "$1" 2>&1)

@@ -1,4 +1,4 @@
-// A Mono game for runtime_test.c. It collects garbage while its generator runs on the library's thread, and then
+// A Mono game for thread_test.c. It collects garbage while its generator runs on the library's thread, and then
 // exits without foley_close, with the generator still running unless its argument is "idle".
 using System;
 using System.Runtime.InteropServices;

@@ -80,10 +80,10 @@ TEST(signals_for_the_process_never_go_to_the_librarys_thread)
     }
 }
 
-struct crowd {
+struct shared_game {
     foley *game;
     atomic_int started, ended;
-    atomic_bool leaving;
+    atomic_bool should_stop;
 };
 
 static size_t generate(void *user, float *samples, size_t frames)
@@ -92,29 +92,29 @@ static size_t generate(void *user, float *samples, size_t frames)
     return frames;
 }
 
-static void count_ends(struct crowd *crowd)
+static void count_ends(struct shared_game *shared_game)
 {
-    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(crowd->game, &event);)
-        crowd->ended += event.type == FOLEY_EVENT_ENDED;
+    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(shared_game->game, &event);)
+        shared_game->ended += event.type == FOLEY_EVENT_ENDED;
 }
 
 static void *play_busily(void *argument)
 {
     static const float samples[480] = {0.1f};
-    struct crowd *crowd = argument;
-    foley *game = crowd->game;
-    for (int i = 0; !crowd->leaving; i++) {
+    struct shared_game *shared_game = argument;
+    foley *game = shared_game->game;
+    for (int i = 0; !shared_game->should_stop; i++) {
         foley_clip clip = foley_load_pcm(game, samples, 480, FOLEY_F32, RATE, 1);
         foley_voice voice = foley_play(game, AT(clip, 1, 0, 0));
         foley_voice stream = foley_stream_generator(
             game, NULL, &(foley_generator){sizeof(foley_generator), 8000, 1, 0.05f, generate, NULL, game});
-        crowd->started += (voice.id != 0) + (stream.id != 0);
+        shared_game->started += (voice.id != 0) + (stream.id != 0);
         foley_set_gain(game, voice, 0.5f, 0.1);
         i % 4 ? foley_update(game) : (void)foley_wait_loaded(game, 0.01);
         foley_get_voice(game, voice, NULL);
         foley_stop(game, stream, 0);
         foley_unload(game, clip);
-        count_ends(crowd);
+        count_ends(shared_game);
     }
     return NULL;
 }
@@ -122,20 +122,20 @@ static void *play_busily(void *argument)
 TEST(many_threads_share_a_connection_through_a_restart)
 {
     rig_start_daemon("--clock real --output null");
-    static struct crowd crowd;
-    crowd.game = rig.games[rig.game_count++] =
-        foley_open("crowd", &(foley_options){sizeof(foley_options), true, NULL});
+    static struct shared_game shared_game;
+    shared_game.game = rig.games[rig.game_count++] =
+        foley_open("shared_game", &(foley_options){sizeof(foley_options), true, NULL});
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
-        pthread_create(&threads[i], NULL, play_busily, &crowd);
+        pthread_create(&threads[i], NULL, play_busily, &shared_game);
     AWAIT(rig_status("voices.started") > 300);
     assert_int_equal(rig_kill(SIGTERM), 0);
     rig_start_daemon("--clock real --output null");
     AWAIT(rig_status("voices.started") > 300);
-    crowd.leaving = true;
+    shared_game.should_stop = true;
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
-    AWAIT((count_ends(&crowd), crowd.ended == crowd.started));
+    AWAIT((count_ends(&shared_game), shared_game.ended == shared_game.started));
 }
 
 RUN_TESTS(RIGGED(boehms_collector_can_stop_the_librarys_thread),

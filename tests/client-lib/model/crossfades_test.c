@@ -18,7 +18,7 @@ static foley_sound new_sound(foley *game)
     return sound_of(tone(game, NEW_HZ, 1, 0.5));
 }
 
-/* The take holds a constant-power crossfade of one second, which starts at `start_s`. */
+/* Checks that the output holds a constant-power crossfade of one second, which starts at `start_s`. */
 static void assert_crossfade(struct samples output, double start_s)
 {
     for (int tenth = 1; tenth + 1 < output.frames * 10 / RATE; tenth++) {

@@ -11,7 +11,7 @@ static foley_emitter emitter(uint64_t key, foley_clip clip)
     return made;
 }
 
-/* Posts the set in each of thirty frames, and returns their sound. */
+/* Calls foley_set_loops in each of thirty frames of a game, and returns the output of those frames. */
 static struct samples play_frames(foley *game, const foley_emitter *set, size_t count)
 {
     int64_t first = rig.frames_read;
@@ -40,19 +40,19 @@ TEST(refused_emitter_starts_when_another_leaves)
     assert_int_not_equal(foley_loop_voice(game, 2).id, 0);
 }
 
-TEST(stolen_emitter_returns_when_the_thief_ends_though_the_set_is_not_posted_again)
+TEST(stolen_emitter_returns_when_there_is_room_without_another_call_of_set_loops)
 {
     foley *game = rig_start("");
     foley_limit_channel(game, 0, 1, FOLEY_STEAL_OLDEST, 0);
     foley_emitter engine = emitter(1, steady(game, 0.1, 1));
     play_frames(game, &engine, 1);
-    foley_voice thief = foley_play(game, PLAIN(steady(game, 0.3, 0.5)));
+    foley_voice shot = foley_play(game, PLAIN(steady(game, 0.3, 0.5)));
     for (int frame = 0; frame < 8; frame++)
         assert_near(last_level(rig_render(0.05)), 0.3, 1e-5);
     for (int frame = 0; frame < 4; frame++)
         rig_render(0.05);
     assert_near(last_level(rig_render(0.05)), 0.1, 1e-5);
-    assert_int_equal(end_of(game, thief), FOLEY_END_FINISHED);
+    assert_int_equal(end_of(game, shot), FOLEY_END_FINISHED);
 }
 
 TEST(emitters_over_a_limit_do_not_steal_from_each_other_for_ever)
@@ -157,7 +157,7 @@ TEST(bad_emitter_is_named_and_the_others_apply)
 }
 
 RUN_TESTS(RIGGED(refused_emitter_starts_when_another_leaves),
-          RIGGED(stolen_emitter_returns_when_the_thief_ends_though_the_set_is_not_posted_again),
+          RIGGED(stolen_emitter_returns_when_there_is_room_without_another_call_of_set_loops),
           RIGGED(emitters_over_a_limit_do_not_steal_from_each_other_for_ever),
           RIGGED(emitter_that_came_too_soon_starts_after_the_interval),
           RIGGED(culled_emitter_returns_when_it_can_be_heard_again),

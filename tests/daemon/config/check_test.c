@@ -1,4 +1,5 @@
-/* A mistake in the configuration is found before it can stop the sound. */
+/* "foleyd --check", and the restart and the socket activation that rely on such a check. A mistake in the
+ * configuration must be reported without stopping the sound. */
 #include "tests/support/rig.h"
 
 #include <signal.h>

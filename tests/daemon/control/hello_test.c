@@ -1,9 +1,9 @@
 /* The `hello` request, the protocol level that it settles, and the `closing` event that level 2 adds. */
-#include "tests/support/bystander.h"
+#include "tests/support/rig.h"
 
 #include <signal.h>
 
-static struct session greet(int level, int level_in_use)
+static struct session say_hello(int level, int level_in_use)
 {
     struct session session;
     assert_true(session_connect(&session, NULL));
@@ -28,7 +28,7 @@ static const char *events_until_closed(struct session *session)
 TEST(sigterm_is_announced_to_level_2_clients_only)
 {
     rig_start_daemon("");
-    struct session old = greet(1, 1), current = greet(2, 2), future = greet(99, PROTOCOL_LEVEL);
+    struct session old = say_hello(1, 1), current = say_hello(2, 2), future = say_hello(99, PROTOCOL_LEVEL);
     assert_int_equal(rig_kill(SIGTERM), 0);
     assert_string_equal(events_until_closed(&old), "[]");
     assert_string_equal(events_until_closed(&current), "[[\"closing\",{\"restart\":false}]]");
@@ -38,7 +38,7 @@ TEST(sigterm_is_announced_to_level_2_clients_only)
 TEST(restart_is_announced_as_a_restart)
 {
     rig_start_daemon("");
-    struct session current = greet(2, 2);
+    struct session current = say_hello(2, 2);
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
     assert_string_equal(events_until_closed(&current), "[[\"closing\",{\"restart\":true}]]");
 }
@@ -59,11 +59,12 @@ TEST(hello_comes_first_and_reports_the_limits)
 TEST(client_that_never_says_hello_is_dropped)
 {
     rig_start_daemon("");
-    assert_true(session_connect(&offender, NULL));
-    offender.timeout_s = TIMEOUT_S;
-    assert_null(session_result(&offender));
-    assert_contains(offender.fault.message, "hello: it must come within");
-    session_close(&offender);
+    struct session silent;
+    assert_true(session_connect(&silent, NULL));
+    silent.timeout_s = TIMEOUT_S;
+    assert_null(session_result(&silent));
+    assert_contains(silent.fault.message, "hello: it must come within");
+    session_close(&silent);
     rig_call("sync", "{}");
 }
 

@@ -38,16 +38,16 @@ static void check_surround(const char *flags, int channels, int behind_left)
     assert_int_equal(loudest_channel(rig_render(0.2)), behind_left);
 }
 
-TEST(five_point_one_has_its_channels_and_a_behind)
+TEST(five_point_one_keeps_its_channels_and_pans_to_the_rear)
 {
     check_surround("--speakers 5.1", 6, 4);
 }
 
-TEST(seven_point_one_has_its_channels_and_a_behind)
+TEST(seven_point_one_keeps_its_channels_and_pans_to_the_rear)
 {
     check_surround("--speakers 7.1", 8, 4);
 }
 
 RUN_TESTS(RIGGED(pan_keeps_constant_power_and_moves_without_a_click),
-          RIGGED(five_point_one_has_its_channels_and_a_behind),
-          RIGGED(seven_point_one_has_its_channels_and_a_behind))
+          RIGGED(five_point_one_keeps_its_channels_and_pans_to_the_rear),
+          RIGGED(seven_point_one_keeps_its_channels_and_pans_to_the_rear))

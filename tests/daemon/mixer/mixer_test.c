@@ -11,7 +11,7 @@ TEST(hrtf_changes_live_and_2d_stereo_bypasses_it)
     struct samples change = rig_render(0.3), binaural = samples_part(change, 0.2, 0.3);
     assert_true(rig_status("hrtf.active"));
     assert_string_equal(text_at(rig_call("status", "{}"), "hrtf.asked"), "on");
-    /* A low note bends round the head, and a pan pot knows nothing of that. */
+    /* A low note bends round the head, so with HRTF the far ear hears much more of it than with panning. */
     assert_true(samples_rms(panned, LEFT) < 0.2 * samples_rms(panned, RIGHT));
     assert_true(samples_rms(binaural, LEFT) > 0.4 * samples_rms(binaural, RIGHT));
     assert_between(samples_largest_step(change), 0,

@@ -10,7 +10,8 @@ static void limit_driver(int sources)
     file_write(sandbox_path("openal.conf"), settings, strlen(settings));
 }
 
-/* An engine that makes a source for each sound, and deletes finished ones once a frame. */
+/* Acts as a game engine without a pool: it makes a source for each sound, and deletes the finished ones once
+ * a frame. Returns the number of OpenAL calls that failed. */
 static int failures_of_create_per_sound(int sounds_a_frame, int frames, int frames_a_sound)
 {
     ALCdevice *device = alcLoopbackOpenDeviceSOFT(NULL);
@@ -36,7 +37,7 @@ static int failures_of_create_per_sound(int sounds_a_frame, int frames, int fram
     return failures;
 }
 
-TEST(burst_that_mutes_create_per_sound_is_served_by_reuse)
+TEST(reuse_plays_a_burst_that_fails_with_a_new_source_for_each_sound)
 {
     enum { SOUNDS_A_FRAME = 48, FRAMES = 700, FRAMES_A_SOUND = 6 };
     limit_driver(DRIVER_SOURCES);
@@ -57,7 +58,7 @@ TEST(burst_that_mutes_create_per_sound_is_served_by_reuse)
     assert_int_equal(rig_status("voices.audible_high_water") >= SOUNDS_A_FRAME * FRAMES_A_SOUND, true);
 }
 
-TEST(pool_works_with_what_a_mean_driver_gives)
+TEST(pool_works_when_openal_gives_few_sources)
 {
     limit_driver(24);
     foley *game = rig_start("");
@@ -128,8 +129,8 @@ TEST(high_water_marks_are_logged_once_a_band)
         strtol(process_run("grep -c 'audible voices wanted' %s", sandbox_path("log")).text, NULL, 10), 2);
 }
 
-RUN_TESTS(RIGGED(burst_that_mutes_create_per_sound_is_served_by_reuse),
-          RIGGED(pool_works_with_what_a_mean_driver_gives),
+RUN_TESTS(RIGGED(reuse_plays_a_burst_that_fails_with_a_new_source_for_each_sound),
+          RIGGED(pool_works_when_openal_gives_few_sources),
           RIGGED(recycled_source_gives_the_same_samples_as_a_fresh_one),
           RIGGED(recycled_source_gives_the_same_samples_under_hrtf),
           RIGGED(high_water_marks_are_logged_once_a_band))

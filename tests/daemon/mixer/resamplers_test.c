@@ -1,4 +1,5 @@
-/* Sound at high speeds keeps its level, and the sinc resamplers keep out what lies above the mix's range. */
+/* The resamplers and the anti-alias filter. Sound that plays fast keeps its level, and the sinc resamplers
+ * remove what that speed lifts above half the mix's rate. */
 #include "tests/support/rig.h"
 
 #include <sys/param.h>
@@ -10,7 +11,7 @@
 static const char *const resamplers[] = {"nearest", "linear", "cubic", "sinc", "best"};
 static const char *const sincs[] = {"sinc", "best"};
 
-/* The game is the same each time, and carries its clips over to the new daemon. */
+/* Restarts the daemon with another resampler. The game stays, and loads its clips into the new daemon. */
 static foley *start_with(const char *resampler, const char *flags)
 {
     if (rig.game_count)
@@ -76,10 +77,10 @@ TEST(clips_rate_and_doppler_count_towards_its_speed)
     assert_near(loudness_db(at_pitch(game, clip, 2)), 0, 1);
     clip = tone(game, 500, 1, PEAK);
     double still = loudness_db(steady_part(game, foley_loop(game, AT(clip, 0, 0, -2))));
-    struct samples rushing = steady_part(
+    struct samples approaching = steady_part(
         game, foley_loop(game, WITH(sound_at(clip, 0, 0, -2), s.pitch = 2.5f, s.velocity.z = 300)));
-    assert_near(samples_pitch(rushing, LEFT), 5000, 5);
-    assert_near(loudness_db(rushing), still, 1);
+    assert_near(samples_pitch(approaching, LEFT), 5000, 5);
+    assert_near(loudness_db(approaching), still, 1);
 }
 
 TEST(fast_stereo_stream_keeps_its_level_and_its_sides)
@@ -106,7 +107,8 @@ static double largest_click(struct samples output)
     return largest;
 }
 
-/* Each stretch is a little longer than half a period of the lowest tone, so it holds a crest. */
+/* Each stretch is a little longer than half a period of the lowest tone, so it contains a peak of the wave.
+ */
 static void assert_level_throughout(struct samples output, double lowest_hz)
 {
     double stretch_s = 0.6 / lowest_hz;
@@ -115,7 +117,7 @@ static void assert_level_throughout(struct samples output, double lowest_hz)
                     0, 1);
 }
 
-static struct samples there_and_back(foley *game, double hz, double fade_s)
+static struct samples pitch_up_and_down(foley *game, double hz, double fade_s)
 {
     foley_voice voice = foley_loop(game, WITH(sound_of(tone(game, hz, 1, PEAK)), s.pitch = 1.1f));
     rig_render(0.1);
@@ -134,12 +136,12 @@ TEST(glide_through_every_speed_keeps_its_level_and_does_not_click)
 {
     for (size_t r = 0; r < COUNT(resamplers); r++) {
         foley *game = start_with(resamplers[r], "");
-        double click = largest_click(there_and_back(game, 100, 2)) / FULL;
+        double click = largest_click(pitch_up_and_down(game, 100, 2)) / FULL;
         print_message("%s: the largest click is at %.0f dB\n", resamplers[r], decibels(click));
-        /* The nearest frame makes a staircase of any sound. On OpenAL Soft 1.19, the short sinc's gain
-         * wanders with the speed in steps of up to 0.05 dB. */
+        /* The "nearest" resampler does not interpolate, so its output always has steps. On OpenAL Soft 1.19,
+         * the short sinc's gain wanders with the speed in steps of up to 0.05 dB. */
         assert_between(click, 0, r == 0 ? 0.06 : 0.015);
-        assert_level_throughout(there_and_back(game, 700, 2), 150);
+        assert_level_throughout(pitch_up_and_down(game, 700, 2), 150);
     }
 }
 
@@ -147,7 +149,7 @@ TEST(leap_in_speed_keeps_its_level_and_does_not_click_whatever_the_block)
 {
     const char *const blocks[] = {"--block 64", "", "--block 2048"};
     for (size_t i = 0; i < COUNT(blocks); i++) {
-        struct samples output = there_and_back(start_with("sinc", blocks[i]), 100, 0);
+        struct samples output = pitch_up_and_down(start_with("sinc", blocks[i]), 100, 0);
         assert_level_throughout(output, 110);
         assert_between(samples_largest_step(output), 0, 1.1 * FULL * 2 * M_PI * 1000 / RATE);
     }

@@ -8,7 +8,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define SPEED_OF_SOUND 343.3f
-#define TAKE_S (75 * BLOCK_S) /* whole blocks, so that every take starts with its sound */
+#define SCENE_S (75 * BLOCK_S) /* whole blocks, so that the next sound starts on the first frame rendered */
 
 enum { BURST_FRAMES = 960 };
 
@@ -29,7 +29,8 @@ static struct scene usual(const struct room *room, float distance)
     return (struct scene){room, distance, 2, 60, 1, 1, 1, 0};
 }
 
-/* It ends in silence, since newer versions of OpenAL Soft hold a buffer's last sample for a while. */
+/* A burst of noise. It ends in silence, since newer versions of OpenAL Soft hold a buffer's last sample for a
+ * while. */
 static const float *burst(void)
 {
     static float noise[BURST_FRAMES];
@@ -89,7 +90,7 @@ static struct samples on_openal(struct scene scene)
     alSourcef(source, AL_AIR_ABSORPTION_FACTOR, scene.air);
     alSource3i(source, AL_AUXILIARY_SEND_FILTER, (ALint)slot, 0, AL_FILTER_NULL);
     alSourcePlay(source);
-    int frames = (int)(TAKE_S * RATE);
+    int frames = (int)(SCENE_S * RATE);
     float *samples = keep(calloc(2 * (size_t)frames, sizeof(float)));
     for (int done = 0; done < frames; done += BLOCK)
         alcRenderSamplesSOFT(device, samples + 2 * done, MIN(BLOCK, frames - done));
@@ -104,7 +105,8 @@ static struct samples on_openal(struct scene scene)
     return (struct samples){samples, frames, 2, RATE};
 }
 
-/* Each take is a new game's, since a game's reverb goes with it. */
+/* Each scene is played by a new game. Closing that game ends its reverb, so no tail reaches the next scene.
+ */
 static struct samples on_foley_with(struct scene scene, const foley_point *curve, size_t points, float cull)
 {
     foley *game = rig_game("scene");
@@ -122,7 +124,7 @@ static struct samples on_foley_with(struct scene scene, const foley_point *curve
     if (curve)
         sound.curve = foley_make_curve(game, curve, points);
     assert_true(foley_play(game, &sound).id);
-    struct samples output = rig_render(TAKE_S);
+    struct samples output = rig_render(SCENE_S);
     rig_close_game(game);
     AWAIT((rig_render(8 * BLOCK_S), rig_status("mixer.reverbs") == 0));
     return output;
@@ -135,21 +137,21 @@ static struct samples on_foley(struct scene scene)
 
 static double tail(struct samples output)
 {
-    output = samples_part(output, 0.03, TAKE_S);
+    output = samples_part(output, 0.03, SCENE_S);
     return hypot(samples_rms(output, LEFT), samples_rms(output, RIGHT));
 }
 
-/* Differences between frames weigh the high frequencies. */
+/* The difference between neighbouring frames acts as a high-pass filter. */
 static double treble_of_tail(struct samples output)
 {
-    output = samples_part(output, 0.03, TAKE_S);
+    output = samples_part(output, 0.03, SCENE_S);
     double sum = 0;
     for (int64_t i = 2; i < 2 * output.frames; i++)
         sum += pow(output.values[i] - output.values[i - 2], 2);
     return sqrt(sum);
 }
 
-/* Returns the larger error, in decibels. */
+/* Compares the tail's level and its treble with OpenAL's, and returns the larger difference in decibels. */
 static double assert_as_on_openal(struct samples ours, struct scene scene)
 {
     struct samples theirs = on_openal(scene);

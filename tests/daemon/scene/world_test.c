@@ -14,7 +14,8 @@ TEST(nested_channels_multiply_gain_and_pitch)
     foley_set_channel_pitch(game, 2, 0.5f, 0);
     assert_near(settled_level(500), 0.1, 0.001);
     assert_int_equal(foley_set_channel_parent(game, 0, 2), FOLEY_ERROR_INVALID);
-    /* Swapped within one frame, which passes through a ring if it is sent carelessly. */
+    /* Parent and child swap places within one frame. If the library sent the two changes in the wrong order,
+     * the daemon would see a cycle and refuse one. */
     foley_set_channel_parent(game, 1, -1);
     foley_set_channel_parent(game, 0, 1);
     assert_near(settled_level(1000), 0.2, 0.002);
@@ -49,7 +50,7 @@ TEST(stopping_a_channels_one_shots_leaves_loops_and_the_next_line)
     assert_near(samples_peak(samples_part(rig_render(0.1), 0.03, 0.1)), 0, 0);
 }
 
-TEST(paused_world_holds_drops_and_keeps_waiting)
+TEST(paused_world_holds_its_voices_refuses_new_one_shots_and_delays_new_loops)
 {
     foley *game = rig_start("");
     foley_clip clip = ruler(game, 3), beep = tone(game, 1000, 1, 0.2);
@@ -127,7 +128,7 @@ TEST(stop_by_channel_and_paused_world_work_without_the_library)
 RUN_TESTS(RIGGED(nested_channels_multiply_gain_and_pitch),
           RIGGED(low_pass_takes_the_highs_and_leaves_the_lows),
           RIGGED(stopping_a_channels_one_shots_leaves_loops_and_the_next_line),
-          RIGGED(paused_world_holds_drops_and_keeps_waiting),
+          RIGGED(paused_world_holds_its_voices_refuses_new_one_shots_and_delays_new_loops),
           RIGGED(paused_channel_and_paused_voice_resume_where_they_were),
           RIGGED(clients_have_worlds_of_their_own),
           RIGGED(stop_by_channel_and_paused_world_work_without_the_library))

@@ -54,7 +54,8 @@ TEST(thousands_of_starts_in_one_block_and_bad_samples_take_nothing_from_others)
 
 TEST(memory_limits_refuse_clearly_under_a_memory_cap)
 {
-#ifndef __SANITIZE_ADDRESS__
+    /* A sanitizer's shadow memory would not fit under the cap. */
+#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
     rig.prefix = "ulimit -d 300000;";
 #endif
     foley *game = start_bystander("--client-memory 32MiB --total-memory 48MiB"), *second = rig_game("second");

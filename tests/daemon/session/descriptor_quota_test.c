@@ -9,7 +9,7 @@
 static struct session others[MAX_CONNECTIONS + 32];
 static int other_count;
 
-static struct session *another(void)
+static struct session *connect_another(void)
 {
     struct session *session = &others[other_count++];
     assert_true(session_open(session, NULL, "other"));
@@ -44,9 +44,9 @@ TEST(operator_gets_in_when_the_clients_are_at_their_limit)
     close_others();
 }
 
-static int take_streams(const char *path)
+static int open_streams_until_refused(const char *path)
 {
-    struct session *session = another();
+    struct session *session = connect_another();
     int fd = open(path, O_RDONLY | O_CLOEXEC), count = 0;
     for (json_t *reply;; count++) {
         session_send(session, true, "stream",
@@ -68,7 +68,7 @@ TEST(loads_wait_when_others_hold_all_the_descriptors_that_they_can)
     rig_game("game");
     const char *path = save_tone("a.ogg", 500, 1);
     for (int i = 0; i < 3; i++)
-        assert_between(take_streams(path), 16, 100);
+        assert_between(open_streams_until_refused(path), 16, 100);
     fill_with_clients();
     assert_contains(others[other_count - 1].fault.message, "run out of descriptors");
     load_and_play(path);
@@ -85,8 +85,9 @@ TEST(descriptors_sent_without_a_message_are_taken_back_when_a_load_needs_the_roo
     for (int i = 0; i < 41; i++)
         fds[i] = STDERR_FILENO;
     for (int i = 0; i < 6; i++)
-        another();
-    /* Of the 192 that clients share, the eight connections leave 184. */
+        connect_another();
+    /* Under this limit, clients share 192 descriptors. The eight connections use eight, and this loop sends
+     * the other 184. */
     for (int i = 0, held = process_descriptors(rig.pid); i < 6; i++) {
         int count = i < 4 ? 41 : 10;
         socket_send(others[i].fd, "\x93", 1, fds, (size_t)count);

@@ -1,5 +1,5 @@
 /* The daemon's socket: who may connect to it, and what happens when its path is taken. */
-#include "tests/support/bystander.h"
+#include "tests/support/rig.h"
 
 #include <grp.h>
 #include <signal.h>
@@ -8,22 +8,24 @@
 
 enum { NOBODY = 65534 };
 
-/* Exits with 0 if it is let in as a mere member, and with 1 if it is turned away. */
-static int visit_as_nobody(gid_t group)
+/* Connects from a child process that runs as the user nobody, in the given group. Returns 0 if the daemon
+ * accepts it without the operator's rights, 1 if the daemon refuses it, and more for anything else. */
+static int connect_as_nobody(gid_t group)
 {
     pid_t child = fork();
     if (child == 0) {
+        struct session guest;
         if (setgroups(1, &group) != 0 || setgid(NOBODY - 1) != 0 || setuid(NOBODY) != 0)
             _exit(2);
-        if (!session_open(&offender, NULL, "guest"))
-            _exit(offender.fault.code == FAULT_DENIED ? 1 : 3);
+        if (!session_open(&guest, NULL, "guest"))
+            _exit(guest.fault.code == FAULT_DENIED ? 1 : 3);
         const char *forbidden[] = {"record",  "volume",      "output",  "restart",
                                    "advance", "step_volume", "volumes", "forget_volume"};
         for (int i = 0; i < 8; i++)
-            if (session_call(&offender, forbidden[i], NULL) || offender.fault.code != FAULT_DENIED)
+            if (session_call(&guest, forbidden[i], NULL) || guest.fault.code != FAULT_DENIED)
                 _exit(4);
-        json_t *clients = json_at(session_call(&offender, "status", NULL), "clients");
-        _exit(json_array_size(clients) == 1 && json_array_size(session_call(&offender, "voices", NULL)) == 0
+        json_t *clients = json_at(session_call(&guest, "status", NULL), "clients");
+        _exit(json_array_size(clients) == 1 && json_array_size(session_call(&guest, "voices", NULL)) == 0
                   ? 0
                   : 5);
     }
@@ -41,10 +43,10 @@ TEST(only_the_user_and_the_group_may_connect_and_members_see_only_themselves)
         foley *game = rig_start(with_group ? flags : "");
         foley_loop(game, PLAIN(steady(game, 0.1, 1)));
         rig_render(0.01);
-        assert_int_equal(visit_as_nobody(NOBODY), !with_group);
+        assert_int_equal(connect_as_nobody(NOBODY), !with_group);
         /* The credentials are checked even where the socket's mode would let anyone in. */
         chmod(sandbox_path("socket"), 0666);
-        assert_int_equal(visit_as_nobody(NOBODY - 2), 1);
+        assert_int_equal(connect_as_nobody(NOBODY - 2), 1);
         rig_kill(SIGTERM);
     }
 }
