@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,45 +20,66 @@ static const char *irregular_kind(mode_t mode)
     return "a device, not a file";
 }
 
-static bool fit_range_to_file(struct byte_range *range, struct fault *fault)
+static bool read_file(struct byte_range *range, int64_t offset, uint8_t *bytes, int64_t count)
 {
+    for (int64_t done = 0; done < count && !range->failed;) {
+        ssize_t got =
+            pread(range->input.fd, bytes + done, (size_t)(count - done), range->input.start + offset + done);
+        if (got > 0) {
+            done += got;
+        } else if (got == 0 || errno != EINTR) {
+            range->failed = true;
+            range->error = got == 0 ? 0 : errno;
+        }
+    }
+    return !range->failed;
+}
+
+static struct fingerprint take_fingerprint(struct byte_range *range)
+{
+    struct fingerprint fingerprint = {0};
+    int64_t count = MIN(range->input.length, (int64_t)sizeof *fingerprint.bytes);
+    for (int i = 0; i < 3; i++)
+        read_file(range, i == 0 ? 0 : (range->input.length - count) / (3 - i), fingerprint.bytes[i], count);
+    return fingerprint;
+}
+
+static bool fit_to_file(struct byte_range *range, struct fault *fault)
+{
+    struct media_input *input = &range->input;
     struct stat status;
-    if (fstat(range->fd, &status) != 0) {
+    if (fstat(input->fd, &status) != 0) {
         range->error = errno;
         return byte_range_refuse(range, fault, "cannot be read");
     }
     if (!S_ISREG(status.st_mode))
         return byte_range_refuse(range, fault, "it is %s", irregular_kind(status.st_mode));
     int64_t size = status.st_size;
-    if (range->start > size)
+    if (input->start > size)
         return byte_range_refuse(range, fault,
                                  "the range starts at byte %" PRId64 ", outside the file's %" PRId64 " bytes",
-                                 range->start, size);
-    if (range->length > size - range->start)
+                                 input->start, size);
+    if (input->length > size - input->start)
         return byte_range_refuse(range, fault,
                                  "the range of %" PRId64 " bytes from byte %" PRId64
                                  " ends outside the file's %" PRId64 " bytes",
-                                 range->length, range->start, size);
-    if (range->length < 0)
-        range->length = size - range->start;
+                                 input->length, input->start, size);
+    if (input->length < 0)
+        input->length = size - input->start;
+    range->fingerprint = take_fingerprint(range);
     return true;
 }
 
 bool byte_range_init(struct byte_range *range, const struct media_input *input, struct fault *fault)
 {
-    *range = (struct byte_range){.name = input->name,
-                                 .fd = input->fd,
-                                 .data = input->data,
-                                 .start = input->start,
-                                 .length = input->length};
+    *range = (struct byte_range){.input = *input};
     bool in_file = input->fd >= 0;
     if (input->start < 0 || input->length < (in_file ? -1 : 0))
         return byte_range_refuse(range, fault, "the range has a negative start or length");
-    if (in_file && !fit_range_to_file(range, fault))
+    if (in_file && !fit_to_file(range, fault))
         return false;
-    if (range->length == 0)
-        return byte_range_refuse(range, fault, "it is empty (0 bytes)");
-    return true;
+    range->length = range->input.length;
+    return range->length > 0 || byte_range_refuse(range, fault, "it is empty (0 bytes)");
 }
 
 void byte_range_narrow(struct byte_range *range, int64_t offset, int64_t length)
@@ -65,7 +87,6 @@ void byte_range_narrow(struct byte_range *range, int64_t offset, int64_t length)
     range->start += offset;
     range->length = length;
     range->cursor = 0;
-    range->cache_bytes = 0;
     range->patch_bytes = 0;
 }
 
@@ -76,57 +97,38 @@ void byte_range_patch(struct byte_range *range, int64_t offset, const uint8_t *b
     memcpy(range->patch, bytes, count);
 }
 
-static size_t within_range(const struct byte_range *range, int64_t offset, size_t count)
+/* The fingerprint is checked after the read, so that bytes from a new file never reach a codec. */
+static bool fill_cache(struct byte_range *range, int64_t start)
 {
-    if (offset < 0 || offset >= range->length)
-        return 0;
-    uint64_t left = (uint64_t)(range->length - offset);
-    return count < left ? count : (size_t)left;
+    range->cache_start = start;
+    range->cache_end = start + MIN(range->input.length - start, BYTE_RANGE_CACHE_BYTES);
+    read_file(range, start, range->cache, range->cache_end - start);
+    struct fingerprint now = take_fingerprint(range);
+    if (memcmp(&now, &range->fingerprint, sizeof now) != 0)
+        range->failed = true;
+    return !range->failed;
 }
 
-static size_t read_file(struct byte_range *range, int64_t offset, uint8_t *bytes, size_t count)
+static bool read_cached(struct byte_range *range, int64_t start, uint8_t *bytes, size_t count)
 {
-    size_t done = 0;
-    while (done < count) {
-        ssize_t got = pread(range->fd, bytes + done, count - done, range->start + offset + (int64_t)done);
-        if (got > 0) {
-            done += (size_t)got;
-        } else if (got == 0 || errno != EINTR) {
-            range->error = got == 0 ? 0 : errno;
-            break;
-        }
+    for (int64_t at = start, end = start + (int64_t)count; at < end; at = range->cache_end) {
+        if ((at < range->cache_start || at >= range->cache_end) && !fill_cache(range, at))
+            return false;
+        memcpy(bytes + (at - start), range->cache + (at - range->cache_start),
+               (size_t)(MIN(end, range->cache_end) - at));
     }
-    return done;
-}
-
-static size_t read_cached(struct byte_range *range, int64_t offset, uint8_t *bytes, size_t count)
-{
-    if (count > BYTE_RANGE_CACHE_BYTES / 2)
-        return read_file(range, offset, bytes, count);
-    if (offset < range->cache_offset ||
-        offset + (int64_t)count > range->cache_offset + (int64_t)range->cache_bytes) {
-        range->cache_offset = offset;
-        range->cache_bytes =
-            read_file(range, offset, range->cache, within_range(range, offset, BYTE_RANGE_CACHE_BYTES));
-        if (count > range->cache_bytes)
-            count = range->cache_bytes;
-    }
-    memcpy(bytes, range->cache + (offset - range->cache_offset), count);
-    return count;
+    return true;
 }
 
 size_t byte_range_peek(struct byte_range *range, int64_t offset, void *bytes, size_t count)
 {
-    count = within_range(range, offset, count);
-    if (count == 0)
+    if (offset < 0 || offset >= range->length || range->failed)
         return 0;
-    size_t got = count;
-    if (range->fd < 0)
-        memcpy(bytes, range->data + range->start + offset, count);
-    else
-        got = read_cached(range, offset, bytes, count);
-    if (got < count)
-        range->failures++;
+    size_t got = (size_t)MIN(count, (uint64_t)(range->length - offset));
+    if (range->input.fd < 0)
+        memcpy(bytes, (const uint8_t *)range->input.data + range->input.start + range->start + offset, got);
+    else if (!read_cached(range, range->start + offset, bytes, got))
+        return 0;
     for (size_t i = 0; i < range->patch_bytes; i++) {
         int64_t at = range->patch_offset + (int64_t)i - offset;
         if (at >= 0 && at < (int64_t)got)
@@ -151,22 +153,40 @@ int64_t byte_range_seek(struct byte_range *range, int64_t offset, int whence)
     return range->cursor;
 }
 
+int64_t byte_range_find(struct byte_range *range, int64_t from, int64_t reach, const void *pattern,
+                        size_t count)
+{
+    uint8_t bytes[4096];
+    size_t got = sizeof bytes;
+    for (int64_t at = from; at - from < reach && got == sizeof bytes; at += (int64_t)(got - count)) {
+        got = byte_range_peek(range, at, bytes, sizeof bytes);
+        const uint8_t *found = memmem(bytes, got, pattern, count);
+        if (found)
+            return at + (found - bytes);
+    }
+    return -1;
+}
+
 bool byte_range_refuse(const struct byte_range *range, struct fault *fault, const char *format, ...)
 {
     char cause[FAULT_MESSAGE_BYTES];
     if (range->error != 0)
-        return fault_set(fault, FAULT_SYSTEM, NAME_PREFIX "cannot be read (%s)", range->name,
+        return fault_set(fault, FAULT_SYSTEM, NAME_PREFIX "cannot be read (%s)", range->input.name,
                          strerror_r(range->error, cause, sizeof cause));
+    if (range->failed)
+        return fault_set(fault, FAULT_BAD_FILE,
+                         NAME_PREFIX "the file has shrunk or was overwritten while it was open",
+                         range->input.name);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return fault_set(fault, FAULT_BAD_FILE, NAME_PREFIX "%s", range->name, cause);
+    return fault_set(fault, FAULT_BAD_FILE, NAME_PREFIX "%s", range->input.name, cause);
 }
 
 bool byte_range_no_memory(const struct byte_range *range, struct fault *fault)
 {
-    return fault_set(fault, FAULT_NO_MEMORY, NAME_PREFIX "out of memory", range->name);
+    return fault_set(fault, FAULT_NO_MEMORY, NAME_PREFIX "out of memory", range->input.name);
 }
 
 uint64_t little_endian(const uint8_t *bytes, size_t count)

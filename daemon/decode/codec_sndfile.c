@@ -1,25 +1,13 @@
-/* WAV, AIFF and their kin, FLAC, Opus and MP3, through libsndfile. */
-#include "daemon/decode/codec.h"
-#include "daemon/decode/comments.h"
+/* WAV, AIFF, their kin and raw PCM, through libsndfile. */
+#include "daemon/decode/part.h"
 #include "daemon/decode/speakers.h"
 
+#include <inttypes.h>
 #include <sndfile.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-enum {
-    OPUS_RATE = 48000,
-    /* An Opus decoder only converges on the samples of an unbroken decode. The 80 ms that libsndfile allows
-     * for that leave an error that can be heard at a loop's seam. */
-    OPUS_PREROLL_FRAMES = OPUS_RATE / 2,
-    /* An MP3 frame's data may start many frames before it (85 at 8 kbit/s), and libsndfile allows for 4. */
-    MPEG_PREROLL_FRAMES = 96 * 576,
-};
+#include <sys/param.h>
 
 struct sndfile {
     SNDFILE *file;
-    int subtype;
-    int64_t position;
 };
 
 static sf_count_t on_length(void *range)
@@ -30,13 +18,6 @@ static sf_count_t on_length(void *range)
 static sf_count_t on_seek(sf_count_t offset, int whence, void *range)
 {
     return byte_range_seek(range, offset, whence);
-}
-
-/* Given the size of an MP3 file that has no Xing header, libsndfile guesses its length from the first frame
- * and stops there. Told that the size is 0, it counts the frames. */
-static sf_count_t on_seek_hiding_size(sf_count_t offset, int whence, void *range)
-{
-    return on_seek(offset, whence == SEEK_END ? SEEK_SET : whence, range);
 }
 
 static sf_count_t on_read(void *bytes, sf_count_t count, void *range)
@@ -92,20 +73,20 @@ static const char *unsupported_wav_codec(unsigned tag)
     return NULL;
 }
 
-static bool refuse_unopened(struct track *track, struct fault *fault)
+static bool refuse_unopened(struct part *part, struct fault *fault)
 {
-    /* All threads share this code, so another's open may have cleared it. */
+    /* libsndfile keeps one error for all threads, so an open on another thread may have cleared it. */
     int error = sf_error(NULL);
-    const char *codec = unsupported_wav_codec(track->chunks.wav_codec);
+    const char *codec = unsupported_wav_codec(part->chunks.wav_codec);
     if (codec)
-        return refuse_codec(&track->range, fault, codec);
-    return byte_range_refuse(&track->range, fault,
+        return refuse_codec(&part->range, fault, codec);
+    return byte_range_refuse(&part->range, fault,
                              "the %s file is truncated, damaged or in an unsupported codec (libsndfile: %s)",
-                             container_name(track->container), error ? sf_error_number(error) : "no reason");
+                             part->format_name, error ? sf_error_number(error) : "no reason");
 }
 
 /* The layout chunk of AIFF and CAF. */
-static void take_channel_map(struct track *track, SNDFILE *file)
+static void take_channel_map(struct part *part, SNDFILE *file)
 {
     static const struct {
         int theirs;
@@ -124,25 +105,25 @@ static void take_channel_map(struct track *track, SNDFILE *file)
         {SF_CHANNEL_MAP_SIDE_LEFT, SPEAKER_SIDE_LEFT},
         {SF_CHANNEL_MAP_SIDE_RIGHT, SPEAKER_SIDE_RIGHT},
     };
-    int map[MAX_SPEAKERS], channels = track->format.channels;
+    int map[MAX_SPEAKERS], channels = part->format.channels;
     if (channels < 3 || !sf_command(file, SFC_GET_CHANNEL_MAP_INFO, map, channels * (int)sizeof *map))
         return;
     for (int channel = 0; channel < channels; channel++) {
-        track->format.speakers[channel] = SPEAKER_CENTRE;
+        part->format.speakers[channel] = SPEAKER_CENTRE;
         for (size_t i = 0; i < sizeof names / sizeof *names; i++)
             if (names[i].theirs == map[channel])
-                track->format.speakers[channel] = names[i].ours;
+                part->format.speakers[channel] = names[i].ours;
     }
 }
 
 /* The first loop of a WAV's smpl chunk, or an AIFF's sustain loop. */
-static void take_instrument_loop(struct track *track, SNDFILE *file)
+static void take_instrument_loop(struct part *part, SNDFILE *file)
 {
     SF_INSTRUMENT instrument = {0};
     if (!sf_command(file, SFC_GET_INSTRUMENT, &instrument, sizeof instrument) || instrument.loop_count < 1 ||
         instrument.loops[0].mode == SF_LOOP_NONE)
         return;
-    track->loop = (struct loop){
+    part->loop = (struct loop){
         .named = true,
         .not_forward = instrument.loops[0].mode != SF_LOOP_FORWARD,
         .start = instrument.loops[0].start,
@@ -151,116 +132,104 @@ static void take_instrument_loop(struct track *track, SNDFILE *file)
     };
 }
 
-static void take_metadata(struct track *track, SNDFILE *file)
+/* One cue point starts a loop, and a second ends it. More than two are markers of some other kind. */
+static void take_cue_loop(struct part *part, SNDFILE *file)
 {
-    struct comments comments = {0};
-    if (track->container == CONTAINER_OPUS) {
-        comments_read_opus(&comments, &track->range);
-        track->loop = comments_loop(&comments);
-        speakers_vorbis(&track->format);
-    } else if (track->container == CONTAINER_FLAC) {
-        comments_read_flac(&comments, &track->range);
-        track->loop = comments_loop(&comments);
-        if (comments.values[COMMENT_MASK] > 0)
-            speakers_from_mask(&track->format, (uint32_t)comments.values[COMMENT_MASK]);
-    } else {
-        take_instrument_loop(track, file);
-        if (track->container == CONTAINER_AIFF)
-            speakers_aiff(&track->format);
-        if (track->chunks.wav_codec)
-            speakers_from_mask(&track->format, track->chunks.wav_channel_mask);
-        else
-            take_channel_map(track, file);
-    }
+    SF_CUES cues = {0};
+    if (!sf_command(file, SFC_GET_CUE, &cues, sizeof cues) || cues.cue_count < 1 || cues.cue_count > 2)
+        return;
+    int64_t one = cues.cue_points[0].sample_offset;
+    int64_t other = cues.cue_count == 2 ? cues.cue_points[1].sample_offset : part->format.frames;
+    int64_t start = MIN(one, other), end = MIN(MAX(one, other), part->format.frames);
+    if (end - start >= 2) /* cue points that make no loop were not meant as one, and deserve no warning */
+        part->loop = (struct loop){.named = true, .start = start, .end = end};
+}
+
+static void take_metadata(struct part *part, SNDFILE *file)
+{
+    take_instrument_loop(part, file);
+    if (part->container == CONTAINER_AIFF)
+        speakers_aiff(&part->format);
+    if (part->chunks.wav_codec)
+        speakers_from_mask(&part->format, part->chunks.wav_channel_mask);
+    else
+        take_channel_map(part, file);
+    if (part->chunks.wav_codec && !part->loop.named)
+        take_cue_loop(part, file);
 }
 
 /* libsndfile completes a short last block of IMA ADPCM with the bytes of an earlier one, which is noise. A
  * block has, for each channel, a word with one sample and then words with eight. */
-static int64_t ima_adpcm_frames(const struct track *track)
+static int64_t ima_adpcm_frames(const struct part *part)
 {
-    int64_t word_bytes = 4 * track->format.channels, block_bytes = track->chunks.wav_block_bytes;
-    int64_t blocks = track->chunks.data_bytes / block_bytes;
-    int64_t last_words = track->chunks.data_bytes % block_bytes / word_bytes;
+    int64_t word_bytes = 4 * part->format.channels, block_bytes = part->chunks.wav_block_bytes;
+    int64_t blocks = part->chunks.data_bytes / block_bytes;
+    int64_t last_words = part->chunks.data_bytes % block_bytes / word_bytes;
     return blocks * ((block_bytes - word_bytes) * 8 / word_bytes + 1) + (last_words ? last_words * 8 - 7 : 0);
 }
 
-static int64_t claimed_frames(const struct track *track, const SF_INFO *info)
+static int64_t claimed_frames(const struct part *part, const SF_INFO *info)
 {
-    if (track->chunks.wav_codec == WAV_IMA_ADPCM && track->chunks.wav_block_bytes > 0 &&
-        track->chunks.data_bytes > 0 && ima_adpcm_frames(track) < info->frames)
-        return ima_adpcm_frames(track);
-    return info->frames < 0 || info->frames == SF_COUNT_MAX ? 0 : info->frames;
+    if (part->chunks.wav_codec == WAV_IMA_ADPCM && part->chunks.wav_block_bytes > 0 &&
+        part->chunks.data_bytes > 0 && ima_adpcm_frames(part) < info->frames)
+        return ima_adpcm_frames(part);
+    return info->frames;
 }
 
-static bool sndfile_open(struct track *track, struct fault *fault)
+static bool describe_raw(struct part *part, SF_INFO *info, struct fault *fault)
 {
-    struct sndfile *sndfile = track->state = calloc(1, sizeof *sndfile);
-    if (!sndfile)
-        return byte_range_no_memory(&track->range, fault);
-    SF_VIRTUAL_IO io = {.get_filelen = on_length, .seek = on_seek, .read = on_read, .tell = on_tell};
-    if (track->container == CONTAINER_MPEG) {
-        io.seek = on_seek_hiding_size;
-        track->preroll_frames = MPEG_PREROLL_FRAMES;
-    }
-    SF_INFO info = {0};
-    sndfile->file = sf_open_virtual(&io, SFM_READ, &info, &track->range);
-    if (!sndfile->file)
-        return refuse_unopened(track, fault);
-    if (track->container == CONTAINER_OPUS) {
-        /* Opus counts frames at 48 kHz, but libsndfile decodes at a rate near the encoder's input. */
-        int rate = OPUS_RATE;
-        if (info.samplerate != rate) {
-            if (!sf_command(sndfile->file, SFC_SET_ORIGINAL_SAMPLERATE, &rate, sizeof rate))
-                return byte_range_no_memory(&track->range, fault);
-            sf_command(sndfile->file, SFC_GET_CURRENT_SF_INFO, &info, sizeof info);
-        }
-        track->preroll_frames = OPUS_PREROLL_FRAMES;
-    }
-    if (!track_set_format(track, info.samplerate, info.channels, fault))
+    const struct media_input *input = &part->range.input;
+    if (!part_set_format(part, input->rate, input->channels, fault))
         return false;
-    sndfile->subtype = info.format & SF_FORMAT_SUBMASK;
-    track->sample_bytes = sample_bytes(sndfile->subtype);
-    track->format.frames = claimed_frames(track, &info);
-    take_metadata(track, sndfile->file);
+    int subtype = input->encoding == ENCODING_S16 ? SF_FORMAT_PCM_16 : SF_FORMAT_FLOAT;
+    int frame_bytes = sample_bytes(subtype) * input->channels;
+    *info = (SF_INFO){.samplerate = input->rate,
+                      .channels = input->channels,
+                      .format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | subtype};
+    return input->length % frame_bytes == 0 ||
+           byte_range_refuse(&part->range, fault,
+                             "its %" PRId64
+                             " bytes are not a whole number of %d-byte frames; check its format and channels",
+                             input->length, frame_bytes);
+}
+
+static bool sndfile_open(struct part *part, struct fault *fault)
+{
+    struct sndfile *sndfile = part->state;
+    SF_VIRTUAL_IO io = {.get_filelen = on_length, .seek = on_seek, .read = on_read, .tell = on_tell};
+    SF_INFO info = {0};
+    if (part->container == CONTAINER_RAW && !describe_raw(part, &info, fault))
+        return false;
+    if (!(sndfile->file = sf_open_virtual(&io, SFM_READ, &info, &part->range)))
+        return refuse_unopened(part, fault);
+    if (!part_set_format(part, info.samplerate, info.channels, fault))
+        return false;
+    int subtype = info.format & SF_FORMAT_SUBMASK;
+    part->sample_bytes = sample_bytes(subtype);
+    part->format.frames = claimed_frames(part, &info);
+    /* The subtypes up to A-law have samples of a fixed size, so libsndfile divides the bytes by that. */
+    part->length_is_exact = subtype <= SF_FORMAT_ALAW && info.frames <= part->range.length / info.channels;
+    take_metadata(part, sndfile->file);
     return true;
 }
 
-static void sndfile_close(struct track *track)
+static void sndfile_close(struct part *part)
 {
-    struct sndfile *sndfile = track->state;
+    struct sndfile *sndfile = part->state;
     if (sndfile->file)
         sf_close(sndfile->file);
-    free(sndfile);
 }
 
-/* These go on past bytes that could not be read, and make up the samples. */
-static bool ignores_short_reads(int subtype)
+static int64_t sndfile_read(struct part *part, float *samples, int64_t frames)
 {
-    return subtype == SF_FORMAT_IMA_ADPCM || subtype == SF_FORMAT_MS_ADPCM || subtype == SF_FORMAT_GSM610;
+    int64_t got = sf_readf_float(((struct sndfile *)part->state)->file, samples, frames);
+    return MAX(got, 0);
 }
 
-static int64_t sndfile_read(struct track *track, float *samples, int64_t frames)
+static bool sndfile_seek(struct part *part, int64_t frame)
 {
-    struct sndfile *sndfile = track->state;
-    if (track->format.frames > 0 && frames > track->format.frames - sndfile->position)
-        frames = track->format.frames - sndfile->position;
-    int64_t failures = track->range.failures;
-    int64_t got = frames > 0 ? sf_readf_float(sndfile->file, samples, frames) : 0;
-    if (got < frames && sf_error(sndfile->file) && !track->flaw)
-        track->flaw = FLAW_DAMAGED;
-    if (got <= 0 || (track->range.failures != failures && ignores_short_reads(sndfile->subtype)))
-        return 0;
-    sndfile->position += got;
-    return got;
+    return sf_seek(((struct sndfile *)part->state)->file, frame, SEEK_SET) == frame;
 }
 
-static bool sndfile_seek(struct track *track, int64_t frame)
-{
-    struct sndfile *sndfile = track->state;
-    int64_t failures = track->range.failures;
-    sndfile->position = frame;
-    return sf_seek(sndfile->file, frame, SEEK_SET) == frame && track->range.failures == failures;
-}
-
-const struct codec codec_sndfile = {
-    .open = sndfile_open, .close = sndfile_close, .read = sndfile_read, .seek = sndfile_seek};
+const struct codec codec_sndfile = {sizeof(struct sndfile), sndfile_open, sndfile_close, sndfile_read,
+                                    sndfile_seek};

@@ -1,56 +1,86 @@
 #include "daemon/decode/decoder.h"
 
-#include "daemon/decode/codec.h"
-#include "daemon/decode/decoder_internal.h"
+#include "daemon/decode/converter.h"
+#include "daemon/decode/part.h"
 #include "daemon/decode/samples.h"
 #include "protocol/base/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     SCRATCH_SAMPLES = 4096,
-    TAIL_FRAMES = 4096, /* decoded to prove a length */
+    MAX_PADDING_S = 10, /* the most silence that makes up an estimated length */
+};
+
+/* Where one part of the file lies: its first byte in the input, and its frames in the whole sound. */
+struct extent {
+    int64_t offset, first_frame, end_frame;
 };
 
 struct decoder {
-    struct media_input input;
-    const struct codec *codec; /* NULL while the track is closed, after it failed to reopen */
-    struct track track;
-
-    /* These outlive a reopening of the track. */
     struct format format;
+    enum length_kind length_kind;
     struct loop loop;
     int sample_bytes;
-    int64_t claimed_frames;
-    bool measured;
     const char *flaw;
-    char warning[FAULT_MESSAGE_BYTES];
+    struct extent *extents;
+    size_t extent_count;
 
+    const struct extent *current; /* the one that `part` has open */
+    struct part part;
+    struct converter *converter; /* NULL unless the part's format differs from the sound's */
     int64_t position;
-    bool proven; /* the position has been reached by decoding: a seek may succeed beyond the true end */
-    bool ended;
+
+    struct fault failure;
+    char warning[FAULT_MESSAGE_BYTES];
 };
 
-/* Fits the loop to the length, and words the warning. */
-static void review(struct decoder *decoder)
+static bool add_extent(struct decoder *decoder, const struct part *part, int64_t offset, struct fault *fault)
 {
-    char flaw[128] = "", loop[128] = "", text[FAULT_MESSAGE_BYTES];
-    if (decoder->format.frames < decoder->claimed_frames)
-        snprintf(flaw, sizeof flaw,
-                 "it is truncated or damaged, and only %" PRId64 " of its %" PRId64 " frames play",
-                 decoder->format.frames, decoder->claimed_frames);
-    else if (decoder->flaw)
-        snprintf(flaw, sizeof flaw, "%s", decoder->flaw);
-    if (decoder->format.frames > 0 || decoder->measured)
-        loop_fit(&decoder->loop, &decoder->format, loop, sizeof loop);
-    text[0] = '\0';
-    if (flaw[0] || loop[0])
-        snprintf(text, sizeof text, NAME_PREFIX "%s%s%s", decoder->input.name, flaw,
-                 flaw[0] && loop[0] ? "; " : "", loop);
-    text_copy(decoder->warning, sizeof decoder->warning, text, strlen(text));
+    struct extent *extents = reallocarray(decoder->extents, decoder->extent_count + 1, sizeof *extents);
+    if (!extents)
+        return byte_range_no_memory(&part->range, fault);
+    int64_t first = decoder->format.frames;
+    int64_t frames = part->format.frames * decoder->format.rate / part->format.rate;
+    decoder->format.frames = MIN(first + frames, MAX_FRAMES);
+    extents[decoder->extent_count++] = (struct extent){offset, first, decoder->format.frames};
+    decoder->current = decoder->extents = extents;
+    decoder->sample_bytes = MAX(decoder->sample_bytes, part->sample_bytes);
+    decoder->flaw = part->flaw ? part->flaw : decoder->flaw;
+    if (!part->length_is_exact)
+        decoder->length_kind = LENGTH_ESTIMATED;
+    return true;
+}
+
+/* The first part gives the sound its format and its loop, and stays open. Each later part is opened only to
+ * learn its length. The first thing that is not a sound, which is usually a tag, ends the list. */
+static bool list_parts(struct decoder *decoder, struct fault *fault)
+{
+    decoder->format = decoder->part.format;
+    decoder->format.frames = 0;
+    decoder->loop = decoder->part.loop;
+    struct part later = {.range = decoder->part.range};
+    struct fault refusal = {0};
+    bool added = add_extent(decoder, &decoder->part, 0, fault);
+    for (int64_t offset = decoder->part.next_offset; added && offset > 0; offset = later.next_offset) {
+        if (!part_open(&later, offset, &refusal)) {
+            if (later.container != CONTAINER_MPEG)
+                decoder->flaw = FLAW_DAMAGED;
+            break;
+        }
+        added = add_extent(decoder, &later, offset, fault);
+        part_close(&later);
+    }
+    if (refusal.code == FAULT_NO_MEMORY)
+        return byte_range_no_memory(&later.range, fault);
+    if (added && (decoder->format.frames == 0 || later.range.failed))
+        return byte_range_refuse(&later.range, fault, "the %s file %s", decoder->part.format_name,
+                                 decoder->flaw ? "is truncated or damaged before its first frame"
+                                               : "is empty (0 frames)");
+    return added;
 }
 
 struct decoder *decoder_open(const struct media_input *input, struct fault *fault)
@@ -60,160 +90,141 @@ struct decoder *decoder_open(const struct media_input *input, struct fault *faul
         fault_set(fault, FAULT_NO_MEMORY, NAME_PREFIX "out of memory", input->name);
         return NULL;
     }
-    decoder->input = *input;
-    decoder->codec = track_open(&decoder->track, input, fault);
-    if (!decoder->codec) {
-        free(decoder);
+    if (!byte_range_init(&decoder->part.range, input, fault) || !part_open(&decoder->part, 0, fault) ||
+        !list_parts(decoder, fault)) {
+        decoder_close(decoder);
         return NULL;
     }
-    decoder->format = decoder->track.format;
-    decoder->loop = decoder->track.loop;
-    decoder->sample_bytes = decoder->track.sample_bytes;
-    decoder->claimed_frames = decoder->format.frames;
-    decoder->flaw = decoder->track.flaw;
-    decoder->proven = true;
-    review(decoder);
+    loop_fit(&decoder->loop, &decoder->format, decoder->warning, sizeof decoder->warning);
     return decoder;
-}
-
-static void close_track(struct decoder *decoder)
-{
-    if (decoder->codec)
-        decoder->codec->close(&decoder->track);
-    decoder->codec = NULL;
 }
 
 void decoder_close(struct decoder *decoder)
 {
     if (!decoder)
         return;
-    close_track(decoder);
+    converter_close(decoder->converter);
+    part_close(&decoder->part);
+    free(decoder->extents);
     free(decoder);
 }
 
-/* The way back to frame 0 that works for every codec, whatever state a failed seek has left it in. */
-static bool reopen(struct decoder *decoder, struct fault *fault)
+/* Moves to the start of a part, or to a later frame from which decoding reaches `frame` with the right
+ * samples. Opening the part again is the way back for a codec that cannot seek. */
+static bool move_before(struct decoder *decoder, const struct extent *extent, int64_t frame)
 {
-    close_track(decoder);
-    decoder->codec = track_open(&decoder->track, &decoder->input, fault);
-    const struct format *now = &decoder->track.format;
-    if (decoder->codec && (now->rate != decoder->format.rate || now->channels != decoder->format.channels)) {
-        close_track(decoder);
-        byte_range_refuse(&decoder->track.range, fault, "it was overwritten while it was open");
-    }
-    decoder->position = 0;
-    decoder->proven = true;
-    decoder->ended = !decoder->codec;
-    return decoder->codec != NULL;
-}
-
-/* Wherever decoding runs out is the true length, be it in a measurement, a load or a file that has shrunk. */
-static void reach_end(struct decoder *decoder)
-{
-    decoder->ended = true;
-    if (decoder->track.flaw)
-        decoder->flaw = decoder->track.flaw;
-    if (decoder->proven) {
-        if (decoder->measured && decoder->claimed_frames < decoder->format.frames)
-            decoder->claimed_frames = decoder->format.frames;
-        decoder->format.frames = decoder->position;
-        decoder->measured = true;
-    } else if (decoder->measured) {
-        decoder->flaw = FLAW_TRUNCATED;
-    }
-    review(decoder);
-}
-
-static int64_t decode(struct decoder *decoder, float *samples, int64_t frames)
-{
-    if (decoder->measured && frames > decoder->format.frames - decoder->position)
-        frames = decoder->format.frames - decoder->position;
-    int64_t done = 0;
-    while (done < frames && !decoder->ended) {
-        float *next = samples + done * decoder->format.channels;
-        int64_t got = decoder->codec->read(&decoder->track, next, frames - done);
-        done += got;
-        decoder->position += got;
-        if (got > 0)
-            decoder->proven = true;
-        else
-            reach_end(decoder);
-    }
-    return done;
-}
-
-static bool skip_to(struct decoder *decoder, int64_t frame)
-{
-    float scratch[SCRATCH_SAMPLES];
-    int64_t room = SCRATCH_SAMPLES / decoder->format.channels;
-    while (decoder->position < frame) {
-        int64_t left = frame - decoder->position;
-        if (decode(decoder, scratch, left < room ? left : room) == 0)
+    struct part *part = &decoder->part;
+    converter_close(decoder->converter);
+    decoder->converter = NULL;
+    bool entering = extent != decoder->current;
+    decoder->current = extent;
+    if (entering && !part_open(part, extent->offset, &decoder->failure))
+        return false;
+    int rate = decoder->format.rate;
+    int64_t from = MAX(frame - extent->first_frame - part->preroll_frames * rate / part->format.rate, 0);
+    /* Frames at two rates line up at each whole second, and a resampler needs some frames to settle. */
+    if (part->format.rate != rate)
+        from = MAX(from / rate - 1, 0) * rate;
+    if ((from > 0 || !entering) && !part->codec->seek(part, from * part->format.rate / rate)) {
+        from = 0;
+        if (!part_open(part, extent->offset, &decoder->failure))
             return false;
     }
-    return true;
+    decoder->position = extent->first_frame + from;
+    return !converter_is_needed(&part->format, &decoder->format) ||
+           (decoder->converter = converter_open(part, &decoder->format)) ||
+           byte_range_no_memory(&part->range, &decoder->failure);
 }
 
-/* Has the codec seek, to the frame less its preroll. */
-static bool jump_before(struct decoder *decoder, int64_t frame)
+/* Deals with a part that has run out of frames before its length, because some were lost to damage. Returns
+ * how many frames of silence it has put in their place. An estimate that is far off is lowered instead,
+ * because a small file can claim to last for years. */
+static int64_t make_up_length(struct decoder *decoder, float *samples, int64_t frames, int64_t missing)
 {
-    int64_t from = frame - decoder->track.preroll_frames;
-    if (!decoder->codec || from < 0 || !decoder->codec->seek(&decoder->track, from))
-        return false;
-    decoder->position = from;
-    decoder->proven = from == 0;
-    decoder->ended = false;
-    return true;
-}
-
-static bool seek(struct decoder *decoder, int64_t frame, struct fault *fault)
-{
-    int64_t ahead = frame - decoder->position;
-    bool near = !decoder->ended && ahead >= 0 && ahead <= decoder->track.preroll_frames;
-    return (near || jump_before(decoder, frame) || reopen(decoder, fault)) && skip_to(decoder, frame);
-}
-
-bool decoder_seek(struct decoder *decoder, int64_t frame)
-{
-    if (frame < 0 || (decoder->measured && frame > decoder->format.frames))
-        return false;
-    if (decoder->measured && frame == decoder->format.frames) {
-        /* Codecs disagree on whether the end can be sought. */
-        decoder->position = frame;
-        decoder->ended = true;
-        return true;
+    decoder->flaw = FLAW_DAMAGED;
+    if (decoder->part.length_is_exact || missing <= MAX_PADDING_S * (int64_t)decoder->format.rate) {
+        memset(samples, 0, (size_t)(frames * decoder->format.channels) * sizeof *samples);
+        return frames;
     }
-    struct fault ignored;
-    return seek(decoder, frame, &ignored);
+    decoder->format.frames = decoder->position;
+    loop_fit(&decoder->loop, &decoder->format, decoder->warning, sizeof decoder->warning);
+    if (decoder->position == 0)
+        byte_range_refuse(&decoder->part.range, &decoder->failure, "it is damaged before its first frame");
+    return 0;
 }
 
-/* Decodes only the tail when that is where the header puts it, and otherwise everything. */
-static bool find_end(struct decoder *decoder, struct fault *fault)
+/* Returns 0 at the end and after a failure. */
+static int64_t read_some(struct decoder *decoder, float *samples, int64_t frames)
 {
-    if (jump_before(decoder, decoder->claimed_frames - TAIL_FRAMES))
-        skip_to(decoder, INT64_MAX);
-    if (!decoder->measured) {
-        if (!reopen(decoder, fault))
-            return false;
-        skip_to(decoder, INT64_MAX);
-    }
-    return true;
-}
-
-bool decoder_measure(struct decoder *decoder, struct fault *fault)
-{
-    if (!decoder->measured && !find_end(decoder, fault))
-        return false;
-    if (decoder->format.frames == 0)
-        return decoder_refuse_silence(decoder, fault);
-    return seek(decoder, 0, fault);
+    struct part *part = &decoder->part;
+    if (decoder->failure.code || decoder->position == decoder->format.frames)
+        return 0;
+    while (decoder->position == decoder->current->end_frame)
+        if (!move_before(decoder, decoder->current + 1, decoder->position))
+            return 0;
+    int64_t left = MIN(decoder->current->end_frame, decoder->format.frames) - decoder->position;
+    frames = MIN(frames, left);
+    int64_t got = decoder->converter ? converter_read(decoder->converter, samples, frames)
+                                     : part->codec->read(part, samples, frames);
+    if (part->range.failed)
+        return byte_range_refuse(&part->range, &decoder->failure, "it cannot be read");
+    if (got == 0)
+        got = make_up_length(decoder, samples, frames, left);
+    decoder->flaw = decoder->flaw ? decoder->flaw : part->flaw;
+    decoder->position += got;
+    return got;
 }
 
 int64_t decoder_read(struct decoder *decoder, float *samples, int64_t frames)
 {
-    int64_t got = decode(decoder, samples, frames);
-    samples_clamp(samples, (size_t)(got * decoder->format.channels));
-    return got;
+    int64_t done = 0, got = 1;
+    while (done < frames && got > 0) {
+        got = read_some(decoder, samples + done * decoder->format.channels, frames - done);
+        done += got;
+    }
+    samples_clamp(samples, (size_t)(done * decoder->format.channels));
+    return done;
+}
+
+bool decoder_seek(struct decoder *decoder, int64_t frame)
+{
+    if (decoder->failure.code || frame < 0 || frame > decoder->format.frames)
+        return false;
+    if (frame == decoder->format.frames) { /* codecs disagree on whether they can seek to the end */
+        decoder->position = frame;
+        return true;
+    }
+    const struct extent *extent = decoder->extents;
+    while (frame >= extent->end_frame)
+        extent++;
+    int64_t ahead = frame - decoder->position;
+    if ((ahead < 0 || ahead > decoder->part.preroll_frames) && !move_before(decoder, extent, frame))
+        return false;
+    float scratch[SCRATCH_SAMPLES];
+    int64_t room = SCRATCH_SAMPLES / decoder->format.channels;
+    while (decoder->position < frame)
+        if (read_some(decoder, scratch, MIN(room, frame - decoder->position)) == 0)
+            return false;
+    return true;
+}
+
+bool decoder_failed(const struct decoder *decoder, struct fault *fault)
+{
+    if (decoder->failure.code)
+        *fault = decoder->failure;
+    return decoder->failure.code != FAULT_NONE;
+}
+
+const char *decoder_warning(struct decoder *decoder)
+{
+    const char *flaw = decoder->flaw ? decoder->flaw : "";
+    char loop[128], text[FAULT_MESSAGE_BYTES] = "";
+    loop_fit(&decoder->loop, &decoder->format, loop, sizeof loop);
+    if (flaw[0] || loop[0])
+        snprintf(text, sizeof text, NAME_PREFIX "%s%s%s", decoder_name(decoder), flaw,
+                 flaw[0] && loop[0] ? "; " : "", loop);
+    text_copy(decoder->warning, sizeof decoder->warning, text, strlen(text));
+    return decoder->warning;
 }
 
 const struct format *decoder_format(const struct decoder *decoder)
@@ -221,14 +232,9 @@ const struct format *decoder_format(const struct decoder *decoder)
     return &decoder->format;
 }
 
-const char *decoder_warning(const struct decoder *decoder)
+enum length_kind decoder_length_kind(const struct decoder *decoder)
 {
-    return decoder->warning;
-}
-
-const char *decoder_name(const struct decoder *decoder)
-{
-    return decoder->input.name;
+    return decoder->length_kind;
 }
 
 int decoder_sample_bytes(const struct decoder *decoder)
@@ -236,10 +242,7 @@ int decoder_sample_bytes(const struct decoder *decoder)
     return decoder->sample_bytes;
 }
 
-bool decoder_refuse_silence(const struct decoder *decoder, struct fault *fault)
+const char *decoder_name(const struct decoder *decoder)
 {
-    bool flawed = decoder->flaw || decoder->claimed_frames > 0;
-    return byte_range_refuse(
-        &decoder->track.range, fault, "the %s file %s", container_name(decoder->track.container),
-        flawed ? "is truncated or damaged before its first frame" : "is empty (0 frames)");
+    return decoder->part.range.input.name;
 }

@@ -10,7 +10,7 @@ void loop_fit(const struct loop *loop, struct format *format, char *warning, siz
     if (!loop->named)
         return;
     if (loop->unreadable) {
-        snprintf(warning, size, "its loop is ignored, as its points are not whole numbers of frames");
+        snprintf(warning, size, "its loop is ignored, as its points are neither frames nor times");
         return;
     }
     if (loop->start >= format->frames) {

@@ -10,7 +10,7 @@ enum { LOOP_TO_THE_END = -1 };
 
 struct loop {
     bool named;
-    bool unreadable;    /* a point is not a whole number of frames */
+    bool unreadable;    /* a point is neither a number of frames nor a time */
     bool not_forward;   /* it asks to run backwards, or to and fro */
     int64_t start, end; /* frames, end exclusive or LOOP_TO_THE_END */
 };

@@ -1,15 +1,26 @@
-/* Where the pages of an Ogg file lie, for the little that the codec libraries do not tell. Any thread. */
+/* Finds where one link of an Ogg file ends, and which of its streams is the sound. A link is a whole Ogg file
+ * of its own, and a chained file is several links end to end. The codec libraries follow a chain only when
+ * all links have the same codec and different serial numbers, so each is given one link at a time. Any
+ * thread. */
 #pragma once
 
-#include "daemon/decode/byte_range.h"
+#include "daemon/decode/sniff.h"
 
-struct ogg_page {
-    int64_t body, end; /* offsets; the end may lie past a truncated file's */
-    uint32_t stream;
-    bool last; /* of that stream */
+struct ogg_link {
+    enum container container; /* of the first stream that Foley can play */
+    uint32_t serial;          /* of that stream */
+    int64_t sound_end;        /* the end of that stream's last whole page */
+    int64_t end;              /* where the next link would start */
+    bool truncated;
 };
 
-bool ogg_page_at(struct byte_range *range, int64_t offset, struct ogg_page *page);
+/* Looks at the link that the range starts with, and refuses one that has no sound in a known codec. */
+bool ogg_find_link(struct byte_range *range, struct ogg_link *link, struct fault *fault);
 
-/* The last page to begin within the input. Ogg states no length in advance, so only this shows truncation. */
-bool ogg_final_page(struct byte_range *range, struct ogg_page *page);
+/* Reads as byte_range_read does, but adds a large constant to the timestamps of one stream.
+ *
+ * A file that was cut with "ffmpeg -ss ... -c copy" starts with up to a second or two of sound whose time is
+ * negative. libopusfile refuses such a file, and libvorbisfile gives it the wrong length. Both libraries
+ * accept a stream that starts late, and then play all of it, as ffmpeg does. */
+size_t ogg_read_with_later_timestamps(struct byte_range *range, uint32_t serial, uint8_t *bytes,
+                                      size_t count);

@@ -1,9 +1,13 @@
-/* Tells from its content what an input is. Any thread. */
+/* Chooses a library from the first bytes of an input, and words the refusal of an input that no library can
+ * play. Any thread. */
 #pragma once
 
 #include "daemon/decode/byte_range.h"
 
-/* X(constant, name in messages) */
+/* How far to search for sound, past bytes that mean nothing. */
+enum { MAX_JUNK_BYTES = 1 << 20 };
+
+/* X(constant, name in messages). OLD is any other format of libsndfile's. OGG has a codec not yet known. */
 #define CONTAINERS(X)       \
     X(WAV, "WAV")           \
     X(RIFX, "WAV")          \
@@ -12,6 +16,9 @@
     X(AIFF, "AIFF")         \
     X(CAF, "CAF")           \
     X(AU, "AU")             \
+    X(OLD, "sound")         \
+    X(OGG, "Ogg")           \
+    X(OGG_FLAC, "Ogg FLAC") \
     X(FLAC, "FLAC")         \
     X(VORBIS, "Ogg Vorbis") \
     X(OPUS, "Opus")         \
@@ -25,11 +32,17 @@ enum container {
         CONTAINER_COUNT
 };
 
-/* Narrows the range to what follows any ID3 tags. Refuses what Foley cannot play, saying what it looks like.
- * Only formats known here reach a codec library, whose own guesses take some junk for sound. */
-bool sniff(struct byte_range *range, enum container *container, struct fault *fault);
+/* Finds the container, and its offset after any ID3 and APE tags. MPEG audio has no signature, so it is the
+ * answer for whatever is not recognised. Refuses only the sound and video formats that no library here reads.
+ */
+bool sniff(struct byte_range *range, enum container *container, int64_t *offset, struct fault *fault);
+
+/* Tells the codec of an Ogg stream from its first packet. Returns CONTAINER_OGG if Foley cannot play it. */
+enum container sniff_ogg_stream(struct byte_range *range, int64_t packet);
 
 const char *container_name(enum container container);
 
-/* Refuses a codec, with the cure. */
+/* Each sets a fault that says what the input looks like and what to do about it, and returns false. */
 bool refuse_codec(const struct byte_range *range, struct fault *fault, const char *codec);
+bool refuse_ogg_stream(struct byte_range *range, int64_t packet, struct fault *fault);
+bool refuse_unknown(struct byte_range *range, struct fault *fault);

@@ -1,5 +1,6 @@
 #include "daemon/decode/speakers.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #define L SPEAKER_LEFT
@@ -66,4 +67,26 @@ void speakers_from_mask(struct format *format, uint32_t mask)
             named[count++] = by_bit[bit];
     if (count == format->channels && count > 1)
         memcpy(format->speakers, named, sizeof named);
+}
+
+static bool feeds(enum speaker source, enum speaker target, const struct format *to)
+{
+    for (int channel = 0; channel < to->channels; channel++)
+        if (to->speakers[channel] == source)
+            return source == target;
+    bool left = source == L || source == BL || source == SL,
+         right = source == R || source == BR || source == SR;
+    return source != LFE && (to->channels == 1 || (target == L && !right) || (target == R && !left));
+}
+
+void speakers_mix(const struct format *from, const struct format *to, float gains[][MAX_SPEAKERS])
+{
+    for (int target = 0; target < to->channels; target++) {
+        int count = 0;
+        for (int source = 0; source < from->channels; source++)
+            count += feeds(from->speakers[source], to->speakers[target], to);
+        for (int source = 0; source < from->channels; source++)
+            if (feeds(from->speakers[source], to->speakers[target], to))
+                gains[target][source] = 1 / (float)count;
+    }
 }

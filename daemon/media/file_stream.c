@@ -57,7 +57,7 @@ struct file_stream *file_stream_open(const struct media_input *input, struct fau
     file_stream->fd = -1;
     list_init(&file_stream->link);
     file_stream->decoder = decoder_open(&named, fault);
-    if (file_stream->decoder && decoder_measure(file_stream->decoder, fault)) {
+    if (file_stream->decoder) {
         file_stream->format = *decoder_format(file_stream->decoder);
         int channels = file_stream->format.channels;
         if (ring_init(&file_stream->ring, FILE_STREAM_BYTES / (int)sizeof(float) / MAX(channels, 2),

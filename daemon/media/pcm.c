@@ -4,7 +4,6 @@
 #include "daemon/media/pcm.h"
 
 #include "daemon/decode/byte_range.h"
-#include "daemon/decode/decoder_internal.h"
 #include "daemon/decode/samples.h"
 
 #include <stdlib.h>
@@ -63,14 +62,13 @@ static bool decode_all(struct load *load, struct fault *fault)
 {
     float samples[STEP_SAMPLES];
     int channels = decoder_format(load->decoder)->channels;
-    decoder_seek(load->decoder, 0); /* if this fails, so does the first read */
     for (;;) {
         if (load->budget->cancelled && atomic_load(load->budget->cancelled))
             return fault_set(fault, FAULT_STATE, NAME_PREFIX "the load was cancelled",
                              decoder_name(load->decoder));
         int64_t frames = decoder_read(load->decoder, samples, STEP_SAMPLES / channels);
         if (frames == 0)
-            return load->bytes > 0 || decoder_refuse_silence(load->decoder, fault);
+            return !decoder_failed(load->decoder, fault);
         if (!append(load, samples, (size_t)(frames * channels), fault))
             return false;
     }
