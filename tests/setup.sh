@@ -12,9 +12,12 @@ for purpose; do
         libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc) ;;
     deb) packages+=(dpkg-dev) ;;
     test)
-        packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux)
+        packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux
+            lame twolame sox libsox-fmt-mp3 vorbis-tools opus-tools flac)
         private+=(pulseaudio pipewire alsa systemd) ;;
-    checks) packages+=(clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs) ;;
+    checks)
+        packages+=(clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs)
+        private+=(ffmpeg) ;;
     bench) packages+=(libpulse-dev) private+=(supercollider) ;;
     systemd) packages+=(qemu-system-x86 cpio) ;;
     distros) packages+=(debootstrap debian-archive-keyring) ;;
@@ -44,6 +47,7 @@ declare -A parts=(
     [pipewire]="pipewire-bin pipewire-pulse libpipewire-0.3-modules libspa-0.2-modules wireplumber"
     [alsa]="libasound2-plugins"
     [systemd]="systemd"
+    [ffmpeg]="ffmpeg" # Installing it would add JACK's library, which OpenAL would then try to use.
     [supercollider]="supercollider-server jackd2"
 )
 # From Debian 13 on, JACK's recorder is in a package of its own.

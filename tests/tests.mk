@@ -2,13 +2,14 @@
 # make check VARIANT=asan       the same under ASan and UBSan
 # make check-threads            the tests of threads, under TSan
 # make check-new-openal         the audio tests on OpenAL Soft 1.25
+# make check-ffmpeg             the decoder's tests again, with ffmpeg as one more encoder and as the oracle
 # make check-release            this tree's library and daemon against those of release 0.1.0
 # make check-distros            the README's two commands in chroots of Debian 12 and 13; ONLY=13-pipewire picks
 # make test-systemd             the shipped units under real systemd, in a QEMU guest
 # make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
 # make soak, make bench         see docs/performance.md
 # make fixtures                 records the protocol and the ABI, after an addition
-# make setup-checks             installs what lint and fuzz need; setup-bench and setup-systemd likewise
+# make setup-checks             installs what lint, fuzz and check-ffmpeg need; setup-bench and setup-systemd likewise
 #
 # Each tests/*/NAME_test.c is one program. It may set LINK_NAME_test to wrap functions at link time.
 
@@ -18,10 +19,10 @@ SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
 .PHONY: test check check-threads check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench fixtures
-.PHONY: check-release check-distros setup-checks setup-bench setup-systemd
+.PHONY: check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
 
 # The sound servers and other programs that set-up has unpacked instead of installing.
-check check-new-openal check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
+check check-new-openal check-ffmpeg check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
@@ -58,6 +59,9 @@ OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) $(OPENAL_PROGRAMS:%=
 
 check-new-openal: all $(OPENAL_TESTS)
 	@tests/new_openal.sh tests/run.sh $(OPENAL_TESTS)
+
+check-ffmpeg: $(filter-out $(OPENAL_TESTS),$(filter $(B)/tests/daemon/decode/%,$(TESTS)))
+	@FOLEY_FFMPEG=1 tests/run.sh $^
 
 check-release: all
 	+@tests/last_release.sh $(B)

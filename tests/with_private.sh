@@ -13,7 +13,8 @@ point() {
 }
 
 pulse_modules=("$root"/usr/lib/pulse-*/modules "$root"/usr/lib/*/pulseaudio/modules)
-point LD_LIBRARY_PATH "$root"/usr/lib "$root"{,/usr}/lib/*-linux-*{,/pulseaudio,/systemd} "${pulse_modules[@]}"
+point LD_LIBRARY_PATH "$root"/usr/lib "$root"{,/usr}/lib/*-linux-*{,/pulseaudio,/systemd,/blas,/lapack} \
+    "${pulse_modules[@]}"
 point PULSE_DLPATH "${pulse_modules[@]}"
 point PIPEWIRE_CONFIG_DIR "$root"/usr/share/pipewire
 point PIPEWIRE_MODULE_DIR "$root"/usr/lib/*/pipewire-0.3

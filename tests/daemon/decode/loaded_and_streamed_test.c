@@ -1,4 +1,5 @@
 /* Every ordinary sound file, loaded and streamed; and what is said of those that cannot be played. */
+#include "tests/support/decoding.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -201,6 +202,71 @@ TEST(lossy_streams_seek_to_the_samples_of_an_unbroken_decode)
     }
 }
 
+/* The other tests in this folder show that what `decode` gives is right. */
+TEST(files_from_other_encoders_are_heard_whole_loaded_and_streamed)
+{
+    const char *commands[] = {
+        "lame -t -V2 in.wav o",
+        "twolame in.wav o",
+        "lame a.wav a.mp3; sox b.wav -r 22050 -c 1 b.mp3; cat a.mp3 b.mp3 >o",
+        "oggenc --skeleton in.wav -o o",
+        "sox a.wav x.ogg trim 0 0.2; sox b.wav -r 44100 y.ogg; cat x.ogg y.ogg >o",
+        "(opusenc a.wav -; opusenc b.wav -) | cat >o",
+        "flac -f --ogg in.wav -o o",
+    };
+    foley *game = rig_start("");
+    make_sweep("");
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        shell(commands[i]);
+        struct decoded decoded = decode("o");
+        struct samples whole = {decoded.samples, decoded.format.frames, 2, RATE};
+        foley_data data = at_path(sandbox_path("o"));
+        for (int streams = 0; streams < 2; streams++) {
+            foley_voice voice = start(game, &data, streams, 1);
+            struct samples heard = rig_render(480 * BLOCK_S);
+            heard.frames = whole.frames;
+            assert_near(samples_difference(heard, whole), 0, 2e-4);
+            assert_string_equal(next_event(game, FOLEY_EVENT_LOADED).message, "");
+            assert_int_equal(end_of(game, voice), FOLEY_END_FINISHED);
+
+            voice = start(game, &data, streams, 1);
+            rig_render(12 * BLOCK_S);
+            foley_seek(game, voice, 0.9);
+            assert_near(samples_difference(samples_part(rig_render(48 * BLOCK_S), 0.05, 0.2),
+                                           samples_part(whole, 0.95, 1.1)),
+                        0, 2e-3);
+            foley_stop(game, voice, 0);
+            rig_render(12 * BLOCK_S);
+            end_of(game, voice);
+        }
+    }
+}
+
+TEST(cue_points_loop_a_sound_only_when_it_is_looped)
+{
+    foley *game = rig_start("");
+    soundfile_save(&(struct soundfile){.frames = RATE / 2, .hz = 437.3}, sandbox_path("tone.wav"));
+    add_cues("tone.wav", "5003 15010");
+    foley_data data = at_path(sandbox_path("cue.wav"));
+    for (int streams = 0; streams < 2; streams++) {
+        start(game, &data, streams, 1);
+        assert_near(samples_last(rig_render(144 * BLOCK_S), 1e-3), RATE / 2.0 - 1, 1);
+    }
+    check_period(game, &data, 5003, 10007);
+}
+
+TEST(stream_whose_file_is_overwritten_ends_without_noise)
+{
+    foley *game = rig_start("");
+    foley_data data = at_path(sandbox_path("live.wav"));
+    soundfile_save(&(struct soundfile){.channels = 2, .frames = 8 * RATE, .peak = 0.1}, data.path);
+    foley_voice voice = start(game, &data, true, 1);
+    rig_render(24 * BLOCK_S);
+    shell("junk 2000000 >live.wav");
+    assert_between(samples_peak(rig_render(4)), 0.09, 0.11);
+    assert_int_equal(end_of(game, voice), FOLEY_END_FAILED);
+}
+
 TEST(truncated_file_plays_what_it_has_with_a_warning)
 {
     foley *game = rig_start("");
@@ -305,6 +371,9 @@ RUN_TESTS(RIGGED(repeated_failure_is_told_to_the_game_each_time_and_to_the_log_s
           RIGGED(loop_points_come_from_comments_in_any_order_and_case),
           RIGGED(loop_end_past_the_file_is_clamped_with_a_warning),
           RIGGED(lossy_streams_seek_to_the_samples_of_an_unbroken_decode),
+          RIGGED(files_from_other_encoders_are_heard_whole_loaded_and_streamed),
+          RIGGED(cue_points_loop_a_sound_only_when_it_is_looped),
+          RIGGED(stream_whose_file_is_overwritten_ends_without_noise),
           RIGGED(truncated_file_plays_what_it_has_with_a_warning),
           RIGGED(what_cannot_be_played_is_named_with_its_cause),
           RIGGED(clips_take_what_their_samples_need_and_a_loading_screen_sees_progress),
