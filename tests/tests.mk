@@ -39,8 +39,9 @@ LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
 LINK_thread_test := -lgc
-LINK_daemon_fuzz := -fsanitize=fuzzer
-LINK_library_fuzz := -fsanitize=fuzzer
+DECODE_FUZZERS := chunks ogg tags decoder
+FUZZERS := daemon library $(DECODE_FUZZERS)
+$(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
 
 check: all $(B)/reference $(TESTS)
 	@tests/run.sh $(TESTS)
@@ -83,11 +84,17 @@ fuzz-briefly:
 	@rm -rf build/fuzz/corpus
 	+@$(FUZZ) FUZZ_FLAGS="-seed=1 -runs=20000"
 
-fuzz-run: fuzz-run-daemon fuzz-run-library
+fuzz-run: $(FUZZERS:%=fuzz-run-%)
 
-fuzz-run-%: $(B)/tests/fuzz/%_fuzz $(B)/tests/fuzz/seeds
+# Each makes the folder of seeds and the dictionary for one fuzzer.
+fuzz-seeds-daemon fuzz-seeds-library: fuzz-seeds-%: $(B)/tests/fuzz/seeds
 	@mkdir -p $(B)/corpus/$*
-	@$(B)/tests/fuzz/seeds $(B)/corpus/$* <tests/fuzz/$*.seeds
+	@$< $(B)/corpus/$* <tests/fuzz/$*.seeds
+
+$(DECODE_FUZZERS:%=fuzz-seeds-%): fuzz-seeds-%: | $(AFTER_SETUP)
+	@tests/fuzz/decode_seeds.sh $* $(B)/corpus/$*
+
+fuzz-run-%: $(B)/tests/fuzz/%_fuzz fuzz-seeds-%
 	@ALSOFT_CONF=/dev/null $< $(FUZZ_FLAGS) -max_len=4096 -timeout=20 -dict=$(B)/corpus/$*.dict -artifact_prefix=$(B)/ \
 		$(B)/corpus/$* >$(B)/$*.log 2>&1 || { tail -60 $(B)/$*.log; exit 1; }
 	@echo "ok    fuzzing the $*: $$(grep '^Done' $(B)/$*.log)"
