@@ -1,12 +1,34 @@
-/* libfoley: sound for games, played by the foleyd daemon.
+/* libfoley plays a game's sound through the foleyd daemon. The library keeps a full copy of the game's sound
+ * state. Calls change that copy, and foley_update sends the changes. When the daemon restarts, the library
+ * rebuilds the state in the new one, so a game needs no code for that. docs/tutorial.md builds a small game.
  *
- * No call waits for the daemon, except those named foley_wait_*. None raises a signal, prints, exits or
- * aborts. Any thread may call, data is copied, and a NULL connection or a stale handle is harmless. The
- * library keeps the game's sound state, so when the daemon restarts, everything comes back by itself.
+ *   clip      A sound that is loaded into memory, and can be played any number of times.
+ *   voice     One playing of a clip or a stream. A one-shot ends by itself, and a loop repeats.
+ *   stream    A voice whose sound is read or computed while it plays.
+ *   source    A place in the daemon's mixer. A voice that has one is real, and is heard. A voice that has
+ *             none is virtual, and is silent.
+ *   channel   A group of voices that are controlled together, such as the music. But a field or argument
+ *             named `channels` is the number of samples in a frame: 1 for mono and 2 for stereo.
+ *   operator  The person who runs the daemon, and controls it with foleyctl.
  *
- * Times are seconds, gains are linear, and distances are the game's own units: +x right, +y up, -z ahead.
- * A struct that starts with `size` may grow in later releases: start from its INIT macro or _init function.
- */
+ * These rules hold for every function, unless its comment says otherwise.
+ *
+ * Threads. Any thread may call. No call waits for the daemon, except those named foley_wait_*. No call raises
+ * a signal, prints, exits or aborts.
+ *
+ * Ownership. The library copies the structs, strings, arrays and samples that it is given, so the caller may
+ * free them as soon as the call returns. The connection owns all its clips, curves and voices, and
+ * foley_close frees those that are left.
+ *
+ * Results. A function that returns foley_result gives FOLEY_OK or an error. One that returns a pointer or a
+ * handle gives NULL or the handle 0 on failure. A call that fails changes nothing, and foley_last_error says
+ * why. It is safe to pass a NULL connection, or a stale handle, which is one whose object is gone.
+ *
+ * Units. Times are seconds, and gains are linear factors. Distances are in the game's own units, with +x to
+ * the right, +y up and -z ahead. An argument named `fade` is the seconds that a change takes.
+ *
+ * Structs. A struct whose first field is `size` may grow in later releases. Start it from its INIT macro
+ * or its _init function, which set the size and the defaults. They are at the end of this file. */
 #ifndef FOLEY_H
 #define FOLEY_H
 
@@ -21,10 +43,12 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
+/* A connection to the daemon, together with the game's sound state. */
 typedef struct foley foley;
 
-/* Handles. An id of 0 is none, and an id is never given out twice in one process, so a handle from
- * another connection is merely stale. */
+/* Clips, voices and curves are named by handles, which are plain values that may be copied. An id of 0 means
+ * none. An id is never given out twice in one process, so a handle from another connection is merely
+ * stale. */
 typedef struct foley_clip {
     uint64_t id;
 } foley_clip;
@@ -43,227 +67,235 @@ typedef struct foley_vec3 {
 
 /* ---- Errors ---- */
 
-/* Every enum may gain values at its end. Struct fields hold them as int32_t. */
+/* A later release may add values at the end of any enum. Struct fields hold enum values as int32_t. */
 typedef enum foley_result {
     FOLEY_OK,
     FOLEY_ERROR_INVALID,     /* an argument is NULL, NaN or out of range */
-    FOLEY_ERROR_UNSUPPORTED, /* the daemon is too old for it */
-    FOLEY_ERROR_NOT_FOUND,
-    FOLEY_ERROR_EXISTS,
-    FOLEY_ERROR_QUOTA,
-    FOLEY_ERROR_NO_MEMORY,
-    FOLEY_ERROR_BAD_FILE,
-    FOLEY_ERROR_DENIED,
-    FOLEY_ERROR_STATE,
-    FOLEY_ERROR_SYSTEM,
-    FOLEY_ERROR_PROTOCOL,
-    FOLEY_ERROR_TIMEOUT
+    FOLEY_ERROR_UNSUPPORTED, /* the daemon is too old for this call */
+    FOLEY_ERROR_NOT_FOUND,   /* there is no such clip, curve or file */
+    FOLEY_ERROR_EXISTS,      /* an id is already in use */
+    FOLEY_ERROR_QUOTA,       /* the call would pass a limit, such as that on voices */
+    FOLEY_ERROR_NO_MEMORY,   /* memory ran out */
+    FOLEY_ERROR_BAD_FILE,    /* the data cannot be played */
+    FOLEY_ERROR_DENIED,      /* this user is not allowed to do that */
+    FOLEY_ERROR_STATE,       /* the call is not possible now */
+    FOLEY_ERROR_SYSTEM,      /* the operating system or the sound device failed */
+    FOLEY_ERROR_PROTOCOL,    /* the library and the daemon could not read each other's bytes */
+    FOLEY_ERROR_TIMEOUT      /* a wait ran out of time */
 } foley_result;
 
-/* A call that fails changes nothing, and returns an error, NULL or the handle 0. These say why the calling
- * thread's last one failed. The text names the argument or file, and lasts until the next one fails. */
+/* Returns a sentence that says why this thread's last failed call failed, and names the argument or file. The
+ * library owns the text, and overwrites it when another call fails on this thread. */
 const char *foley_last_error(void);
+
+/* Returns the error code of this thread's last failed call. A call that succeeds does not clear it. */
 foley_result foley_last_result(void);
 
-/* The library's release, such as "1.2.0". */
+/* Returns the library's release, such as "1.2.0", as a constant string. */
 const char *foley_version(void);
 
 /* ---- The connection ---- */
 
 typedef struct foley_options {
     uint32_t size;
-    /* Not 0: the library gets a thread, which reconnects and runs generators while the game is busy. If the
-     * game never calls foley_update, the thread sends each change within 2 ms. It blocks the signals that are
-     * meant for the whole process, such as SIGINT, and takes those of a garbage collector. */
+    /* If this is not 0, the library starts a thread that reconnects and runs generators while the game is
+     * busy. If the game never calls foley_update, that thread also sends each change within 2 ms. The thread
+     * blocks the signals that are meant for the whole process, such as SIGINT, but accepts those by which a
+     * garbage collector stops threads. */
     int32_t thread;
-    const char *socket; /* NULL: $FOLEY_SOCKET, else the user's daemon, else the system's */
+    /* The path of the daemon's socket. With NULL the library uses $FOLEY_SOCKET if that is set. Otherwise it
+     * tries the user's daemon and then the system's. */
+    const char *socket;
 } foley_options;
 
-#define FOLEY_OPTIONS_INIT             \
-    {                                  \
-        sizeof(foley_options), 0, NULL \
-    }
-void foley_options_init(foley_options *options, size_t size);
-
-/* Succeeds whether or not a daemon is running. The operator sees `name`, and sets a volume by it. `options`
- * may be NULL. A child of fork can only close the connection that it inherits. */
+/* Returns a new connection, which the caller must free with foley_close. It succeeds whether or not a daemon
+ * is running, and connects when one appears. It returns NULL only for bad options or a lack of system
+ * resources. The operator sees `name` and sets the game's volume by it; NULL means the program's name.
+ * `options` may be NULL for the defaults.
+ *
+ * A child of fork must open a connection of its own. All that it may do with an inherited one is close it. */
 foley *foley_open(const char *name, const foley_options *options);
 
-/* The game's sounds fade out. No other thread may be in a call, and no callback may call this. */
+/* Frees the connection and all that it owns. The game's sounds fade out. No other thread may be inside a call
+ * on this connection, and a generator's callback must not call this. */
 void foley_close(foley *audio);
 
-/* Call it once a frame. It sends what has changed, in one write and to be heard from the same moment; reads
- * events; reconnects; and runs generators, unless the library has a thread. */
+/* Does the library's work; call it once a frame. It sends everything that has changed in one write, so that
+ * all of it is heard from the same moment. It also reads the daemon's events, reconnects if it must, and runs
+ * generators unless the library has a thread for that. */
 void foley_update(foley *audio);
 
-/* For a poll loop: call foley_update when this descriptor is readable, or after so many milliseconds, where
- * -1 is never. The descriptor stays the same across restarts. */
+/* For a program with a poll loop instead of frames: returns a descriptor that is readable when foley_update
+ * has work to do, or -1 on failure. It stays the same across restarts of the daemon. The library owns it, so
+ * do not read or close it. */
 int foley_fd(foley *audio);
+
+/* Returns the milliseconds after which a poll loop must call foley_update even if foley_fd is not readable,
+ * or -1 if there is no such time. */
 int foley_timeout_ms(foley *audio);
 
-/* The mix clock, which `at` refers to. It is continuous across restarts. With foleyd --clock manual it
+/* Returns the time on the mix clock, or 0 on failure. The mix clock counts the sound that the daemon has
+ * mixed, and foley_sound.at refers to it. It is continuous across restarts. With foleyd --clock manual it
  * starts at 0, unless the game read it before that daemon had answered. */
 double foley_clock(foley *audio);
 
 typedef struct foley_status {
     uint32_t size;
-    int32_t connected;
-    int32_t rate; /* of the mix; 0 until a daemon has answered */
-    int32_t voices;
-    int32_t loading; /* clips and file streams, for a progress bar */
-    int32_t loaded;  /* or failed */
-    double latency;  /* from the mix clock to the speaker */
-    uint64_t dropped_events;
-    char problem[512]; /* no daemon, no device, or no descriptor for a load. Empty when all is well. */
+    int32_t connected;       /* 1 while the library is connected to a daemon */
+    int32_t rate;            /* the sample rate of the mix; 0 until a daemon has answered */
+    int32_t voices;          /* how many voices the game has */
+    int32_t loading;         /* how many clips and file streams are still loading, for a progress bar */
+    int32_t loaded;          /* how many have loaded or failed */
+    double latency;          /* the seconds from the mix clock to the speaker */
+    uint64_t dropped_events; /* how many events were lost because the game did not poll them */
+    /* A sentence that says what is wrong: there is no daemon, no sound device, or no free file descriptor for
+     * a load. It is empty when all is well. */
+    char problem[512];
 } foley_status;
 
-#define FOLEY_STATUS_INIT                             \
-    {                                                 \
-        sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, "" \
-    }
-void foley_status_init(foley_status *status, size_t size);
+/* Fills in the caller's `status` from what the library knows, without asking the daemon. */
 foley_result foley_get_status(foley *audio, foley_status *status);
 
 /* ---- Events ---- */
 
 typedef enum foley_event_type {
     FOLEY_EVENT_NONE,
-    FOLEY_EVENT_ENDED,  /* voice, reason, and perhaps a message. Exactly once for each voice. */
-    FOLEY_EVENT_LOADED, /* clip or voice, duration, rate, channels, and perhaps a warning as the message */
-    FOLEY_EVENT_ERROR,  /* result, message, and the clip or voice concerned */
+    /* A voice has ended. This comes exactly once for each voice. It sets `voice`, `reason` and sometimes
+     * `message`. */
+    FOLEY_EVENT_ENDED,
+    /* A clip has loaded, or a stream's file is open. It sets `clip` or `voice`, and `duration`, `rate` and
+     * `channels`. If `message` is not empty, it is a warning. */
+    FOLEY_EVENT_LOADED,
+    /* Something failed after its call had returned. It sets `result`, `message`, and the `clip` or `voice`
+     * concerned. */
+    FOLEY_EVENT_ERROR,
+    /* The library has connected to a daemon. */
     FOLEY_EVENT_CONNECTED,
-    FOLEY_EVENT_DISCONNECTED /* message */
+    /* The library has lost its daemon, and `message` says why. */
+    FOLEY_EVENT_DISCONNECTED
 } foley_event_type;
 
 typedef enum foley_end_reason {
-    FOLEY_END_FINISHED,
-    FOLEY_END_STOPPED,
-    FOLEY_END_STOLEN,     /* another voice took its place */
-    FOLEY_END_REFUSED,    /* by a limit or a paused world */
+    FOLEY_END_FINISHED,   /* it played to its end */
+    FOLEY_END_STOPPED,    /* the game stopped it */
+    FOLEY_END_STOLEN,     /* it was ended to make room for another voice */
+    FOLEY_END_REFUSED,    /* a limit or a paused world did not let it start */
     FOLEY_END_FAILED,     /* its sound cannot be played */
-    FOLEY_END_CULLED,     /* FOLEY_VIRTUAL_END, and it fell silent */
-    FOLEY_END_INTERRUPTED /* FOLEY_VIRTUAL_END, and the daemon went away */
+    FOLEY_END_CULLED,     /* it has FOLEY_VIRTUAL_END, and it became virtual */
+    FOLEY_END_INTERRUPTED /* it has FOLEY_VIRTUAL_END, and the daemon went away */
 } foley_end_reason;
 
 typedef struct foley_event {
     uint32_t size;
-    int32_t type;
+    int32_t type; /* a foley_event_type, which says which other fields are set */
     foley_voice voice;
     foley_clip clip;
-    int32_t reason, result;
+    int32_t reason, result; /* a foley_end_reason and a foley_result */
     double duration;
     int32_t rate, channels;
     char message[512];
 } foley_event;
 
-#define FOLEY_EVENT_INIT                                 \
-    {                                                    \
-        sizeof(foley_event), 0, {0}, {0}, 0, 0, 0, 0, 0, \
-        {                                                \
-            0                                            \
-        }                                                \
-    }
-void foley_event_init(foley_event *event, size_t size);
-
-/* Takes the oldest event and returns 1, or returns 0. A game need not poll: past 32,768, the oldest are
- * dropped and counted. */
+/* Moves the oldest event into the caller's `event` and returns 1, or returns 0 if there is none. A game need
+ * not poll. When 32,768 events are waiting, the library drops the oldest and counts them in
+ * foley_status.dropped_events. */
 int foley_poll_event(foley *audio, foley_event *event);
 
 /* ---- Clips ---- */
 
 typedef enum foley_format {
-    FOLEY_ENCODED, /* a sound file's bytes: WAV, AIFF, FLAC, Ogg Vorbis, Opus or MP3 */
-    FOLEY_S16,     /* interleaved PCM, channels in WAV order */
-    FOLEY_F32
+    FOLEY_ENCODED, /* the bytes of a sound file; "Sound files" in docs/guide.md lists the formats */
+    FOLEY_S16,     /* 16-bit samples, interleaved, with the channels in WAV order */
+    FOLEY_F32      /* the same as floats, with full scale at 1 */
 } foley_format;
 
-/* Where a sound is: in a file or in memory. */
+/* Says where a sound's bytes are, and what they mean. Set either `path` or `bytes`. */
 typedef struct foley_data {
     uint32_t size;
-    int32_t format;
+    int32_t format; /* a foley_format */
     const char *path;
     const void *bytes;
-    uint64_t start, length;       /* in bytes. For a file, a length of 0 is all the rest. */
-    int32_t rate, channels;       /* of PCM */
-    int64_t loop_start, loop_end; /* frames, end exclusive, 0 for the sound's end. Both -1: the file's own. */
-    const char *name;             /* for messages and the operator's tools; NULL for the file's name */
+    /* The range of bytes to use, such as one entry of a pack file. For a file, a length of 0 means all the
+     * rest. */
+    uint64_t start, length;
+    int32_t rate, channels; /* needed only for FOLEY_S16 and FOLEY_F32 */
+    /* The first frame of the loop, and the frame after its last. An end of 0 means the end of the sound. If
+     * both are -1, the file's own loop points apply. */
+    int64_t loop_start, loop_end;
+    const char *name; /* shown in messages and in foleyctl; NULL means the file's name */
 } foley_data;
 
-#define FOLEY_DATA_INIT                                                         \
-    {                                                                           \
-        sizeof(foley_data), FOLEY_ENCODED, NULL, NULL, 0, 0, 0, 0, -1, -1, NULL \
-    }
-void foley_data_init(foley_data *data, size_t size);
-
-/* A clip is decoded into the daemon's memory, in the background. It can be played at once: its voices wait
- * for it. One that cannot be loaded still has a handle; it gives FOLEY_EVENT_ERROR, and its voices end as
- * failed. A file is read again after a restart, so it must stay where it is. If it has changed, it plays
- * as it is now, and a second FOLEY_EVENT_LOADED says so. */
+/* Starts loading a clip and returns its handle, which is valid until foley_unload. The daemon decodes the
+ * clip into its memory in the background. You may play the clip at once, and its voices then wait for it.
+ *
+ * A sound that cannot be loaded still gets a handle. FOLEY_EVENT_ERROR gives the cause, and the clip's voices
+ * end with FOLEY_END_FAILED.
+ *
+ * A file must stay where it is, because the library opens it again after a restart of the daemon. If it has
+ * changed by then, it plays as it is now, and a second FOLEY_EVENT_LOADED says so. */
 foley_clip foley_load(foley *audio, const foley_data *data);
+
+/* Does foley_load for a whole sound file. */
 foley_clip foley_load_file(foley *audio, const char *path);
+
+/* Does foley_load for the bytes of a sound file, which the library copies. */
 foley_clip foley_load_memory(foley *audio, const void *bytes, size_t length);
+
+/* Does foley_load for raw samples, which the library copies. `format` is FOLEY_S16 or FOLEY_F32. */
 foley_clip foley_load_pcm(foley *audio, const void *samples, size_t frames, foley_format format, int rate,
                           int channels);
 
-/* Sound that the game computes. The callbacks run inside foley_update or on the library's thread, one at a
- * time and with no lock held, so they may call the library, except to wait or close. */
+/* A generator is a function of the game's that computes sound. The library calls the two callbacks inside
+ * foley_update or on its own thread, one at a time and with no lock held. So they may call the library,
+ * except for foley_close and the foley_wait_* functions. The game owns `user`, and must keep it valid until
+ * the library calls `release`. */
 typedef struct foley_generator {
     uint32_t size;
     int32_t rate, channels;
-    float seconds; /* the length of a clip, or of a stream's queue */
-    /* Writes up to so many interleaved frames, and returns how many. */
+    float seconds; /* the length of the clip, or of the stream's queue */
+    /* Writes at most `frames` interleaved frames into `samples`, and returns how many it wrote. */
     size_t (*generate)(void *user, float *samples, size_t frames);
-    /* Called once, when `user` is no longer needed, even if the call that took it failed. May be NULL. */
+    /* The library calls this once, when it no longer needs `user`. It does so even if the call that took the
+     * generator failed. It may be NULL. */
     void (*release)(void *user);
     void *user;
 } foley_generator;
 
-#define FOLEY_GENERATOR_INIT                                       \
-    {                                                              \
-        sizeof(foley_generator), 48000, 2, 0.19f, NULL, NULL, NULL \
-    }
-void foley_generator_init(foley_generator *generator, size_t size);
-
-/* The clip with this key. The first time, it is made by one call of the generator. */
+/* Returns the clip that has this key, a number of the game's choosing. If there is none yet, the library
+ * makes it with one call of the generator. So a game may call this each time it plays a synthesised sound,
+ * and the sound is computed only once. foley_unload frees the clip and its key. */
 foley_clip foley_load_keyed(foley *audio, uint64_t key, const foley_generator *generator);
 
 typedef struct foley_variations {
     uint32_t size;
-    uint32_t count; /* 1 to 64 */
+    uint32_t count; /* the number of clips, 1 to 64 */
     const foley_clip *clips;
-    float gain_min, gain_max, pitch_min, pitch_max; /* factors */
-    uint64_t seed;
+    /* The ranges of the random factors on each voice's gain and pitch. */
+    float gain_min, gain_max, pitch_min, pitch_max;
+    uint64_t seed; /* the same seed gives the same sequence of choices */
 } foley_variations;
 
-#define FOLEY_VARIATIONS_INIT                            \
-    {                                                    \
-        sizeof(foley_variations), 0, NULL, 1, 1, 1, 1, 0 \
-    }
-void foley_variations_init(foley_variations *variations, size_t size);
-
-/* A set that is played like a clip: one of its clips at random, never the same twice running. */
+/* Makes a variation set, and returns a handle that is played and unloaded like a clip's. Each play picks one
+ * of the set's clips at random, but never the same one twice in a row. The set keeps its clips in memory for
+ * as long as it needs them, even if the game unloads them. */
 foley_clip foley_make_variations(foley *audio, const foley_variations *variations);
 
-/* The handle is stale at once. The memory goes when the clip's voices have ended. */
+/* Frees a clip or a variation set. The handle is stale at once, but voices that use the clip play on, and the
+ * memory is freed when they have ended. */
 void foley_unload(foley *audio, foley_clip clip);
 
 typedef enum foley_clip_state { FOLEY_CLIP_LOADING, FOLEY_CLIP_LOADED, FOLEY_CLIP_FAILED } foley_clip_state;
 
 typedef struct foley_clip_info {
     uint32_t size;
-    int32_t state;
+    int32_t state; /* a foley_clip_state */
     int32_t rate, channels;
     int64_t frames, loop_start, loop_end;
     double duration;
 } foley_clip_info;
 
-#define FOLEY_CLIP_INFO_INIT                         \
-    {                                                \
-        sizeof(foley_clip_info), 0, 0, 0, 0, 0, 0, 0 \
-    }
-void foley_clip_info_init(foley_clip_info *info, size_t size);
-
-/* For a clip that has failed, it fills in the state and returns the clip's error. */
+/* Fills in the caller's `info`. For a clip that has failed, it sets the state and returns the clip's error.
+ * For a stale handle it returns FOLEY_ERROR_NOT_FOUND. */
 foley_result foley_get_clip(foley *audio, foley_clip clip, foley_clip_info *info);
 
 /* ---- Falloff curves ---- */
@@ -272,228 +304,302 @@ typedef struct foley_point {
     float distance, gain;
 } foley_point;
 
-/* 1 to 256 points with distances that never fall, joined by straight lines, level beyond the ends. */
+/* Makes a falloff curve, which gives a voice's gain at each distance, and returns a handle that is valid
+ * until foley_free_curve. It takes 1 to 256 points, each at least as distant as the one before. Straight
+ * lines join the points, and the gain stays constant before the first and after the last. */
 foley_curve foley_make_curve(foley *audio, const foley_point *points, size_t count);
 
-/* Samples a function from distance 0 to `reach`, most closely near the listener. It is not kept. */
+/* Does foley_make_curve with points taken from a function, from distance 0 to `reach`. The points lie closest
+ * together near the listener. The library calls `falloff` only during this call, and keeps neither it nor
+ * `user`. */
 foley_curve foley_sample_curve(foley *audio, float (*falloff)(void *user, float distance), void *user,
                                float reach);
 
-/* Changes it under the voices that use it. */
+/* Replaces a curve's points, and the voices that use the curve follow the change. For a stale handle it
+ * returns FOLEY_ERROR_NOT_FOUND. */
 foley_result foley_set_curve(foley *audio, foley_curve curve, const foley_point *points, size_t count);
+
+/* Frees a curve. The handle is stale at once, but voices that use the curve keep it until they end. */
 void foley_free_curve(foley *audio, foley_curve curve);
 
 /* ---- Starting voices ---- */
 
+/* What a voice does while it is virtual, that is, while it has no source. */
 typedef enum foley_virtual {
-    FOLEY_VIRTUAL_RUN,  /* with no source, it keeps time */
+    FOLEY_VIRTUAL_RUN,  /* it keeps time, and comes back where it would be by then */
     FOLEY_VIRTUAL_WAIT, /* it waits where it is, as dialogue should */
-    FOLEY_VIRTUAL_END
+    FOLEY_VIRTUAL_END   /* it ends */
 } foley_virtual;
 
+/* The shape of a voice's fade-in and fade-out. FOLEY_FADE_POWER keeps the loudness of a crossfade
+ * constant. */
 typedef enum foley_fade_shape { FOLEY_FADE_LINEAR, FOLEY_FADE_POWER } foley_fade_shape;
 
-/* How to play. Flags are 0 or 1. */
+/* Describes how to play a sound. One foley_sound may start any number of voices. Flags are 0 or 1. */
 typedef struct foley_sound {
     uint32_t size;
-    int32_t channel; /* 0 to 63 */
-    foley_clip clip; /* ignored by streams */
-    float gain, pitch;
-    float pan; /* 2D only: -1 is left, 1 is right */
+    int32_t channel;   /* 0 to 63 */
+    foley_clip clip;   /* the clip or variation set to play; streams ignore it */
+    float gain, pitch; /* a pitch of 2 is twice as fast and an octave up */
+    float pan;         /* only for a 2D sound: -1 is left and 1 is right */
 
-    int32_t positioned; /* otherwise it is 2D, with no falloff, doppler, air or reverb */
-    int32_t relative;   /* its vectors are in the listener's frame */
+    int32_t positioned; /* 0 makes it a 2D sound, which has no falloff, doppler, air absorption or reverb */
+    int32_t relative;   /* 1 means that the three vectors below are relative to the listener */
     foley_vec3 position;
-    foley_vec3 velocity;  /* units a second, for doppler only */
-    foley_vec3 direction; /* of its cone */
-    /* Gain is reference / (reference + rolloff * (distance - reference)), with the distance clamped to
-     * [reference, max]. `max` may be FLT_MAX or infinity. A curve replaces all three. */
+    foley_vec3 velocity;  /* in units a second; it causes doppler, but does not move the voice */
+    foley_vec3 direction; /* where the cone points; a zero vector means no cone */
+    /* The gain at a distance is reference / (reference + rolloff * (distance - reference)), with the distance
+     * clamped to [reference, max]. Air absorption and reverb also stop changing beyond `max`, or beyond the
+     * last point of a curve. `max` may be FLT_MAX or infinity, for no such limit. */
     float reference, max, rolloff;
-    float cull; /* the distance at which it has faded to silence; 0 for none */
-    foley_curve curve;
-    float cone_inner, cone_outer, cone_gain; /* degrees across, and the gain outside */
-    float occlusion, obstruction;            /* 0 to 1: muffle it with its reverb, and without */
-    float send;                              /* 0 to 1: how much of it feeds the reverb */
+    float cull;        /* the distance at which the voice has faded to silence; 0 for none */
+    foley_curve curve; /* a curve that replaces that formula; 0 for none */
+    /* A directional sound has full gain inside the inner cone, and `cone_gain` outside the outer one. The
+     * angles are in degrees, from one side of the cone to the other. */
+    float cone_inner, cone_outer, cone_gain;
+    /* Each is from 0 to 1. Occlusion, as by a wall, muffles both the direct sound and its reverb.
+     * Obstruction, as by a pillar in the same room, muffles only the direct sound. */
+    float occlusion, obstruction;
+    float send; /* how much of the voice goes into the reverb, from 0 to 1 */
 
-    int32_t priority; /* higher wins a source */
-    int32_t when_virtual;
-    int32_t paused;
-    int32_t hold; /* a paused world holds this stream, and holds this new one-shot instead of dropping it */
+    int32_t priority;     /* when sources are scarce, a voice of higher priority gets one first */
+    int32_t when_virtual; /* a foley_virtual */
+    int32_t paused;       /* 1 holds the voice where it is */
+    /* 1 makes a paused world (see foley_set_state) hold this voice. Otherwise a stream would play on, and a
+     * new one-shot would be dropped. */
+    int32_t hold;
 
-    int32_t repeat; /* times through its loop; 0 is without end */
-    int32_t fade_shape;
-    double fade;                  /* seconds of fade in */
-    double offset;                /* seconds into the sound, counting through repeats */
-    double at;                    /* the exact start, on foley_clock; negative for now */
-    foley_voice after;            /* it starts, without a gap, when this voice ends */
-    int64_t loop_start, loop_end; /* as in foley_data; both -1: the clip's own */
+    int32_t repeat;               /* how many times the voice plays its loop; 0 means without end */
+    int32_t fade_shape;           /* a foley_fade_shape */
+    double fade;                  /* the seconds of the fade-in */
+    double offset;                /* how many seconds into the sound to start, counting every repeat */
+    double at;                    /* the exact time of the start, on foley_clock; negative means now */
+    foley_voice after;            /* if this is set, the new voice starts without a gap when that one ends */
+    int64_t loop_start, loop_end; /* as in foley_data; if both are -1, the clip's own apply */
 } foley_sound;
 
-#define FOLEY_SOUND_INIT                                                                                    \
-    {                                                                                                       \
-        sizeof(foley_sound), 0, {0}, 1, 1, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 2, 60, 1, 0, {0}, 360, \
-            360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1        \
-    }
-void foley_sound_init(foley_sound *sound, size_t size);
-
-/* A game may hold 16,384 voices. Those that matter most are heard, and the rest keep time. */
+/* Starts a voice that plays `sound->clip`, and returns its handle. A voice needs no freeing: when it ends,
+ * its handle becomes stale. A game may have 16,384 voices. The daemon mixes those that matter most, and the
+ * rest are virtual. A voice that a limit or a paused world refuses still gets a handle, and ends with
+ * FOLEY_END_REFUSED. */
 foley_voice foley_play(foley *audio, const foley_sound *sound);
+
+/* Does foley_play with the sound positioned at `position`. */
 foley_voice foley_play_at(foley *audio, const foley_sound *sound, foley_vec3 position);
-/* Repeats until it is stopped, unless `repeat` is above 1. */
+
+/* Does foley_play, but the voice repeats until it is stopped. If `repeat` is above 1, it plays its loop that
+ * many times instead. */
 foley_voice foley_loop(foley *audio, const foley_sound *sound);
 
-/* One of the set of loops. This struct never grows: `sound` has the rest. */
+/* An emitter describes one loop for foley_set_loops. This struct never grows, so it has no `size`; `sound`
+ * holds all other settings. */
 typedef struct foley_emitter {
-    uint64_t key;
+    uint64_t key; /* the game's own name for the loop, such as an entity's id */
     foley_clip clip;
     foley_vec3 position, velocity;
     float gain, pitch;
     int32_t channel;
-    int32_t flat;             /* not 0: it is 2D */
-    const foley_sound *sound; /* falloff, priority and so on, read when it starts; may be NULL */
+    int32_t flat;             /* if this is not 0, the loop is a 2D sound */
+    const foley_sound *sound; /* falloff, priority and so on, read when the loop starts; may be NULL */
 } foley_emitter;
 
-#define FOLEY_EMITTER_INIT                             \
-    {                                                  \
-        0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL \
-    }
-void foley_emitter_init(foley_emitter *emitter);
-
-/* Replaces the whole set: new keys start, missing keys stop, and the others follow. A key whose clip or
- * channel changes restarts, and of duplicates the last wins. The set stays until it is replaced. A bad
- * emitter is left as it was and gives the result; the others apply. A key whose voice is stolen,
- * refused or culled starts again when there is room. The second form takes emitters `stride` bytes apart. */
+/* Says which loops should be playing, so that the game need not keep their voices' handles. The emitters
+ * replace those of the last call, and stay in force until the next. A new key starts a loop, a missing key
+ * stops one, and the other loops take on their emitters' new values.
+ *
+ * A key's loop restarts if its clip or channel changes. If a key appears twice, the last emitter wins. If a
+ * key's voice is stolen, refused or culled, the loop starts again when there is room.
+ *
+ * A bad emitter makes the call return an error and leaves that key's loop as it was, but the other emitters
+ * still apply. */
 foley_result foley_set_loops(foley *audio, const foley_emitter *emitters, size_t count);
+
+/* Does foley_set_loops for emitters that lie `stride` bytes apart, such as one inside each of the game's
+ * entities. */
 foley_result foley_set_loops_strided(foley *audio, const foley_emitter *emitters, size_t count,
                                      size_t stride);
-/* The voice that plays a key now, or 0. */
+
+/* Returns the voice that plays a key of foley_set_loops now, or the handle 0 if there is none. */
 foley_voice foley_loop_voice(foley *audio, uint64_t key);
 
-/* ---- Streams ---- `sound` may be NULL for the defaults. */
+/* ---- Streams ----
+ *
+ * A stream is a voice, so it is changed and stopped like any other, and needs no freeing. In these functions
+ * `sound` may be NULL for the defaults. */
 
-/* The daemon reads the file as it plays, so it goes on even while the game is frozen. */
+/* Starts a file stream and returns its voice. The daemon reads the data as it plays, so the sound goes on
+ * even while the game is frozen. As with foley_load, a file must stay where it is, and data that cannot be
+ * played still gets a handle; the voice then ends with FOLEY_END_FAILED. */
 foley_voice foley_stream(foley *audio, const foley_sound *sound, const foley_data *data);
+
+/* Does foley_stream for a whole sound file. */
 foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char *path);
 
-/* The library keeps the queue full from the generator, which may give fewer frames for now. */
+/* Starts a fed stream, which is one whose samples come from the game through a queue, and returns its voice.
+ * The library calls the generator to keep the queue full. A generator that has too little ready may return
+ * fewer frames, and is asked again later. */
 foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const foley_generator *generator);
 
-/* The game pushes. `queue` is 0.05 to 10 seconds, or 0 for 0.19; it is made longer if the daemon's block
- * needs that. A stream that runs short fades out, and goes on when more comes. With no daemon for a second,
- * it drains in real time. */
+/* Starts a fed stream that the game fills with foley_stream_push, and returns its voice. `queue` is the
+ * length of the queue: 0.05 to 10 seconds, or 0 for the default of 0.19. The library makes it longer if the
+ * daemon's block size needs that.
+ *
+ * If the queue runs short, the stream fades out, and it goes on when more samples come. If there has been no
+ * daemon for a second, the queue drains in real time. */
 foley_voice foley_stream_pcm(foley *audio, const foley_sound *sound, int rate, int channels, double queue);
-/* The frames that a push would take now. */
+
+/* Returns how many frames foley_stream_push would accept now. That is 0 for a stream that has ended. */
 size_t foley_stream_room(foley *audio, foley_voice stream);
-/* Returns how many frames it took. */
+
+/* Copies as many of the frames as fit into a fed stream's queue, and returns how many that was. `format` is
+ * FOLEY_S16 or FOLEY_F32. */
 size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, size_t frames,
                          foley_format format);
-/* No more will come: it finishes when its queue has played. */
+
+/* Says that no more samples will come, so the fed stream finishes when its queue has played. */
 foley_result foley_stream_end(foley *audio, foley_voice stream);
 
-/* ---- Changing voices ---- For one that has ended, these do nothing and succeed. `fade` is in seconds. */
+/* ---- Changing voices ----
+ *
+ * A voice can end at any moment, so for a voice that has ended these functions do nothing and succeed. */
 
+/* Changes the voice's gain, which is from 0 to 100. */
 foley_result foley_set_gain(foley *audio, foley_voice voice, float gain, double fade);
+
+/* Changes the voice's pitch, and with it the speed. It is from 0.001 to 100. */
 foley_result foley_set_pitch(foley *audio, foley_voice voice, float pitch, double fade);
+
+/* Moves a 2D voice between the left, at -1, and the right, at 1. */
 foley_result foley_set_pan(foley *audio, foley_voice voice, float pan, double fade);
-/* With no fade, a change is smoothed over 0.1 s. */
+
+/* Changes how much the voice is muffled; see foley_sound. With a fade of 0 the change still takes 0.1 s, so
+ * that a value that flickers from frame to frame sounds smooth. */
 foley_result foley_set_occlusion(foley *audio, foley_voice voice, float occlusion, float obstruction,
                                  double fade);
+
+/* Moves the voice, and sets its velocity for doppler. A 2D voice becomes a positioned one. */
 foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 position, foley_vec3 velocity);
+
+/* Points the voice's cone. */
 foley_result foley_set_direction(foley *audio, foley_voice voice, foley_vec3 direction);
+
+/* Holds the voice where it is, or with 0 lets it go on. */
 foley_result foley_set_paused(foley *audio, foley_voice voice, int paused);
-/* Everything from `gain` to `hold` at once. */
+
+/* Changes every field of foley_sound from `gain` to `hold` at once. The other fields have no effect. */
 foley_result foley_set_sound(foley *audio, foley_voice voice, const foley_sound *sound, double fade);
-/* 0 leaves the loop at the end of this round, to play the ending. */
+
+/* With 1, the voice repeats without end. With 0, it finishes the present pass through its loop and plays on
+ * into the ending. For a fed stream this returns FOLEY_ERROR_INVALID. */
 foley_result foley_set_looping(foley *audio, foley_voice voice, int looping);
+
+/* Jumps to `offset` seconds into the sound, counting every repeat. For a fed stream this returns
+ * FOLEY_ERROR_INVALID. */
 foley_result foley_seek(foley *audio, foley_voice voice, double offset);
 
-/* No stop clicks, even with no fade. */
+/* Fades the voice out and ends it. It does not click, even with a fade of 0. */
 foley_result foley_stop(foley *audio, foley_voice voice, double fade);
-/* Stops one voice and fades in another, at constant power. The crossfade begins when `to` starts, so `from`
- * plays on while `to` waits for its `at`, its leader, its file or the end of a pause. */
+
+/* Fades `from` out and `to` in, at constant power, and then ends `from`. The crossfade begins when `to`
+ * starts. So `from` plays on while `to` waits for its `at`, its `after`, its file or the end of a pause. */
 foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, double fade);
-/* The one-shots of a channel and of the channels within it. Loops and streams go on. */
+
+/* Stops the one-shots of a channel and of the channels within it. Loops and streams play on. */
 foley_result foley_stop_one_shots(foley *audio, int channel, double fade);
-/* Loops and streams too. */
+
+/* Stops every voice of a channel and of the channels within it, loops and streams included. */
 foley_result foley_stop_channel(foley *audio, int channel, double fade);
+
+/* Stops every voice of this connection. */
 foley_result foley_stop_all(foley *audio, double fade);
 
 typedef enum foley_voice_state {
     FOLEY_VOICE_ENDED,
-    FOLEY_VOICE_REAL,
-    FOLEY_VOICE_VIRTUAL, /* unheard, but keeping time */
+    FOLEY_VOICE_REAL,    /* it has a source, and is heard */
+    FOLEY_VOICE_VIRTUAL, /* it is not heard, but keeps time */
     FOLEY_VOICE_PAUSED,
-    FOLEY_VOICE_WAITING /* for its data, its turn or a source */
+    FOLEY_VOICE_WAITING /* it waits for its data, its time to start or a source */
 } foley_voice_state;
 
 typedef struct foley_voice_info {
     uint32_t size;
-    int32_t state;
-    double position; /* seconds into the sound */
-    double offset;   /* the same, counting through repeats */
-    double duration; /* of the sound, once through; 0 while unknown */
+    int32_t state;   /* a foley_voice_state */
+    double position; /* how many seconds into the sound the voice is */
+    double offset;   /* the same, but counting every repeat */
+    double duration; /* the length of the sound with no repeats; 0 while it is unknown */
 } foley_voice_info;
 
-#define FOLEY_VOICE_INFO_INIT                \
-    {                                        \
-        sizeof(foley_voice_info), 0, 0, 0, 0 \
-    }
-void foley_voice_info_init(foley_voice_info *info, size_t size);
-
-/* With no round trip, and within 5 ms of the daemon's own. `info` may be NULL. */
+/* Returns the voice's state, which is FOLEY_VOICE_ENDED for a stale handle, and fills in the caller's `info`
+ * unless that is NULL. The library answers without asking the daemon, and its position is within 5 ms of the
+ * daemon's. */
 foley_voice_state foley_get_voice(foley *audio, foley_voice voice, foley_voice_info *info);
 
 /* ---- The listener and the room ---- */
 
+/* The listener is the place in the game's world from which positioned voices are heard. */
 typedef struct foley_listener {
     uint32_t size;
-    foley_vec3 position, forward, up, velocity;
-    float metres_per_unit; /* affects only air, reverb and doppler */
-    float air, doppler;    /* their strengths: 0 to 10 */
+    foley_vec3 position, forward, up, velocity; /* `forward` and `up` must not be zero or parallel */
+    float metres_per_unit;                      /* it affects only air absorption, reverb and doppler */
+    float air, doppler;                         /* the strengths of air absorption and doppler, 0 to 10 */
 } foley_listener;
 
-#define FOLEY_LISTENER_INIT                                                          \
-    {                                                                                \
-        sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1 \
-    }
-void foley_listener_init(foley_listener *listener, size_t size);
+/* Replaces the listener. Until a game calls this, its listener is FOLEY_LISTENER_INIT. */
 foley_result foley_set_listener(foley *audio, const foley_listener *listener);
 
-/* A preset, and any of EFX's 13 parameters in place of its own. -1 keeps the preset's. */
+/* A reverb is a preset with any of its 13 parameters replaced. A parameter of -1 keeps the preset's value.
+ * The parameters are those of EFX, OpenAL's effects extension. The section on `reverb` in docs/protocol.md
+ * explains them and lists the presets. */
 typedef struct foley_reverb {
     uint32_t size;
     int32_t decay_hf_limit;
-    const char *preset; /* "forest", "cave", "plain", "room" and so on; NULL is "generic" */
+    const char *preset; /* "forest", "cave", "plain", "room" and so on; NULL means "generic" */
     float density, diffusion, gain, gain_hf, decay_time, decay_hf_ratio, reflections_gain, reflections_delay;
     float late_reverb_gain, late_reverb_delay, air_absorption_gain_hf, room_rolloff_factor;
 } foley_reverb;
 
-#define FOLEY_REVERB_INIT                                                              \
-    {                                                                                  \
-        sizeof(foley_reverb), -1, NULL, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1 \
-    }
-void foley_reverb_init(foley_reverb *reverb, size_t size);
-
-/* Crossfades, and lets the old tail ring out. NULL, or the preset "off", turns it off. */
+/* Crossfades to a new reverb for the game's positioned voices, and lets the old one's tail ring out. A NULL
+ * `reverb`, or the preset "off", turns the reverb off. */
 foley_result foley_set_reverb(foley *audio, const foley_reverb *reverb, double fade);
+
+/* Does foley_set_reverb with an unchanged preset. NULL turns the reverb off. */
 foley_result foley_set_reverb_preset(foley *audio, const char *preset, double fade);
 
+/* HRTF is 3D sound for headphones. FOLEY_HRTF_AUTO turns it on when the device is detected as headphones. */
 typedef enum foley_hrtf { FOLEY_HRTF_AUTO, FOLEY_HRTF_ON, FOLEY_HRTF_OFF } foley_hrtf;
 
-/* A wish. It holds while the operator's setting is auto, and until another client wishes otherwise. */
+/* Asks for an HRTF mode. All games share one mode, so FOLEY_OK does not mean that the mode has changed. The
+ * request counts only while the operator's setting is auto, and until another game asks for something
+ * else. */
 foley_result foley_set_hrtf(foley *audio, foley_hrtf mode);
 
-/* ---- Channels and the mix ---- Channels 0 to 63 are always there. */
+/* ---- Channels and the mix ----
+ *
+ * Each game has channels 0 to 63, which need no creating or freeing. A channel may lie within another, and
+ * then its gain, pitch and low-pass multiply with those of that parent. */
 
+/* Names a channel, for foleyctl to show. */
 foley_result foley_set_channel_name(foley *audio, int channel, const char *name);
-/* Makes it part of another, or with -1 of none. */
+
+/* Puts the channel within `parent`, or with -1 within none. It fails if the channel would lie within
+ * itself. */
 foley_result foley_set_channel_parent(foley *audio, int channel, int parent);
+
+/* Sets a factor on the gain of the channel's voices. */
 foley_result foley_set_channel_gain(foley *audio, int channel, float gain, double fade);
+
+/* Sets a factor on the pitch of the channel's voices, as for slow motion. */
 foley_result foley_set_channel_pitch(foley *audio, int channel, float pitch, double fade);
-/* The gain at 5 kHz: 1 is open, and 0.05 is under water. */
+
+/* Muffles the channel's voices with a low-pass filter. `gain` is the filter's gain at 5 kHz: 1 means no
+ * filtering, and 0.05 sounds like being under water. */
 foley_result foley_set_channel_lowpass(foley *audio, int channel, float gain, double fade);
+
+/* Holds all the channel's voices, streams included, or with 0 lets them go on. */
 foley_result foley_set_channel_paused(foley *audio, int channel, int paused);
-/* 0 lets it, and the channels within it, go on in a paused world. */
+
+/* With 0, this channel and the channels within it play on in a paused world, as a menu's sounds should. Every
+ * channel starts as pausable. */
 foley_result foley_set_channel_pausable(foley *audio, int channel, int pausable);
 
 typedef struct foley_channel_gain {
@@ -501,34 +607,87 @@ typedef struct foley_channel_gain {
     float factor;
 } foley_channel_gain;
 
-/* The mix state, such as playing, paused or in a menu: factors on some channels, with 1 for the rest, and
- * whether the world is paused. That holds one-shots and loops, puts off the scheduled starts among them, and
- * drops new one-shots. */
+/* Sets the mix state for a mode of the game, such as playing or being in a menu. Each call replaces the last.
+ *
+ * `gains` lists `count` channels with an extra factor on the gain of each, and all other channels get 1. The
+ * channels' own gains are untouched, so a player's volume settings are kept.
+ *
+ * `paused` pauses the game's world. A paused world holds one-shots and loops where they are, postpones their
+ * scheduled starts, and drops new one-shots. Streams play on unless they set `hold`. */
 foley_result foley_set_state(foley *audio, int paused, const foley_channel_gain *gains, size_t count,
                              double fade);
 
+/* Which playing voice is ended to make room when a limit is reached. FOLEY_STEAL_NONE refuses the new voice
+ * instead. */
 typedef enum foley_steal { FOLEY_STEAL_NONE, FOLEY_STEAL_OLDEST, FOLEY_STEAL_QUIETEST } foley_steal;
 
-/* At most so many voices at once (up to 1,024; 0 for any number), and so many seconds between starts.
- * FOLEY_STEAL_NONE refuses the new voice. A voice that is scheduled, or follows another, counts from its
- * start. */
+/* Limits a clip or variation set to `instances` voices at once, with at least `interval` seconds between
+ * starts. `instances` may be up to 1,024, and 0 allows any number. A voice that has `at` or `after` counts
+ * from when it starts. For a stale handle it returns FOLEY_ERROR_NOT_FOUND. */
 foley_result foley_limit_clip(foley *audio, foley_clip clip, int instances, foley_steal steal,
                               double interval);
+
+/* Does the same as foley_limit_clip for the voices of a channel and of the channels within it. */
 foley_result foley_limit_channel(foley *audio, int channel, int instances, foley_steal steal,
                                  double interval);
 
-/* While `by` sounds, `channel` is lowered to `gain`. A gain of 1 removes the rule. There may be 16. */
+/* Sets a ducking rule: while the channel `by` sounds, `channel` is lowered by the factor `gain`. It takes
+ * `attack` seconds to go down and `release` seconds to come back. A gain of 1 removes the rule. A game may
+ * have 16 rules, and one more gives FOLEY_ERROR_QUOTA. */
 foley_result foley_duck(foley *audio, int channel, int by, float gain, float attack, float release);
 
-/* ---- Waiting ---- Each calls foley_update until it is done or `timeout` has passed; negative is never. */
+/* ---- Waiting ----
+ *
+ * Each of these does the work of foley_update until what it waits for has happened, and then returns
+ * FOLEY_OK. After `timeout` seconds it returns FOLEY_ERROR_TIMEOUT. A negative timeout waits for ever. */
 
+/* Waits until the library is connected to a daemon. */
 foley_result foley_wait_connected(foley *audio, double timeout);
-/* Until the daemon has taken everything so far, and each clip has loaded or failed. */
+
+/* Waits until the daemon has accepted every change so far, and each clip has loaded or failed. */
 foley_result foley_wait_loaded(foley *audio, double timeout);
-/* Until the voice has ended. */
+
+/* Waits until the voice has ended. */
 foley_result foley_wait_voice(foley *audio, foley_voice voice, double timeout);
-/* For tests, with foleyd --clock manual: until so many more frames are in its output. */
+
+/* For tests: makes a daemon that runs with --clock manual mix `frames` more frames, and waits until they are
+ * in its output. On the real clock it returns FOLEY_ERROR_STATE. */
 foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
+
+/* ---- Defaults ---- */
+
+/* Each macro is the initialiser of the struct of the same name, as in `foley_sound s = FOLEY_SOUND_INIT;`. */
+/* clang-format off */
+#define FOLEY_OPTIONS_INIT {sizeof(foley_options), 0, NULL}
+#define FOLEY_STATUS_INIT {sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, ""}
+#define FOLEY_EVENT_INIT {sizeof(foley_event), 0, {0}, {0}, 0, 0, 0, 0, 0, {0}}
+#define FOLEY_DATA_INIT {sizeof(foley_data), FOLEY_ENCODED, NULL, NULL, 0, 0, 0, 0, -1, -1, NULL}
+#define FOLEY_GENERATOR_INIT {sizeof(foley_generator), 48000, 2, 0.19f, NULL, NULL, NULL}
+#define FOLEY_VARIATIONS_INIT {sizeof(foley_variations), 0, NULL, 1, 1, 1, 1, 0}
+#define FOLEY_CLIP_INFO_INIT {sizeof(foley_clip_info), 0, 0, 0, 0, 0, 0, 0}
+#define FOLEY_SOUND_INIT \
+    {sizeof(foley_sound), 0, {0}, 1, 1, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 2, 60, 1, 0, {0}, 360, \
+     360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1}
+#define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
+#define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
+#define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1}
+#define FOLEY_REVERB_INIT {sizeof(foley_reverb), -1, NULL, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
+/* clang-format on */
+
+/* For languages that cannot use C macros, these write the same defaults into the caller's struct. `size` is
+ * the size of the caller's own definition of that struct. */
+void foley_options_init(foley_options *options, size_t size);
+void foley_status_init(foley_status *status, size_t size);
+void foley_event_init(foley_event *event, size_t size);
+void foley_data_init(foley_data *data, size_t size);
+void foley_generator_init(foley_generator *generator, size_t size);
+void foley_variations_init(foley_variations *variations, size_t size);
+void foley_clip_info_init(foley_clip_info *info, size_t size);
+void foley_sound_init(foley_sound *sound, size_t size);
+void foley_emitter_init(foley_emitter *emitter);
+void foley_voice_info_init(foley_voice_info *info, size_t size);
+void foley_listener_init(foley_listener *listener, size_t size);
+void foley_reverb_init(foley_reverb *reverb, size_t size);
 
 #if defined(__GNUC__)
 #pragma GCC visibility pop
