@@ -1,5 +1,6 @@
-/* Copies the protocol page up to its marker, and writes the rest from the tables. With --facts it writes
- * instead one line for each thing that a client may rely on. */
+/* Generates docs/protocol.md. It copies the page from standard input up to the marker, and writes the
+ * reference that follows from the tables in protocol/. With --facts it instead writes one line for each thing
+ * that a client may rely on, which the tests compare with earlier releases. */
 #include "protocol/wire/messages.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-# make install, make uninstall    with PREFIX, LIBDIR and DESTDIR
-# make dist, make deb             a tarball and a Debian package, in build/
+# make install, make uninstall    install or remove everything; both take PREFIX, LIBDIR and DESTDIR
+# make dist, make deb             make a source tarball or a Debian package, in build/
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -7,7 +7,7 @@ BINDIR ?= $(PREFIX)/bin
 
 .PHONY: install uninstall dist deb
 
-# MODE:SOURCE:DESTINATION. A source that ends in .in has the places filled in.
+# Each entry is MODE:SOURCE:DESTINATION. In a source that ends in .in, FILL_IN replaces @PREFIX@ and the like.
 INSTALLED = \
 	755:$(B)/foleyd:$(BINDIR)/foleyd \
 	755:$(B)/foleyctl:$(BINDIR)/foleyctl \

@@ -1,5 +1,6 @@
-/* A game's own audio test: is a sound on the left louder on the left? On the manual clock it needs no sound
- * card, takes no real time, and gives the same samples on every run.
+/* Shows how a game can test its own sound. It checks that a sound on the listener's left is louder in the
+ * left speaker. With --clock manual the daemon mixes only when asked, so the test needs no sound card, takes
+ * no real time, and gives the same samples on every run.
  *
  *     foleyd --clock manual --output file:mix.wav &
  *     audio_check mix.wav
@@ -17,7 +18,8 @@ int main(int argc, char **argv)
         beep[i] = (float)(0.5 * sin(2 * M_PI * 440 * i / RATE));
 
     foley *audio = foley_open("audio check", NULL);
-    foley_wait_connected(audio, 10); /* until then the library keeps real time */
+    /* Connect before playing, because the library follows real time until it knows of the manual clock. */
+    foley_wait_connected(audio, 10);
     foley_sound sound = FOLEY_SOUND_INIT;
     sound.clip = foley_load_pcm(audio, beep, FRAMES, FOLEY_F32, RATE, 1);
     foley_play_at(audio, &sound, (foley_vec3){-3, 0, 0});

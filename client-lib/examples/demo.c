@@ -1,5 +1,6 @@
-/* A twelve-second game: music, an engine that circles the player, shots, and a walk from a forest into a
- * cave. It has no code for a restart of the daemon; it only prints how long one took. */
+/* A twelve-second scene with music, an engine that circles the player, shots, and a walk from a forest into a
+ * cave. demo.sh kills the daemon in the middle of it. This program needs no code to recover from that; it
+ * only prints how long the daemon was away. */
 #include <foley.h>
 #include <math.h>
 #include <stdio.h>
@@ -40,8 +41,8 @@ static size_t shot(void *user, float *samples, size_t frames)
     return frames;
 }
 
-static foley_clip synthesised(foley *audio, uint64_t key, size_t (*generate)(void *, float *, size_t),
-                              float seconds)
+static foley_clip synthesised_clip(foley *audio, uint64_t key, size_t (*generate)(void *, float *, size_t),
+                                   float seconds)
 {
     foley_generator generator = {sizeof generator, RATE, 1, seconds, generate, NULL, NULL};
     return foley_load_keyed(audio, key, &generator);
@@ -56,30 +57,30 @@ static void play_frame(foley *audio, int frame)
     foley_set_listener(audio, &player);
     foley_set_reverb_preset(audio, player.position.z > -10 ? "forest" : "cave", 1);
 
-    foley_emitter drone = FOLEY_EMITTER_INIT;
-    drone.clip = synthesised(audio, ENGINE, engine, 1);
-    drone.channel = EFFECTS;
-    drone.position = (foley_vec3){8 + 10 * cosf(angle), 1, player.position.z + 10 * sinf(angle)};
-    drone.velocity = (foley_vec3){-30 * sinf(angle), 0, player.velocity.z + 30 * cosf(angle)};
-    foley_set_loops(audio, &drone, 1);
+    foley_emitter emitter = FOLEY_EMITTER_INIT;
+    emitter.clip = synthesised_clip(audio, ENGINE, engine, 1);
+    emitter.channel = EFFECTS;
+    emitter.position = (foley_vec3){8 + 10 * cosf(angle), 1, player.position.z + 10 * sinf(angle)};
+    emitter.velocity = (foley_vec3){-30 * sinf(angle), 0, player.velocity.z + 30 * cosf(angle)};
+    foley_set_loops(audio, &emitter, 1);
 
     if (frame % 90 == 30) {
-        foley_sound bang = FOLEY_SOUND_INIT;
-        bang.clip = synthesised(audio, SHOT, shot, 0.2f);
-        bang.channel = EFFECTS;
-        foley_play_at(audio, &bang, (foley_vec3){frame % 180 == 30 ? -4 : 4, 0, player.position.z - 2});
+        foley_sound sound = FOLEY_SOUND_INIT;
+        sound.clip = synthesised_clip(audio, SHOT, shot, 0.2f);
+        sound.channel = EFFECTS;
+        foley_play_at(audio, &sound, (foley_vec3){frame % 180 == 30 ? -4 : 4, 0, player.position.z - 2});
     }
 }
 
-static void report_events(foley *audio, double *gone_at)
+static void report_events(foley *audio, double *disconnected_at)
 {
     foley_event event = FOLEY_EVENT_INIT;
     while (foley_poll_event(audio, &event)) {
         if (event.type == FOLEY_EVENT_DISCONNECTED)
-            *gone_at = foley_clock(audio);
-        if (event.type == FOLEY_EVENT_CONNECTED && *gone_at > 0)
+            *disconnected_at = foley_clock(audio);
+        if (event.type == FOLEY_EVENT_CONNECTED && *disconnected_at > 0)
             printf("The game was without a daemon for %.0f ms, and plays on.\n",
-                   (foley_clock(audio) - *gone_at) * 1000);
+                   (foley_clock(audio) - *disconnected_at) * 1000);
         if (event.type == FOLEY_EVENT_ERROR)
             printf("%s\n", event.message);
     }
@@ -92,16 +93,16 @@ int main(void)
     foley_set_channel_name(audio, MUSIC, "music");
     foley_set_channel_name(audio, EFFECTS, "effects");
     long music_frame = 0;
-    foley_generator tune = FOLEY_GENERATOR_INIT;
-    tune.generate = music;
-    tune.user = &music_frame;
-    foley_stream_generator(audio, NULL, &tune);
+    foley_generator generator = FOLEY_GENERATOR_INIT;
+    generator.generate = music;
+    generator.user = &music_frame;
+    foley_stream_generator(audio, NULL, &generator);
 
-    double gone_at = 0;
+    double disconnected_at = 0;
     for (int frame = 0; frame < SECONDS * FRAMES_A_SECOND; frame++) {
         play_frame(audio, frame);
         foley_update(audio);
-        report_events(audio, &gone_at);
+        report_events(audio, &disconnected_at);
         nanosleep(&(struct timespec){0, 1000000000 / FRAMES_A_SECOND}, NULL);
     }
     foley_close(audio);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Plays the demo on a daemon of its own, kills that in mid-scene, and starts another. With no sound device it
-# writes a WAV file instead. Beside the game, foleyctl plays the Ogg files of $FOLEY_SOUNDS, if there are any.
+# Plays demo.c on a private daemon. In the middle of the scene it kills that daemon and starts another, to show that
+# the game plays on. If there is no sound device, it records the scene to a WAV file instead. If the folder
+# $FOLEY_SOUNDS has Ogg files, foleyctl plays them as a second client. Usage: demo.sh [BUILD_FOLDER]
 set -u
 build=${1:-build}
 folder=$(mktemp -d)

@@ -1,5 +1,5 @@
-/* A stream that is computed as it plays: three seconds of a siren. The library's thread asks for it, so it
- * goes on whatever the game is doing. */
+/* Plays three seconds of a siren that is computed as it plays. The library's own thread calls the generator,
+ * so the sound goes on whatever the rest of the program is doing. */
 #include <foley.h>
 #include <math.h>
 
@@ -9,7 +9,7 @@ struct siren {
     double time, phase;
 };
 
-static size_t wail(void *user, float *samples, size_t frames)
+static size_t generate_siren(void *user, float *samples, size_t frames)
 {
     struct siren *siren = user;
     for (size_t i = 0; i < frames; i++) {
@@ -30,7 +30,7 @@ int main(void)
     foley_generator generator = FOLEY_GENERATOR_INIT;
     generator.rate = RATE;
     generator.channels = 1;
-    generator.generate = wail;
+    generator.generate = generate_siren;
     generator.user = &siren;
     foley_voice voice = foley_stream_generator(audio, NULL, &generator);
 

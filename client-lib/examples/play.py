@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays a file through foleyd with only the msgpack package. Usage: play.py FILE"""
+"""Plays a file through foleyd without libfoley, using only the msgpack package. Usage: play.py FILE"""
 
 import os
 import socket
@@ -16,6 +16,7 @@ def main(path: str) -> int:
         socket.send_fds(daemon, [msgpack.packb([2, method, [args]])], fds)
 
     notify("hello", {"name": "play.py", "events": True})
+    # The daemon opens no path for a client, so the message carries the open file's descriptor.
     with open(path, "rb") as sound:
         notify("clip", {"clip": 1, "fd": True}, sound.fileno())
     notify("play", {"voice": 1, "clip": 1, "position": [2, 0, -1]})

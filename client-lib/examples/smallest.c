@@ -1,4 +1,5 @@
-/* The smallest game: one sound, a little to the left. Usage: smallest FILE */
+/* The smallest program that makes a sound. It plays one file a little to the listener's left. Usage: smallest
+ * FILE */
 #include <foley.h>
 #include <stdio.h>
 
@@ -8,7 +9,8 @@ int main(int argc, char **argv)
     foley_sound shot = FOLEY_SOUND_INIT;
     shot.clip = foley_load_file(audio, argc > 1 ? argv[1] : "shot.ogg");
     foley_vec3 left = {-2, 0, -1};
-    foley_wait_voice(audio, foley_play_at(audio, &shot, left), 10); /* a game calls foley_update each frame */
+    /* This waits up to 10 s for the sound to end. A game would call foley_update each frame instead. */
+    foley_wait_voice(audio, foley_play_at(audio, &shot, left), 10);
 
     foley_event event = FOLEY_EVENT_INIT;
     while (foley_poll_event(audio, &event))

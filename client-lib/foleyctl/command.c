@@ -11,10 +11,10 @@ enum { RETRY_US = 20000 };
 
 static volatile sig_atomic_t interrupted;
 
-static void say(const char *ending, const char *format, va_list arguments)
+static void print_message(const char *ending, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
-static void say(const char *ending, const char *format, va_list arguments)
+static void print_message(const char *ending, const char *format, va_list arguments)
 {
     char raw[1024], text[2048];
     vsnprintf(raw, sizeof raw, format, arguments);
@@ -23,27 +23,27 @@ static void say(const char *ending, const char *format, va_list arguments)
     fprintf(stderr, "foleyctl: %s%s\n", text, ending);
 }
 
-int complain(const char *format, ...)
+int report_error(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("", format, arguments);
+    print_message("", format, arguments);
     va_end(arguments);
     return 1;
 }
 
-int complain_of_usage(const char *format, ...)
+int report_usage_error(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("; see \"foleyctl --help\"", format, arguments);
+    print_message("; see \"foleyctl --help\"", format, arguments);
     va_end(arguments);
     return EXIT_USAGE;
 }
 
-int complain_of_session(const struct invocation *invocation)
+int report_session_error(const struct invocation *invocation)
 {
-    return complain("%s", invocation->session.fault.message);
+    return report_error("%s", invocation->session.fault.message);
 }
 
 static void on_interrupt(int number)

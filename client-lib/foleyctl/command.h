@@ -1,11 +1,12 @@
-/* What foleyctl's commands share. Each returns the exit status. */
+/* Declares foleyctl's commands and the helpers that they share. Each command returns the program's exit
+ * status. Only the main thread may call these functions. */
 #pragma once
 
 #include "client-lib/foleyctl/session.h"
 
 enum { EXIT_USAGE = 2 };
 
-/* X(name, whether it has an argument) */
+/* Each row is X(the option's name, whether it takes an argument). */
 #define FLAGS(X)     \
     X(json, false)   \
     X(check, false)  \
@@ -19,23 +20,28 @@ enum { EXIT_USAGE = 2 };
 enum flag { FLAGS(X) FLAG_COUNT };
 #undef X
 
+/* The parsed command line, and the connection that its command uses. */
 struct invocation {
-    const char *flags[FLAG_COUNT]; /* NULL when not given */
-    char **words;
+    const char
+        *flags[FLAG_COUNT]; /* each option's argument, "" if it takes none, or NULL if it was not given */
+    char **words;           /* the arguments after the command's name that are not options */
     int word_count;
-    struct session session; /* open, for the commands that ask for one */
+    struct session session; /* already open, if the command's row in main.c has needs_session */
 };
 
-/* Print "foleyctl: ..." as text, and return 1 and EXIT_USAGE. */
-int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int complain_of_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int complain_of_session(const struct invocation *invocation);
+/* These print "foleyctl: " and a message on standard error, with any control characters made harmless. They
+ * return the exit status: EXIT_USAGE for a usage error, and otherwise 1. */
+int report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int report_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int report_session_error(const struct invocation *invocation);
 
-/* From now on SIGINT and SIGTERM only make this true, and interrupt whatever waits. */
+/* After this call, SIGINT, SIGTERM and SIGHUP no longer end the program. They make is_interrupted true, and
+ * cut short any system call that is waiting. */
 void catch_interrupts(void);
 bool is_interrupted(void);
 
-/* Opens the session again, trying until the time is up or the user interrupts. */
+/* Closes the session and opens it again. It keeps trying until the timeout has passed or the user interrupts,
+ * and then returns false. */
 bool reconnect(struct invocation *invocation, double timeout_s);
 
 int command_status(struct invocation *invocation);

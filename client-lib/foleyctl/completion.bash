@@ -25,7 +25,7 @@ _foleyctl()
     voices:* | monitor:* | volume:* | mute:* | unmute:*)
         mapfile -t choices < <("$1" "${socket[@]}" clients --json 2>/dev/null | sed -n 's/^    "name": "\(.*\)",$/\1/p') ;;
     esac
-    # Names come from other programs, so they are quoted and never expanded.
+    # Names come from other programs, so they are quoted to keep the shell from expanding them.
     COMPREPLY=()
     for i in "${choices[@]}"; do
         [[ $i != "$word"* ]] || COMPREPLY+=("$(printf %q "$i")")

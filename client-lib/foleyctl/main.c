@@ -1,3 +1,4 @@
+/* Parses foleyctl's command line, and runs the command that it names. */
 #include "client-lib/foleyctl/command.h"
 
 #include <getopt.h>
@@ -69,7 +70,8 @@ static int help(void)
     return 0;
 }
 
-/* Words are gathered at the front of argv. One like -6dB is a word, and not a flag. */
+/* Reads the options, and gathers the other arguments at the front of argv. An argument with a single dash,
+ * such as -6dB, is not an option, except for -h. Returns 0, or the exit status after a mistake. */
 static int parse(struct invocation *invocation, int argc, char **argv)
 {
     invocation->words = argv;
@@ -86,7 +88,7 @@ static int parse(struct invocation *invocation, int argc, char **argv)
         } else {
             int flag = getopt_long(argc, argv, "+:", options, NULL);
             if (flag >= FLAG_COUNT)
-                return complain_of_usage(flag == ':' ? "%s needs a value" : "there is no option %s", word);
+                return report_usage_error(flag == ':' ? "%s needs a value" : "there is no option %s", word);
             invocation->flags[flag] = optarg ? optarg : "";
         }
     }
@@ -97,13 +99,13 @@ static int run(const struct command *command, struct invocation *invocation)
 {
     for (int flag = 0; flag < FLAG_socket; flag++)
         if (invocation->flags[flag] && !(command->flags & 1U << flag))
-            return complain_of_usage("%s has no option --%s", command->name, options[flag].name);
+            return report_usage_error("%s has no option --%s", command->name, options[flag].name);
     if (invocation->word_count < command->least_words || invocation->word_count > command->most_words)
-        return complain_of_usage("usage: foleyctl %s %s", command->name, command->usage);
+        return report_usage_error("usage: foleyctl %s %s", command->name, command->usage);
     bool ready = !command->needs_session || reconnect(invocation, 0);
-    int status = ready ? command->run(invocation) : complain_of_session(invocation);
+    int status = ready ? command->run(invocation) : report_session_error(invocation);
     session_close(&invocation->session);
-    return fflush(stdout) == 0 ? status : complain("cannot write the output");
+    return fflush(stdout) == 0 ? status : report_error("cannot write the output");
 }
 
 int main(int argc, char **argv)
@@ -118,11 +120,11 @@ int main(int argc, char **argv)
     if (invocation.flags[FLAG_help] || (invocation.word_count && strcmp(invocation.words[0], "help") == 0))
         return help();
     if (!invocation.word_count)
-        return complain_of_usage("give a command, such as status or play");
+        return report_usage_error("give a command, such as status or play");
     const char *name = *invocation.words++;
     invocation.word_count--;
     for (int i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(commands[i].name, name) == 0)
             return run(&commands[i], &invocation);
-    return complain_of_usage("there is no command \"%s\"", name);
+    return report_usage_error("there is no command \"%s\"", name);
 }

@@ -1,4 +1,5 @@
-/* The commands that make sound. They use libfoley as a game does, and so live through a restart. */
+/* The commands `play` and `test`. They use libfoley as a game does, so they play on through a restart of the
+ * daemon. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "foley.h"
@@ -22,17 +23,17 @@ static foley *open_audio(const struct invocation *invocation)
     foley *audio =
         foley_open(invocation->flags[FLAG_name] ? invocation->flags[FLAG_name] : "foleyctl", &options);
     if (!audio) {
-        complain("%s", foley_last_error());
+        report_error("%s", foley_last_error());
         return NULL;
     }
-    /* With no daemon at all there is nothing to wait for. */
+    /* If nothing listens on the socket, fail at once instead of waiting for the timeout. */
     struct session probe;
     bool listens = session_connect(&probe, options.socket);
     session_close(&probe);
     bool connected = listens && foley_wait_connected(audio, TIMEOUT_S) == FOLEY_OK;
     foley_get_status(audio, &status);
     if (*status.problem)
-        complain("%s%s", connected ? "warning: " : "", status.problem);
+        report_error("%s%s", connected ? "warning: " : "", status.problem);
     if (connected)
         return audio;
     foley_close(audio);
@@ -49,13 +50,13 @@ static void show_progress(foley *audio, foley_voice voice, const char *name)
             show_time(info.position).text, show_time(info.duration).text);
 }
 
-/* Returns the exit status. */
-static int see_out(foley *audio, foley_voice voice, const char *path)
+/* Shows the voice's progress until it ends or the user interrupts. Returns the exit status. */
+static int wait_for_voice(foley *audio, foley_voice voice, const char *path)
 {
     name_text name;
     text_copy(name, sizeof name, basename(path), strlen(basename(path)));
     if (!voice.id)
-        return complain("%s: %s", path, foley_last_error());
+        return report_error("%s: %s", path, foley_last_error());
     bool shows = isatty(STDERR_FILENO);
     for (foley_event event = FOLEY_EVENT_INIT; !is_interrupted();) {
         foley_wait_voice(audio, voice, SHOW_EVERY_S);
@@ -63,11 +64,11 @@ static int see_out(foley *audio, foley_voice voice, const char *path)
             fputs("\r\033[K", stderr);
         while (foley_poll_event(audio, &event)) {
             if (event.type == FOLEY_EVENT_LOADED && *event.message)
-                complain("warning: %s", event.message);
+                report_error("warning: %s", event.message);
             if (event.type == FOLEY_EVENT_ENDED && event.voice.id == voice.id)
                 return event.reason == FOLEY_END_FINISHED
                            ? 0
-                           : complain("%s", *event.message ? event.message : "it was cut short");
+                           : report_error("%s", *event.message ? event.message : "it was cut short");
         }
         if (shows)
             show_progress(audio, voice, name);
@@ -81,11 +82,12 @@ static bool read_input(struct buffer *bytes)
 {
     for (ssize_t size = 1; size; bytes->end += (size_t)size) {
         if (bytes->end > MAX_PIPED_BYTES || !buffer_reserve(bytes, READ_BYTES))
-            return !complain("standard input: it is too long to hold; save it to a file, and use --stream");
+            return !report_error(
+                "standard input: it is too long to hold; save it to a file, and use --stream");
         if ((size = read(STDIN_FILENO, bytes->data + bytes->end, READ_BYTES)) < 0)
-            return !complain("standard input: %s", strerror(errno));
+            return !report_error("standard input: %s", strerror(errno));
     }
-    return bytes->end || !complain("standard input: it is empty");
+    return bytes->end || !report_error("standard input: it is empty");
 }
 
 static int play_file(foley *audio, foley_sound sound, bool streams, const char *path, struct buffer *input)
@@ -101,10 +103,10 @@ static int play_file(foley *audio, foley_sound sound, bool streams, const char *
         return 1;
     }
     if (streams)
-        return see_out(audio, foley_stream(audio, &sound, &data), path);
+        return wait_for_voice(audio, foley_stream(audio, &sound, &data), path);
     if (!(sound.clip = foley_load(audio, &data)).id)
-        return complain("%s: %s", path, foley_last_error());
-    int result = see_out(audio, foley_play(audio, &sound), path);
+        return report_error("%s: %s", path, foley_last_error());
+    int result = wait_for_voice(audio, foley_play(audio, &sound), path);
     foley_unload(audio, sound.clip);
     return result;
 }
@@ -126,12 +128,12 @@ static int read_sound(const char *const *flags, foley_sound *sound)
     struct fault fault;
     float at[3] = {0};
     if (flags[FLAG_gain] && !volume_parse(flags[FLAG_gain], &sound->gain, &fault))
-        return complain_of_usage("--gain: %s", fault.message);
+        return report_usage_error("--gain: %s", fault.message);
     if (flags[FLAG_pitch] && !read_numbers(flags[FLAG_pitch], &sound->pitch, 1, 0.001, 100))
-        return complain_of_usage("--pitch: \"%s\" is not a number from 0.001 to 100", flags[FLAG_pitch]);
+        return report_usage_error("--pitch: \"%s\" is not a number from 0.001 to 100", flags[FLAG_pitch]);
     if (flags[FLAG_position] && !read_numbers(flags[FLAG_position], at, 3, -1e9, 1e9))
-        return complain_of_usage("--position: \"%s\" is not three numbers, such as -3,0,1.5",
-                                 flags[FLAG_position]);
+        return report_usage_error("--position: \"%s\" is not three numbers, such as -3,0,1.5",
+                                  flags[FLAG_position]);
     sound->positioned = flags[FLAG_position] != NULL;
     sound->position = (foley_vec3){at[0], at[1], at[2]};
     return 0;
@@ -145,7 +147,7 @@ int command_play(struct invocation *invocation)
     if (!audio)
         return result ? result : 1;
     catch_interrupts();
-    /* One file loops without a seam; several repeat as a list. */
+    /* With --loop, the daemon loops a single file without a gap. Several files are repeated as a list. */
     bool loops = invocation->flags[FLAG_loop];
     sound.repeat = !(loops && invocation->word_count == 1);
     struct buffer input = {0};
@@ -167,16 +169,16 @@ static size_t render_tone(void *user, float *samples, size_t frames)
 {
     const struct tone *tone = user;
     for (size_t i = 0; i < frames; i++) {
-        double swell = MIN(sin(M_PI * (double)i / (double)frames) * 4, 1);
+        double envelope = MIN(sin(M_PI * (double)i / (double)frames) * 4, 1);
         samples[i * (size_t)tone->channels + (size_t)tone->channel] =
-            (float)(0.25 * swell * sin(2 * M_PI * tone->hz * (double)i / TONE_RATE));
+            (float)(0.25 * envelope * sin(2 * M_PI * tone->hz * (double)i / TONE_RATE));
     }
     return frames;
 }
 
 int command_test(struct invocation *invocation)
 {
-    /* Clockwise, each with its place in a frame. */
+    /* The speakers in clockwise order, each with the index of its sample in a frame. */
     static const struct {
         const char *name;
         int channel;
@@ -197,7 +199,7 @@ int command_test(struct invocation *invocation)
                                      render_tone,      NULL,      &tone};
         foley_sound sound = FOLEY_SOUND_INIT;
         sound.clip = foley_load_keyed(audio, i, &generator);
-        result = see_out(audio, foley_play(audio, &sound), speakers[i].name);
+        result = wait_for_voice(audio, foley_play(audio, &sound), speakers[i].name);
     }
     foley_close(audio);
     return result;

@@ -1,4 +1,4 @@
-/* Writes the final mix to a file while it plays on. */
+/* The command `record`, which writes the daemon's final mix to a file while the sound plays on. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "client-lib/foleyctl/sound_file.h"
@@ -22,7 +22,7 @@ struct recording {
     double shown_s;
 };
 
-/* NULL bytes are silence. */
+/* Adds frames to the file, up to the length that was asked for. If `bytes` is NULL, it adds silence. */
 static bool append(struct recording *recording, const char *bytes, int64_t frames)
 {
     float samples[STEP_SAMPLES] = {0};
@@ -55,12 +55,12 @@ static void show_progress(struct recording *recording)
     recording->shown_s = monotonic_s();
 }
 
-static bool take_mix(struct recording *recording, const json_t *mix)
+static bool append_mix_event(struct recording *recording, const json_t *mix)
 {
     const json_t *data = json_at(mix, "data");
     int64_t missed = (int64_t)number_at(mix, "missed");
     if (missed)
-        complain("%.2f s were missed, and are silent in the file", (double)missed / recording->rate);
+        report_error("%.2f s were missed, and are silent in the file", (double)missed / recording->rate);
     size_t frames = json_string_length(data) / sizeof(float) / (size_t)recording->channels;
     return append(recording, NULL, missed) && append(recording, json_string_value(data), (int64_t)frames);
 }
@@ -77,20 +77,21 @@ static int record(struct invocation *invocation, struct recording *recording)
     while (!is_interrupted() && recording->frames < recording->most_frames) {
         json_t *event = session_event(session, SHOW_EVERY_S);
         bool written =
-            strcmp(text_at(event, "0"), "mix") != 0 || take_mix(recording, json_array_get(event, 1));
+            strcmp(text_at(event, "0"), "mix") != 0 || append_mix_event(recording, json_array_get(event, 1));
         json_decref(event);
         if (!written)
-            break; /* closing the file gives the cause */
+            break; /* sound_file_close will report the cause */
         show_progress(recording);
         if (event || session->fault.code == FAULT_TIMEOUT)
             continue;
-        /* A restart is silence in the file, as it was in the room. */
+        /* The daemon has gone. Wait for the next one, and record the time in between as silence, which is
+         * what was heard. */
         double gone_s = monotonic_s();
         if (!reconnect(invocation, INFINITY))
             break;
         if (!has_same_format(recording, session->welcome))
-            return complain("%s: it ends here, as foleyd has come back with another rate or layout",
-                            recording->path);
+            return report_error("%s: it ends here, as foleyd has come back with another rate or layout",
+                                recording->path);
         session_send(session, false, "record", NULL, -1);
         append(recording, NULL, (int64_t)((monotonic_s() - gone_s) * recording->rate));
     }
@@ -117,28 +118,28 @@ int command_record(struct invocation *invocation)
     const char *given = invocation->flags[FLAG_seconds],
                *rest = given ? volume_parse_number(given, &seconds) : "";
     if (!info.format)
-        return complain_of_usage("%s: the name must end in .wav or .flac", recording.path);
+        return report_usage_error("%s: the name must end in .wav or .flac", recording.path);
     if (!rest || *rest || seconds <= 0 || seconds > 1e9)
-        return complain_of_usage("--seconds: \"%s\" is not a number above 0", given);
+        return report_usage_error("--seconds: \"%s\" is not a number above 0", given);
     recording.most_frames = llround(seconds * recording.rate);
     catch_interrupts();
     signal(SIGXFSZ, SIG_IGN);
     json_t *allowed = session_call(session, "record", NULL);
     json_decref(allowed);
     if (!allowed)
-        return complain_of_session(invocation);
+        return report_session_error(invocation);
     struct fault fault;
     if (!sound_file_open(&recording.file, recording.path, &info, &fault))
-        return complain("%s", fault.message);
-    /* A plain WAV file, unless it passes 4 GiB. */
+        return report_error("%s", fault.message);
+    /* This writes a plain WAV file, and uses RF64 only if the file passes WAV's limit of 4 GiB. */
     sf_command(recording.file.sound, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     sf_command(recording.file.sound, SFC_SET_CLIPPING, NULL, SF_TRUE);
     int result = record(invocation, &recording);
-    bool whole = sound_file_close(&recording.file, &fault);
+    bool complete = sound_file_close(&recording.file, &fault);
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
-    if (!whole)
-        return complain("%s", fault.message);
+    if (!complete)
+        return report_error("%s", fault.message);
     printf("Recorded %s\n", show_time((double)recording.frames / recording.rate).text);
     return result;
 }

@@ -1,11 +1,11 @@
-/* The commands that say how things are: status, clients, voices and monitor. */
+/* The commands that report on the daemon: `status`, `clients`, `voices` and `monitor`. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 
 #include <time.h>
 #include <unistd.h>
 
-static void drop_self(json_t *clients)
+static void remove_own_client(json_t *clients)
 {
     for (size_t i = json_array_size(clients); i-- > 0;)
         if (number_at(json_array_get(clients, i), "pid") == getpid())
@@ -39,19 +39,20 @@ static void print_status(const json_t *status)
     printf("pool     %.0f in use, %.0f created, high water %.0f, %.0f reuses\n", number_at(pool, "in_use"),
            number_at(pool, "created"), number_at(pool, "high_water"), number_at(pool, "reuses"));
     json_t *clients = json_at(status, "clients");
-    drop_self(clients);
+    remove_own_client(clients);
     printf("clients  %zu, holding %s\n", json_array_size(clients),
            show_bytes(number_at(status, "memory_bytes")).text);
 }
 
 int command_status(struct invocation *invocation)
 {
-    /* Listing the devices has a resting one tried. */
+    /* A device that is closed for silence may have stopped working. Asking for the list of devices makes the
+     * daemon try it. */
     if (invocation->flags[FLAG_check])
         json_decref(session_call(&invocation->session, "devices", NULL));
     json_t *status = session_call(&invocation->session, "status", NULL);
     if (!status)
-        return complain_of_session(invocation);
+        return report_session_error(invocation);
     if (invocation->flags[FLAG_json])
         print_json(status, false);
     else
@@ -59,7 +60,7 @@ int command_status(struct invocation *invocation)
     const char *state = text_at(status, "output.state"), *problem = text_at(status, "output.problem");
     bool works = strcmp(state, "playing") == 0 || strcmp(state, "resting") == 0;
     int result = invocation->flags[FLAG_check] && !works
-                     ? complain("%s", *problem ? problem : "the sound device has not opened yet")
+                     ? report_error("%s", *problem ? problem : "the sound device has not opened yet")
                      : 0;
     json_decref(status);
     return result;
@@ -70,8 +71,8 @@ int command_clients(struct invocation *invocation)
     json_t *status = session_call(&invocation->session, "status", NULL),
            *clients = json_at(status, "clients"), *client;
     if (!status)
-        return complain_of_session(invocation);
-    drop_self(clients);
+        return report_session_error(invocation);
+    remove_own_client(clients);
     size_t i;
     if (invocation->flags[FLAG_json]) {
         print_json(clients, false);
@@ -106,17 +107,17 @@ static void print_voice(const json_t *voice)
         printf(", %.1f away", number_at(voice, "distance"));
     printf("\n    gain %.3g (%s)", number_at(voice, "loudness"),
            show_decibels(number_at(voice, "loudness")).text);
-    const char *name, *joint = " =";
+    const char *name, *separator = " =";
     json_t *factor;
     json_object_foreach (json_at(voice, "gains"), name, factor)
-        if (json_number_value(factor) != 1 || *joint == ' ') {
-            printf("%s %s %.3g", *joint == ' ' ? joint : " x", name, json_number_value(factor));
-            joint = "";
+        if (json_number_value(factor) != 1 || *separator == ' ') {
+            printf("%s %s %.3g", *separator == ' ' ? separator : " x", name, json_number_value(factor));
+            separator = "";
         }
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }
 
-/* What would silence every voice alike. */
+/* Prints the causes of silence that affect every voice, such as a missing device or a muted master. */
 static void print_common_causes(const json_t *status)
 {
     if (strcmp(text_at(status, "output.state"), "absent") == 0)
@@ -147,7 +148,7 @@ int command_voices(struct invocation *invocation)
         if (!json_array_size(voices))
             puts("There are no voices. \"foleyctl monitor\" shows those that end at once, and why.");
     }
-    int result = voices ? 0 : complain_of_session(invocation);
+    int result = voices ? 0 : report_session_error(invocation);
     json_decref(status);
     json_decref(voices);
     return result;
@@ -183,7 +184,7 @@ int command_monitor(struct invocation *invocation)
             if (fflush(stdout) != 0)
                 return 1;
         }
-    } while (!is_interrupted() && complain("%s; waiting for it", session->fault.message) &&
+    } while (!is_interrupted() && report_error("%s; waiting for it", session->fault.message) &&
              reconnect(invocation, INFINITY));
     return 0;
 }

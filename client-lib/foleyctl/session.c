@@ -19,7 +19,8 @@ static json_t *text_of(const msgpack_object_str *string)
     return json_string(text);
 }
 
-/* The reader has bounded the depth. Binary data becomes a string that is not text. */
+/* The recursion is safe because the reader has limited the nesting. JSON has no binary type, so binary data
+ * becomes a string that need not be valid UTF-8. */
 static json_t *to_json(const msgpack_object *object)
 {
     double number;
@@ -110,7 +111,7 @@ void session_close(struct session *session)
     *session = (struct session){.fd = -1, .fault = session->fault};
 }
 
-static bool await(struct session *session, short events, double until_s)
+static bool wait_for_socket(struct session *session, short events, double until_s)
 {
     struct pollfd ready = {session->fd, events, 0};
     return poll(&ready, 1, (int)ceil(fmax(until_s - monotonic_s(), 0) * 1000)) > 0 ||
@@ -123,22 +124,23 @@ bool session_send(struct session *session, bool wants_reply, const char *method,
     wants_reply ? pack_request(&out, ++session->last_id, method) : pack_notification(&out, method);
     args ? pack_json(&out, args) : pack_map(&out, 0);
     json_decref(args);
-    bool well = !out.failed || fault_no_memory(&session->fault);
-    /* If the daemon has closed the connection, the next read says why. */
-    for (ssize_t sent = 0; well && buffer_size(&out) && (sent >= 0 || errno == EAGAIN);) {
+    bool ok = !out.failed || fault_no_memory(&session->fault);
+    /* A failed send is not reported here. If the daemon has closed the connection, the next read finds its
+     * reason. */
+    for (ssize_t sent = 0; ok && buffer_size(&out) && (sent >= 0 || errno == EAGAIN);) {
         sent = socket_send(session->fd, out.data + out.start, buffer_size(&out), &fd, fd >= 0);
         if (sent > 0) {
             buffer_consume(&out, (size_t)sent);
             fd = -1;
         } else if (errno == EAGAIN) {
-            well = await(session, POLLOUT, monotonic_s() + session->timeout_s);
+            ok = wait_for_socket(session, POLLOUT, monotonic_s() + session->timeout_s);
         }
     }
     buffer_finish(&out);
-    return well;
+    return ok;
 }
 
-static bool take_error(struct session *session, const json_t *error)
+static bool set_fault_from_error(struct session *session, const json_t *error)
 {
     const char *code = text_at(error, "code");
     int number = choice_find(fault_words, code, strlen(code));
@@ -146,15 +148,16 @@ static bool take_error(struct session *session, const json_t *error)
                      text_at(error, "message"));
 }
 
-static bool note_end(struct session *session)
+static bool set_disconnect_fault(struct session *session)
 {
     const json_t *last = json_array_get(session->events, json_array_size(session->events) - 1);
     if (last && strcmp(json_string_value(json_array_get(last, 0)), "error") == 0)
-        return take_error(session, json_array_get(last, 1));
+        return set_fault_from_error(session, json_array_get(last, 1));
     return fault_set(&session->fault, FAULT_SYSTEM, "foleyd has gone away");
 }
 
-/* Reads one message. A reply to the last request is put in `reply`, and an event with the others. */
+/* Reads one message. It stores a reply to the last request in `reply`, and adds an event to the session's
+ * list. */
 static bool receive(struct session *session, double until_s, json_t **reply)
 {
     struct buffer *bytes = &session->reader.bytes;
@@ -162,11 +165,11 @@ static bool receive(struct session *session, double until_s, json_t **reply)
     enum read_result result;
     while ((result = reader_next(&session->reader, session->zone, &rpc, &session->fault)) == READ_MORE) {
         if (!(buffer_reserve(bytes, READ_BYTES) || fault_no_memory(&session->fault)) ||
-            !await(session, POLLIN, until_s))
+            !wait_for_socket(session, POLLIN, until_s))
             return false;
         ssize_t size = recv(session->fd, bytes->data + bytes->end, READ_BYTES, 0);
         if (size <= 0)
-            return note_end(session);
+            return set_disconnect_fault(session);
         bytes->end += (size_t)size;
     }
     if (result == READ_BROKEN)
@@ -190,7 +193,7 @@ json_t *session_result(struct session *session)
     if (json_is_null(json_array_get(reply, 2)))
         result = json_incref(json_array_get(reply, 3));
     else
-        take_error(session, json_array_get(reply, 2));
+        set_fault_from_error(session, json_array_get(reply, 2));
     json_decref(reply);
     return result;
 }

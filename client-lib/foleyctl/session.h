@@ -1,5 +1,6 @@
-/* A plain, waiting connection to the daemon that speaks in JSON values: what an operator's tool needs, and a
- * game must not have. One thread. */
+/* A session is a blocking connection to the daemon, whose messages are jansson's JSON values. That is
+ * convenient for an operator's tool. A game uses libfoley instead, because it must never wait for the daemon.
+ * Only one thread at a time may use a session. */
 #pragma once
 
 #include "protocol/wire/reader.h"
@@ -11,32 +12,40 @@ struct session {
     uint32_t last_id;
     struct reader reader;
     msgpack_zone *zone;
-    json_t *welcome;
-    json_t *events; /* that have come and not been taken, each [name, args] */
+    json_t *welcome; /* the daemon's reply to hello */
+    json_t *events;  /* events that have arrived and not yet been taken, each as [name, args] */
     double timeout_s;
-    struct fault fault;
+    struct fault fault; /* why the last failed call failed */
 };
 
-/* Connects without a word. `path` may be NULL. Close it even if this fails. */
+/* Connects, but sends nothing. A NULL `path` means the usual socket. Call session_close even if this
+ * fails. */
 bool session_connect(struct session *session, const char *path);
-/* Connects and says hello, asking for events. */
+
+/* Connects, and sends a hello that asks for events. Call session_close even if this fails. */
 bool session_open(struct session *session, const char *path, const char *name);
 void session_close(struct session *session);
 
-/* These take over `args`, which may be NULL. `fd` goes with the message, unless it is -1. A call returns the
- * result, or NULL with the fault set. */
+/* Sends a request and waits for its reply. It takes over the reference to `args`, which may be NULL. Returns
+ * the result, which the caller must release, or NULL with the session's fault set. */
 json_t *session_call(struct session *session, const char *method, json_t *args);
+
+/* Sends a request or a notification, and does not wait for a reply. It takes over `args` as session_call
+ * does. The descriptor `fd` goes with the message, unless it is -1. */
 bool session_send(struct session *session, bool wants_reply, const char *method, json_t *args, int fd);
-/* The result of the last request. */
+
+/* Waits for the reply to the last request, and returns as session_call does. */
 json_t *session_result(struct session *session);
 
-/* The next event. NULL with FAULT_TIMEOUT after so long or on a signal; with another fault when the
- * connection has ended. */
+/* Returns the next event as [name, args], which the caller must release. After the timeout or a signal, it
+ * returns NULL with FAULT_TIMEOUT. NULL with any other fault means that the connection has ended. */
 json_t *session_event(struct session *session, double timeout_s);
 
+/* Writes a JSON value as MessagePack. */
 void pack_json(struct buffer *out, json_t *value);
 
-/* Follows a path of keys such as "voices.real". NULL, 0 or "" where there is nothing. */
+/* These follow a path of keys, such as "voices.real", and return the value there, which still belongs to its
+ * parent. If there is none, they return NULL, false, 0 or "". */
 json_t *json_at(const json_t *value, const char *path);
 bool flag_at(const json_t *value, const char *path);
 double number_at(const json_t *value, const char *path);

@@ -1,4 +1,4 @@
-/* The commands for the device and HRTF, and restart. */
+/* The commands `devices`, `device`, `hrtf` and `restart`. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "protocol/base/clock.h"
@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { RESTART_S = 10, SETTLE_S = 2, LOOK_AGAIN_US = 20000 };
+enum { RESTART_TIMEOUT_S = 10, CHANGE_TIMEOUT_S = 2, POLL_INTERVAL_US = 20000 };
 
 int command_devices(struct invocation *invocation)
 {
@@ -21,16 +21,17 @@ int command_devices(struct invocation *invocation)
         json_array_foreach (names, i, name)
             printf("%c %zu  %s\n", json_equal(name, json_at(status, "output.device")) ? '*' : ' ', i + 1,
                    json_string_value(name));
-    int result = status ? 0 : complain_of_session(invocation);
+    int result = status ? 0 : report_session_error(invocation);
     json_decref(names);
     json_decref(status);
     return result;
 }
 
-/* The status once a value in it is as wanted, or once that has had its time. */
+/* The daemon changes its output in the background. This polls `status` until the value at `path` equals
+ * `wanted` or the timeout has passed, and returns the last status. */
 static json_t *await_status(struct session *session, const char *path, const json_t *wanted)
 {
-    for (double until_s = monotonic_s() + SETTLE_S;; usleep(LOOK_AGAIN_US)) {
+    for (double until_s = monotonic_s() + CHANGE_TIMEOUT_S;; usleep(POLL_INTERVAL_US)) {
         json_t *status = session_call(session, "status", NULL);
         if (!status || !wanted || json_equal(json_at(status, path), wanted) || monotonic_s() > until_s ||
             flag_at(status, "manual"))
@@ -58,7 +59,7 @@ static int change_output(struct invocation *invocation, const char *key, const c
 {
     json_t *done = session_call(&invocation->session, "output", json_pack("{ss}", key, value));
     json_decref(done);
-    return done ? 0 : complain_of_session(invocation);
+    return done ? 0 : report_session_error(invocation);
 }
 
 int command_device(struct invocation *invocation)
@@ -70,7 +71,7 @@ int command_device(struct invocation *invocation)
     json_t *chosen = !word ? NULL : follows ? json_array_get(names, 0) : find_device(names, word);
     int result = 0;
     if (word && !follows && !chosen)
-        result = complain("\"%s\" names no single device; see \"foleyctl devices\"", word);
+        result = report_error("\"%s\" names no single device; see \"foleyctl devices\"", word);
     else if (word)
         result = change_output(invocation, "device", follows ? "" : json_string_value(chosen));
     json_t *status = result ? NULL : await_status(session, "output.device", chosen);
@@ -78,7 +79,7 @@ int command_device(struct invocation *invocation)
         printf("%s%s\n", show_output(status).text,
                *text_at(status, "output.wanted") ? "" : "; following the default");
     else if (!result)
-        result = complain_of_session(invocation);
+        result = report_session_error(invocation);
     json_decref(status);
     json_decref(names);
     return result;
@@ -89,13 +90,13 @@ int command_hrtf(struct invocation *invocation)
     const char *word = invocation->word_count ? invocation->words[0] : NULL;
     int mode = word ? choice_find(hrtf_words, word, strlen(word)) : HRTF_AUTO;
     if (mode < 0)
-        return complain_of_usage("\"%s\" is not auto, on or off", word);
+        return report_usage_error("\"%s\" is not auto, on or off", word);
     if (word && change_output(invocation, "hrtf", word))
         return 1;
     json_t *status = await_status(&invocation->session, "hrtf.active",
                                   mode == HRTF_AUTO ? NULL : json_boolean(mode == HRTF_ON));
     if (!status)
-        return complain_of_session(invocation);
+        return report_session_error(invocation);
     bool active = flag_at(status, "hrtf.active");
     printf("hrtf: %s (setting: %s, asked: %s)%s\n", active ? "on" : "off", text_at(status, "hrtf.setting"),
            text_at(status, "hrtf.asked"),
@@ -112,12 +113,12 @@ int command_restart(struct invocation *invocation)
     double start_s = monotonic_s();
     json_t *done = session_call(session, "restart", NULL);
     if (!done)
-        return complain_of_session(invocation);
+        return report_session_error(invocation);
     do
         json_decref(done);
-    while ((done = session_event(session, RESTART_S)));
-    if (session->fault.code == FAULT_TIMEOUT || !reconnect(invocation, RESTART_S))
-        return complain("foleyd has not come back: %s", session->fault.message);
+    while ((done = session_event(session, RESTART_TIMEOUT_S)));
+    if (session->fault.code == FAULT_TIMEOUT || !reconnect(invocation, RESTART_TIMEOUT_S))
+        return report_error("foleyd has not come back: %s", session->fault.message);
     printf("foleyd restarted in %.0f ms\n", (monotonic_s() - start_s) * 1000);
     return 0;
 }

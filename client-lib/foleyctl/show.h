@@ -1,4 +1,5 @@
-/* Numbers and names as people read them. Each result lasts to the end of the statement that asks for it. */
+/* Formats numbers and names for people to read. The text is returned inside a struct, so it needs no freeing
+ * and lasts to the end of the statement: puts(show_time(65.3).text). Any thread may call these functions. */
 #pragma once
 
 #include <jansson.h>
@@ -9,21 +10,28 @@ struct shown {
 };
 
 struct shown show_decibels(double gain);
-/* "50% (-6.0 dB)", from a value's `volume` or `gain` and its `muted`. */
+
+/* Formats an object's `volume` or `gain`, and its `muted`, as in "50% (-6.0 dB)". */
 struct shown show_volume(const json_t *value);
 struct shown show_bytes(double bytes);
-/* "1:05.3" */
+
+/* Formats a time as in "1:05.3". */
 struct shown show_time(double seconds);
-/* A bar of so many columns, filled to a fraction; and the same for a level, from -60 dB to 0. */
+
+/* Draws a bar that is `columns` wide and filled to a fraction. */
 struct shown show_bar(double fraction, int columns);
+
+/* Draws a bar for a linear level. It is empty at -60 dB and full at 0 dB. */
 struct shown show_meter(double level, int columns);
-/* Padded or cut to so many columns of the terminal. */
+
+/* Pads or cuts the text so that it takes exactly `columns` columns of the terminal. */
 struct shown show_fitted(const char *text, int columns);
 
-/* What the output is doing, from a status. */
+/* Says what the output is doing, given the daemon's reply to `status`. */
 struct shown show_output(const json_t *status);
 
+/* Returns the width of the terminal, or 80 if the descriptor is not a terminal. */
 int terminal_columns(int fd);
 
-/* Prints it, and returns the exit status 0. */
+/* Prints the value on standard output, and returns the exit status 0. */
 int print_json(const json_t *value, bool one_line);

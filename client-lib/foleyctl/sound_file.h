@@ -1,5 +1,6 @@
-/* A sound file that is being written, and the system's reason if that fails. libsndfile's FLAC encoder
- * reports a failed write as an error of its own, or at the close not at all, so the writing is done here. */
+/* Writes a sound file, and keeps the system's reason if that fails. libsndfile's FLAC encoder reports a
+ * failed write as an error of its own, and one during the close not at all. So libsndfile only encodes, and
+ * this file makes the system calls. Only one thread at a time may use a sound_file. */
 #pragma once
 
 #include "protocol/base/fault.h"
@@ -13,9 +14,9 @@ struct sound_file {
     int error; /* the errno value of the first write that failed */
 };
 
-/* The struct must not move while it is open. */
+/* Creates the file. libsndfile keeps a pointer to the struct, so it must not move until it is closed. */
 bool sound_file_open(struct sound_file *file, const char *path, SF_INFO *info, struct fault *fault);
 bool sound_file_write(struct sound_file *file, const float *samples, sf_count_t frames);
 
-/* Fails if any write has failed. */
+/* Closes the file. It returns false and sets the fault if the close or any earlier write failed. */
 bool sound_file_close(struct sound_file *file, struct fault *fault);

@@ -1,4 +1,4 @@
-/* The live view. */
+/* The command `top`, a live view of the output, the clients and their voices, drawn with ncurses. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 
@@ -13,10 +13,10 @@ struct screen {
     int row, rows, columns;
 };
 
-static void line(struct screen *screen, attr_t look, const char *format, ...)
+static void draw_line(struct screen *screen, attr_t attributes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-static void line(struct screen *screen, attr_t look, const char *format, ...)
+static void draw_line(struct screen *screen, attr_t attributes, const char *format, ...)
 {
     char text[2048];
     va_list arguments;
@@ -27,7 +27,7 @@ static void line(struct screen *screen, attr_t look, const char *format, ...)
         text[--length] = '\0';
     if (screen->row >= screen->rows)
         return;
-    attr_set(look, 0, NULL);
+    attr_set(attributes, 0, NULL);
     mvaddstr(screen->row++, 0, show_fitted(text, screen->columns).text);
 }
 
@@ -37,34 +37,34 @@ static void draw_summary(struct screen *screen, const json_t *status)
                  *pool = json_at(status, "pool");
     bool wide = screen->columns >= WIDE, absent = strcmp(text_at(status, "output.state"), "absent") == 0;
     int bar = wide ? 20 : 8;
-    line(screen, A_BOLD, "foleyd %s  up %s  (q quits)", text_at(status, "version"),
-         show_time(number_at(status, "uptime")).text);
-    line(screen, absent ? A_STANDOUT : A_NORMAL, "output  %s", show_output(status).text);
-    line(screen, A_NORMAL, "        %.0f underruns, %.0f ms, hrtf %s, %.0f Hz, volume %s",
-         number_at(status, "underruns"), number_at(status, "output.latency") * 1000,
-         flag_at(status, "hrtf.active") ? "on" : "off", number_at(status, "output.rate"),
-         show_volume(status).text);
-    line(screen, A_NORMAL, "level   %s %s%s", show_meter(number_at(mixer, "peak"), bar).text,
-         show_decibels(number_at(mixer, "peak")).text,
-         number_at(mixer, "limiter") < 0.99 ? ", limiting" : "");
-    line(screen, A_NORMAL, "load    %s %.0f%%%s", show_bar(number_at(mixer, "load"), bar).text,
-         number_at(mixer, "load") * 100,
-         number_at(mixer, "cap") < number_at(voices, "cap") ? ", shedding" : "");
-    line(screen, A_NORMAL, "pool    %s %.0f of %.0f, high water %.0f, %.0f reuses",
-         show_bar(number_at(pool, "in_use") / MAX(number_at(mixer, "cap"), 1), bar).text,
-         number_at(pool, "in_use"), number_at(mixer, "cap"), number_at(pool, "high_water"),
-         number_at(pool, "reuses"));
-    line(screen, A_NORMAL, "voices  %.0f real, %.0f virtual, %.0f stolen, %.0f refused",
-         number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "stolen"),
-         number_at(voices, "refused"));
+    draw_line(screen, A_BOLD, "foleyd %s  up %s  (q quits)", text_at(status, "version"),
+              show_time(number_at(status, "uptime")).text);
+    draw_line(screen, absent ? A_STANDOUT : A_NORMAL, "output  %s", show_output(status).text);
+    draw_line(screen, A_NORMAL, "        %.0f underruns, %.0f ms, hrtf %s, %.0f Hz, volume %s",
+              number_at(status, "underruns"), number_at(status, "output.latency") * 1000,
+              flag_at(status, "hrtf.active") ? "on" : "off", number_at(status, "output.rate"),
+              show_volume(status).text);
+    draw_line(screen, A_NORMAL, "level   %s %s%s", show_meter(number_at(mixer, "peak"), bar).text,
+              show_decibels(number_at(mixer, "peak")).text,
+              number_at(mixer, "limiter") < 0.99 ? ", limiting" : "");
+    draw_line(screen, A_NORMAL, "load    %s %.0f%%%s", show_bar(number_at(mixer, "load"), bar).text,
+              number_at(mixer, "load") * 100,
+              number_at(mixer, "cap") < number_at(voices, "cap") ? ", shedding" : "");
+    draw_line(screen, A_NORMAL, "pool    %s %.0f of %.0f, high water %.0f, %.0f reuses",
+              show_bar(number_at(pool, "in_use") / MAX(number_at(mixer, "cap"), 1), bar).text,
+              number_at(pool, "in_use"), number_at(mixer, "cap"), number_at(pool, "high_water"),
+              number_at(pool, "reuses"));
+    draw_line(screen, A_NORMAL, "voices  %.0f real, %.0f virtual, %.0f stolen, %.0f refused",
+              number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "stolen"),
+              number_at(voices, "refused"));
 }
 
-static void draw_meter_row(struct screen *screen, attr_t look, const char *name, double voices, double level,
-                           const char *rest)
+static void draw_meter_row(struct screen *screen, attr_t attributes, const char *name, double voices,
+                           double level, const char *rest)
 {
     bool wide = screen->columns >= WIDE;
-    line(screen, look, "%s %6.0f  %s  %s", show_fitted(name, wide ? NAME_COLUMNS : 13).text, voices,
-         show_meter(level, wide ? 20 : 8).text, rest);
+    draw_line(screen, attributes, "%s %6.0f  %s  %s", show_fitted(name, wide ? NAME_COLUMNS : 13).text,
+              voices, show_meter(level, wide ? 20 : 8).text, rest);
 }
 
 static void draw_clients(struct screen *screen, const json_t *clients, int last_row)
@@ -72,8 +72,8 @@ static void draw_clients(struct screen *screen, const json_t *clients, int last_
     bool wide = screen->columns >= WIDE;
     const json_t *client, *channel;
     size_t i, j;
-    line(screen, A_REVERSE, "%-*s %6s  %-*s  %s", wide ? NAME_COLUMNS : 13, "CLIENT", "VOICES", wide ? 20 : 8,
-         "LEVEL", "GAIN");
+    draw_line(screen, A_REVERSE, "%-*s %6s  %-*s  %s", wide ? NAME_COLUMNS : 13, "CLIENT", "VOICES",
+              wide ? 20 : 8, "LEVEL", "GAIN");
     json_array_foreach (clients, i, client) {
         if (number_at(client, "pid") == getpid() || screen->row >= last_row)
             continue;
@@ -86,7 +86,7 @@ static void draw_clients(struct screen *screen, const json_t *clients, int last_
         json_array_foreach (json_at(client, "channels"), j, channel) {
             char name[2 * NAME_SIZE];
             snprintf(name, sizeof name, "  %.0f %s", number_at(channel, "channel"), text_at(channel, "name"));
-            /* Channels give way to the clients still to come. */
+            /* Leave out a channel's row if the remaining clients need the space. */
             if (screen->row + (int)(json_array_size(clients) - i) <= last_row)
                 draw_meter_row(
                     screen, A_NORMAL, name, number_at(channel, "voices"), number_at(channel, "level"),
@@ -118,17 +118,18 @@ static void draw_voices(struct screen *screen, const json_t *voices)
     for (size_t i = 0; i < count; i++)
         sorted[i] = json_array_get(voices, i);
     qsort(sorted, count, sizeof(json_t *), by_importance);
-    line(screen, A_REVERSE, "%-*s %-7s %6s %8s%s", columns, "VOICE", "STATE", "DIST", "LOUDNESS",
-         wide ? "  CLIENT" : "");
+    draw_line(screen, A_REVERSE, "%-*s %-7s %6s %8s%s", columns, "VOICE", "STATE", "DIST", "LOUDNESS",
+              wide ? "  CLIENT" : "");
     for (size_t i = 0; i < count && screen->row < screen->rows; i++) {
         const json_t *voice = sorted[i];
         char distance[32] = "2D";
         if (json_is_number(json_at(voice, "distance")))
             snprintf(distance, sizeof distance, "%.*f", number_at(voice, "distance") < 1000,
                      number_at(voice, "distance"));
-        line(screen, strcmp(text_at(voice, "state"), "real") == 0 ? A_NORMAL : A_DIM, "%s %-7s %6s %8s  %s",
-             show_fitted(text_at(voice, "name"), columns).text, text_at(voice, "state"), distance,
-             show_decibels(number_at(voice, "loudness")).text, wide ? text_at(voice, "client") : "");
+        draw_line(screen, strcmp(text_at(voice, "state"), "real") == 0 ? A_NORMAL : A_DIM,
+                  "%s %-7s %6s %8s  %s", show_fitted(text_at(voice, "name"), columns).text,
+                  text_at(voice, "state"), distance, show_decibels(number_at(voice, "loudness")).text,
+                  wide ? text_at(voice, "client") : "");
     }
     free(sorted);
 }
@@ -148,8 +149,8 @@ static void draw(struct invocation *invocation)
         screen.row++;
         draw_voices(&screen, voices);
     } else {
-        line(&screen, A_BOLD, "Waiting for foleyd  (q quits)");
-        line(&screen, A_NORMAL, "%s", session->fault.message);
+        draw_line(&screen, A_BOLD, "Waiting for foleyd  (q quits)");
+        draw_line(&screen, A_NORMAL, "%s", session->fault.message);
         session_close(session);
     }
     refresh();
@@ -162,7 +163,7 @@ int command_top(struct invocation *invocation)
     catch_interrupts();
     SCREEN *terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) ? newterm(NULL, stdout, stdin) : NULL;
     if (!terminal)
-        return complain(
+        return report_error(
             "top needs a terminal; \"foleyctl status\" and \"foleyctl voices\" print the same once");
     cbreak();
     noecho();

@@ -7,7 +7,8 @@
 
 #include <ctype.h>
 
-/* "master" is the master, so that a script can always name what it means. */
+/* Makes the arguments that name a client. No name, or the word "master", means the master volume. The word
+ * lets a script always pass a name. */
 static json_t *volume_args(const char *client)
 {
     name_text name;
@@ -29,19 +30,19 @@ static void print_volume(const json_t *volume, const json_t *status)
            connected ? "" : "; no client of that name is connected now");
 }
 
-static int complain_of_call(const struct invocation *invocation)
+static int report_call_error(const struct invocation *invocation)
 {
     return invocation->session.fault.code == FAULT_UNKNOWN_METHOD
-               ? complain(
+               ? report_error(
                      "the running foleyd is too old for that; \"foleyctl restart\" starts the installed one")
-               : complain_of_session(invocation);
+               : report_session_error(invocation);
 }
 
 static int call_volume(struct invocation *invocation, const char *method, json_t *args)
 {
     json_t *volume = session_call(&invocation->session, method, args);
     if (!volume)
-        return complain_of_call(invocation);
+        return report_call_error(invocation);
     json_t *status = json_at(volume, "client") ? session_call(&invocation->session, "status", NULL) : NULL;
     if (invocation->flags[FLAG_json])
         print_json(volume, false);
@@ -71,9 +72,10 @@ int command_volume(struct invocation *invocation)
     bool sets = count && volume_parse(last, &gain, &fault);
     double number;
     const char *unit = volume_parse_number(last, &number);
-    /* A name such as "0ad" may start with a digit. */
+    /* A word that starts with a number but is not a volume is a mistake, unless it could be a client's name
+     * such as "0ad". */
     if (!sets && (count == 2 || (unit && (!isalpha((unsigned char)*unit) || strcasecmp(unit, "db") == 0))))
-        return complain_of_usage("%s", fault.message);
+        return report_usage_error("%s", fault.message);
     json_t *args = volume_args(count > sets ? invocation->words[0] : NULL);
     if (sets)
         json_object_set_new(args, "gain", json_real((double)gain));
@@ -85,7 +87,7 @@ int command_volumes(struct invocation *invocation)
     json_t *volumes = session_call(&invocation->session, "volumes", NULL), *volume;
     size_t i;
     if (!volumes)
-        return complain_of_call(invocation);
+        return report_call_error(invocation);
     json_t *status = session_call(&invocation->session, "status", NULL);
     if (invocation->flags[FLAG_json])
         print_json(volumes, false);
@@ -119,7 +121,7 @@ int command_mute(struct invocation *invocation)
     int choice =
         count ? choice_find(words, invocation->words[count - 1], strlen(invocation->words[count - 1])) : -1;
     if (count == 2 && choice < 0)
-        return complain_of_usage("\"%s\" is not on, off or toggle", invocation->words[1]);
+        return report_usage_error("\"%s\" is not on, off or toggle", invocation->words[1]);
     const char *client = count > (choice >= 0) ? invocation->words[0] : NULL;
     json_t *now = choice == TOGGLE ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
     bool muted = choice == TOGGLE ? !flag_at(now, "muted") : choice != OFF;

@@ -43,7 +43,7 @@ bool move_layout_read(struct move_layout *layout, const struct move_args *move, 
     return true;
 }
 
-/* With constant sizes, these copies are single moves. */
+/* Each memcpy has a constant size, so that the compiler replaces it by plain loads and stores. */
 static size_t copy_value(const struct field *field, void *to, const void *from)
 {
     if (field->type == FIELD_FLOAT) {

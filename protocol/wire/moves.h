@@ -1,4 +1,6 @@
-/* The records of `move`: a u64 voice and then f32 values. Any thread. */
+/* Reads and writes the binary records of a `move` message. A record is a voice's id as a u64, followed by the
+ * values of some of its properties as f32. A layout says which properties those are. Any thread may call
+ * these functions. */
 #pragma once
 
 #include "protocol/wire/messages.h"
@@ -13,7 +15,7 @@ struct move_layout {
     size_t record_bytes;
 };
 
-/* How many floats of a record the property takes: 0 when `move` cannot carry it. */
+/* Returns how many floats the property takes in a record, or 0 if `move` cannot carry it. */
 static inline size_t move_field_floats(const struct field *field)
 {
     if (!(field->traits & LIVE))
@@ -21,11 +23,14 @@ static inline size_t move_field_floats(const struct field *field)
     return field->type == FIELD_FLOAT ? 1 : field->type == FIELD_VEC3 || field->type == FIELD_PLACE ? 3 : 0;
 }
 
-/* From a message, checking that its data is whole records. */
+/* Makes the layout from a received message, and checks that the message's data is a whole number of
+ * records. */
 bool move_layout_read(struct move_layout *layout, const struct move_args *move, struct fault *fault);
-/* From a mask of properties that `move` can carry. */
+
+/* Makes the layout from a mask of properties. `move` must be able to carry each of them. */
 void move_layout_init(struct move_layout *layout, uint64_t mask);
 
-/* Reading sets `voice`, the layout's properties and the mask, and leaves the rest as it is. */
+/* Sets `voice`, the layout's properties and the mask `present` in `args`, and leaves its other fields
+ * alone. */
 void move_read(const struct move_layout *layout, const char *record, struct voice_args *args);
 void move_write(const struct move_layout *layout, const struct voice_args *args, char *record);

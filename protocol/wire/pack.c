@@ -11,7 +11,8 @@ static int write_bytes(void *out, const char *bytes, size_t size)
     return 0;
 }
 
-/* A packer made on the spot lets the compiler inline msgpack-c's callback. */
+/* Each call makes its own packer, so that the compiler sees which callback msgpack-c will use and inlines
+ * it. */
 #define PACKER(out) (&(msgpack_packer){(out), write_bytes})
 
 void pack_map(struct buffer *out, size_t pairs)
@@ -24,7 +25,8 @@ void pack_array(struct buffer *out, size_t items)
     msgpack_pack_array(PACKER(out), items);
 }
 
-/* Claiming the largest count gets the header with four bytes to fill in later. */
+/* Asking for the largest count makes msgpack-c write the header whose count takes four bytes. pack_close
+ * overwrites those with the true count. */
 size_t pack_open_array(struct buffer *out)
 {
     pack_array(out, UINT32_MAX);

@@ -3,8 +3,8 @@
 #include "protocol/wire/unpack.h"
 
 struct header {
-    size_t size;    /* with its payload */
-    uint64_t items; /* that it contains */
+    size_t size;    /* the bytes of the header, and of any string or data that follows it */
+    uint64_t items; /* how many further values belong to this array or map */
 };
 
 void reader_init(struct reader *reader, size_t max_bytes)
@@ -21,8 +21,9 @@ void reader_finish(struct reader *reader)
 /* Returns false when the header itself is not all there. */
 static bool read_header(const unsigned char *bytes, size_t available, struct header *header)
 {
-    /* For 0xc0 to 0xdf: the bytes of a count, the bytes that follow regardless, and the items for each count,
-     * where 0 items means that it counts bytes. */
+    /* There is a row for each first byte from 0xc0 to 0xdf. It gives the size in bytes of the count that
+     * follows, the number of bytes that follow whatever the count is, and the number of items that each unit
+     * of the count stands for. With 0 items, the count is a number of bytes. */
     static const unsigned char forms[32][3] = {
         {0, 0, 0},  {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {1, 1, 0},
         {2, 1, 0},  {4, 1, 0}, {0, 4, 0}, {0, 8, 0}, {0, 1, 0}, {0, 2, 0}, {0, 4, 0}, {0, 8, 0},

@@ -1,8 +1,10 @@
-/* Cuts a stream of bytes into MessagePack-RPC messages, for both ends of a connection. One thread at a time.
+/* Splits a stream of bytes into MessagePack-RPC messages. Both ends of a connection use it. Only one thread
+ * at a time may use a reader.
  *
- * msgpack-c allocates whatever an array's header claims, so the headers are walked first, and a message is
- * only unpacked once all of it is there. The walk resumes where it stopped: bytes that come one at a time
- * cost no more than bytes that come at once. */
+ * msgpack-c allocates as much memory as an array's header claims, even if the items never come. So the reader
+ * first walks over the headers by itself, and lets msgpack-c unpack a message only once all of it has
+ * arrived. The walk resumes where it last stopped, so bytes that arrive one at a time cost no more than bytes
+ * that arrive together. */
 #pragma once
 
 #include "protocol/wire/pack.h"
@@ -10,7 +12,8 @@
 
 /* The daemon's replies may be larger than a client's messages. */
 enum { REPLY_BYTES = 16 << 20 };
-/* A zone of this size unpacks a frame's messages with no allocation. */
+
+/* A zone is msgpack-c's memory arena. One of this size holds a game frame's messages without allocating. */
 enum { ZONE_BYTES = 64 * 1024 };
 
 struct reader {
@@ -21,7 +24,7 @@ struct reader {
     uint32_t unread[LIMIT_NESTING + 1]; /* items still to come at each depth */
 };
 
-/* Everything here points into the reader and the zone, and lasts until reader_done. */
+/* One received message. Its pointers lead into the reader and the zone, and are valid until reader_done. */
 struct rpc {
     enum rpc_kind kind;
     uint32_t id;
@@ -37,6 +40,9 @@ enum read_result { READ_MORE, READ_MESSAGE, READ_BROKEN };
 void reader_init(struct reader *reader, size_t max_bytes);
 void reader_finish(struct reader *reader);
 
-/* After READ_BROKEN the stream cannot be read any further. */
+/* Returns READ_MESSAGE and fills in `rpc` if a whole message has arrived, or READ_MORE if more bytes are
+ * needed. READ_BROKEN sets the fault, and means that the stream cannot be read any further. */
 enum read_result reader_next(struct reader *reader, msgpack_zone *zone, struct rpc *rpc, struct fault *fault);
+
+/* Discards the message that reader_next gave. Call it before asking for the next one. */
 void reader_done(struct reader *reader, msgpack_zone *zone, const struct rpc *rpc);

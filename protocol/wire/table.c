@@ -44,7 +44,7 @@ void table_init_fades(const struct table *table, const void *record, struct fade
         *fades++ = fade_steady(table_float(table, record, mask_take(&fading)));
 }
 
-/* Written so that NaN fails. */
+/* Every comparison with NaN is false, so the test is written to pass only when its comparisons are true. */
 static bool check_number(const struct field *field, double value, struct fault *fault)
 {
     if (value >= field->min && value <= field->max)

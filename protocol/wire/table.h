@@ -1,5 +1,6 @@
 /* Every message is described once, by a list of fields. From that list come its C struct, its defaults, its
- * validation, its packing and unpacking, and its page in the reference. Any thread.
+ * validation, its packing and unpacking, and its page in the reference. Any thread may call these
+ * functions.
  *
  * A list is a macro with one row for each field: its name, its type, its traits (or 0), its meaning, and then
  * any of RANGE, INITIAL and CHOICES. For example:
@@ -71,10 +72,10 @@ enum field_trait {
     OPTIONAL = 1 << 1, /* leaving it out means something other than a default value */
     LIVE = 1 << 2,     /* it can be changed after the start */
     FADES = 1 << 3,    /* a live float whose changes can take time */
-    SMOOTHED =
-        1 << 4, /* its changes take 0.1 s unless a fade is given, because games' values for it flicker */
-    OPEN_ENDED =
-        1 << 5, /* a float above its range, such as FLT_MAX or infinity, is accepted and means no limit */
+    /* Its changes take 0.1 s unless a fade is given, because games' values for it flicker. */
+    SMOOTHED = 1 << 4,
+    /* A float above its range, such as FLT_MAX or infinity, is accepted and means no limit. */
+    OPEN_ENDED = 1 << 5,
     LEVEL_2 = 1 << 6, /* it came with protocol level 2, so a daemon of level 1 does not know it */
 };
 
@@ -135,20 +136,21 @@ void table_init_fades(const struct table *table, const void *record, struct fade
 /* Checks the fields in the mask against their ranges. The fault names the first bad one. */
 bool table_check(const struct table *table, const void *record, uint64_t mask, struct fault *fault);
 
-/* Lowers the mask's open-ended fields to the top of their range, as a level 1 daemon takes no more. */
+/* Lowers the mask's open-ended fields to the top of their range, because a level 1 daemon refuses anything
+ * higher. */
 void table_lower_to_range(const struct table *table, void *record, uint64_t mask);
 
 /* Copies the fields in the mask, and marks them present. */
 void table_copy(const struct table *table, void *to, const void *from, uint64_t mask);
 
-/* Those of the fields in the mask that differ. */
+/* Returns a mask of those fields in `mask` whose values differ between the two records. */
 uint64_t table_differences(const struct table *table, const void *a, const void *b, uint64_t mask);
 
-/* The number of the field or choice with that name, or -1. */
+/* These return the number of the field or choice that has this name, or -1. */
 int table_find(const struct table *table, const char *name, size_t length);
 int choice_find(const char *const *choices, const char *name, size_t length);
 
-/* Writes the fault for a name that is not among the choices. */
+/* Sets the fault for a name that is not among the field's choices, and returns false. */
 bool choice_fault(const struct field *field, const char *name, size_t length, struct fault *fault);
 
 static inline void *field_in(const struct field *field, void *record)
@@ -161,7 +163,7 @@ static inline const void *field_of(const struct field *field, const void *record
     return (const char *)record + field->offset;
 }
 
-/* These two are for a field that is a float. */
+/* These two read and write a field by its number. The field must be a float. */
 static inline float table_float(const struct table *table, const void *record, int field)
 {
     return *(const float *)field_of(&table->fields[field], record);

@@ -22,7 +22,7 @@ static void print_text(FILE *line, const char *text, size_t length)
     fputs(safe, line);
 }
 
-/* The records of a `move`, which would otherwise show only as a count of bytes. */
+/* Prints the records of a `move`, which would otherwise show only as a count of bytes. */
 static bool print_moves(FILE *line, const msgpack_object *map)
 {
     struct move_args move;
@@ -47,7 +47,8 @@ static bool print_moves(FILE *line, const msgpack_object *map)
     return true;
 }
 
-/* msgpack-c's own printer writes binary data and control characters as they are. */
+/* msgpack-c's own printer is not used, because it would send binary data and control characters to the
+ * terminal. */
 static void print_object(FILE *line, const msgpack_object *object)
 {
     if (object->type == MSGPACK_OBJECT_STR) {

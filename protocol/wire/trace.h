@@ -1,4 +1,5 @@
-/* FOLEY_DEBUG=1: each message, decoded, as a line on standard error. Any thread but the audio thread. */
+/* Prints each message as one readable line on standard error, for FOLEY_DEBUG=1. Printing may block, so any
+ * thread but the audio thread may call these functions. */
 #pragma once
 
 #include <stdbool.h>

@@ -68,7 +68,8 @@ bool unpack_span(const msgpack_object *object, struct span *span)
     return true;
 }
 
-/* Returns false when the object is of the wrong type. A word that is no choice becomes -1. */
+/* Returns false if the object is of the wrong type. A word that is not among the field's choices becomes
+ * -1. */
 static bool read_value(const struct field *field, const msgpack_object *object, void *value)
 {
     double number = 0;
