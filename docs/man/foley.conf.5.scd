@@ -6,14 +6,15 @@ foley.conf - configuration of foleyd
 
 # DESCRIPTION
 
-The file is optional. It is $XDG_CONFIG_HOME/foley/foley.conf, which is usually ~/.config/foley/foley.conf, or
-/etc/foley/foley.conf for the system unit. It is read at start; *foleyctl restart* reads it again.
+This file sets the options of *foleyd*(1), and is optional. Its path is $XDG_CONFIG_HOME/foley/foley.conf, which is
+usually ~/.config/foley/foley.conf. The system unit uses /etc/foley/foley.conf. The daemon reads the file when it starts,
+so run *foleyctl restart* after a change.
 
-Each line is _key_ = _value_, with a key for each flag of *foleyd*(1). Lines that start with # or ; are comments.
-Line endings, a byte order mark, spaces and letter case make no difference, except within names and paths. Where a value
-is on or off, yes and no, true and false, and 1 and 0 will do too.
+Each line is _key_ = _value_, where the key is the name of one of the daemon's flags without its dashes in front. A line
+that starts with # or ; is a comment. Line endings, a byte order mark, spaces and letter case make no difference, except
+within names and paths. In place of on and off, you may write yes and no, true and false, or 1 and 0.
 
-The daemon does not start with a mistake in this file. *foleyd --check* names each one with its line.
+The daemon does not start if this file has a mistake. *foleyd --check* names each mistake with its line.
 
 # EXAMPLE
 
@@ -21,20 +22,23 @@ The daemon does not start with a mistake in this file. *foleyd --check* names ea
 voices = 256
 speakers = 5.1
 rest = never
-# A chat tool lowers everything else.
+# While the client named chat sounds, lower everything else.
 duck = by=chat, gain=-12dB
 ```
 
 # SAVED SETTINGS
 
-The master volume, volume and mute by client name, the device and HRTF can be changed with *foleyctl*(1). The daemon
-saves them in $XDG_STATE_HOME/foley/state, which is usually ~/.local/state/foley/state. They beat this file, and flags
-beat them. *foleyctl volumes* lists the saved volumes, and *foleyctl forget* removes one. To go back to this file's
-values altogether, remove the state file and restart.
+With *foleyctl*(1) you can change the master volume, each client's volume and mute, the device and HRTF while the daemon
+runs. The daemon saves these settings in the state file, $XDG_STATE_HOME/foley/state, which is usually
+~/.local/state/foley/state. A saved setting overrides foley.conf, and a flag on the command line overrides both.
 
-The state file starts with its format's version, which is 1, and is replaced atomically. If a line of it is bad, the
-daemon uses the other lines, and names the bad one in its log. *foleyctl restart* names it too, and refuses. Mend the
-line, or change any setting: the daemon then writes a new file, and keeps the old one as state.damaged-1.
+*foleyctl volumes* lists the saved volumes, and *foleyctl forget* removes one. To go back to the values of foley.conf
+altogether, remove the state file and restart the daemon.
+
+The state file starts with the version of its format, which is 1. The daemon replaces the file atomically. If one of its
+lines is bad, the daemon uses the other lines, and names the bad one in its log. *foleyctl restart* names it too, and
+refuses to restart. You can either fix the line, or change any setting. In the second case the daemon writes a new file,
+and keeps the old one as state.damaged-1.
 
 # SEE ALSO
 

@@ -8,71 +8,84 @@ foleyctl - control foleyd, the sound daemon for games
 
 *foleyctl* [*--socket* _path_] _command_
 
-# LOOKING
+# DESCRIPTION
 
-Each of these but *top* takes *--json*.
+*foleyctl* shows what *foleyd*(1) is doing, changes its settings, and plays and records sound. A _client_ is a program that
+is connected to the daemon, and goes by the name that it gave itself. A voice is one sound that a client is playing. A
+voice is real while the daemon mixes it, and virtual while it does not.
+
+# SEEING WHAT HAPPENS
+
+Each of these commands except *top* takes *--json*.
 
 *status* [*--check*]
-	The output, the mixer, the voices and the pool. With *--check* it fails when no device is working.
-	If the sound server hangs, it names the device that does not answer.
+	Shows the state of the output, the mixer, the voices and the pool of sources that real voices play on. With
+	*--check*, it fails if no sound device is working. If the sound server hangs, it names the device that does not
+	answer.
 
 *top*
-	The same, live, with meters for clients and channels, and the voices. *q* quits.
+	Shows the same live, with level meters for clients and their channels, and a list of the voices. Press *q* to quit.
 
 *clients*
-	Who is connected.
+	Lists the connected clients.
 
 *voices* [_client_]
-	Each voice's gain, factor by factor, and why it is silent or virtual.
+	Shows each factor in each voice's gain, and why the voice is silent or virtual.
 
 *monitor* [_client_]
-	Starts, ends, steals and refusals, with their reasons, as they happen.
+	Prints a line whenever a voice starts, ends, is refused, or is stolen to make room for another, with the reason.
 
 *devices*
-	The sound devices. A star marks the one in use.
+	Lists the sound devices. A star marks the one in use.
 
 *volumes*
-	The saved volumes, also those of clients that are not connected.
+	Lists the saved volumes, including those of clients that are not connected.
 
-# CHANGING
+# CHANGING SETTINGS
 
-These are saved, and outlive a restart. Without a _client_, or with "master", they are about the whole mix.
+The daemon saves these settings, so they outlast a restart. If you give no _client_, or give "master", the command applies
+to the whole mix.
 
 *volume* [_client_] [_volume_]
 	Shows or sets a volume, such as 0.5, 50% or -6dB. The client need not be connected.
 
-	With + or - at its end, the value is a step from the present volume: 5%+, 5%- or 3dB+. Bind these to volume
-	keys. A step up stops at 100%, and does not unmute. A sign in front makes no step: +3dB sets the volume to 3 dB
-	above normal.
+	A value that ends in + or - is a step from the present volume, as in 5%+, 5%- or 3dB+. Steps suit a keyboard's
+	volume keys. A step up stops at 100%, and does not unmute. A sign in front is not a step: +3dB sets the volume to
+	3 dB above normal.
 
 *forget* _client_
-	Removes a saved volume and mute, such as one under a mistyped name. A client goes back to 100%, and the master
-	to the configured volume.
+	Removes a saved volume and mute, such as one that was saved under a mistyped name. A client goes back to 100%, and
+	the master goes back to the configured volume.
 
 *mute* [_client_] [on|off|toggle], *unmute* [_client_]
-	Silences it, and keeps its volume.
+	Mutes or unmutes. The volume is kept for when the mute ends.
 
 *device* [_name_|_number_|default]
-	Shows or switches the device. Part of a name will do, if only one device has it.
+	Shows the sound device, or switches to another. Part of a name is enough, if only one device matches it.
 
 *hrtf* [auto|on|off]
-	Shows or sets 3D sound for headphones.
+	Shows or sets HRTF, which is 3D sound for headphones.
 
 *restart*
-	The daemon fades out and executes itself afresh, with or without systemd, and reads its configuration again.
-	It checks first. If there is a mistake, this prints it and fails, and the sound plays on.
+	Restarts the daemon, so that it reads its configuration again. The daemon fades out and executes itself afresh,
+	which works with or without systemd. It checks the configuration first. If there is a mistake, this command prints
+	it and fails, and the sound plays on.
 
 # PLAYING AND RECORDING
 
 *play* _file_... [*--loop*] [*--stream*] [*--gain* _volume_] [*--pitch* _factor_] [*--position* _x,y,z_] [*--name* _client_]
-	Plays the files in turn, and returns when the last has ended. A _file_ of - is standard input, which is read to
-	its end first.
+	Plays the files one after another, and returns when the last has ended. A _file_ of - means standard input, which
+	is read to its end before it plays.
+
+	*--loop* repeats until Ctrl-C. *--stream* reads each file as it plays, instead of loading it first. A *--pitch* of 2
+	is an octave up. *--position* places the sound in 3D, with +x to the right, +y up and -z ahead. *--name* sets the
+	client's name, which volumes and ducking rules go by.
 
 *test*
-	Walks a tone round the speakers.
+	Plays a tone from each speaker in turn.
 
 *record* _file_ [*--seconds* _n_]
-	Writes the final mix as .wav or .flac while it plays on, until Ctrl-C.
+	Writes the final mix to a .wav or .flac file while the sound plays on. It stops at Ctrl-C, or after _n_ seconds.
 
 # EXAMPLES
 
@@ -84,7 +97,7 @@ foleyctl volume 5%+
 
 # EXIT STATUS
 
-0 for success, 1 for a failure, 2 for wrong usage.
+The status is 0 for success, 1 for a failure, and 2 for a mistake on the command line.
 
 # SEE ALSO
 

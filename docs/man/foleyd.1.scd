@@ -10,119 +10,130 @@ foleyd - sound daemon for games
 
 # DESCRIPTION
 
-*foleyd* holds the sound device and mixes the 3D sound of the games that connect to its socket. Games that use
-*libfoley*(3) play on when it is restarted. It stays in the foreground and logs to standard error. On SIGTERM or
-SIGINT it fades out and exits.
+*foleyd* holds the sound device, and mixes the 3D sound of the games, or clients, that connect to its socket. Games that
+use *libfoley*(3) play on when the daemon is restarted. The daemon stays in the foreground and logs to standard error. On
+SIGTERM or SIGINT it fades out and exits.
 
-Flags beat saved settings, which beat *foley.conf*(5).
+The options can also be set in *foley.conf*(5). A setting that *foleyctl*(1) has saved overrides that file, and a flag
+overrides both.
 
 # OPTIONS
 
 *--socket* _path_
-	Where to listen. The default is $FOLEY_SOCKET, else $XDG_RUNTIME_DIR/foley/socket. A socket passed by systemd
-	comes before all of these.
+	The socket to listen on. The default is $FOLEY_SOCKET if that is set, and otherwise $XDG_RUNTIME_DIR/foley/socket.
+	If systemd passes the daemon a socket, the daemon uses that one instead.
 
 *--output* device|null|file:_path_
-	Where the mix goes. A file is a float WAV that can be read at any moment. Each start of the daemon begins it
-	anew.
+	Where the mix goes: to a sound device, nowhere, or to a file. The file is a float WAV, and is valid at any moment
+	while it grows. Each start of the daemon overwrites it.
 
 *--device* _name_
-	The sound device, as *foleyctl devices* names it. While it is missing, the default device plays.
+	The sound device, by the name that *foleyctl devices* shows. While that device is missing, the default one plays.
 
 *--clock* real|manual
-	A manual clock starts at 0 and moves only when a client asks. It is for tests, and uses no device.
+	The manual clock is for tests. It starts at 0, moves only when a client asks for more sound, and uses no device.
 
 *--voices* _n_
-	Voices heard at once, 1 to 16384. The default is 128.
+	How many voices, or playing sounds, are mixed at once, from 1 to 16384. The default is 128. Any further voices are
+	silent until they matter more than one that is being mixed.
 
 *--rate* _hz_
-	The rate of the mix. The default is 48000. Matching it to the games' sounds saves resampling.
+	The sample rate of the mix. The default is 48000. If it matches the games' sounds, they need no resampling.
 
 *--block* _frames_
-	Frames mixed at a time, and the device's period. The default is 256; 128 is the low-latency setting.
+	How many frames the daemon mixes at a time. This is also the device's period. The default is 256. Use 128 for low
+	latency.
 
 *--queue* _blocks_
-	Blocks mixed ahead of the device. The default is 3. Each underrun adds one, and each rest takes one back.
+	How many blocks the daemon mixes ahead of the device. The default is 3. After an underrun, when the device has run
+	out of blocks, the queue grows by one block. It shrinks by one each time the device is closed for silence.
 
 *--speakers* stereo|5.1|7.1
-	The layout of the mix. The sound server or ALSA folds it to a device that has other speakers, or only one.
+	The speaker layout of the mix. If the device has other speakers, or only one, the sound server or ALSA adapts the
+	mix to it.
 
 *--hrtf* auto|on|off
-	3D sound for headphones. With auto, the games' latest wish holds, and without one it is on for a device that
-	OpenAL takes for headphones.
+	HRTF is 3D sound for headphones. With auto, the latest request from a game decides. If no game has made one, HRTF is
+	on when OpenAL detects the device as headphones.
 
 *--resampler* nearest|linear|cubic|sinc|best
-	From cheapest to cleanest. The default is sinc.
+	How sounds are converted to another rate or pitch, listed from the cheapest to the cleanest. The default is sinc.
 
 *--volume* _volume_
 	The master volume, such as 0.5, 50% or -6dB.
 
 *--rest* _seconds_|never
-	Silence before the device is closed. The default is 3. Use never with an amplifier that swallows the first
-	sound.
+	How long the mix must be silent before the daemon closes the device. The default is 3. Use never if your amplifier
+	cuts off the first sound after the device opens.
 
 *--group* _name_
-	A group whose members may connect. They can play, and see only themselves.
+	Lets the members of this group connect. They can play sound, but can see only their own.
 
 *--state* _file_|none
-	Where settings changed with *foleyctl*(1) are saved.
+	The file in which the daemon saves the settings that are changed with *foleyctl*(1).
 
 *--client-memory* _size_
-	The most that one client's sounds may take. The default is 1GiB.
+	The most memory that one client's sounds may take. The default is 1GiB.
 
 *--total-memory* _size_
-	The same for all clients together. The default is 2GiB.
+	The most memory that all clients' sounds may take together. The default is 2GiB.
 
 *--duck* by=_name_[,client=_name_][,gain=_volume_][,attack=_seconds_][,release=_seconds_]
-	Lowers one client, or all others, while the client named by _by_ sounds. The defaults are 25%, 0.05 and 0.5.
-	It may be given 16 times.
+	While the client named in *by* sounds, lowers the client named in *client*, or all other clients if none is named.
+	They go down to *gain* (25% by default) over *attack* seconds (0.05), and come back over *release* seconds (0.5).
+	You may give this option up to 16 times.
 
 *--config* _file_
-	The configuration file.
+	The configuration file to read instead of the usual one.
 
 *--check*
 	Reads the flags, the configuration file and the saved settings, names each mistake, and exits with 0 or 1. It
-	opens no socket or device and changes no file, so it is safe beside a running daemon.
+	opens no socket or device and changes no file, so it is safe to run beside a running daemon.
 
 # MISTAKES IN THE CONFIGURATION
 
-*foleyctl restart* and *systemctl reload foley* first run the executable that is now on disk with *--check* and the
-running daemon's flags. If that finds a mistake, they fail and the sound plays on. *systemctl restart foley* stops the
-daemon without asking, so prefer *reload*.
+*foleyctl restart* and *systemctl reload foley* check before they restart. They run the *foleyd* executable that is now on
+disk, with *--check* and the running daemon's flags. If that finds a mistake, they fail and the sound plays on.
+*systemctl restart foley* stops the daemon with no such check, so prefer *reload*.
 
-A daemon that starts with a mistake exits with status 2, and systemd does not try again. If a client is waiting on
-systemd's socket, exiting would only have it started again. It then stays, plays nothing, and turns each client away
-with the mistake, which *foleyctl status* and *systemctl status foley* show. In both cases, mend the file: the next
-client to connect starts the sound, and a running game does that by itself.
+A daemon that finds a mistake when it starts exits with status 2, and systemd does not start it again.
+
+There is one exception. If a client is already waiting on systemd's socket, systemd would start the daemon again as soon as
+it exited. So the daemon stays, plays nothing, and refuses each client with a message that names the mistake.
+*foleyctl status* and *systemctl status foley* show that message.
+
+In both cases you only need to fix the file. The next client to connect then starts the sound, and a game that is already
+running reconnects by itself.
 
 # THE SYSTEM'S LIMITS
 
-The daemon raises its soft limit on descriptors to the hard one. Each connection and each file stream holds a
-descriptor, and so does each clip until it has loaded. When they run short, a client that sends a file is not read
-until other loads have made room. A file stream is refused if its client has as many as are left for others. Eight
-connections are always kept for *foleyctl*(1).
+The daemon raises its soft limit on file descriptors to the hard limit. Each connection and each streamed file holds a
+descriptor, and so does each clip's file until it has loaded. When descriptors run short, the daemon stops reading from a
+client that sends a file, until other loads have finished. It refuses to stream a file if that client already has as many
+file streams as there are descriptors left for the others. It always keeps eight connections for *foleyctl*(1).
 
-Under a limit on address space (*ulimit -v*), the daemon logs the limit, and its threads take small stacks and share
-one heap. A null or file output then works in 100 MB. PulseAudio's library maps 64 MiB for each of its connections, so
-a device needs more; 400 MB is enough.
+Under a limit on address space (*ulimit -v*), the daemon logs the limit, gives its threads small stacks, and has them share
+one heap. A null or file output then works within 100 MB. A sound device needs more, because PulseAudio's library maps
+64 MiB for each of its connections; 400 MB is enough.
 
 # ENVIRONMENT
 
 *FOLEY_DEBUG*=1
-	Prints every message, decoded, on standard error.
+	Prints every message of the protocol, in readable form, on standard error.
 
 *ALSOFT_CONF*
-	OpenAL Soft's settings, which override those that *foleyd* chooses.
+	Names a file of settings for OpenAL Soft. They override the settings that *foleyd* chooses.
 
 # FILES
 
 $XDG_CONFIG_HOME/foley/foley.conf, $XDG_STATE_HOME/foley/state
-	See *foley.conf*(5). The system unit uses /etc/foley/foley.conf and /var/lib/foley/state.
+	The configuration and the saved settings; see *foley.conf*(5). The system unit uses /etc/foley/foley.conf and
+	/var/lib/foley/state.
 
 # EXIT STATUS
 
-0 after a signal, 1 for a failure, 2 for a mistake in the flags or the configuration. With *--check*, 1 for any
-mistake.
+The status is 0 after SIGTERM or SIGINT, 1 for a failure, and 2 for a mistake in the flags or the configuration. With
+*--check*, it is 1 for any mistake.
 
 # SEE ALSO
 

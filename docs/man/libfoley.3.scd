@@ -14,68 +14,82 @@ cc game.c $(pkg-config --cflags --libs foley)
 
 # DESCRIPTION
 
-The library keeps a game's sound state and sends what has changed to *foleyd*(1), once a frame. When the daemon
-restarts, everything comes back by itself. No call waits for the daemon, except those under WAITING. None raises a
-signal, prints, exits or aborts. Any thread may call.
+The library keeps a full copy of a game's sound state, and once a frame sends the changes to *foleyd*(1). When the daemon
+restarts, the library rebuilds that state in the new one. Any thread may call. No call waits for the daemon, except those
+under WAITING. No call raises a signal, prints, exits or aborts.
 
-This page lists the functions by task. foley.h gives each one's contract. A struct that starts with _size_ is begun
-from its INIT macro, or from the function of the same name in lower case.
+This page lists the functions by task, and foley.h describes each in full. Start any struct whose first field is _size_
+from its INIT macro, such as FOLEY_SOUND_INIT, or from the function that has the same name in lower case.
 
 # CONNECTING
 
-*foley_open* succeeds with or without a daemon, and *foley_close* ends it. Call *foley_update* each frame; a poll
-loop calls it when *foley_fd* is readable or *foley_timeout_ms* has passed. *foley_poll_event* gives ends, loads and
-errors. *foley_get_status* says why nothing is heard. *foley_clock* is the time that exact starts refer to.
+*foley_open* makes a connection, and succeeds whether or not a daemon is running. *foley_close* frees it.
 
-A call that fails changes nothing; *foley_last_error* and *foley_last_result* say why. *foley_version* is the
+Call *foley_update* once a frame to send the changes. A program with a poll loop calls it when the descriptor from
+*foley_fd* is readable, or when the time from *foley_timeout_ms* has passed.
+
+*foley_poll_event* reports that a sound has ended, has loaded or has failed. *foley_get_status* says why nothing is heard.
+*foley_clock* reads the clock by which exact starts are scheduled.
+
+A call that fails changes nothing, and *foley_last_error* and *foley_last_result* say why. *foley_version* returns the
 library's release.
 
 # LOADING
 
-*foley_load_file*, *foley_load_memory*, *foley_load_pcm* and the general *foley_load* make clips, which can be played
-at once. *foley_load_keyed* renders one by a function of the game's. *foley_make_variations* makes a set that is played
-like a clip. *foley_get_clip* describes one, and *foley_unload* frees it.
+A clip is a sound in memory. *foley_load_file*, *foley_load_memory*, *foley_load_pcm* and the general *foley_load* make
+clips, which you may play at once. *foley_load_keyed* makes one by calling a function of the game's.
+*foley_make_variations* makes a set of clips that is played like one clip, and picks one at random each time.
+*foley_get_clip* describes a clip, and *foley_unload* frees it.
 
-*foley_make_curve* and *foley_sample_curve* make a falloff of the game's own. *foley_set_curve* changes it, and
-*foley_free_curve* frees it.
+A curve gives a sound's gain at each distance. *foley_make_curve* makes one from points, and *foley_sample_curve* from a
+function. *foley_set_curve* changes a curve, and *foley_free_curve* frees it.
 
 # PLAYING
 
-*foley_play*, *foley_play_at* and *foley_loop* start voices. *foley_set_loops* and *foley_set_loops_strided* post a
-whole set of loops by key, and *foley_loop_voice* gives a key's voice.
+A voice is one playing sound. *foley_play*, *foley_play_at* and *foley_loop* start a voice from a clip.
 
-*foley_stream_file* and *foley_stream* have the daemon read a file as it plays. *foley_stream_generator* pulls from a
-function. *foley_stream_pcm* is fed with *foley_stream_push*, as far as *foley_stream_room* allows, until
-*foley_stream_end*.
+With *foley_set_loops* or *foley_set_loops_strided*, the game lists all the loops that should be playing, each under a
+key, and the library starts and stops voices to match. *foley_loop_voice* returns the voice of a key.
+
+A stream is a voice whose sound is read or computed while it plays. With *foley_stream_file* and *foley_stream*, the daemon
+reads it from a file. With *foley_stream_generator*, the library gets it from a function of the game's. With
+*foley_stream_pcm*, the game supplies it: *foley_stream_room* says how much fits, *foley_stream_push* adds samples, and
+*foley_stream_end* says that no more will come.
 
 # CHANGING VOICES
 
 *foley_set_gain*, *foley_set_pitch*, *foley_set_pan*, *foley_set_occlusion*, *foley_set_position*,
-*foley_set_direction*, *foley_set_paused*, *foley_set_looping*, *foley_seek*, and *foley_set_sound* for all at once.
-*foley_get_voice* gives state and position.
+*foley_set_direction*, *foley_set_paused*, *foley_set_looping* and *foley_seek* each change one thing about a voice.
+*foley_set_sound* changes many at once. *foley_get_voice* returns a voice's state and position.
 
-*foley_stop*, *foley_crossfade*, *foley_stop_one_shots*, *foley_stop_channel* and *foley_stop_all* end them.
+*foley_stop* ends a voice, and *foley_crossfade* replaces it by another. *foley_stop_one_shots*, *foley_stop_channel* and
+*foley_stop_all* end many voices.
 
 # THE MIX
 
-*foley_set_listener*, *foley_set_reverb*, *foley_set_reverb_preset* and *foley_set_hrtf* describe the space.
+*foley_set_listener* says where the 3D sound is heard from. *foley_set_reverb* and *foley_set_reverb_preset* choose the
+reverb, and *foley_set_hrtf* asks for 3D sound for headphones.
 
-*foley_set_channel_name*, *foley_set_channel_parent*, *foley_set_channel_gain*, *foley_set_channel_pitch*,
-*foley_set_channel_lowpass*, *foley_set_channel_paused* and *foley_set_channel_pausable* shape the 64 channels.
-*foley_set_state* pauses the world and scales channels. *foley_duck* lowers one channel while another sounds.
-*foley_limit_clip* and *foley_limit_channel* limit instances.
+A channel is a group of voices, and each game has 64. *foley_set_channel_name*, *foley_set_channel_parent*,
+*foley_set_channel_gain*, *foley_set_channel_pitch*, *foley_set_channel_lowpass*, *foley_set_channel_paused* and
+*foley_set_channel_pausable* change one.
+
+*foley_set_state* pauses the game's sounds and turns channels down, as for a menu. *foley_duck* lowers one channel while
+another sounds. *foley_limit_clip* and *foley_limit_channel* limit how many voices play at once.
 
 # WAITING
 
-*foley_wait_connected*, *foley_wait_loaded*, *foley_wait_voice*, and for tests *foley_wait_advance*.
+*foley_wait_connected* waits for a daemon, *foley_wait_loaded* for all clips to load, and *foley_wait_voice* for a voice to
+end. In a test, *foley_wait_advance* makes a daemon on the manual clock mix some frames, and waits for them.
 
 # ENVIRONMENT
 
 *FOLEY_SOCKET*
-	The daemon's socket. The default is $XDG_RUNTIME_DIR/foley/socket, and then /run/foley/socket.
+	The path of the daemon's socket. Without it, the library tries $XDG_RUNTIME_DIR/foley/socket, and then
+	/run/foley/socket.
 
 *FOLEY_DEBUG*=1
-	Prints every message, decoded, on standard error.
+	Prints every message of the protocol, in readable form, on standard error.
 
 # SEE ALSO
 
