@@ -1,7 +1,7 @@
 /* Keeps sources playing what their voices say, and sees them out when their voices let go. Audio thread. */
 #pragma once
 
-#include "daemon/mixer/bypass.h"
+#include "daemon/mixer/direct_sum.h"
 #include "daemon/mixer/pool.h"
 #include "daemon/scene/world.h"
 

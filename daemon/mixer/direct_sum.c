@@ -1,4 +1,4 @@
-#include "daemon/mixer/bypass.h"
+#include "daemon/mixer/direct_sum.h"
 
 #include <stdlib.h>
 #include <string.h>
