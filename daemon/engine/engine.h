@@ -1,63 +1,40 @@
-/* The audio thread: it takes packets, steps the scene, renders, and hands blocks to the output. These
- * functions are the loop thread's, and none of them waits for it. */
+/* The engine owns the audio thread, which runs the clients' commands, steps the scene, has the mixer render
+ * each block, and writes that to the output. These functions are for the loop thread, except where noted.
+ * Only engine_stop and engine_close wait for another thread. */
 #pragma once
 
+#include "daemon/engine/config.h"
+#include "daemon/engine/gauges.h"
 #include "daemon/engine/message.h"
-#include "daemon/media/refiller.h"
 #include "daemon/output/block_ring.h"
 #include "daemon/output/output.h"
-
-#include <stdatomic.h>
-
-struct engine_config {
-    struct mixer_config mixer;
-    struct duck client_ducks[MAX_CLIENT_DUCKS];
-    bool manual_clock;
-    bool threadless;        /* manual clock only: the caller runs it, with engine_run_pending */
-    bool slow_to_open;      /* OpenAL may wait for a sound server, so the mixer opens in the background */
-    double suspend_after_s; /* 0 never rests */
-    bool hrtf;
-    float volume;
-    struct refiller *refiller;
-    void (*notify)(
-        void *owner); /* from the audio thread: engine_take has something, or a gauge has changed */
-    void *owner;
-};
-
-/* Either a voice's news or a packet that is done. A packet comes after all the news that it caused. */
-struct engine_report {
-    struct engine_message *message;
-    struct voice_event event;
-};
-
-/* Written by the audio thread, for anyone to read. */
-struct gauges {
-    _Atomic double clock_s;  /* manual clock: the time of the next block */
-    _Atomic double offset_s; /* real clock: the mix clock less CLOCK_MONOTONIC */
-    atomic_int sources_high_water, audible_high_water, source_limit, shed_cap;
-    _Atomic uint64_t skips, heartbeat;
-    atomic_bool asleep; /* it has nothing to do, so `heartbeat` stands still */
-    atomic_bool failed; /* the mixer did not open; engine_failure says why */
-};
 
 struct engine;
 
 struct engine *engine_open(const struct engine_config *config, struct fault *fault);
+/* Opens the mixer and starts the audio thread. */
 bool engine_start(struct engine *engine, struct output *output, struct fault *fault);
-/* Fades the mix out and waits for the audio thread to end. Afterwards engine_run_pending does its work. */
+/* Fades the mix out, and waits for the audio thread to end. Afterwards the caller must use engine_run_pending
+ * to get its messages back. */
 void engine_stop(struct engine *engine);
 void engine_close(struct engine *engine);
 
-void engine_submit(struct engine *engine, struct engine_message *packet);
+void engine_submit(struct engine *engine, struct engine_message *message);
+/* Takes the oldest report, and returns false if there is none. */
 bool engine_take(struct engine *engine, struct engine_report *report);
-void engine_run_pending(struct engine *engine);
 
-/* Any thread. */
+/* These three are only for an engine that has no audio thread: one that is threadless, or has been stopped.
+ * engine_run_pending runs the submitted messages on the calling thread. */
+void engine_run_pending(struct engine *engine);
+const struct scene *engine_scene(const struct engine *engine);
+int engine_sources_in_use(const struct engine *engine);
+
+/* Any thread. Wakes the audio thread, so that it asks the output again whether it wants a block. */
 void engine_wake(struct engine *engine);
 
 void engine_set_volume(struct engine *engine, float volume);
 void engine_set_hrtf(struct engine *engine, bool hrtf);
-/* While it is on, the final mix also goes to the tap, for the loop thread to read. */
+/* The tap is a ring that gets a copy of the final mix while it is on, for clients that record. */
 void engine_set_tap(struct engine *engine, bool on);
 struct block_ring *engine_tap(struct engine *engine);
 

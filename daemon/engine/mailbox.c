@@ -1,140 +1,170 @@
-/* Both ends of the traffic between the loop thread and the audio thread. Neither waits for the other. */
-#include "daemon/engine/internal.h"
-#include "daemon/mixer/sample_reader.h"
-#include "daemon/scene/commands.h"
+#include "daemon/engine/mailbox.h"
 
-#include <sys/param.h>
+#include "daemon/base/worker.h"
 
-void engine_submit(struct engine *engine, struct engine_message *packet)
+#include <stdlib.h>
+
+enum { REPORT_RING = 4096 };
+
+struct mailbox {
+    const struct engine_config *config;
+    struct gauges *gauges;
+    sem_t wakeup;
+    atomic_bool wake_on_message, stopping;
+
+    /* The newest message is first. Each client's outstanding cost is limited, and so this list is too. */
+    _Atomic(struct engine_message *) inbox;
+    struct engine_report reports[REPORT_RING];
+    atomic_uint reports_written, reports_read;
+    atomic_bool reports_blocked; /* The ring was full, so the audio thread must be woken once it is empty. */
+
+    /* Only the audio thread uses these. `done` lists the messages that have been run but not yet returned. */
+    struct engine_message *done, **done_end;
+    bool should_notify;
+};
+
+struct mailbox *mailbox_open(const struct engine_config *config, struct gauges *gauges)
 {
-    packet->next = engine->inbox;
-    while (!atomic_compare_exchange_weak(&engine->inbox, &packet->next, packet))
-        continue;
-    if (engine->listening)
-        engine_wake(engine);
+    struct mailbox *mailbox = calloc(1, sizeof *mailbox);
+    if (!mailbox)
+        return NULL;
+    mailbox->config = config;
+    mailbox->gauges = gauges;
+    mailbox->wake_on_message = config->manual_clock;
+    mailbox->done_end = &mailbox->done;
+    sem_init(&mailbox->wakeup, 0, 0);
+    return mailbox;
 }
 
-bool engine_take(struct engine *engine, struct engine_report *report)
+void mailbox_close(struct mailbox *mailbox)
 {
-    if (engine->reports_read == engine->reports_written) {
-        if (atomic_exchange(&engine->reports_blocked, false))
-            engine_wake(engine);
+    if (mailbox)
+        sem_destroy(&mailbox->wakeup);
+    free(mailbox);
+}
+
+void mailbox_submit(struct mailbox *mailbox, struct engine_message *message)
+{
+    message->next = mailbox->inbox;
+    while (!atomic_compare_exchange_weak(&mailbox->inbox, &message->next, message))
+        continue;
+    if (mailbox->wake_on_message)
+        mailbox_wake(mailbox);
+}
+
+bool mailbox_take_report(struct mailbox *mailbox, struct engine_report *report)
+{
+    if (mailbox->reports_read == mailbox->reports_written) {
+        if (atomic_exchange(&mailbox->reports_blocked, false))
+            mailbox_wake(mailbox);
         return false;
     }
-    *report = engine->reports[engine->reports_read % REPORT_RING];
-    engine->reports_read++;
+    *report = mailbox->reports[mailbox->reports_read % REPORT_RING];
+    mailbox->reports_read++;
     return true;
 }
 
-static void take_status(struct engine *engine, struct job *job)
+void mailbox_ask_to_stop(struct mailbox *mailbox)
 {
-    const struct scene *scene = &engine->scene;
-    job->mixer = (struct mixer_status){0};
-    if (engine->mixer) {
-        mixer_set_hrtf_if_silent(engine->mixer, engine->hrtf);
-        mixer_status(engine->mixer, &job->mixer);
+    mailbox->stopping = true;
+    mailbox_wake(mailbox);
+}
+
+void mailbox_wake(struct mailbox *mailbox)
+{
+    sem_post(&mailbox->wakeup);
+}
+
+bool mailbox_is_stopping(const struct mailbox *mailbox)
+{
+    return mailbox->stopping;
+}
+
+bool mailbox_has_messages(const struct mailbox *mailbox)
+{
+    return mailbox->inbox != NULL;
+}
+
+void mailbox_wait(struct mailbox *mailbox, double deadline_s)
+{
+    worker_wait(&mailbox->wakeup, deadline_s);
+}
+
+void mailbox_wake_on_message(struct mailbox *mailbox, bool wake)
+{
+    mailbox->wake_on_message = wake;
+}
+
+void mailbox_receive(struct mailbox *mailbox, void (*run)(void *owner, struct engine_message *message),
+                     void *owner)
+{
+    struct engine_message *oldest = NULL, *next;
+    for (struct engine_message *message = atomic_exchange(&mailbox->inbox, NULL); message; message = next) {
+        next = message->next;
+        message->next = oldest;
+        oldest = message;
     }
-    job->totals = scene->totals;
-    job->cap = block_cap(engine);
-    job->audible_high_water = scene->audible_high_water;
-    job->load = engine->resting ? 0 : engine->shedding.load;
-    job->sheddings = engine->shedding.times;
-    job->skips = engine->gauges.skips;
-    job->resting = engine->resting;
-    job->realtime = engine->realtime;
-    job->count = 0;
-    LIST_EACH (link, &scene->worlds)
-        snapshot_of_world(scene, CONTAINER(link, struct world, link), feeder_peak,
-                          &job->worlds[job->count++]);
-}
-
-static void run_job(struct engine *engine, struct job *job)
-{
-    if (job->kind == JOB_ADVANCE)
-        manual_clock_advance(engine, job->frames);
-    else if (job->kind == JOB_STATUS)
-        take_status(engine, job);
-    else
-        job->count = snapshot_of_voices(&engine->scene, job->only_world, job->voices);
-}
-
-static void run_commands(struct engine *engine, struct engine_message *packet)
-{
-    struct scene *scene = &engine->scene;
-    struct world *world = packet->world;
-    scene->work = 0;
-    commands_run(scene, world, packet->commands.data, packet->commands.end);
-    if (packet->leaving)
-        commands_leave(scene, world);
-    int64_t frames = (packet->cost + 2 * scene->work) * scene->config.block_frames / COST_A_BLOCK;
-    world->busy_until = MAX(world->busy_until, scene->now) + frames;
-    packet->return_frame = world->busy_until - scene->config.block_frames;
-}
-
-void exchange_take_packets(struct engine *engine)
-{
-    struct engine_message *oldest = NULL;
-    for (struct engine_message *packet = atomic_exchange(&engine->inbox, NULL), *next; packet;
-         packet = next) {
-        next = packet->next;
-        packet->next = oldest;
-        oldest = packet;
-    }
-    for (struct engine_message *packet = oldest, *next; packet; packet = next) {
-        next = packet->next;
-        packet->next = NULL;
-        packet->return_frame = 0;
-        if (packet->job)
-            run_job(engine, packet->job);
-        else
-            run_commands(engine, packet);
-        *engine->done_end = packet;
-        engine->done_end = &packet->next;
+    for (struct engine_message *message = oldest; message; message = next) {
+        next = message->next;
+        message->next = NULL;
+        message->return_frame = 0;
+        run(owner, message);
+        *mailbox->done_end = message;
+        mailbox->done_end = &message->next;
     }
 }
 
-/* Whatever finds the ring full stays where it is, so nothing is ever dropped. */
-static struct engine_report *next_report(struct engine *engine)
+/* Returns NULL while the ring is full. What was to be reported then stays where it is, so nothing is lost. */
+static struct engine_report *next_report(struct mailbox *mailbox)
 {
-    if (engine->reports_written - engine->reports_read < REPORT_RING)
-        return &engine->reports[engine->reports_written % REPORT_RING];
-    engine->reports_blocked = true;
-    engine->has_news = true;
+    if (mailbox->reports_written - mailbox->reports_read < REPORT_RING)
+        return &mailbox->reports[mailbox->reports_written % REPORT_RING];
+    mailbox->reports_blocked = true;
+    mailbox->should_notify = true;
     return NULL;
 }
 
-static void report_packets(struct engine *engine, bool at_once)
+static void commit_report(struct mailbox *mailbox)
 {
-    struct engine_message **link = &engine->done;
+    mailbox->reports_written++;
+    mailbox->should_notify = true;
+}
+
+static void return_messages(struct mailbox *mailbox, int64_t until_frame)
+{
+    struct engine_message **link = &mailbox->done;
     while (*link) {
-        if (!at_once && (*link)->return_frame > engine->scene.now) {
+        if ((*link)->return_frame > until_frame) {
             link = &(*link)->next;
             continue;
         }
-        struct engine_report *report = next_report(engine);
+        struct engine_report *report = next_report(mailbox);
         if (!report)
             return;
         report->message = *link;
         *link = report->message->next;
         if (!*link)
-            engine->done_end = link;
-        engine->reports_written++;
-        engine->has_news = true;
+            mailbox->done_end = link;
+        commit_report(mailbox);
     }
 }
 
-void exchange_report(struct engine *engine, bool at_once)
+void mailbox_report(struct mailbox *mailbox, struct scene *scene, bool at_once)
 {
     struct engine_report *report;
-    while ((report = next_report(engine)) && scene_take_news(&engine->scene, &report->event)) {
+    while ((report = next_report(mailbox)) && scene_take_event(scene, &report->event)) {
         report->message = NULL;
-        engine->reports_written++;
-        engine->has_news = true;
+        commit_report(mailbox);
     }
     if (report)
-        report_packets(engine, at_once);
-    engine->gauges.heartbeat++;
-    if (engine->has_news)
-        engine->config.notify(engine->config.owner);
-    engine->has_news = false;
+        return_messages(mailbox, at_once ? NEVER : scene->now);
+    mailbox->gauges->heartbeat++;
+    if (mailbox->should_notify)
+        mailbox->config->notify(mailbox->config->owner);
+    mailbox->should_notify = false;
+}
+
+void mailbox_request_notify(struct mailbox *mailbox)
+{
+    mailbox->should_notify = true;
 }

@@ -1,45 +1,91 @@
-/* The clock that moves only on `advance`. With no deadline to keep, it may wait for the disk. */
-#include "daemon/engine/internal.h"
+#include "daemon/engine/manual_clock.h"
+
+#include "daemon/base/worker.h"
+#include "daemon/engine/run_message.h"
+#include "daemon/scene/step.h"
 #include "protocol/base/clock.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
-static void wait_for_room(struct engine *engine)
+struct manual_clock {
+    struct pipeline *pipeline;
+    /* An advance can end in the middle of a block. These frames of it are kept for the next advance. */
+    const float *kept;
+    int kept_frames;
+};
+
+struct manual_clock *manual_clock_open(struct pipeline *pipeline)
 {
-    output_wait_for_room(engine->output);
-    while (engine->running && engine->tapped && !engine->stopping && !block_ring_next(&engine->tap))
-        worker_wait(&engine->wakeup, monotonic_s() + 0.001);
+    struct manual_clock *clock = calloc(1, sizeof *clock);
+    if (clock)
+        clock->pipeline = pipeline;
+    return clock;
 }
 
-void manual_clock_advance(struct engine *engine, int64_t frames)
+void manual_clock_close(struct manual_clock *clock)
 {
-    const struct mixer_config *config = &engine->config.mixer;
-    while (frames > 0 && !engine->stopping) {
-        if (!engine->kept_frames) {
-            block_render(engine);
-            engine->kept_frames = config->block_frames;
+    free(clock);
+}
+
+/* A threadless engine runs on the thread that reads the tap, so it cannot wait for room there. */
+static void wait_for_room(const struct pipeline_ports *ports)
+{
+    output_wait_for_room(ports->output);
+    while (!ports->config->threadless && tap_is_on(ports->tap) && !mailbox_is_stopping(ports->mailbox) &&
+           !block_ring_next(tap_ring(ports->tap)))
+        mailbox_wait(ports->mailbox, monotonic_s() + 0.001);
+}
+
+static void advance(struct manual_clock *clock, int64_t frames)
+{
+    const struct pipeline_ports *ports = pipeline_ports(clock->pipeline);
+    const struct mixer_config *config = &ports->config->mixer;
+    struct scene *scene = pipeline_scene(clock->pipeline);
+    while (frames > 0 && !mailbox_is_stopping(ports->mailbox)) {
+        if (!clock->kept_frames) {
+            clock->kept = pipeline_render(clock->pipeline);
+            clock->kept_frames = config->block_frames;
         }
-        int now = (int)MIN(frames, engine->kept_frames);
-        wait_for_room(engine);
-        block_output(engine, engine->block + (config->block_frames - engine->kept_frames) * config->channels,
-                     now);
-        engine->kept_frames -= now;
-        frames -= now;
-        engine->gauges.clock_s = engine->scene.time_s;
-        exchange_report(engine, true);
+        int count = (int)MIN(frames, clock->kept_frames);
+        wait_for_room(ports);
+        pipeline_write(clock->pipeline, clock->kept, count);
+        clock->kept += count * config->channels;
+        clock->kept_frames -= count;
+        frames -= count;
+        ports->gauges->clock_s = scene->time_s;
+        mailbox_report(ports->mailbox, scene, true);
     }
-    /* So that whatever has ended in these frames is reported before the reply. */
-    scene_prepare(&engine->scene);
-    output_wait_until_written(engine->output);
+    /* This finds the voices that ended in these frames, so that their ends are reported before the reply. */
+    scene_prepare(scene);
+    output_wait_until_written(ports->output);
 }
 
-void manual_clock_run(struct engine *engine)
+static void on_message(void *owner, struct engine_message *message)
 {
-    while (!engine->stopping) {
-        engine_run_pending(engine);
-        engine->gauges.asleep = true;
-        if (!engine->inbox && !engine->stopping)
-            worker_wait(&engine->wakeup, WORKER_NEVER);
-        engine->gauges.asleep = false;
+    struct manual_clock *clock = owner;
+    if (message->job && message->job->kind == JOB_ADVANCE)
+        advance(clock, message->job->frames);
+    else
+        run_message(clock->pipeline, message);
+}
+
+void manual_clock_run_pending(struct manual_clock *clock)
+{
+    struct mailbox *mailbox = pipeline_ports(clock->pipeline)->mailbox;
+    pipeline_attach_mixer(clock->pipeline);
+    mailbox_receive(mailbox, on_message, clock);
+    mailbox_report(mailbox, pipeline_scene(clock->pipeline), true);
+}
+
+void manual_clock_run(struct manual_clock *clock)
+{
+    const struct pipeline_ports *ports = pipeline_ports(clock->pipeline);
+    while (!mailbox_is_stopping(ports->mailbox)) {
+        manual_clock_run_pending(clock);
+        ports->gauges->asleep = true;
+        if (!mailbox_has_messages(ports->mailbox) && !mailbox_is_stopping(ports->mailbox))
+            mailbox_wait(ports->mailbox, WORKER_NEVER);
+        ports->gauges->asleep = false;
     }
 }

@@ -1,99 +1,214 @@
-/* One block, from the scene through the mixer to the output. */
-#include "daemon/base/openal_lock.h"
-#include "daemon/engine/internal.h"
+#include "daemon/engine/pipeline.h"
 
+#include "daemon/scene/step.h"
+#include "protocol/base/clock.h"
+
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-static struct source *seat(void *owner)
+struct pipeline {
+    struct pipeline_ports ports;
+
+    /* Other threads write these. */
+    _Atomic(struct mixer *) opened_mixer;
+    _Atomic float volume;
+    atomic_bool hrtf;
+
+    struct scene scene;
+    struct candidate *heap;
+    struct mixer *mixer; /* This is `opened_mixer`, once that is attached to the audio thread. */
+    struct shedding shedding;
+    float *block;
+    bool blocked; /* A hung sound server kept OpenAL from rendering the last block. */
+};
+
+static struct source *acquire_source(void *owner)
 {
-    return mixer_seat(((struct engine *)owner)->mixer);
+    struct pipeline *pipeline = owner;
+    return mixer_acquire_source(pipeline->mixer);
 }
 
-static void release(void *owner, const struct voice *voice, enum parting parting)
+static void release_source(void *owner, const struct voice *voice, enum release_mode mode)
 {
-    struct engine *engine = owner;
-    if (engine->mixer)
-        mixer_release(engine->mixer, voice, parting);
+    struct pipeline *pipeline = owner;
+    if (pipeline->mixer)
+        mixer_release_source(pipeline->mixer, voice, mode);
 }
 
-static void supply(void *owner, struct voice *voice, int64_t place)
+static void request_frames(void *owner, struct voice *voice, int64_t place)
 {
+    struct pipeline *pipeline = owner;
     struct file_stream *file_stream = voice->media.file_stream;
     if (file_stream_follow(file_stream, &voice->timeline, place))
-        refiller_wake(((struct engine *)owner)->config.refiller);
-    voice->supply_broken = file_stream_state(file_stream) == FILE_STREAM_BROKEN;
+        refiller_wake(pipeline->ports.config->refiller);
+    voice->supply = file_stream_state(file_stream) == FILE_STREAM_BROKEN ? SUPPLY_BROKEN : SUPPLY_OPEN;
     voice->supplied = file_stream_supplied(file_stream);
 }
 
-static void forget(void *owner, struct world *world)
+static void forget_world(void *owner, struct world *world)
 {
-    struct engine *engine = owner;
-    if (engine->mixer)
-        mixer_forget(engine->mixer, world);
+    struct pipeline *pipeline = owner;
+    if (pipeline->mixer)
+        mixer_forget_world(pipeline->mixer, world);
 }
 
-struct stage block_stage(struct engine *engine)
+struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct tap *tap,
+                               struct gauges *gauges)
 {
-    return (struct stage){engine, seat, release, supply, forget};
+    const struct mixer_config *mix = &config->mixer;
+    struct pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline)
+        return NULL;
+    pipeline->ports = (struct pipeline_ports){config, mailbox, tap, gauges, NULL};
+    pipeline->volume = config->volume;
+    pipeline->hrtf = config->hrtf;
+    pipeline->heap = calloc((size_t)mix->voices, sizeof *pipeline->heap);
+    pipeline->block = calloc((size_t)mix->block_frames * (size_t)mix->channels, sizeof(float));
+    if (!pipeline->heap || !pipeline->block) {
+        pipeline_close(pipeline);
+        return NULL;
+    }
+    shedding_init(&pipeline->shedding, mix->voices);
+    struct scene_config scene = {.rate = mix->rate,
+                                 .block_frames = mix->block_frames,
+                                 .fade_frames = mix->fade_blocks * mix->block_frames,
+                                 .start_s = config->manual_clock ? 0 : monotonic_s()};
+    memcpy(scene.client_ducks, config->client_ducks, sizeof scene.client_ducks);
+    struct scene_hooks hooks = {.owner = pipeline,
+                                .acquire_source = acquire_source,
+                                .release_source = release_source,
+                                .source_lead = mixer_source_lead,
+                                .request_frames = request_frames,
+                                .forget_world = forget_world};
+    scene_init(&pipeline->scene, &scene, &hooks, pipeline->heap);
+    return pipeline;
 }
 
-void block_adopt_mixer(struct engine *engine)
+void pipeline_set_output(struct pipeline *pipeline, struct output *output)
 {
-    if (!engine->mixer && engine->opened && mixer_adopt(engine->opened))
-        engine->mixer = engine->opened;
+    pipeline->ports.output = output;
 }
 
-int block_cap(const struct engine *engine)
+void pipeline_take_over_mixer(struct pipeline *pipeline)
 {
-    return engine->mixer ? MIN(mixer_pool(engine->mixer)->cap, engine->shedding.cap) : 0;
+    /* A mixer that a hung sound server blocks cannot be used or closed, so it lasts until the process ends.
+     */
+    if (pipeline->mixer && !mixer_attach_thread(pipeline->mixer))
+        pipeline->opened_mixer = pipeline->mixer = NULL;
 }
 
-static void set_gauge(struct engine *engine, atomic_int *gauge, int value)
+void pipeline_close(struct pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    mixer_close(pipeline->opened_mixer);
+    free(pipeline->heap);
+    free(pipeline->block);
+    free(pipeline);
+}
+
+bool pipeline_open_mixer(struct pipeline *pipeline, struct fault *fault)
+{
+    struct mixer *mixer = mixer_open(&pipeline->ports.config->mixer, pipeline->hrtf, fault);
+    pipeline->opened_mixer = mixer;
+    return mixer != NULL;
+}
+
+void pipeline_set_volume(struct pipeline *pipeline, float volume)
+{
+    pipeline->volume = volume;
+}
+
+void pipeline_set_hrtf(struct pipeline *pipeline, bool hrtf)
+{
+    pipeline->hrtf = hrtf;
+}
+
+const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline)
+{
+    return &pipeline->ports;
+}
+
+struct scene *pipeline_scene(struct pipeline *pipeline)
+{
+    return &pipeline->scene;
+}
+
+struct shedding *pipeline_shedding(struct pipeline *pipeline)
+{
+    return &pipeline->shedding;
+}
+
+const struct mixer *pipeline_mixer(const struct pipeline *pipeline)
+{
+    return pipeline->mixer;
+}
+
+int pipeline_cap(const struct pipeline *pipeline)
+{
+    return pipeline->mixer ? MIN(mixer_cap(pipeline->mixer), pipeline->shedding.cap) : 0;
+}
+
+bool pipeline_has_faded_out(const struct pipeline *pipeline)
+{
+    return !pipeline->mixer || pipeline->blocked || mixer_is_silent(pipeline->mixer) ||
+           mixer_is_muted(pipeline->mixer);
+}
+
+void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *status)
+{
+    *status = (struct mixer_status){0};
+    if (!pipeline->mixer)
+        return;
+    /* No block may have been rendered since the operator changed HRTF, and the status should show the change.
+     */
+    mixer_set_hrtf_if_silent(pipeline->mixer, pipeline->hrtf);
+    mixer_status(pipeline->mixer, status);
+}
+
+void pipeline_attach_mixer(struct pipeline *pipeline)
+{
+    if (!pipeline->mixer && pipeline->opened_mixer && mixer_attach_thread(pipeline->opened_mixer))
+        pipeline->mixer = pipeline->opened_mixer;
+}
+
+static void set_gauge(struct pipeline *pipeline, atomic_int *gauge, int value)
 {
     if (*gauge != value) {
         *gauge = value;
-        engine->has_news = true;
+        mailbox_request_notify(pipeline->ports.mailbox);
     }
 }
 
-void block_render(struct engine *engine)
+const float *pipeline_render(struct pipeline *pipeline)
 {
-    struct scene *scene = &engine->scene;
-    struct gauges *gauges = &engine->gauges;
+    const struct mixer_config *config = &pipeline->ports.config->mixer;
+    const struct shedding *shedding = &pipeline->shedding;
+    struct scene *scene = &pipeline->scene;
+    struct gauges *gauges = pipeline->ports.gauges;
     scene_prepare(scene);
-    /* While OpenAL cannot render, every voice is virtual, and so comes back at the right place. */
-    engine->held_up = engine->mixer && !openal_lock_for_mixer();
-    scene_assign(scene, engine->held_up ? 0 : block_cap(engine));
-    if (engine->held_up) {
-        memset(engine->block, 0,
-               (size_t)(scene->config.block_frames * engine->config.mixer.channels) * sizeof(float));
-    } else if (engine->mixer) {
-        const struct pool *pool = mixer_pool(engine->mixer);
-        mixer_render(engine->mixer, scene, engine->stopping ? 0 : engine->volume, engine->hrtf,
-                     engine->block);
-        openal_unlock();
-        set_gauge(engine, &gauges->sources_high_water, pool->counts.high_water);
-        set_gauge(engine, &gauges->source_limit, pool->counts.failures ? pool->counts.limit : 0);
+    /* While OpenAL cannot render, every voice is made virtual, so that it comes back at the right place. */
+    pipeline->blocked = pipeline->mixer && !mixer_begin_block();
+    scene_assign(scene, pipeline->blocked ? 0 : pipeline_cap(pipeline));
+    if (pipeline->blocked) {
+        memset(pipeline->block, 0, (size_t)(config->block_frames * config->channels) * sizeof(float));
+    } else if (pipeline->mixer) {
+        float volume = mailbox_is_stopping(pipeline->ports.mailbox) ? 0 : pipeline->volume;
+        mixer_render(pipeline->mixer, scene, volume, pipeline->hrtf, pipeline->block);
+        const struct pool_counts *pool = mixer_pool_counts(pipeline->mixer);
+        set_gauge(pipeline, &gauges->sources_high_water, pool->high_water);
+        set_gauge(pipeline, &gauges->source_limit, pool->failures ? pool->limit : 0);
     }
-    set_gauge(engine, &gauges->audible_high_water, scene->audible_high_water);
-    set_gauge(engine, &gauges->shed_cap,
-              engine->shedding.cap < engine->shedding.most ? engine->shedding.cap : 0);
-    scene_advance(scene, scene->config.block_frames);
+    set_gauge(pipeline, &gauges->audible_high_water, scene->audible_high_water);
+    set_gauge(pipeline, &gauges->shed_cap, shedding->cap < shedding->most ? shedding->cap : 0);
+    scene_advance(scene, config->block_frames);
+    return pipeline->block;
 }
 
-void block_output(struct engine *engine, const float *samples, int frames)
+void pipeline_write(struct pipeline *pipeline, const float *samples, int frames)
 {
-    output_write(engine->output, samples, frames);
-    struct ring_block *tapped = engine->tapped ? block_ring_next(&engine->tap) : NULL;
-    if (!tapped) {
-        engine->tap_missed = engine->tapped ? engine->tap_missed + frames : 0;
-        return;
-    }
-    tapped->gap_frames = engine->tap_missed;
-    tapped->frames = frames;
-    memcpy(tapped->samples, samples, (size_t)(frames * engine->config.mixer.channels) * sizeof(float));
-    block_ring_commit(&engine->tap);
-    engine->tap_missed = 0;
-    engine->has_news = true;
+    output_write(pipeline->ports.output, samples, frames);
+    if (tap_write(pipeline->ports.tap, samples, frames))
+        mailbox_request_notify(pipeline->ports.mailbox);
 }

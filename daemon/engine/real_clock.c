@@ -1,145 +1,162 @@
-/* The clock that a device paces, or CLOCK_MONOTONIC with none. It runs on through rests and stalls. */
-#include "daemon/engine/internal.h"
+#include "daemon/engine/real_clock.h"
+
+#include "daemon/engine/run_message.h"
+#include "daemon/scene/step.h"
 #include "protocol/base/clock.h"
 
+#include <math.h>
 #include <sys/param.h>
 
-#define OFFSET_SMOOTHING_S 2.0 /* a device asks for blocks in bursts */
+/* A device asks for blocks in bursts, so its offset from CLOCK_MONOTONIC is averaged over this long. */
+#define OFFSET_SMOOTHING_S 2.0
+/* At the start, new voices wait this long for the mixer to open. */
 #define MIXER_WAIT_S 0.5
-#define REST_TICK_S 0.01
+/* While the output is suspended, virtual voices are updated no more often than this. */
+#define SUSPENDED_TICK_S 0.01
 
-struct pace {
-    struct engine *engine;
+struct real_clock {
+    struct pipeline *pipeline;
+    struct scene *scene;
+    struct pipeline_ports ports;
     double block_s;
-    double offset_s, told_offset_s; /* the mix clock less CLOCK_MONOTONIC */
-    double sounded_s;               /* on the mix clock */
+    double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
+    double sounded_s; /* Something last sounded at this time on the mix clock. */
 };
 
-static int64_t frames_late(const struct pace *pace)
+static int64_t frames_late(const struct real_clock *clock)
 {
-    const struct scene *scene = &pace->engine->scene;
-    return (int64_t)((monotonic_s() + pace->offset_s - scene->time_s) * scene->config.rate);
+    return (int64_t)((monotonic_s() + clock->offset_s - clock->scene->time_s) * clock->scene->config.rate);
 }
 
-/* Time passes, and packets are taken, with nothing rendered. */
-static void idle(struct pace *pace)
+static void on_message(void *pipeline, struct engine_message *message)
 {
-    struct engine *engine = pace->engine;
-    int64_t frames = MAX(frames_late(pace), 0);
-    scene_advance(&engine->scene, frames);
-    output_skip(engine->output, frames);
-    block_adopt_mixer(engine);
-    exchange_take_packets(engine);
-    scene_prepare(&engine->scene);
+    run_message(pipeline, message);
 }
 
-/* New voices wait for the device, so that the sound that woke it is whole. */
-static void wait_for_device(struct pace *pace)
+static void run_messages(struct real_clock *clock)
 {
-    struct engine *engine = pace->engine;
-    double deadline_s = engine->scene.config.start_s + MIXER_WAIT_S;
-    engine->listening = true;
+    pipeline_attach_mixer(clock->pipeline);
+    mailbox_receive(clock->ports.mailbox, on_message, clock->pipeline);
+}
+
+/* Moves the scene up to the present and runs the messages, without rendering. */
+static void idle(struct real_clock *clock)
+{
+    int64_t frames = MAX(frames_late(clock), 0);
+    scene_advance(clock->scene, frames);
+    output_skip(clock->ports.output, frames);
+    run_messages(clock);
+    scene_prepare(clock->scene);
+}
+
+/* New voices do not start until the device is ready, so that the sound that resumed it loses nothing. */
+static void wait_for_device(struct real_clock *clock)
+{
+    struct mailbox *mailbox = clock->ports.mailbox;
+    double deadline_s = clock->scene->config.start_s + MIXER_WAIT_S;
+    mailbox_wake_on_message(mailbox, true);
     for (;;) {
-        idle(pace);
-        exchange_report(engine, true);
-        bool opening = !engine->mixer && monotonic_s() < deadline_s;
-        if (engine->stopping || (!opening && output_demand(engine->output) != OUTPUT_WAKING))
+        idle(clock);
+        mailbox_report(mailbox, clock->scene, true);
+        bool opening = !pipeline_mixer(clock->pipeline) && monotonic_s() < deadline_s;
+        if (mailbox_is_stopping(mailbox) || (!opening && output_demand(clock->ports.output) != OUTPUT_WAKING))
             break;
-        worker_wait(&engine->wakeup, monotonic_s() + pace->block_s);
+        mailbox_wait(mailbox, monotonic_s() + clock->block_s);
     }
-    engine->listening = false;
-    pace->sounded_s = engine->scene.time_s;
+    mailbox_wake_on_message(mailbox, false);
+    clock->sounded_s = clock->scene->time_s;
 }
 
-static bool is_needed(const struct engine *engine)
+static bool needs_output(const struct real_clock *clock)
 {
-    return engine->scene.audible_count || engine->tapped || engine->stopping ||
-           scene_expects_sound(&engine->scene);
+    return clock->scene->audible_count || tap_is_on(clock->ports.tap) ||
+           mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene);
 }
 
-static void rest(struct pace *pace)
+/* Suspends the output, and returns when it is needed again. Meanwhile the thread wakes only for a message or
+ * for a change in the scene. */
+static void suspend(struct real_clock *clock)
 {
-    struct engine *engine = pace->engine;
-    struct scene *scene = &engine->scene;
-    engine->resting = true;
-    engine->listening = true;
-    output_rest(engine->output, true);
-    for (idle(pace); !is_needed(engine); idle(pace)) {
-        scene_assign(scene, block_cap(engine));
-        exchange_report(engine, true);
+    const struct pipeline_ports *ports = &clock->ports;
+    struct scene *scene = clock->scene;
+    ports->gauges->suspended = true;
+    mailbox_wake_on_message(ports->mailbox, true);
+    output_rest(ports->output, true);
+    for (idle(clock); !needs_output(clock); idle(clock)) {
+        scene_assign(scene, pipeline_cap(clock->pipeline));
+        mailbox_report(ports->mailbox, scene, true);
         int64_t next = scene_next_change(scene);
         double wait_s =
-            next == NEVER ? 3600 : MAX((double)(next - scene->now) / scene->config.rate, REST_TICK_S);
-        engine->gauges.asleep = true;
-        worker_wait(&engine->wakeup, monotonic_s() + MIN(wait_s, 3600));
-        engine->gauges.asleep = false;
+            next == NEVER ? 3600 : MAX((double)(next - scene->now) / scene->config.rate, SUSPENDED_TICK_S);
+        ports->gauges->asleep = true;
+        mailbox_wait(ports->mailbox, monotonic_s() + MIN(wait_s, 3600));
+        ports->gauges->asleep = false;
     }
-    engine->resting = false;
-    if (!engine->stopping)
-        output_rest(engine->output, false);
-    wait_for_device(pace);
+    ports->gauges->suspended = false;
+    if (!mailbox_is_stopping(ports->mailbox))
+        output_rest(ports->output, false);
+    wait_for_device(clock);
 }
 
-static void track_offset(struct pace *pace, double now_s)
+static void track_offset(struct real_clock *clock, double now_s)
 {
-    struct engine *engine = pace->engine;
-    pace->offset_s += (engine->scene.time_s - now_s - pace->offset_s) * pace->block_s / OFFSET_SMOOTHING_S;
-    if (fabs(pace->offset_s - pace->told_offset_s) >= 0.001) {
-        engine->gauges.offset_s = pace->told_offset_s = pace->offset_s;
-        engine->has_news = true;
+    struct gauges *gauges = clock->ports.gauges;
+    clock->offset_s += (clock->scene->time_s - now_s - clock->offset_s) * clock->block_s / OFFSET_SMOOTHING_S;
+    if (fabs(clock->offset_s - gauges->offset_s) >= 0.001) {
+        gauges->offset_s = clock->offset_s;
+        mailbox_request_notify(clock->ports.mailbox);
     }
 }
 
-static void mix_block(struct pace *pace, bool paced)
+/* `paced` means that the device asked for this block. */
+static void mix_block(struct real_clock *clock, bool paced)
 {
-    struct engine *engine = pace->engine;
-    struct scene *scene = &engine->scene;
-    int64_t late = frames_late(pace);
+    const struct pipeline_ports *ports = &clock->ports;
+    struct scene *scene = clock->scene;
+    int64_t late = frames_late(clock);
     if ((double)late > LATE_S * scene->config.rate) {
-        /* After a stall, what should have been heard meanwhile is over. */
+        /* After a stall, the sound that should have been heard meanwhile is skipped, and not played late. */
         scene_skip(scene, late);
-        output_skip(engine->output, late);
-        engine->gauges.skips++;
-        engine->has_news = true;
+        output_skip(ports->output, late);
+        ports->gauges->skips++;
+        mailbox_request_notify(ports->mailbox);
     }
     if (paced)
-        track_offset(pace, monotonic_s());
-    block_adopt_mixer(engine);
-    exchange_take_packets(engine);
+        track_offset(clock, monotonic_s());
+    run_messages(clock);
     double start_s = monotonic_s();
-    block_render(engine);
-    shedding_step(&engine->shedding, monotonic_s() - start_s, pace->block_s, scene->real_count,
-                  engine->config.mixer.fade_blocks);
-    block_output(engine, engine->block, scene->config.block_frames);
-    exchange_report(engine, false);
-    if (engine->tapped || (engine->mixer && !mixer_is_silent(engine->mixer)))
-        pace->sounded_s = scene->time_s;
+    const float *block = pipeline_render(clock->pipeline);
+    shedding_step(pipeline_shedding(clock->pipeline), monotonic_s() - start_s, clock->block_s,
+                  scene->real_count, ports->config->mixer.fade_blocks);
+    pipeline_write(clock->pipeline, block, scene->config.block_frames);
+    mailbox_report(ports->mailbox, scene, false);
+    const struct mixer *mixer = pipeline_mixer(clock->pipeline);
+    if (tap_is_on(ports->tap) || (mixer && !mixer_is_silent(mixer)))
+        clock->sounded_s = scene->time_s;
 }
 
-static bool has_faded_out(const struct engine *engine)
+void real_clock_run(struct pipeline *pipeline)
 {
-    return !engine->mixer || engine->held_up || mixer_is_silent(engine->mixer) ||
-           mixer_is_muted(engine->mixer);
-}
-
-void real_clock_run(struct engine *engine)
-{
-    const struct scene *scene = &engine->scene;
-    struct pace pace = {.engine = engine, .block_s = (double)scene->config.block_frames / scene->config.rate};
-    wait_for_device(&pace);
-    while (!engine->stopping || !has_faded_out(engine)) {
-        enum output_demand demand = output_demand(engine->output);
-        double due_s = scene->time_s - pace.offset_s, now_s = monotonic_s();
-        /* A device that has stopped asking must not stop the clock. */
+    const struct pipeline_ports *ports = pipeline_ports(pipeline);
+    struct scene *scene = pipeline_scene(pipeline);
+    struct real_clock clock = {.pipeline = pipeline,
+                               .scene = scene,
+                               .ports = *ports,
+                               .block_s = (double)scene->config.block_frames / scene->config.rate};
+    double suspend_after_s = ports->config->suspend_after_s;
+    wait_for_device(&clock);
+    while (!mailbox_is_stopping(ports->mailbox) || !pipeline_has_faded_out(pipeline)) {
+        enum output_demand demand = output_demand(ports->output);
+        double due_s = scene->time_s - clock.offset_s, now_s = monotonic_s();
+        /* A device that has stopped asking for blocks must not stop the clock. */
         bool overdue = now_s - due_s > LATE_S / 2;
         if (demand == OUTPUT_FULL && !overdue)
-            worker_wait(&engine->wakeup, now_s + 2 * pace.block_s);
+            mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
         else if (demand != OUTPUT_HUNGRY && now_s < due_s)
-            worker_wait(&engine->wakeup, due_s);
+            mailbox_wait(ports->mailbox, due_s);
         else
-            mix_block(&pace, demand == OUTPUT_HUNGRY);
-        if (engine->config.suspend_after_s > 0 &&
-            scene->time_s - pace.sounded_s > engine->config.suspend_after_s && !is_needed(engine))
-            rest(&pace);
+            mix_block(&clock, demand == OUTPUT_HUNGRY);
+        if (suspend_after_s > 0 && scene->time_s - clock.sounded_s > suspend_after_s && !needs_output(&clock))
+            suspend(&clock);
     }
 }

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <sys/param.h>
 
-/* The rest of the core is for the loop thread, the device and the sound server. */
+/* These leave part of the core for the loop thread, the device thread and the sound server. */
 #define HIGH_LOAD 0.8f
 #define AIMED_LOAD 0.55f
 #define LOW_LOAD 0.45f
@@ -18,7 +18,7 @@ void shedding_init(struct shedding *shedding, int most)
 
 void shedding_step(struct shedding *shedding, double took_s, double block_s, int real_voices, int fade_blocks)
 {
-    /* One slow block is the scheduler's doing, and counts only as a full one. */
+    /* A single slow block is probably the scheduler's doing, so it counts as a load of at most 1. */
     float load = (float)(took_s / block_s);
     bool sustained = shedding->load > HIGH_LOAD;
     shedding->load += (MIN(load, sustained ? 4 : 1) - shedding->load) / 8;

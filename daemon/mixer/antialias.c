@@ -1,6 +1,6 @@
-/* An inverse Chebyshev filter of the eighth order. It is 70 dB down throughout its stop band, and within 1 dB
- * up to 0.56 of that band's edge. It is a chain of four state-variable filters, since those may be retuned
- * while they run. */
+/* This is an inverse Chebyshev filter of the eighth order. It is 70 dB down throughout its stop band, and
+ * flat within 1 dB up to 0.56 of that band's edge. It is built as a chain of four state-variable filters,
+ * called sections, because that form can be retuned while it runs. */
 #include "daemon/mixer/antialias.h"
 
 #include <math.h>
@@ -13,21 +13,22 @@
 
 enum { SECTIONS = 4, RUN_FRAMES = 64 };
 
-/* A comparison of vectors gives all ones where it holds. */
+/* Comparing two vectors gives all ones in each lane where the comparison holds. */
 typedef int32_t section_mask __attribute__((vector_size(16)));
 
-/* The stop band's edge over each section's own frequency, 1 / Q, and the share of its high-pass output. */
+/* For each section, these are the stop band's edge divided by the section's frequency, 1 / Q, and the share
+ * of its high-pass output. */
 static const section_floats edge = {1.339979f, 1.437408f, 1.564872f, 1.649067f};
 static const section_floats damping = {1.940669f, 1.533705f, 0.941316f, 0.313670f};
 static const section_floats high = {0.021197f, 0.149389f, 0.282316f, 0.353729f};
 
-/* How a section's output and the changes in its memory follow from its band-pass memory, and from how far its
- * input has risen above its low-pass memory. */
+/* The coefficients of the sections. A name `a_by_b` is the factor on b in the formula for a. `rise` is how
+ * far a section's input is above its low-pass memory. */
 struct tuning {
     section_floats band_by_band, cross, low_by_rise, out_by_band, out_by_rise;
 };
 
-void antialias_aim(struct antialias *filter, double step, bool playing)
+void antialias_set_step(struct antialias *filter, double step, bool playing)
 {
     double closed = (step - ANTIALIAS_OPEN_STEP) / (ANTIALIAS_CLOSED_STEP - ANTIALIAS_OPEN_STEP);
     filter->wanted = closed > 0 ? (float)(MIN(closed, 1) / tan(M_PI_2 / step)) : 0;
@@ -58,8 +59,8 @@ static section_floats flushed(section_floats values)
     return only_where((values > NEGLIGIBLE) | (values < -NEGLIGIBLE), values);
 }
 
-/* The sections work at once, each a frame behind the one before it. In the first and last turns, a section
- * that has no frame leaves its memory alone. */
+/* The four sections run side by side in one vector, each a frame behind the one before it. In the first and
+ * last turns, a section that has no frame leaves its memory unchanged. */
 static void filter_channel(struct antialias_memory *memory, struct tuning tuning, float *samples, int frames,
                            int channels)
 {
@@ -78,8 +79,9 @@ static void filter_channel(struct antialias_memory *memory, struct tuning tuning
     *memory = (struct antialias_memory){flushed(band), flushed(low)};
 }
 
-/* A filter that leaves the open state starts as if the sound had always stood at this frame. */
-static void settle(struct antialias *filter, const float *frame, int channels)
+/* When the filter starts to close, its memory is set as if the input had always been this frame. That avoids
+ * a click. */
+static void prime_memory(struct antialias *filter, const float *frame, int channels)
 {
     for (int channel = 0; channel < channels; channel++) {
         float level = frame[channel];
@@ -92,7 +94,7 @@ void antialias_apply(struct antialias *filter, float *samples, int frames, int c
     while (frames > 0 && !antialias_is_open(filter)) {
         float last = filter->narrowness;
         if (last == 0)
-            settle(filter, samples, channels);
+            prime_memory(filter, samples, channels);
         filter->narrowness = MIN(MAX(filter->wanted, last - GLIDE_A_FRAME), last + GLIDE_A_FRAME);
         struct tuning tuning = tune(filter->narrowness);
         int run = filter->narrowness == filter->wanted ? MIN(frames, RUN_FRAMES) : 1;

@@ -1,32 +1,35 @@
-/* A low-pass filter for sound that plays too fast for OpenAL's sinc resamplers. It takes out what would lie
- * above half the mix's rate, before OpenAL is given the frames. Audio thread. */
+/* A low-pass filter for sound that plays too fast for OpenAL's sinc resamplers. Before OpenAL gets the
+ * frames, it removes the frequencies that would end up above half the mix's rate, where they would alias.
+ * Audio thread. */
 #pragma once
 
 #include "daemon/decode/format.h"
 
 #include <stdbool.h>
 
-/* Between these steps the filter closes gradually. Below them it is open, and costs nothing. */
+/* The filter closes gradually between these two steps. Below the first it is open, which means that it passes
+ * everything and costs nothing. */
 #define ANTIALIAS_OPEN_STEP 3.0
 #define ANTIALIAS_CLOSED_STEP 3.3
 
-/* A number for each of the filter's four sections. */
+/* One number for each of the filter's four sections. */
 typedef float section_floats __attribute__((vector_size(16)));
 
 struct antialias_memory {
     section_floats band, low;
 };
 
-/* All zeroes is an open filter. */
+/* A zeroed filter is open. */
 struct antialias {
-    /* The cotangent of the angle at which the stop band begins. At 0 every frame passes unchanged, so the
-     * filter can come and go by gliding. A crossfade would not do, since the filter shifts the phase. */
+    /* `narrowness` is the cotangent of the angle at which the stop band begins, and it glides toward
+     * `wanted`. At 0 every frame passes unchanged, so gliding can also turn the filter on and off. A
+     * crossfade could not, because the filter shifts the phase. */
     float narrowness, wanted;
     struct antialias_memory memory[MAX_SPEAKERS];
 };
 
-/* Sets the step that it is to suit. It glides there, unless the sound has not yet begun. */
-void antialias_aim(struct antialias *filter, double step, bool playing);
+/* Tunes the filter for a step. If the sound is playing it glides to that tuning, and otherwise it jumps. */
+void antialias_set_step(struct antialias *filter, double step, bool playing);
 
 static inline bool antialias_is_open(const struct antialias *filter)
 {

@@ -4,17 +4,26 @@
 #include <string.h>
 #include <sys/param.h>
 
-bool bypass_init(struct bypass *bypass, const struct mixer_config *config)
+struct direct_sum {
+    int channels, block_frames;
+    int frames;               /* The sum is silent after this many frames. */
+    _Alignas(16) float sum[]; /* This holds the block, and the fades that reach beyond it. */
+};
+
+struct direct_sum *direct_sum_open(const struct mixer_config *config)
 {
-    int fade_frames = config->fade_blocks * config->block_frames;
-    *bypass = (struct bypass){config->channels, config->block_frames, fade_frames,
-                              calloc((size_t)fade_frames, (size_t)config->channels * sizeof(float)), 0};
-    return bypass->sum != NULL;
+    int samples = config->fade_blocks * config->block_frames * config->channels;
+    struct direct_sum *direct_sum = calloc(1, sizeof *direct_sum + (size_t)samples * sizeof(float));
+    if (direct_sum) {
+        direct_sum->channels = config->channels;
+        direct_sum->block_frames = config->block_frames;
+    }
+    return direct_sum;
 }
 
-void bypass_finish(struct bypass *bypass)
+void direct_sum_close(struct direct_sum *direct_sum)
 {
-    free(bypass->sum);
+    free(direct_sum);
 }
 
 static void add_scaled(float *restrict sum, const float *restrict samples, int count, float gain)
@@ -31,40 +40,46 @@ static void add_panned(float *restrict sum, const float *restrict mono, int fram
     }
 }
 
-static void add_piece(struct bypass *bypass, const float *samples, int channels, int frames, float from,
-                      float to)
+static void add_chunk(struct direct_sum *direct_sum, const float *samples, int channels, int frames,
+                      float from, float to)
 {
-    if (from == to && channels == bypass->channels) {
-        add_scaled(bypass->sum, samples, frames * channels, to);
+    if (from == to && channels == direct_sum->channels) {
+        add_scaled(direct_sum->sum, samples, frames * channels, to);
         return;
     }
     for (int frame = 0; frame < frames; frame++)
-        add_scaled(bypass->sum + frame * bypass->channels, samples + frame * channels, channels,
+        add_scaled(direct_sum->sum + frame * direct_sum->channels, samples + frame * channels, channels,
                    from + (to - from) * (float)(frame + 1) / (float)frames);
 }
 
-void bypass_add(struct bypass *bypass, struct feeder *feeder, struct source *source,
-                const struct voice *voice, int frames, float from, float to)
+void direct_sum_add(struct direct_sum *direct_sum, struct sample_reader *reader, struct source *source,
+                    const struct voice *voice, int frames, float from, float to)
 {
-    const struct fold *fold = &source->fold;
-    /* The commonest case, a steady mono sound on two speakers, takes one pass instead of two. */
-    const float *mono = from == to && fold->inputs == 1 && bypass->channels == 2
-                            ? feeder_steady_piece(feeder, source, voice, frames)
+    const struct mix_matrix *matrix = &source->matrix;
+    /* The most common case, a steady mono sound on two speakers, is panned and summed in one pass. */
+    const float *mono = from == to && matrix->inputs == 1 && direct_sum->channels == 2
+                            ? sample_reader_steady_chunk(reader, source, voice, frames)
                             : NULL;
     if (mono)
-        add_panned(bypass->sum, mono, frames, fold->gains[0][0] * to, fold->gains[1][0] * to);
+        add_panned(direct_sum->sum, mono, frames, matrix->gains[0][0] * to, matrix->gains[1][0] * to);
     else
-        add_piece(bypass, feeder_piece(feeder, source, voice, frames), fold->outputs, frames, from, to);
+        add_chunk(direct_sum, sample_reader_chunk(reader, source, voice, frames), matrix->outputs, frames,
+                  from, to);
     source->queue.end += frames;
-    bypass->frames = MAX(bypass->frames, frames);
+    direct_sum->frames = MAX(direct_sum->frames, frames);
 }
 
-void bypass_deliver(struct bypass *bypass, float *block)
+void direct_sum_deliver(struct direct_sum *direct_sum, float *block)
 {
-    int now = MIN(bypass->frames, bypass->block_frames) * bypass->channels;
-    int later = bypass->frames * bypass->channels - now;
-    add_scaled(block, bypass->sum, now, 1);
-    memmove(bypass->sum, bypass->sum + now, (size_t)later * sizeof(float));
-    memset(bypass->sum + later, 0, (size_t)now * sizeof(float));
-    bypass->frames = later / bypass->channels;
+    int now = MIN(direct_sum->frames, direct_sum->block_frames) * direct_sum->channels;
+    int later = direct_sum->frames * direct_sum->channels - now;
+    add_scaled(block, direct_sum->sum, now, 1);
+    memmove(direct_sum->sum, direct_sum->sum + now, (size_t)later * sizeof(float));
+    memset(direct_sum->sum + later, 0, (size_t)now * sizeof(float));
+    direct_sum->frames = later / direct_sum->channels;
+}
+
+bool direct_sum_is_silent(const struct direct_sum *direct_sum)
+{
+    return !direct_sum->frames;
 }

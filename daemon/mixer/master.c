@@ -7,23 +7,36 @@
 
 #define CEILING 0.99f
 #define ATTACK_S 0.002f
-#define HOLD_S 0.05f /* longer than a cycle of the lowest note, which would otherwise be distorted */
+/* This is longer than a cycle of the lowest note, which the limiter would otherwise distort. */
+#define HOLD_S 0.05f
 #define RELEASE_S 0.15f
 #define METER_FALL_S 0.3f
 
-bool master_init(struct master *master, const struct mixer_config *config)
+struct master {
+    struct mixer_config config;
+    float volume, slew;
+    float gain; /* This is the limiter's gain now. */
+    int hold_frames;
+    float peak; /* This is the output's peak, which falls slowly as a meter does. */
+    uint64_t limited_blocks;
+    float gains[]; /* The limiter allows at most this gain at each frame of the block. */
+};
+
+struct master *master_open(const struct mixer_config *config)
 {
-    *master = (struct master){.config = *config, .volume = 1, .gain = 1};
-    master->gains = calloc((size_t)config->block_frames, sizeof(float));
-    return master->gains != NULL;
+    struct master *master = calloc(1, sizeof *master + (size_t)config->block_frames * sizeof(float));
+    if (master)
+        *master = (struct master){.config = *config, .volume = 1, .gain = 1};
+    return master;
 }
 
-void master_finish(struct master *master)
+void master_close(struct master *master)
 {
-    free(master->gains);
+    free(master);
 }
 
-/* The bits of floats without their sign sort as the floats do, with infinity and NaN last. */
+/* Without the sign, the bits of floats sort in the same order as the floats, with infinity and NaN last. So a
+ * NaN is never missed. */
 static float peak_of(const float *samples, int count)
 {
     int32_t most = 0;
@@ -54,6 +67,8 @@ static void apply_volume(struct master *master, float *block, float target)
     }
 }
 
+/* A pass backward through the block finds the gain that each frame allows, so that the gain starts to fall
+ * before a peak. A pass forward applies it, with a hold and a slow release. */
 static void limit(struct master *master, float *block)
 {
     int frames = master->config.block_frames, channels = master->config.channels;
@@ -92,4 +107,21 @@ void master_process(struct master *master, float *block, float volume)
     }
     float fall = 1 - MIN((float)config->block_frames / (METER_FALL_S * (float)config->rate), 1);
     master->peak = MAX(peak, master->peak > 1e-6f ? master->peak * fall : 0);
+}
+
+void master_set_volume_now(struct master *master, float volume)
+{
+    master->volume = volume;
+}
+
+bool master_is_muted(const struct master *master)
+{
+    return master->volume == 0;
+}
+
+void master_status(const struct master *master, struct mixer_status *status)
+{
+    status->peak = master->peak;
+    status->limiter_gain = master->gain;
+    status->limited_blocks = master->limited_blocks;
 }

@@ -1,24 +1,25 @@
-/* From a sound's channels to those that its source plays: one if it is positioned, else the output's. Any
- * thread. */
+/* A matrix of gains that converts a sound's channels to those that its source plays. A positioned source
+ * plays one channel, and a 2D source plays the output's. These are pure functions, for any thread. */
 #pragma once
 
 #include "daemon/decode/format.h"
 
 #include <stdbool.h>
 
-struct fold {
+struct mix_matrix {
     int inputs, outputs;
     bool identity;
-    float gains[MAX_SPEAKERS][MAX_SPEAKERS]; /* by output, then input */
+    float gains[MAX_SPEAKERS][MAX_SPEAKERS]; /* The first index is the output, and the second is the input. */
 };
 
-/* How many channels the source of a 2D sound needs. */
-int fold_outputs(const struct format *format, int output_channels);
+/* Returns how many channels the source of a 2D sound needs. */
+int mix_matrix_outputs(const struct format *format, int output_channels);
 
-/* A mono sound is panned at constant power; any other has its far side turned down. */
-void fold_init(struct fold *fold, const struct format *format, int outputs, float pan);
+/* A mono sound is panned at constant power. For any other, panning turns the far side down. */
+void mix_matrix_init(struct mix_matrix *matrix, const struct format *format, int outputs, float pan);
 
-void fold_apply(const struct fold *fold, const float *restrict in, int frames, float *restrict out);
-/* Glides from one fold to another of the same shape. */
-void fold_blend(const struct fold *from, const struct fold *to, const float *restrict in, int frames,
-                float *restrict out);
+void mix_matrix_apply(const struct mix_matrix *matrix, const float *restrict in, int frames,
+                      float *restrict out);
+/* Like mix_matrix_apply, but it moves across the frames from one matrix to another of the same shape. */
+void mix_matrix_blend(const struct mix_matrix *from, const struct mix_matrix *to, const float *restrict in,
+                      int frames, float *restrict out);

@@ -4,6 +4,7 @@
 #include "daemon/mixer/master.h"
 #include "daemon/mixer/player.h"
 #include "daemon/mixer/reverb_slots.h"
+#include "daemon/mixer/sample_reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,11 +14,12 @@ struct mixer {
     struct mixer_config config;
     ALCdevice *device;
     ALCcontext *context;
-    struct player player;
-    struct rooms rooms;
-    struct master master;
+    struct player *player;
+    struct reverb_slots *slots;
+    struct master *master;
+    ALuint filter; /* All the sources share this. It is 0 without EFX. */
     bool hrtf_asked;
-    bool sounded; /* in the last block */
+    bool sounded; /* Something sounded in the last block. */
     struct mixer_status status;
 };
 
@@ -52,7 +54,7 @@ static void note_hrtf(struct mixer *mixer, bool asked)
     mixer->status.hrtf = on;
 }
 
-static bool furnish(struct mixer *mixer)
+static bool set_up_context(struct mixer *mixer)
 {
     struct source_setup setup = {.resamplers = resamplers_find(mixer->config.resampler),
                                  .reverb_law = reverb_law_of(alGetString(AL_VERSION))};
@@ -64,12 +66,15 @@ static bool furnish(struct mixer *mixer)
         setup.sends = MIN(setup.sends, 2);
         alGenFilters(1, &setup.filter);
         alFilteri(setup.filter, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
+        mixer->filter = setup.filter;
     }
     alDistanceModel(AL_NONE);
     alDopplerFactor(0);
     snprintf(mixer->status.openal, sizeof mixer->status.openal, "%s", alGetString(AL_VERSION));
-    rooms_init(&mixer->rooms, &mixer->config, setup.sends);
-    return player_init(&mixer->player, &mixer->config, &setup) && master_init(&mixer->master, &mixer->config);
+    mixer->slots = reverb_slots_open(&mixer->config, setup.sends);
+    mixer->player = player_open(&mixer->config, &setup);
+    mixer->master = master_open(&mixer->config);
+    return mixer->slots && mixer->player && mixer->master;
 }
 
 struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
@@ -87,7 +92,7 @@ struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fa
         alcSetThreadContext(mixer->context);
         note_hrtf(mixer, hrtf);
     }
-    if (!mixer->context || !furnish(mixer)) {
+    if (!mixer->context || !set_up_context(mixer)) {
         fault_set(fault, FAULT_SYSTEM, "OpenAL Soft cannot mix %d channels at %d Hz (error 0x%x)",
                   config->channels, config->rate, (unsigned)alcGetError(mixer->device));
         mixer_close(mixer);
@@ -97,7 +102,7 @@ struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fa
     return mixer;
 }
 
-bool mixer_adopt(struct mixer *mixer)
+bool mixer_attach_thread(struct mixer *mixer)
 {
     if (!openal_lock_for_mixer())
         return false;
@@ -106,14 +111,19 @@ bool mixer_adopt(struct mixer *mixer)
     return true;
 }
 
+void mixer_detach_thread(void)
+{
+    alcSetThreadContext(NULL);
+}
+
 static void close_openal(struct mixer *mixer)
 {
     if (mixer->context) {
         alcSetThreadContext(mixer->context);
-        player_finish(&mixer->player);
-        rooms_finish(&mixer->rooms);
-        if (mixer->player.pool.setup.filter)
-            alDeleteFilters(1, &mixer->player.pool.setup.filter);
+        player_close(mixer->player);
+        reverb_slots_close(mixer->slots);
+        if (mixer->filter)
+            alDeleteFilters(1, &mixer->filter);
         alcSetThreadContext(NULL);
         alcDestroyContext(mixer->context);
     }
@@ -129,23 +139,28 @@ void mixer_close(struct mixer *mixer)
         close_openal(mixer);
         openal_unlock();
     }
-    master_finish(&mixer->master);
+    master_close(mixer->master);
     free(mixer);
 }
 
-struct source *mixer_seat(struct mixer *mixer)
+struct source *mixer_acquire_source(struct mixer *mixer)
 {
-    return pool_take(&mixer->player.pool);
+    return pool_acquire(player_pool(mixer->player));
 }
 
-void mixer_release(struct mixer *mixer, const struct voice *voice, enum parting parting)
+void mixer_release_source(struct mixer *mixer, const struct voice *voice, enum release_mode mode)
 {
-    player_release(&mixer->player, voice, parting);
+    player_release(mixer->player, voice, mode);
 }
 
-void mixer_forget(struct mixer *mixer, const struct world *world)
+double mixer_source_lead(const struct source *source)
 {
-    rooms_forget(&mixer->rooms, world);
+    return source->lead;
+}
+
+void mixer_forget_world(struct mixer *mixer, const struct world *world)
+{
+    reverb_slots_forget(mixer->slots, world);
 }
 
 static void switch_hrtf(struct mixer *mixer, bool hrtf)
@@ -162,24 +177,9 @@ void mixer_set_hrtf_if_silent(struct mixer *mixer, bool hrtf)
     }
 }
 
-static void play_world(struct mixer *mixer, struct scene *scene, struct world *world)
+bool mixer_begin_block(void)
 {
-    bool fed = false;
-    for (struct list *link = world->real.next; link != &world->real && !fed && world->reverb_serial;
-         link = link->next)
-        fed = CONTAINER(link, struct voice, seat_link)->sound.wet > 0;
-    rooms_route(&mixer->rooms, scene, world, fed);
-    LIST_EACH (link, &world->real) {
-        /* Rendering has pushed every voice out of the cache since the last block. A voice is fetched two
-         * turns ahead, so that the way to its source is known one turn ahead. */
-        struct list *next = link->next;
-        if (next != &world->real) {
-            player_prefetch_source(CONTAINER(next, struct voice, seat_link));
-            if (next->next != &world->real)
-                player_prefetch_voice(CONTAINER(next->next, struct voice, seat_link));
-        }
-        player_play(&mixer->player, CONTAINER(link, struct voice, seat_link), scene->now);
-    }
+    return openal_lock_for_mixer();
 }
 
 void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block)
@@ -187,41 +187,55 @@ void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool h
     if (hrtf != mixer->hrtf_asked && (!mixer->sounded || mixer_is_muted(mixer)))
         switch_hrtf(mixer, hrtf);
     if (!mixer->sounded)
-        mixer->master.volume = volume;
+        master_set_volume_now(mixer->master, volume);
     alDeferUpdatesSOFT();
-    LIST_EACH (link, &scene->worlds)
-        play_world(mixer, scene, CONTAINER(link, struct world, link));
-    rooms_step(&mixer->rooms, scene);
+    LIST_EACH (link, &scene->worlds) {
+        struct world *world = CONTAINER(link, struct world, link);
+        struct reverb_route route = reverb_slots_route(mixer->slots, scene, world);
+        player_play_world(mixer->player, world, &route, scene->now);
+    }
+    reverb_slots_step(mixer->slots, scene);
     alProcessUpdatesSOFT();
-    player_before_render(&mixer->player);
+    player_before_render(mixer->player);
     alcRenderSamplesSOFT(mixer->device, block, mixer->config.block_frames);
     mixer->sounded = !mixer_is_silent(mixer);
-    player_after_render(&mixer->player, block);
-    master_process(&mixer->master, block, hrtf == mixer->hrtf_asked ? volume : 0);
+    player_after_render(mixer->player, block);
+    master_process(mixer->master, block, hrtf == mixer->hrtf_asked ? volume : 0);
+    openal_unlock();
 }
 
 bool mixer_is_silent(const struct mixer *mixer)
 {
-    return !mixer->player.pool.counts.in_use && !mixer->player.bypass.frames && !mixer->rooms.in_use;
+    return player_is_silent(mixer->player) && !reverb_slots_in_use(mixer->slots);
 }
 
 bool mixer_is_muted(const struct mixer *mixer)
 {
-    return mixer->master.volume == 0;
+    return master_is_muted(mixer->master);
 }
 
-const struct pool *mixer_pool(const struct mixer *mixer)
+int mixer_cap(const struct mixer *mixer)
 {
-    return &mixer->player.pool;
+    return pool_cap(player_pool(mixer->player));
+}
+
+const struct pool_counts *mixer_pool_counts(const struct mixer *mixer)
+{
+    return pool_counts(player_pool(mixer->player));
 }
 
 void mixer_status(const struct mixer *mixer, struct mixer_status *status)
 {
     *status = mixer->status;
-    status->pool = mixer->player.pool.counts;
-    status->cap = mixer->player.pool.cap;
-    status->reverbs = mixer->rooms.in_use;
-    status->peak = mixer->sounded ? mixer->master.peak : 0;
-    status->limiter_gain = mixer->master.gain;
-    status->limited_blocks = mixer->master.limited_blocks;
+    status->pool = *mixer_pool_counts(mixer);
+    status->cap = mixer_cap(mixer);
+    status->reverbs = reverb_slots_in_use(mixer->slots);
+    master_status(mixer->master, status);
+    if (!mixer->sounded)
+        status->peak = 0;
+}
+
+float mixer_voice_peak(const struct voice *voice, double place)
+{
+    return sample_reader_peak(voice, place);
 }

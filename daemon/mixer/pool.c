@@ -3,27 +3,39 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+struct pool {
+    struct source_setup setup;
+    struct list free;
+    int cap;
+    struct pool_counts counts;
+    struct source sources[];
+};
+
 int pool_spares(int cap)
 {
     return MAX(16, cap / 2);
 }
 
-bool pool_init(struct pool *pool, int cap, const struct source_setup *setup)
+struct pool *pool_open(int cap, const struct source_setup *setup)
 {
-    *pool = (struct pool){.setup = *setup, .cap = cap, .counts.limit = cap + pool_spares(cap)};
+    int limit = cap + pool_spares(cap);
+    struct pool *pool = calloc(1, sizeof *pool + (size_t)limit * sizeof *pool->sources);
+    if (!pool)
+        return NULL;
+    *pool = (struct pool){.setup = *setup, .cap = cap, .counts.limit = limit};
     list_init(&pool->free);
-    pool->sources = calloc((size_t)pool->counts.limit, sizeof *pool->sources);
-    return pool->sources != NULL;
+    return pool;
 }
 
-void pool_finish(struct pool *pool)
+void pool_close(struct pool *pool)
 {
-    for (int i = 0; i < pool->counts.created; i++)
+    for (int i = 0; pool && i < pool->counts.created; i++)
         source_finish(&pool->sources[i]);
-    free(pool->sources);
+    free(pool);
 }
 
-/* A user's `sources` setting overrides what was asked of OpenAL, so this can fail at any count. */
+/* A `sources` line in the user's OpenAL settings overrides the number that the mixer asked for, so this can
+ * fail at any count. The cap is then lowered, to leave some spares. */
 static struct source *generate(struct pool *pool)
 {
     struct pool_counts *counts = &pool->counts;
@@ -41,7 +53,7 @@ static struct source *generate(struct pool *pool)
     return source;
 }
 
-struct source *pool_take(struct pool *pool)
+struct source *pool_acquire(struct pool *pool)
 {
     struct pool_counts *counts = &pool->counts;
     bool reused = !list_is_empty(&pool->free);
@@ -57,9 +69,19 @@ struct source *pool_take(struct pool *pool)
     return source;
 }
 
-void pool_give(struct pool *pool, struct source *source)
+void pool_release(struct pool *pool, struct source *source)
 {
     source_reset(source, &pool->setup);
     list_append(&pool->free, &source->link);
     pool->counts.in_use--;
+}
+
+int pool_cap(const struct pool *pool)
+{
+    return pool->cap;
+}
+
+const struct pool_counts *pool_counts(const struct pool *pool)
+{
+    return &pool->counts;
 }

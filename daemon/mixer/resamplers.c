@@ -9,7 +9,7 @@
 #define LEAVE_SHORT_SINC_STEP 2.05
 #define RETURN_TO_SHORT_SINC_STEP 1.8
 
-/* The numbers differ between versions of OpenAL Soft, and the names do not. */
+/* A resampler is found by its name, because its number differs between versions of OpenAL Soft. */
 static int find(enum resampler resampler)
 {
     static const char *const names[] = {"Nearest", "Linear", "Cubic", "11th order Sinc", "23rd order Sinc"};

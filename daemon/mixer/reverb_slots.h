@@ -1,34 +1,31 @@
-/* The reverb slots. A world holds one only while something sounds in it, so a reverb that is off or idle
- * costs nothing. A change moves the sends over to a new slot and lets the old one ring out. Audio thread. */
+/* Gives each world's reverb an OpenAL effect slot. A world holds a slot only while something sounds in it, so
+ * a reverb that is off or idle costs nothing. When the reverb changes, the voices fade over to a new slot,
+ * and the old one rings out. Audio thread. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
 #include "daemon/scene/scene.h"
 
-enum { MAX_ROOMS = 64 }; /* as many as a context has slots */
-
-struct room {
-    ALuint slot;
-    bool in_use;
-    struct world *owner; /* NULL once its client has gone */
-    float gain;
-    double ring_s, rings_until_s;
+/* Where a world's positioned voices send their reverb in this block, and how much of it. A source has two
+ * sends, so that it can fade from one slot to another. A slot of 0 means that the send is unused. */
+struct reverb_route {
+    ALuint slots[2];
+    float weights[2];
 };
 
-struct rooms {
-    struct mixer_config config;
-    ALuint effect; /* 0 without EFX */
-    int sends;
-    struct room all[MAX_ROOMS];
-    int created, limit, in_use;
-};
+struct reverb_slots;
 
-void rooms_init(struct rooms *rooms, const struct mixer_config *config, int sends);
-void rooms_finish(struct rooms *rooms);
+/* `send_count` is how many sends a source has, and is 0 without EFX. Returns NULL when memory has run out. */
+struct reverb_slots *reverb_slots_open(const struct mixer_config *config, int send_count);
+void reverb_slots_close(struct reverb_slots *slots);
 
-/* Each block: sets a world's `sends`. `fed` says whether any of its real voices has a wet signal. */
-void rooms_route(struct rooms *rooms, const struct scene *scene, struct world *world, bool fed);
-/* Each block, after that: frees what has rung out. */
-void rooms_step(struct rooms *rooms, const struct scene *scene);
-void rooms_forget(struct rooms *rooms, const struct world *world);
+/* Call this once a block for each world. */
+struct reverb_route reverb_slots_route(struct reverb_slots *slots, const struct scene *scene,
+                                       const struct world *world);
+/* Call this once a block, after the worlds have been routed. It frees the slots that have rung out. */
+void reverb_slots_step(struct reverb_slots *slots, const struct scene *scene);
+/* The world's slots fade out, and nothing refers to the world afterwards. */
+void reverb_slots_forget(struct reverb_slots *slots, const struct world *world);
+
+int reverb_slots_in_use(const struct reverb_slots *slots);

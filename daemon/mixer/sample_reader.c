@@ -9,20 +9,35 @@
 
 enum { METER_FRAMES = 256 };
 
-bool feeder_init(struct feeder *feeder, int piece_frames)
+struct sample_reader {
+    int chunk_frames;
+    float *raw, *remixed; /* These hold a chunk before and after the source's mix matrix. */
+};
+
+struct sample_reader *sample_reader_open(int chunk_frames)
 {
-    size_t samples = (size_t)piece_frames * MAX_SPEAKERS;
-    *feeder = (struct feeder){piece_frames, calloc(samples, sizeof(float)), calloc(samples, sizeof(float))};
-    return feeder->raw && feeder->folded;
+    struct sample_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return NULL;
+    size_t samples = (size_t)chunk_frames * MAX_SPEAKERS;
+    *reader =
+        (struct sample_reader){chunk_frames, calloc(samples, sizeof(float)), calloc(samples, sizeof(float))};
+    if (reader->raw && reader->remixed)
+        return reader;
+    sample_reader_close(reader);
+    return NULL;
 }
 
-void feeder_finish(struct feeder *feeder)
+void sample_reader_close(struct sample_reader *reader)
 {
-    free(feeder->raw);
-    free(feeder->folded);
+    if (!reader)
+        return;
+    free(reader->raw);
+    free(reader->remixed);
+    free(reader);
 }
 
-/* Reads as many frames as follow each other in the voice's media, and returns how many. */
+/* Reads frames up to the next jump in the timeline, or the end of what a stream has. Returns how many. */
 static int64_t read_run(const struct voice *voice, int64_t place, int64_t frames, float *samples)
 {
     int64_t run;
@@ -37,7 +52,7 @@ static int64_t read_run(const struct voice *voice, int64_t place, int64_t frames
     return run;
 }
 
-/* Before its first place and after its last, a voice is silent. */
+/* A voice is silent before its first place and after its last. */
 static void read_frames(const struct voice *voice, int64_t place, int64_t frames, float *samples)
 {
     size_t channels = (size_t)voice->media.format->channels;
@@ -62,7 +77,7 @@ static bool is_panning(const struct source *source, const struct voice *voice)
 static void ramp(const struct source *source, int frames, float *samples)
 {
     double along = (double)source->queue.end - source->ramp_start;
-    int channels = source->fold.outputs;
+    int channels = source->matrix.outputs;
     for (int frame = 0; frame < frames; frame++) {
         double level = (along + frame) / source->ramp_frames + (source->ramp_frames < 0);
         for (int channel = 0; channel < channels; channel++)
@@ -70,54 +85,58 @@ static void ramp(const struct source *source, int frames, float *samples)
     }
 }
 
-static float *fold_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
+static float *remix_chunk(struct sample_reader *reader, struct source *source, const struct voice *voice,
+                          int frames)
 {
     if (is_panning(source, voice)) {
-        struct fold before = source->fold;
-        /* A jump in pan is spread over a whole piece's time, however short the pieces of a stream are. */
-        float most = 2 * (float)frames / (float)feeder->piece_frames, change = voice->sound.pan - source->pan;
+        struct mix_matrix before = source->matrix;
+        /* A jump in pan is spread over the time of a whole chunk, even when a stream's chunks are shorter. */
+        float most = 2 * (float)frames / (float)reader->chunk_frames, change = voice->sound.pan - source->pan;
         source->pan = fabsf(change) <= most ? voice->sound.pan : source->pan + copysignf(most, change);
-        fold_init(&source->fold, voice->media.format, before.outputs, source->pan);
-        fold_blend(&before, &source->fold, feeder->raw, frames, feeder->folded);
-    } else if (source->fold.identity) {
-        return feeder->raw;
+        mix_matrix_init(&source->matrix, voice->media.format, before.outputs, source->pan);
+        mix_matrix_blend(&before, &source->matrix, reader->raw, frames, reader->remixed);
+    } else if (source->matrix.identity) {
+        return reader->raw;
     } else {
-        fold_apply(&source->fold, feeder->raw, frames, feeder->folded);
+        mix_matrix_apply(&source->matrix, reader->raw, frames, reader->remixed);
     }
-    return feeder->folded;
+    return reader->remixed;
 }
 
-const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice, int frames)
+const float *sample_reader_chunk(struct sample_reader *reader, struct source *source,
+                                 const struct voice *voice, int frames)
 {
-    read_frames(voice, source->queue.end, frames, feeder->raw);
-    antialias_apply(&source->antialias, feeder->raw, frames, voice->media.format->channels);
-    float *samples = fold_piece(feeder, source, voice, frames);
+    read_frames(voice, source->queue.end, frames, reader->raw);
+    antialias_apply(&source->antialias, reader->raw, frames, voice->media.format->channels);
+    float *samples = remix_chunk(reader, source, voice, frames);
     if (is_ramping(source))
         ramp(source, frames, samples);
     return samples;
 }
 
-const float *feeder_steady_piece(struct feeder *feeder, const struct source *source,
-                                 const struct voice *voice, int frames)
+const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
+                                        const struct voice *voice, int frames)
 {
     if (is_ramping(source) || is_panning(source, voice))
         return NULL;
-    read_frames(voice, source->queue.end, frames, feeder->raw);
-    return feeder->raw;
+    read_frames(voice, source->queue.end, frames, reader->raw);
+    return reader->raw;
 }
 
-void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until)
+void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
+                        double until)
 {
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
-        int frames = feeder->piece_frames;
+        int frames = reader->chunk_frames;
         if (!voice->media.pcm || !antialias_is_open(&source->antialias))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
-        source_queue(source, feeder_piece(feeder, source, voice, frames), frames, voice->media.format->rate);
+        source_queue(source, sample_reader_chunk(reader, source, voice, frames), frames,
+                     voice->media.format->rate);
     }
 }
 
-float feeder_peak(const struct voice *voice, double place)
+float sample_reader_peak(const struct voice *voice, double place)
 {
     float samples[METER_FRAMES * MAX_SPEAKERS], peak = 0;
     read_frames(voice, (int64_t)ceil(place), METER_FRAMES, samples);

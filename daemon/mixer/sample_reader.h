@@ -1,28 +1,29 @@
-/* The one way that a source gets its frames: short pieces of the voice's timeline, from a clip or a ring,
- * folded to the source's channels. Audio thread. */
+/* Reads a voice's samples, from its clip or its ring, and converts them to the channels of its source. Every
+ * source gets its sound this way, in short chunks, so loops, seeks and streams all share one path. Audio
+ * thread. */
 #pragma once
 
 #include "daemon/mixer/source.h"
 
-struct feeder {
-    int piece_frames;
-    float *raw, *folded;
-};
+struct sample_reader;
 
-bool feeder_init(struct feeder *feeder, int piece_frames);
-void feeder_finish(struct feeder *feeder);
+/* Returns NULL when memory has run out. */
+struct sample_reader *sample_reader_open(int chunk_frames);
+void sample_reader_close(struct sample_reader *reader);
 
-/* The frames that follow the source's queue, up to a piece. They last until the next call. */
-const float *feeder_piece(struct feeder *feeder, struct source *source, const struct voice *voice,
-                          int frames);
-/* The same before the fold, or NULL if a fade or a change of pan lies in it. */
-const float *feeder_steady_piece(struct feeder *feeder, const struct source *source,
+/* Returns the frames that follow the end of the source's queue, at most `chunk_frames` of them. They are
+ * valid until the next call. */
+const float *sample_reader_chunk(struct sample_reader *reader, struct source *source,
                                  const struct voice *voice, int frames);
+/* Returns the same frames in the sound's own channels, or NULL if a fade or a change of pan falls in them. */
+const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
+                                        const struct voice *voice, int frames);
 
-/* Queues pieces until the source has every place before `until`. A stream gets no more than that, as its ring
- * may hold no more. Nor does a sound that is filtered for its speed, as that may change. Any other clip gets
- * whole pieces. */
-void feeder_fill(struct feeder *feeder, struct source *source, const struct voice *voice, double until);
+/* Queues chunks on the source until it has every place before `until`. A clip gets whole chunks, which may
+ * reach further. A stream gets only what was asked, because its ring may hold no more. So does a sound that
+ * goes through antialias.h, because its speed may change. */
+void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
+                        double until);
 
-/* The largest sample near a place, for meters. */
-float feeder_peak(const struct voice *voice, double place);
+/* Returns the largest sample near a place, for the meters. */
+float sample_reader_peak(const struct voice *voice, double place);

@@ -28,7 +28,7 @@ void source_finish(struct source *source)
     alDeleteBuffers(SOURCE_BUFFERS, source->buffers);
 }
 
-/* A filter takes three calls to set, so it is left alone for a change of less than 0.1 dB. */
+/* Setting a filter takes three calls, so a change of less than 0.1 dB is skipped. */
 static bool is_close(float wanted, float last)
 {
     return wanted == last || (wanted != 1 && fabsf(wanted - last) < 0.01f * wanted);
@@ -77,7 +77,7 @@ void source_reset(struct source *source, const struct source_setup *setup)
 {
     const struct source_state plain = {
         .pitch = 1, .gain = 1, .resampler = setup->resamplers.chosen, .direct = {0, 1, 1}};
-    if (!source->bypassed) {
+    if (source->path != SOURCE_DIRECT_SUM) {
         alSourceRewind(source->id);
         alSourcei(source->id, AL_BUFFER, 0);
         alSourcei(source->id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
@@ -93,7 +93,7 @@ void source_queue(struct source *source, const float *samples, int frames, int r
 {
     struct queue *queue = &source->queue;
     ALuint buffer = queue->idle[--queue->idle_count];
-    int channels = source->fold.outputs;
+    int channels = source->matrix.outputs;
     alBufferData(buffer, openal_float_format(channels), samples, frames * channels * (int)sizeof(float),
                  rate);
     alSourceQueueBuffers(source->id, 1, &buffer);

@@ -1,4 +1,5 @@
-/* An OpenAL source with its buffers, and what was last said to it. Audio thread. */
+/* One OpenAL source, with its buffers and a copy of its properties, so that OpenAL is told only what has
+ * changed. The mixer's files share this record, and other folders hold only pointers to it. Audio thread. */
 #pragma once
 
 #include "daemon/base/openal.h"
@@ -8,23 +9,23 @@
 #include "daemon/mixer/reverb_law.h"
 #include "daemon/scene/voice.h"
 
-/* Enough pieces for a whole fade at the highest pitch. Most sources only ever fill two or three. */
+/* This is enough chunks for a whole fade at the highest pitch. Most sources only ever fill two or three. */
 enum { SOURCE_BUFFERS = 24 };
 
-/* What every source of a mixer has in common. */
+/* The settings that all the sources of a mixer share. */
 struct source_setup {
-    ALuint filter; /* copied by the source that it is given to; 0 without EFX */
+    ALuint filter; /* A source copies the filter that it is given, so one is enough. It is 0 without EFX. */
     int sends;
     struct resamplers resamplers;
     enum reverb_law reverb_law;
 };
 
-/* The pieces that are queued, as places on the voice's timeline. */
+/* The chunks that are queued on a source. `start` and `end` are places on the voice's timeline. */
 struct queue {
     int64_t start, end;
     int lengths[SOURCE_BUFFERS];
     int first, count;
-    ALuint idle[SOURCE_BUFFERS]; /* a stack, so that the same few are used over and over */
+    ALuint idle[SOURCE_BUFFERS]; /* This is a stack, so that the same few buffers are used again and again. */
     int idle_count;
 };
 
@@ -33,7 +34,7 @@ struct send {
     float gain, gain_hf;
 };
 
-/* What a source is to sound like. The filters' gains are fractions of `gain`. */
+/* How a source is to sound. The gains of `direct` and `sends` are fractions of `gain`. */
 struct source_state {
     struct vec3 direction;
     float pitch, gain;
@@ -41,40 +42,46 @@ struct source_state {
     struct send direct, sends[2];
 };
 
+/* Who plays a source's samples. The player takes a source out of IDLE when its voice begins, and only
+ * source_reset puts it back. So a voice that needs the other path goes through IDLE. */
+enum source_path { SOURCE_IDLE, SOURCE_OPENAL, SOURCE_DIRECT_SUM };
+
 struct source {
     ALuint id, buffers[SOURCE_BUFFERS];
     struct list link;
 
-    /* From here on, everything belongs to one use. */
+    /* source_reset clears everything from here on. */
     struct queue queue;
     struct source_state state;
-    bool playing, positioned;
-    bool bypassed; /* it has not been through OpenAL in this use */
-    struct fold fold;
+    enum source_path path;
+    bool positioned;
+    struct mix_matrix matrix;
     float pan;
     int32_t repeat;
-    double ramp_start;    /* of a fade that is in the samples */
-    double ramp_frames;   /* negative if it falls */
-    float dry, wet, slew; /* on their way to the voice's */
-    double lead;          /* over the voice's own place, when last read */
-    int nudge;
+    double ramp_start;    /* A fade that is written into the samples starts at this place. */
+    double ramp_frames;   /* This is that fade's length, and is negative for a fade out. */
+    float dry, wet, slew; /* These gains move toward the voice's by `slew` in each block. */
+    double measured_lead; /* It was this many frames ahead of its voice's place when last read. */
+    double lead;          /* The scene is told this, which may include the next block's drift. */
+    int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
     int tail_blocks;
-    float tail_fade;            /* gain lost in a block */
-    struct antialias antialias; /* last, since few sources ever touch its memory */
+    float tail_fade;            /* A released source loses this much gain in each block. */
+    struct antialias antialias; /* This is last, because few sources ever touch its memory. */
 };
 
-/* Fails when the driver has no more. */
+/* Returns false when OpenAL has no more sources or buffers. */
 bool source_init(struct source *source);
 void source_finish(struct source *source);
 
-/* The one place where a source changes owner: it stops, and every property becomes as on a new one. */
+/* Stops the source, and gives every property the value that it has on a new one. Every source passes through
+ * here between two voices, so nothing of one voice can reach the next. */
 void source_reset(struct source *source, const struct source_setup *setup);
 
-/* Tells OpenAL whatever differs from the last state. */
+/* Tells OpenAL about each property that differs from the last call. */
 void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state);
 
 void source_queue(struct source *source, const float *samples, int frames, int rate);
-/* Takes back the pieces that end at or before a place that the source has reached. */
+/* Takes back the buffers of the chunks that end before `place`, which the source must have reached. */
 void source_unqueue(struct source *source, double place);
-/* Where on the timeline it plays. */
+/* Returns the place on the timeline that OpenAL is playing. */
 double source_place(const struct source *source);

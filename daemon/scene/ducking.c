@@ -1,9 +1,9 @@
 #include "daemon/scene/ducking.h"
 
-#include "daemon/scene/space.h"
+#include "daemon/scene/attenuation.h"
 
-/* A chat tool feeds silence between words, so a fed stream sounds only while it has a signal, and so long
- * after. */
+/* A voice chat feeds silence between words. So a fed stream counts as sounding only while it has a signal,
+ * and for this long after. */
 #define SIGNAL_HOLD_S 0.2
 
 static float factor_of(const struct duck *duck)
@@ -11,7 +11,8 @@ static float factor_of(const struct duck *duck)
     return 1 + (duck->gain - 1) * duck->depth;
 }
 
-/* Returns whether it moved. What a restart brings back was down already. */
+/* Moves a rule's depth by one block, and returns whether it changed. After a restart the rule goes down at
+ * once, because it was already down in the old daemon. */
 static bool move(const struct scene *scene, struct duck *duck, bool down, bool restored)
 {
     float before = duck->depth, length_s = down ? (restored ? 0 : duck->attack_s) : duck->release_s;
@@ -25,7 +26,7 @@ static uint64_t sounding_channels(const struct scene *scene, const struct world 
 {
     uint64_t sounding = 0;
     LIST_EACH (link, &world->real) {
-        const struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         double since_signal = voice_place(voice, scene->now) - (double)voice->loud_until;
         if (voice->kind != KIND_FED_STREAM ||
             (voice->loud_until && since_signal < SIGNAL_HOLD_S * voice->media.format->rate))

@@ -1,39 +1,35 @@
 #include "daemon/scene/instance_limits.h"
 
-#include "daemon/scene/scene.h"
 #include "daemon/scene/space.h"
+#include "daemon/scene/voice_clock.h"
+#include "daemon/scene/voice_stop.h"
 
-/* Once the commands of one packet have searched so many voices for the quietest, the oldest goes instead.
- * Thousands of starts against a large limit would otherwise take longer than a block. */
+/* Once one batch of commands has searched this many voices for the quietest, the oldest is stolen instead.
+ * Otherwise thousands of starts against a large limit would take longer than a block. */
 enum { MAX_SEARCH_WORK = 16384 };
-/* Up to so many voices that start in one block are admitted in exactly the order of their starts. */
+/* Up to this many voices that start in one block are admitted in exactly the order of their starts. */
 enum { MAX_SORTED = 64 };
 
-/* A voice that ends this soon after another starts does not overlap it. The times are rounded to frames. */
+/* A voice that ends this soon after another starts does not count as overlapping it, because both times are
+ * rounded to frames. */
 #define OVERLAP_S 0.001
 
-/* One limit that a new voice meets: its clip's, or that of a channel over a whole family. */
+/* One limit that a new voice must pass: that of its clip, or that of a channel. */
 struct limit {
     struct limit_group *group;
-    uint64_t family; /* 0 for a clip */
+    uint64_t subtree; /* This mask has the channel and those within it. It is 0 for a clip. */
 };
 
 struct victim {
     struct voice *voice;
-    double score; /* the lowest goes */
+    double score; /* The voice with the lowest score is stolen. */
 };
-
-void limit_group_init(struct limit_group *group)
-{
-    *group = (struct limit_group){.last_start_s = -INFINITY};
-    list_init(&group->members);
-}
 
 static bool is_full(const struct world *world, const struct limit *limit)
 {
-    int count = limit->family ? 0 : limit->group->count;
-    for (uint64_t family = limit->family; family;)
-        count += world->channels[mask_take(&family)].group.count;
+    int count = limit->subtree ? 0 : limit->group->count;
+    for (uint64_t subtree = limit->subtree; subtree;)
+        count += world->channels[mask_take(&subtree)].group.count;
     return limit->group->instances && count >= limit->group->instances;
 }
 
@@ -50,20 +46,20 @@ static void leave_if_over_by(struct scene *scene, struct limit_group *group, siz
         if (scene->work++ >= MAX_SEARCH_WORK)
             return;
         if (voice_end_s(scene, voice) <= time_s + OVERLAP_S)
-            groups_leave(voice);
+            world_uncount_instance(voice);
     }
 }
 
-/* A scheduled voice is admitted a block or two ahead of its start. Voices that will have ended by then, such
- * as the note before it, are not in its way. */
+/* A scheduled voice is admitted a block or two before it starts. Voices that will have ended by then, such as
+ * the note before it in a sequence, stop counting here so that they do not keep it out. */
 static void look_ahead(struct scene *scene, struct world *world, const struct limit *limit, double start_s)
 {
     if (start_s <= scene->time_s || !is_full(world, limit))
         return;
-    if (!limit->family)
+    if (!limit->subtree)
         leave_if_over_by(scene, limit->group, offsetof(struct voice, group_link), start_s);
-    for (uint64_t family = limit->family; family;)
-        leave_if_over_by(scene, &world->channels[mask_take(&family)].group,
+    for (uint64_t subtree = limit->subtree; subtree;)
+        leave_if_over_by(scene, &world->channels[mask_take(&subtree)].group,
                          offsetof(struct voice, channel_link), start_s);
 }
 
@@ -76,7 +72,7 @@ static void search(struct scene *scene, struct limit_group *group, size_t link_o
         if (quietest) {
             struct levels levels;
             struct sound sound;
-            space_hear(voice->world, voice, scene->time_s, &levels, &sound);
+            space_compute_sound(voice->world, voice, scene->time_s, &levels, &sound);
             score = (double)sound.dry;
         }
         scene->work++;
@@ -87,21 +83,22 @@ static void search(struct scene *scene, struct limit_group *group, size_t link_o
     }
 }
 
-static void make_room(struct scene *scene, struct world *world, const struct limit *limit)
+static void steal_instance(struct scene *scene, struct world *world, const struct limit *limit)
 {
     bool quietest = limit->group->steal == STEAL_QUIETEST && scene->work < MAX_SEARCH_WORK;
     struct victim victim = {0};
-    if (!limit->family)
+    if (!limit->subtree)
         search(scene, limit->group, offsetof(struct voice, group_link), quietest, &victim);
-    for (uint64_t family = limit->family; family;)
-        search(scene, &world->channels[mask_take(&family)].group, offsetof(struct voice, channel_link),
+    for (uint64_t subtree = limit->subtree; subtree;)
+        search(scene, &world->channels[mask_take(&subtree)].group, offsetof(struct voice, channel_link),
                quietest, &victim);
     voice_end(scene, victim.voice, END_STOLEN,
-              limit->family ? "a newer voice took its place in the channel's limit"
-                            : "a newer voice took its place in the clip's limit");
+              limit->subtree ? "a newer voice took its place in the channel's limit"
+                             : "a newer voice took its place in the clip's limit");
 }
 
-/* From the narrowest to the widest, as room made in one is room in the next. */
+/* Lists the limits from the narrowest to the widest, because a voice that is stolen for one also makes room
+ * in the next. */
 static int list_limits(struct world *world, struct voice *voice, struct limit *limits)
 {
     int count = 0;
@@ -111,10 +108,10 @@ static int list_limits(struct world *world, struct voice *voice, struct limit *l
         struct channel *channel = &world->channels[number];
         if (!channel->group.instances && channel->group.interval_s == 0)
             continue;
-        uint64_t family = 0;
+        uint64_t subtree = 0;
         for (int other = 0; other < LIMIT_CHANNELS; other++)
-            family |= world->channels[other].ancestry & BIT(number) ? BIT(other) : 0;
-        limits[count++] = (struct limit){&channel->group, family};
+            subtree |= world->channels[other].ancestry & BIT(number) ? BIT(other) : 0;
+        limits[count++] = (struct limit){&channel->group, subtree};
     }
     return count;
 }
@@ -123,27 +120,21 @@ static const char *refusal(const struct scene *scene, const struct world *world,
                            double start_s)
 {
     if (fabs(start_s - limit->group->last_start_s) < limit->group->interval_s - 1.0 / scene->config.rate)
-        return limit->family ? "it came too soon after the channel's last start"
-                             : "it came too soon after the clip's last start";
+        return limit->subtree ? "it came too soon after the channel's last start"
+                              : "it came too soon after the clip's last start";
     if (limit->group->steal == STEAL_NONE && is_full(world, limit))
-        return limit->family ? "the channel is at its limit of instances"
-                             : "the clip is at its limit of instances";
+        return limit->subtree ? "the channel is at its limit of instances"
+                              : "the clip is at its limit of instances";
     return NULL;
 }
 
-static void join(struct limit_group *group, struct list *link)
-{
-    list_append(&group->members, link);
-    group->count++;
-}
-
-const char *groups_admit(struct scene *scene, struct voice *voice)
+const char *instance_limits_admit(struct scene *scene, struct voice *voice)
 {
     struct world *world = voice->world;
     struct limit limits[LIMIT_CHANNELS + 1];
     int count = voice->args.restored ? 0 : list_limits(world, voice, limits);
     double start_s = voice_start_s(scene, voice);
-    voice->awaits_admission = false;
+    voice_enter_phase(voice, VOICE_ACTIVE);
     for (int i = 0; i < count; i++) {
         look_ahead(scene, world, &limits[i], start_s);
         const char *cause = refusal(scene, world, &limits[i], start_s);
@@ -153,12 +144,10 @@ const char *groups_admit(struct scene *scene, struct voice *voice)
     for (int i = 0; i < count; i++) {
         limits[i].group->last_start_s = start_s;
         if (is_full(world, &limits[i]))
-            make_room(scene, world, &limits[i]);
+            steal_instance(scene, world, &limits[i]);
     }
-    voice->serial = ++scene->admissions;
-    if (voice->group)
-        join(voice->group, &voice->group_link);
-    join(&world->channels[voice->args.channel].group, &voice->channel_link);
+    voice->serial = ++scene->last_serial;
+    world_count_instance(voice);
     return NULL;
 }
 
@@ -168,23 +157,11 @@ static bool starts_before(const struct scene *scene, const struct voice *one, co
     return lead_s > 0 || (lead_s == 0 && one->serial < other->serial);
 }
 
-void groups_queue(const struct scene *scene, struct voice *voice)
+void instance_limits_queue(const struct scene *scene, struct voice *voice)
 {
     struct list *queue = &voice->world->starting, *place = queue;
     for (int i = 0; i < MAX_SORTED && place->previous != queue; i++, place = place->previous)
         if (!starts_before(scene, voice, CONTAINER(place->previous, struct voice, work_link)))
             break;
     list_append(place, &voice->work_link);
-}
-
-void groups_leave(struct voice *voice)
-{
-    voice->awaits_admission = false;
-    if (list_is_empty(&voice->channel_link))
-        return;
-    voice->world->channels[voice->args.channel].group.count--;
-    list_remove(&voice->channel_link);
-    if (voice->group)
-        voice->group->count--;
-    list_remove(&voice->group_link);
 }

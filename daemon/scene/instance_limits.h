@@ -1,14 +1,13 @@
-/* Limits on the instances of a clip or a channel, and on how soon it may start again. Audio thread. */
+/* Enforces the limits on how many voices of a clip or a channel may play at once, and on how soon another may
+ * start. Checking a voice against them is called admitting it. Audio thread. */
 #pragma once
 
-#include "daemon/scene/world.h"
+#include "daemon/scene/scene.h"
 
-/* Counts the voice in, ending others to make room. Returns why it is refused instead, or NULL. */
-const char *groups_admit(struct scene *scene, struct voice *voice);
+/* Admits the voice, ending others if that is needed to make room. Returns NULL, or the reason why the voice
+ * is refused. */
+const char *instance_limits_admit(struct scene *scene, struct voice *voice);
 
-/* A voice that was not to start at once faces the limits only when it does start. This puts it in its world's
- * `starting` list, which is in the order of the starts. */
-void groups_queue(const struct scene *scene, struct voice *voice);
-
-/* From now on the voice does not count. Harmless for one that is not counted. */
-void groups_leave(struct voice *voice);
+/* A voice that does not start at once is admitted only when it does start. This puts such a voice in its
+ * world's `starting` list, which is kept in the order of the starts. */
+void instance_limits_queue(const struct scene *scene, struct voice *voice);

@@ -1,10 +1,15 @@
 #include "daemon/scene/ranking.h"
 
+#include "daemon/scene/space.h"
+#include "daemon/scene/voice_refresh.h"
+#include "daemon/scene/voice_stop.h"
+
 #include <string.h>
 #include <sys/param.h>
 
-/* A voice must be 3 dB louder than a real one to take its source. */
-#define INCUMBENT_BONUS 1.4f
+/* A voice must be 3 dB louder than a real one to take its source, so that two similar voices do not keep
+ * swapping. */
+#define REAL_VOICE_BONUS 1.4f
 
 void ranking_share(const int *wants, int count, int cap, int *shares)
 {
@@ -24,13 +29,40 @@ void ranking_share(const int *wants, int count, int cap, int *shares)
     }
 }
 
-/* The best voices so far, with the weakest of them on top. */
+static void measure_distances(struct columns columns, int count, struct vec3 listener,
+                              float *restrict loudness)
+{
+    for (int i = 0; i < count; i++) {
+        struct vec3 at = {columns.x[i], columns.y[i], columns.z[i]};
+        float distance = vec3_length(vec3_minus(at, vec3_scaled(listener, columns.in_world_space[i])));
+        loudness[i] = columns.gain[i] * attenuation_cull(columns.cull_inverse[i], distance) *
+                      attenuation_falloff(columns.reference[i], columns.max[i], columns.rolloff[i], distance);
+    }
+}
+
+int ranking_measure(struct world *world)
+{
+    const struct columns *columns = &world->columns;
+    float *restrict loudness = columns->loudness;
+    int count = world->columns.count, audible = 0;
+    measure_distances(*columns, count, world->listener.args.position, loudness);
+    for (int i = 0; world->columns.shaped_count && i < count; i++)
+        if (columns->shaped[i] && loudness[i] > 0)
+            loudness[i] *= space_shape(world, columns->voice[i]);
+    for (int i = 0; i < count; i++) {
+        loudness[i] *= world->channel_levels[columns->channel[i]];
+        audible += loudness[i] >= AUDIBLE_FLOOR;
+    }
+    return audible;
+}
+
+/* A min-heap of the best voices so far, so the weakest of them is item 0. */
 struct heap {
     struct candidate *items;
     int count, capacity;
 };
 
-/* The bits of a positive float sort as the float does. */
+/* The bits of a positive float sort in the same order as the float, so one integer compares both values. */
 static uint64_t key_of(uint32_t rank, float loudness)
 {
     uint32_t bits;
@@ -63,22 +95,22 @@ static void offer(struct heap *heap, struct candidate item)
     heap->items[at] = item;
 }
 
-/* The real voices go in first. They are the likely winners, so nearly every other row costs
+/* The real voices are offered first. They are the likely winners, so nearly every other row then costs only
  * one comparison. */
 static void find_best(const struct world *world, struct heap *heap)
 {
     const struct columns *columns = &world->columns;
     LIST_EACH (link, &world->real) {
-        struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         float loudness = columns->loudness[voice->row];
         if (loudness >= AUDIBLE_FLOOR)
             offer(heap,
-                  (struct candidate){key_of(columns->rank[voice->row], loudness * INCUMBENT_BONUS), voice});
+                  (struct candidate){key_of(columns->rank[voice->row], loudness * REAL_VOICE_BONUS), voice});
     }
     if (heap->count == world->audible_count)
         return;
     uint64_t weakest = heap->count == heap->capacity ? heap->items[0].key : 0;
-    for (int row = 0, count = world->count; row < count; row++) {
+    for (int row = 0, count = world->columns.count; row < count; row++) {
         uint64_t key = key_of(columns->rank[row], columns->loudness[row]);
         if (key <= weakest || columns->loudness[row] < AUDIBLE_FLOOR || columns->real[row])
             continue;
@@ -87,14 +119,15 @@ static void find_best(const struct world *world, struct heap *heap)
     }
 }
 
-/* Most often there are sources enough, and every real voice is still audible. Then only the newcomers need a
- * place in the heap, and the real voices' records stay out of the cache. */
-static bool find_newcomers(const struct world *world, struct heap *heap)
+/* Usually there are enough sources, and every real voice is still audible. Then only the voices without a
+ * source go in the heap, and the real voices' records need not be read. Returns false, with the heap empty,
+ * in any other case. */
+static bool find_if_all_fit(const struct world *world, struct heap *heap)
 {
     const struct columns *columns = &world->columns;
     if (world->audible_count > heap->capacity)
         return false;
-    for (int row = 0, count = world->count; row < count; row++) {
+    for (int row = 0, count = world->columns.count; row < count; row++) {
         if (columns->real[row] == (columns->loudness[row] >= AUDIBLE_FLOOR))
             continue;
         if (columns->real[row]) {
@@ -107,57 +140,58 @@ static bool find_newcomers(const struct world *world, struct heap *heap)
     return true;
 }
 
-static void pass_over(struct scene *scene, struct world *world, struct voice *voice)
+static void deny_source(struct scene *scene, struct world *world, struct voice *voice)
 {
     bool audible = world->columns.loudness[voice->row] >= AUDIBLE_FLOOR;
-    voice_release(scene, voice, PARTING_FADE);
-    list_remove(&voice->seat_link);
-    voice->fresh = false;
-    if (voice->stopping && scene->time_s >= voice->fade_out.start_s)
+    voice_release_source(scene, voice, RELEASE_FADE);
+    list_remove(&voice->ranking_link);
+    voice_change_playhead(voice, ON_RANKED);
+    if (voice->phase == VOICE_STOPPING && scene->time_s >= voice->fade_out.start_s)
         voice_end(scene, voice, END_STOPPED, NULL);
     else if (voice->args.when_virtual == VIRTUAL_END && world->volume > 0)
         voice_end(scene, voice, audible ? END_STOLEN : END_CULLED,
                   audible ? "other voices matter more, and there is no source left" : NULL);
     else
-        voice_pace(scene, voice);
+        voice_refresh(scene, voice);
 }
 
-static void pass_over_losers(struct scene *scene, struct world *world, struct list *voices)
+static void deny_losers(struct scene *scene, struct world *world, struct list *voices)
 {
     LIST_EACH (link, voices) {
-        struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         if (voice->chosen != scene->ranking)
-            pass_over(scene, world, voice);
+            deny_source(scene, world, voice);
     }
 }
 
-/* While every spare source is still fading out, a winner waits for one, and a new voice loses nothing. */
-static void seat(struct scene *scene, struct world *world, struct voice *voice)
+/* While every spare source is still fading out, a chosen voice has to wait for one. A new voice loses none of
+ * its sound by waiting. */
+static void acquire_source(struct scene *scene, struct world *world, struct voice *voice)
 {
-    voice->source = scene->stage.seat(scene->stage.owner);
+    voice->source = scene->hooks.acquire_source(scene->hooks.owner);
     if (!voice->source) {
         world->rank_due = true;
-        if (voice->fresh)
-            voice_pace(scene, voice);
+        if (!voice_has_started(voice))
+            voice_refresh(scene, voice);
         return;
     }
     world->columns.real[voice->row] = true;
-    world->restoring |= voice->fresh && voice->args.restored;
-    voice->fresh = false;
-    list_append(&world->real, &voice->seat_link);
+    world->restoring |= !voice_has_started(voice) && voice->args.restored;
+    voice_change_playhead(voice, ON_RANKED);
+    list_append(&world->real, &voice->ranking_link);
     list_remove(&voice->work_link);
     world->real_count++;
     scene->real_count++;
     if (voice->kind == KIND_FILE_STREAM)
-        scene->stage.supply(scene->stage.owner, voice,
-                            (int64_t)MAX(voice_place(voice, scene->now), voice->first_place));
-    voice_pace(scene, voice);
+        scene->hooks.request_frames(scene->hooks.owner, voice,
+                                    (int64_t)MAX(voice_place(voice, scene->now), voice->first_place));
+    voice_refresh(scene, voice);
 }
 
 void ranking_choose(struct scene *scene, struct world *world)
 {
     struct heap heap = {scene->heap, 0, world->quota};
-    bool all_stay = heap.capacity && find_newcomers(world, &heap);
+    bool all_stay = heap.capacity && find_if_all_fit(world, &heap);
     if (heap.capacity && !all_stay)
         find_best(world, &heap);
     scene->ranking++;
@@ -165,10 +199,10 @@ void ranking_choose(struct scene *scene, struct world *world)
         heap.items[i].voice->chosen = scene->ranking;
     world->rank_due = false;
     if (!all_stay)
-        pass_over_losers(scene, world, &world->real);
-    pass_over_losers(scene, world, &world->fresh);
-    /* The strongest lie toward the heap's end. */
+        deny_losers(scene, world, &world->real);
+    deny_losers(scene, world, &world->unranked);
+    /* The strongest voices lie toward the end of the heap, so they get their sources first. */
     for (int i = heap.count - 1; i >= 0; i--)
         if (!heap.items[i].voice->source)
-            seat(scene, world, heap.items[i].voice);
+            acquire_source(scene, world, heap.items[i].voice);
 }

@@ -1,31 +1,36 @@
-/* Every client's world, and which of their voices are heard. It knows no clock, device or socket: time moves
- * when it is told to. Audio thread only, and nothing here allocates.
+/* The record of the scene: every client's world, and the time on the mix clock. The scene has no clock,
+ * device or socket of its own, so time moves only when its owner says so. Nothing in this folder allocates.
+ * Audio thread.
  *
- * A block is: commands, scene_prepare, scene_assign, the mixer's render, scene_advance. */
+ * For each block, the owner runs the commands (commands.h), calls scene_prepare and scene_assign (step.h),
+ * has the mixer render the real voices, and calls scene_advance. */
 #pragma once
 
 #include "daemon/scene/world.h"
 
-/* What the scene asks of whoever makes the sound. */
-struct stage {
+/* The scene reaches the mixer and the file streams only through these functions. */
+struct scene_hooks {
     void *owner;
-    /* A free source, or NULL while there is none. */
-    struct source *(*seat)(void *owner);
-    /* The voice's source finishes by itself, and needs nothing of the voice after this call. */
-    void (*release)(void *owner, const struct voice *voice, enum parting parting);
-    /* Tells a file stream the place that is needed next, and sets `supplied` and `supply_broken`. */
-    void (*supply)(void *owner, struct voice *voice, int64_t place);
-    /* The world is about to be freed. */
-    void (*forget)(void *owner, struct world *world);
+    /* Returns a free source, or NULL while there is none. */
+    struct source *(*acquire_source)(void *owner);
+    /* The voice's source then finishes by itself, and needs nothing more from the voice. */
+    void (*release_source)(void *owner, const struct voice *voice, enum release_mode mode);
+    /* Returns how many frames a source has drifted ahead of its voice's place. */
+    double (*source_lead)(const struct source *source);
+    /* Tells a file stream which place is needed next, and sets the voice's `supplied` and `supply`. */
+    void (*request_frames)(void *owner, struct voice *voice, int64_t place);
+    /* Says that the world has left the scene, and is about to be freed. */
+    void (*forget_world)(void *owner, struct world *world);
 };
 
 struct scene_config {
     int rate, block_frames;
-    int fade_frames; /* that a released source plays on for */
-    double start_s;  /* the mix clock at frame 0 */
+    int fade_frames; /* A released source plays on for this long. */
+    double start_s;  /* This is the mix clock's time at frame 0. */
     struct duck client_ducks[MAX_CLIENT_DUCKS];
 };
 
+/* A voice in the ranking's heap. A higher key wins. */
 struct candidate {
     uint64_t key;
     struct voice *voice;
@@ -33,45 +38,48 @@ struct candidate {
 
 struct scene {
     struct scene_config config;
-    struct stage stage;
-    int64_t now;            /* the first frame of the next block */
-    double time_s;          /* the same on the mix clock */
-    int64_t expected_until; /* the frame of the last start that is less than a second away */
-    struct list worlds;
-    struct list reports; /* voices with news for the loop thread */
+    struct scene_hooks hooks;
+    int64_t now;            /* This is the first frame of the next block. */
+    double time_s;          /* This is the same moment on the mix clock. */
+    int64_t expected_until; /* This is the frame of the last start that is less than a second away. */
+    struct list worlds;     /* The oldest is first. */
+    bool index_in_use[MAX_CONNECTIONS];
+    struct list voices_with_events;
     int real_count, audible_count;
-    int64_t rank_work;   /* of ranking every world once */
-    int64_t work;        /* voices visited since the caller last cleared it, beyond one a command */
-    uint64_t ranking;    /* counts the rankings */
-    uint64_t admissions; /* gives voices their serial numbers */
+    int64_t rank_work; /* This is the cost, in rows, of ranking every world once. */
+    /* This counts the voices that have been visited since it was last cleared, beyond one for each command.
+     * The engine charges a client for them. */
+    int64_t work;
+    uint64_t ranking; /* This counts the rankings. */
+    uint64_t last_serial;
     struct candidate *heap;
     struct voice_totals totals;
     int audible_high_water;
 };
 
-/* `heap` has room for as many candidates as the largest cap. */
-void scene_init(struct scene *scene, const struct scene_config *config, const struct stage *stage,
+/* `heap` must have room for as many candidates as the largest cap. */
+void scene_init(struct scene *scene, const struct scene_config *config, const struct scene_hooks *hooks,
                 struct candidate *heap);
 
-/* Brings voices up to date, and counts those that could be heard. It may be called twice for one block. */
-void scene_prepare(struct scene *scene);
-/* Gives sources to at most `cap` voices and works out how each sounds. New voices start here. */
-void scene_assign(struct scene *scene, int cap);
+/* Adding a world that is already in the scene does nothing. */
+void scene_add_world(struct scene *scene, struct world *world);
+/* The world must have no real voices. Its events that have not been taken are dropped. */
+void scene_remove_world(struct scene *scene, struct world *world);
 
-/* Time passes. While voices hold sources, it passes by the block that the mixer has rendered. */
+/* Moves time on. While any voice is real, `frames` must be the block that the mixer has just rendered. */
 void scene_advance(struct scene *scene, int64_t frames);
-/* Time has passed that was never rendered. Voices give up their sources, and fed streams lose nothing. */
-void scene_skip(struct scene *scene, int64_t frames);
 
-/* The first frame at which something changes with no command; NEVER when nothing will. */
+/* Returns the first frame at which something changes without a command, or NEVER. */
 int64_t scene_next_change(const struct scene *scene);
-/* Whether a voice is about to start at a set time, for which a resting device should wake now. */
+/* Returns whether a scheduled voice starts so soon that a suspended device should be resumed now. */
 bool scene_expects_sound(const struct scene *scene);
 
-/* Takes the oldest piece of news. The scene never looks at a voice again once it has given its end. */
-bool scene_take_news(struct scene *scene, struct voice_event *news);
+/* Queues events for the loop thread. `events` is a mask of VOICE_EVENT values. */
+void scene_post_event(struct scene *scene, struct voice *voice, unsigned events);
+/* Takes the oldest event. Once a voice's end has been taken, the scene never looks at that voice again. */
+bool scene_take_event(struct scene *scene, struct voice_event *event);
 
-/* Fades are read at the end of a block, since gains ramp across it. */
+/* Fades are read at the end of a block, because the mixer ramps each gain across the block. */
 static inline double scene_block_end_s(const struct scene *scene)
 {
     return scene->time_s + (double)scene->config.block_frames / scene->config.rate;

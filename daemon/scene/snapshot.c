@@ -1,22 +1,23 @@
 #include "daemon/scene/snapshot.h"
 
 #include "daemon/scene/space.h"
+#include "daemon/scene/voice_clock.h"
 
 void snapshot_of_world(const struct scene *scene, const struct world *world,
                        float (*peak_of)(const struct voice *voice, double place),
                        struct world_snapshot *snapshot)
 {
     *snapshot = (struct world_snapshot){.id = world->id,
-                                        .voices = world->count,
+                                        .voices = world->columns.count,
                                         .real = world->real_count,
                                         .audible = world->audible_count,
                                         .share = world->quota,
                                         .paused = world->paused,
                                         .duck = world->duck,
                                         .totals = world->totals};
-    /* Unrelated sounds add by their power. */
+    /* Unrelated sounds add up by their power, so the levels are summed as squares. */
     LIST_EACH (link, &world->real) {
-        const struct voice *voice = CONTAINER(link, struct voice, seat_link);
+        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         float level = voice->sound.dry * peak_of(voice, voice_place(voice, scene->now));
         snapshot->level += level * level;
         for (uint64_t ancestry = world->channels[voice->args.channel].ancestry; ancestry;)
@@ -66,7 +67,7 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
                                         [HOLD_STARVED] = "its stream has run out of data"};
     if (voice->hold == HOLD_PAUSED)
         return why_paused(world, voice);
-    if (!list_is_empty(&voice->work_link) && voice->fresh && voice->media.format &&
+    if (!list_is_empty(&voice->work_link) && !voice_has_started(voice) && voice->media.format &&
         voice->hold == HOLD_LOADING)
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
@@ -90,7 +91,7 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
         .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
         .offset_s = voice_offset_s(scene, voice)};
     struct sound sound;
-    space_hear(world, voice, scene->time_s, &snapshot->levels, &sound);
+    space_compute_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
     snapshot->loudness = sound.dry;
     snapshot->why = why_unheard(world, voice, snapshot);
 }
@@ -104,10 +105,10 @@ int snapshot_of_voices(const struct scene *scene, uint64_t only, struct voice_sn
             if (only && world->id != only)
                 continue;
             if (round == 0)
-                LIST_EACH (seat, &world->real)
+                LIST_EACH (real, &world->real)
                     if (count < SNAPSHOT_VOICES)
-                        describe(scene, CONTAINER(seat, struct voice, seat_link), &voices[count++]);
-            for (int row = 0; round > 0 && row < world->count && count < SNAPSHOT_VOICES; row++)
+                        describe(scene, CONTAINER(real, struct voice, ranking_link), &voices[count++]);
+            for (int row = 0; round > 0 && row < world->columns.count && count < SNAPSHOT_VOICES; row++)
                 if ((world->columns.loudness[row] >= AUDIBLE_FLOOR) == (round == 1) &&
                     !world->columns.voice[row]->source)
                     describe(scene, world->columns.voice[row], &voices[count++]);

@@ -1,4 +1,5 @@
-/* A copy of what the operator may want to know of the scene. The audio thread fills it in. */
+/* Copies of the scene's state, for the `status` and `voices` methods. The audio thread fills them in, and the
+ * loop thread reads them afterwards. */
 #pragma once
 
 #include "daemon/scene/scene.h"
@@ -8,7 +9,7 @@ enum { SNAPSHOT_VOICES = 4096 };
 struct channel_snapshot {
     int voices;
     float gain, duck;
-    float level; /* the meter: how loud its voices are now, with those of the channels within it */
+    float level; /* This is how loud the channel's voices are now, with those of the channels within it. */
 };
 
 struct world_snapshot {
@@ -23,7 +24,8 @@ struct world_snapshot {
 struct voice_snapshot {
     uint64_t world, id;
     enum voice_state state;
-    const char *why; /* it is silent or virtual: a literal, or NULL */
+    /* This string literal says why the voice is silent or virtual. It is NULL if the voice is heard. */
+    const char *why;
     bool positioned;
     int priority;
     float distance, loudness, speed;
@@ -31,11 +33,11 @@ struct voice_snapshot {
     struct levels levels;
 };
 
-/* `peak_of` gives the largest sample near where a real voice is. */
+/* `peak_of` must return the largest sample of a real voice near a place. */
 void snapshot_of_world(const struct scene *scene, const struct world *world,
                        float (*peak_of)(const struct voice *voice, double place),
                        struct world_snapshot *snapshot);
 
-/* Lists real voices, then audible ones, then the rest; of one world, or of all when `only` is 0. Returns how
- * many, which is at most SNAPSHOT_VOICES. */
+/* Lists the real voices, then the audible ones, then the rest. It covers the world with the id `only`, or all
+ * worlds if that is 0. Returns the count, which is at most SNAPSHOT_VOICES. */
 int snapshot_of_voices(const struct scene *scene, uint64_t only, struct voice_snapshot *voices);

@@ -1,19 +1,13 @@
 #include "daemon/scene/space.h"
 
-#define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder */
+#define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder than this. */
 #define CURVE_NEARLY_SILENT 0.01f
 
-/* Full occlusion or obstruction takes 18 dB, and 24 dB more of the high frequencies. */
+/* Full occlusion or obstruction lowers a voice by 18 dB, and its high frequencies by 24 dB more. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
 
-void space_orient(struct ears *ears)
-{
-    ears->back = vec3_scaled(vec3_unit(ears->args.forward), -1);
-    ears->right = vec3_unit(vec3_cross(vec3_unit(ears->args.up), ears->back));
-    ears->up = vec3_cross(ears->back, ears->right);
-}
-
-/* From the listener to the voice, along the axes in which the voice's own vectors are given. */
+/* Returns the vector from the listener to the voice, on the axes in which the voice's own vectors are given.
+ */
 static struct vec3 path_to(const struct world *world, const struct voice_args *args)
 {
     if (!args->position.set)
@@ -38,10 +32,11 @@ float space_doppler(const struct world *world, const struct voice *voice)
 
 static float cone_gain(const struct voice_args *args, struct vec3 toward)
 {
-    if (!space_has_cone(args) || vec3_dot(toward, toward) == 0)
+    if (!attenuation_has_cone(args) || vec3_dot(toward, toward) == 0)
         return 1;
     float cosine = lesser(greater(-vec3_dot(vec3_unit(args->direction), toward), -1), 1);
-    float degrees = acosf(cosine) * (float)(360 / M_PI); /* across the cone whose edge holds the listener */
+    /* This is the width of the cone that has the listener on its edge. */
+    float degrees = acosf(cosine) * (float)(360 / M_PI);
     if (degrees <= args->cone_inner)
         return 1;
     if (degrees >= args->cone_outer)
@@ -54,7 +49,7 @@ static float curve_or_one(const struct voice *voice, float distance)
     return voice->falloff ? curve_gain(voice->falloff->points, voice->falloff->count, distance) : 1;
 }
 
-/* The distance beyond which nothing about a voice's sound changes, but for `cull`. */
+/* Returns the distance beyond which only `cull` still changes the voice's sound. */
 static float farthest(const struct voice *voice)
 {
     return voice->falloff ? voice->falloff->points[voice->falloff->count - 1].distance : voice->args.max;
@@ -72,7 +67,7 @@ struct travel space_travel(const struct world *world, const struct voice *voice)
     float distance = space_distance(world, voice);
     if (!voice->falloff)
         return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
-                               space_falloff(args->reference, args->max, args->rolloff, distance)};
+                               attenuation_falloff(args->reference, args->max, args->rolloff, distance)};
     float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
     float units = lesser(args->reference, distance) * (1 / gain - 1);
     return (struct travel){units * world->listener.args.metres_per_unit, gain};
@@ -107,20 +102,21 @@ float space_rank_gain(const struct voice *voice, double time_s)
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
 }
 
-/* The direct sound's falloff does not reach the reverb, so what is far is wetter. A curve is the exception at
- * both ends: its gain above 1 raises the reverb too, and as it nears silence the reverb goes with it. */
+/* The direct sound's falloff does not apply to the reverb, so a distant voice has more reverb in proportion.
+ * A curve is an exception at both ends: a gain above 1 raises the reverb too, and as the gain nears silence
+ * the reverb fades with it. */
 static float wet_falloff(const struct world *world, const struct voice *voice, float falloff, float distance)
 {
-    float room =
-        space_falloff(voice->args.reference, farthest(voice), world->reverb.room_rolloff_factor, distance);
+    float room = attenuation_falloff(voice->args.reference, farthest(voice),
+                                     world->reverb.room_rolloff_factor, distance);
     return voice->falloff ? room * greater(falloff, lesser(falloff / CURVE_NEARLY_SILENT, 1)) : room;
 }
 
-void space_hear(const struct world *world, const struct voice *voice, double time_s, struct levels *levels,
-                struct sound *sound)
+void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
+                         struct levels *levels, struct sound *sound)
 {
     const struct voice_args *args = &voice->args;
-    const struct ears *ears = &world->listener;
+    const struct listener_frame *listener = &world->listener;
     const struct channel *channel = &world->channels[args->channel];
     struct vec3 path = path_to(world, args), toward = vec3_unit(path);
     float distance = vec3_length(path);
@@ -134,19 +130,20 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
         .client = world->volume,
         .distance = voice->falloff && args->position.set
                         ? curve_or_one(voice, distance)
-                        : space_falloff(args->reference, args->max, args->rolloff, distance),
-        .cull = space_cull(space_cull_inverse(args->cull), distance),
+                        : attenuation_falloff(args->reference, args->max, args->rolloff, distance),
+        .cull = attenuation_cull(attenuation_cull_inverse(args->cull), distance),
         .cone = cone_gain(args, toward),
         .occlusion = muffle(occlusion, MUFFLE_HALVINGS),
         .obstruction = muffle(obstruction, MUFFLE_HALVINGS),
     };
     float both =
         levels->voice * levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
-    float air = metres_beyond_reference(world, voice, distance) * ears->args.air;
+    float air = metres_beyond_reference(world, voice, distance) * listener->args.air;
     *sound = (struct sound){
-        .direction = args->relative ? toward
-                                    : (struct vec3){vec3_dot(toward, ears->right), vec3_dot(toward, ears->up),
-                                                    vec3_dot(toward, ears->back)},
+        .direction = args->relative
+                         ? toward
+                         : (struct vec3){vec3_dot(toward, listener->right), vec3_dot(toward, listener->up),
+                                         vec3_dot(toward, listener->back)},
         .dry =
             lesser(both * levels->client * levels->distance * levels->cone * levels->obstruction, MAX_GAIN),
         .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS),
@@ -154,7 +151,8 @@ void space_hear(const struct world *world, const struct voice *voice, double tim
     };
     sound->dry_hf =
         sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);
-    /* A volume below 1 is applied to what comes out of the reverb, so that muting silences the tail too. */
+    /* The mixer applies a client's volume below 1 to the reverb's output, so that muting also silences the
+     * tail. */
     if (args->position.set && world->reverb.decay_time > 0)
         sound->wet = lesser(both * greater(levels->client, 1) * args->send *
                                 wet_falloff(world, voice, levels->distance, distance),

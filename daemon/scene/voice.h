@@ -1,5 +1,10 @@
-/* A voice: a sound with a clock of its own, whether or not it holds a source. The loop thread makes and frees
- * it; from its start to its end only the audio thread touches it. */
+/* The record of a voice: one playing of a sound. The loop thread makes and frees it. From its start command
+ * until its end is reported, only the audio thread touches it.
+ *
+ * A voice keeps its own time, whether or not it is heard. A real voice holds one of the mixer's sources and
+ * is heard. A virtual voice has no source, and costs almost nothing.
+ *
+ * A place is a frame's number on the voice's timeline, where the repeats of a loop lie one after another. */
 #pragma once
 
 #include "daemon/decode/format.h"
@@ -10,39 +15,66 @@
 #include "protocol/rules/timeline.h"
 #include "protocol/wire/messages.h"
 
+/* A frame that never comes. */
 #define NEVER INT64_MAX
 
-/* The most frames of a sound in a frame of the mix. OpenAL Soft 1.25 goes no faster. */
+/* A voice's step is how many frames of its sound pass in one frame of the mix. OpenAL Soft 1.25 goes no
+ * faster than this. */
 enum { MAX_STEP = 10 };
-/* A resampler reads so many frames ahead of where it plays. */
+/* A resampler reads this many frames ahead of the one that it plays. */
 enum { LOOKAHEAD_FRAMES = 48 };
 
-struct scene;
 struct world;
 
+/* A client's curve of gain against distance. */
 struct falloff {
     const struct curve_point *points;
     size_t count;
 };
 
-/* Where a voice's frames come from: a clip's `pcm`, or a stream's `ring`, which for a file is
- * its `file_stream`'s. */
+/* Where a voice's frames come from. A clip has `pcm`, and a stream has `ring`. If the stream is a file, that
+ * ring belongs to `file_stream`. */
 struct voice_media {
-    const struct format *format; /* NULL while it is loading */
+    const struct format *format; /* This is NULL while the sound is loading. */
     const struct pcm *pcm;
     const struct ring *ring;
     struct file_stream *file_stream;
-    int64_t capacity; /* of the ring */
+    int64_t capacity; /* The ring holds this many frames. */
 };
 
-/* Why a voice can have no source now, whatever its loudness. */
+/* The life of a voice. It only ever moves down this list, and it may skip a phase. */
+enum voice_phase {
+    VOICE_UNADMITTED, /* It will be checked against the limits on instances when it starts. */
+    VOICE_ACTIVE,
+    VOICE_STOPPING, /* It has a fade out, and ends when that is over. */
+    VOICE_ENDED,
+};
+
+/* How far a voice has got toward playing from its `offset`. A seek sends it back to the first state, in any
+ * phase. voice.c has the table of transitions. */
+enum playhead {
+    PLAYHEAD_UNPLACED, /* Its `offset` and `at` have not yet been turned into a place. */
+    PLAYHEAD_PLACED,   /* It has a place. Unless it has `at`, its clock waits for the next ranking. */
+    PLAYHEAD_STARTED,  /* A ranking has given it a source, or denied it one. */
+};
+
+enum playhead_event { ON_SEEK, ON_PLACE_FOUND, ON_RANKED, ON_RANK_AGAIN };
+
+/* Why a voice cannot have a source now, however loud it is. */
 enum hold { HOLD_NONE, HOLD_PAUSED, HOLD_LOADING, HOLD_FOLLOWING, HOLD_SCHEDULED, HOLD_STARVED };
 
-/* How a source leaves its voice. */
-enum parting {
-    PARTING_FADE,     /* it fades out */
-    PARTING_FINISHED, /* the sound is over, and only its filters ring on */
-    PARTING_STARVED,  /* it fades across the frames that are left */
+/* Whether more frames will come to a stream. */
+enum supply_state {
+    SUPPLY_OPEN,
+    SUPPLY_ENDED,  /* The client has fed the last frame. */
+    SUPPLY_BROKEN, /* The file can no longer be read. */
+};
+
+/* What a source does after its voice has released it. */
+enum release_mode {
+    RELEASE_FADE,     /* It fades out. */
+    RELEASE_FINISHED, /* The sound is over, and only its filters ring on. */
+    RELEASE_STARVED,  /* It fades out across the frames that the stream has left. */
 };
 
 /* The factors of a voice's gain. */
@@ -55,12 +87,18 @@ struct levels {
 #undef X
 };
 
-/* All that the mixer needs to know of a real voice. */
+/* How the mixer is to render a real voice. */
 struct sound {
-    struct vec3 direction; /* from the listener, in its frame; zero within its head */
+    /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
+    struct vec3 direction;
+    /* `dry` is the gain of the direct sound, and `wet` that of the reverb's input. Each `_hf` is a further
+     * gain on the high frequencies. */
     float dry, dry_hf, wet, wet_hf, pan;
 };
 
+/* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The
+ * client works out later positions from that, so a new anchor is sent only when the old one has gone wrong.
+ */
 struct anchor {
     double offset_s, speed, at_s;
     enum voice_state state;
@@ -70,95 +108,97 @@ struct anchor {
 
 enum { VOICE_EVENT_ANCHOR = 1, VOICE_EVENT_PLAYED = 2, VOICE_EVENT_ENDED = 4 };
 
+/* What the loop thread is told about a voice. `kinds` is a mask of VOICE_EVENT values. */
 struct voice_event {
     struct voice *voice;
     unsigned kinds;
     enum end_reason reason;
-    const char *cause; /* a literal, or NULL */
+    const char *cause; /* This is a string literal, or NULL. */
     int64_t played;
     struct anchor anchor;
 };
 
+/* The mixer prefetches the fields from `kind` up to `fades`, so what it reads in every block belongs there.
+ */
 struct voice {
-    struct voice_args args;
+    struct voice_args args; /* These are its properties, one for each row of VOICE_FIELDS. */
     enum voice_kind kind;
     struct world *world;
-    int row;               /* in the world's columns */
-    struct source *source; /* while it is real */
-    struct list seat_link, followers;
+    int row;                  /* This is its row in the world's columns, or -1. */
+    struct source *source;    /* A real voice has this handle. The scene never looks inside it. */
+    struct list ranking_link; /* This is in the world's `real` or `unranked` list, or in neither. */
+    struct list followers;    /* These voices start when this one ends. */
     const struct falloff *falloff;
 
-    /* Its place on the timeline was `place` at the mix's frame `place_at`, and grows by `step` a frame. */
+    /* The voice was at `place` at the mix's frame `place_at`, and it moves on by `step` in each frame. */
     double place, step;
     int64_t place_at;
-    double first_place;     /* it is silent before this, which is how it starts within a block */
-    double start_frame;     /* on the mix, while `args` has `at` */
-    int64_t start_known_at; /* the frame at which `start_frame` was last up to date with any pause */
-    double lead;            /* how far its source is ahead of `place`; the mixer writes this */
+    double first_place; /* It is silent before this place, which lets it start in the middle of a block. */
+    double start_frame; /* While `args` has `at`, this is that time as a frame of the mix. */
+    int64_t start_known_at; /* `start_frame` allows for every pause up to this frame. */
+    enum voice_phase phase;
+    enum playhead playhead;
     enum hold hold;
-    bool placed; /* `offset` and `at` have become `place` */
-    bool fresh;  /* its clock waits for its first chance of a source */
-    bool whole;  /* nothing of it has passed, so it needs no fade in */
-    bool stopping, ended;
-    bool awaits_admission; /* it will face the limits on instances when it starts */
-    uint64_t chosen;       /* the ranking that last chose it */
+    bool from_start; /* None of the sound has passed yet, so it needs no fade in. */
+    uint64_t chosen; /* This is the number of the last ranking that chose it. */
     struct sound sound;
 
     struct voice_media media;
     struct timeline timeline;
-    int64_t supplied; /* a stream's ring holds its places up to here */
-    int64_t loud_until, played;
-    bool supply_ended, supply_broken;
+    int64_t supplied;   /* A stream's ring holds the places before this one. */
+    int64_t loud_until; /* A fed stream has had only silence since this place. */
+    int64_t played;     /* The client has been told that a fed stream has played up to this place. */
+    enum supply_state supply;
 
     struct fade fades[VOICE_FADES], fade_out;
-    struct fade fade_in; /* its start is the voice's own, and is infinite until that is known */
-    /* A crossfade: the voices in `replaced` fade out, each over its `replaced_fade_s`, when this one starts.
-     */
+    struct fade fade_in; /* It starts with the voice, so its start is infinite until that is known. */
+    /* In a crossfade, the voices in `replaced` fade out when this one starts. Each takes its own
+     * `replaced_fade_s`. */
     struct list replaced, replaced_link;
     double replaced_fade_s;
-    double fading_until_s;
+    double fading_until_s; /* All its fades are over by this time. */
 
-    struct anchor anchor; /* what the client believes */
+    struct anchor anchor; /* This is the anchor that the client has now. */
     int64_t seeks;
-    unsigned news;
+    unsigned events; /* These kinds of event have yet to be reported. */
     enum end_reason reason;
     const char *cause;
 
-    uint64_t serial; /* in order of admission; until then, of arrival */
+    uint64_t serial; /* It orders voices by admission, and until then by arrival. */
     struct limit_group *group;
-    struct list work_link, news_link, follower_link, group_link, channel_link;
+    struct list work_link, event_link, follower_link, group_link, channel_link;
 };
 
 /* Loop thread. */
 void voice_init(struct voice *voice, struct world *world, enum voice_kind kind,
                 const struct voice_args *args);
+/* The loop thread may call this before the start command. After that it must send a `ready` command. */
+void voice_set_media(struct voice *voice, const struct voice_media *ready);
+/* Any thread. Returns the timeline that a voice with these properties starts with. */
+struct timeline voice_first_timeline(const struct voice_args *args, const struct format *format);
 
-/* Where it is at a frame of the mix, if nothing changes meanwhile. */
+/* Only these two change `phase` and `playhead`. Entering a phase that has already passed does nothing. */
+void voice_enter_phase(struct voice *voice, enum voice_phase phase);
+void voice_change_playhead(struct voice *voice, enum playhead_event event);
+
+/* Starts a fade toward the new value of each property in the mask that can fade. `how` is the `set` message,
+ * which may give the fade's length and start, or NULL for a `move`. */
+void voice_start_fades(struct voice *voice, double now_s, uint64_t mask, const struct voice_args *how);
+/* Makes sure that the voice is updated for as long as the fade lasts. */
+void voice_note_fade(struct voice *voice, const struct fade *fade);
+
+static inline bool voice_is_placed(const struct voice *voice)
+{
+    return voice->playhead != PLAYHEAD_UNPLACED;
+}
+
+static inline bool voice_has_started(const struct voice *voice)
+{
+    return voice->playhead == PLAYHEAD_STARTED;
+}
+
+/* Returns where the voice will be at a frame of the mix, if nothing changes meanwhile. */
 static inline double voice_place(const struct voice *voice, int64_t frame)
 {
     return voice->place + (double)(frame - voice->place_at) * voice->step;
 }
-
-/* The rest is for the scene's own files. */
-
-/* Asks for voice_update before the next ranking. */
-void voice_touch(struct voice *voice);
-void voice_schedule(const struct scene *scene, struct voice *voice, double start_frame);
-/* The time of its first frame, on the mix clock. Without `at`, that is now. */
-double voice_start_s(const struct scene *scene, const struct voice *voice);
-/* When it will have played to its end if nothing changes, on the mix clock. That may be never. */
-double voice_end_s(const struct scene *scene, const struct voice *voice);
-/* Finds out whether it has ended or is held, and writes its row. */
-void voice_update(struct scene *scene, struct voice *voice);
-/* Sets its speed and, if it is real, its sound; tells the client if it has strayed; books its next update. */
-void voice_pace(struct scene *scene, struct voice *voice);
-void voice_release(struct scene *scene, struct voice *voice, enum parting parting);
-/* The voice ends when the fade is over. Of two fades, the one that ends first holds. */
-void voice_fade_out(struct voice *voice, double start_s, double length_s);
-/* The same, from the moment at which `replacement` starts, or ends without having started. */
-void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s);
-void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason, const char *cause);
-void voice_tell(struct scene *scene, struct voice *voice, unsigned news);
-/* Seconds into the sound, now. */
-double voice_offset_s(const struct scene *scene, const struct voice *voice);
-enum voice_state voice_state(const struct voice *voice);

@@ -1,4 +1,6 @@
-#include "daemon/engine/internal.h"
+#include "daemon/engine/engine.h"
+#include "daemon/mixer/source.h"
+#include "daemon/scene/voice_clock.h"
 #include "daemon/session/clips.h"
 #include "daemon/session/curves.h"
 #include "daemon/session/voices.h"
@@ -24,11 +26,11 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
     const struct voice *voice = &held->voice;
     *seen = (struct seen_voice){
         voice->args,
-        voice_offset_s(&embedded.hub->engine->scene, voice),
-        voice->placed ? voice->step * embedded.options.rate / voice->media.format->rate : 0,
+        voice_offset_s(engine_scene(embedded.hub->engine), voice),
+        voice_is_placed(voice) ? voice->step * embedded.options.rate / voice->media.format->rate : 0,
         voice->hold == HOLD_PAUSED,
-        voice->stopping,
-        voice->placed};
+        voice->phase == VOICE_STOPPING,
+        voice_is_placed(voice)};
     for (uint64_t fading = VOICE_FADING; fading;) {
         int field = mask_take(&fading);
         table_set_float(&voice_table, &seen->args, field, voice->fades[voice_fade_index(field)].to);
@@ -40,7 +42,7 @@ void embedded_see_world(const char *name, struct seen_world *seen)
 {
     const struct client *client = client_named(name);
     const struct world *world = client->world;
-    *seen = (struct seen_world){world->count,
+    *seen = (struct seen_world){world->columns.count,
                                 (int)HASH_COUNT(client->clips),
                                 (int)HASH_COUNT(client->curves),
                                 world->real_count,
@@ -63,9 +65,9 @@ bool embedded_sources_are_sound(void)
 {
     const struct source *held[256];
     int count = 0;
-    LIST_EACH (link, &embedded.hub->engine->scene.worlds) {
+    LIST_EACH (link, &engine_scene(embedded.hub->engine)->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
-        for (int row = 0; row < world->count; row++) {
+        for (int row = 0; row < world->columns.count; row++) {
             const struct source *source = world->columns.voice[row]->source;
             for (int i = 0; source && i < count; i++)
                 if (held[i] == source)
@@ -77,12 +79,12 @@ bool embedded_sources_are_sound(void)
             count += source != NULL;
         }
     }
-    return count == embedded.hub->engine->scene.real_count && count <= embedded.options.voices;
+    return count == engine_scene(embedded.hub->engine)->real_count && count <= embedded.options.voices;
 }
 
 int embedded_sources_in_use(void)
 {
-    return mixer_pool(embedded.hub->engine->mixer)->counts.in_use;
+    return engine_sources_in_use(embedded.hub->engine);
 }
 
 bool embedded_is_up(void)

@@ -1,0 +1,23 @@
+/* The settings of the engine. They are fixed once it is open, so any thread may read them. */
+#pragma once
+
+#include "daemon/base/mixer_config.h"
+#include "daemon/media/refiller.h"
+#include "daemon/scene/world.h"
+
+struct engine_config {
+    struct mixer_config mixer;
+    struct duck client_ducks[MAX_CLIENT_DUCKS];
+    bool manual_clock;
+    /* There is no audio thread, and the owner calls engine_run_pending instead. This needs the manual clock.
+     */
+    bool threadless;
+    bool slow_to_open; /* OpenAL may wait for a sound server, so the mixer is opened on another thread. */
+    double suspend_after_s; /* The output is suspended after this much silence. 0 means never. */
+    bool hrtf;
+    float volume;
+    struct refiller *refiller;
+    /* The audio thread calls this when engine_take has a report, or when a gauge has changed. */
+    void (*notify)(void *owner);
+    void *owner;
+};

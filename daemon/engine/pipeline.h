@@ -1,0 +1,52 @@
+/* The path of one block: from the scene, through the mixer, to the output. The pipeline owns the scene and
+ * the mixer, and a clock (real_clock.h or manual_clock.h) decides when each block is made. Audio thread,
+ * except where noted. */
+#pragma once
+
+#include "daemon/engine/mailbox.h"
+#include "daemon/engine/shedding.h"
+#include "daemon/engine/tap.h"
+#include "daemon/mixer/mixer.h"
+#include "daemon/output/output.h"
+
+/* What the pipeline is connected to. None of these pointers changes once the audio thread has started. */
+struct pipeline_ports {
+    const struct engine_config *config;
+    struct mailbox *mailbox;
+    struct tap *tap;
+    struct gauges *gauges;
+    struct output *output;
+};
+
+struct pipeline;
+
+/* Loop thread, while there is no audio thread. pipeline_open returns NULL when memory has run out. */
+struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct tap *tap,
+                               struct gauges *gauges);
+void pipeline_set_output(struct pipeline *pipeline, struct output *output);
+/* Attaches the mixer to the calling thread, after the audio thread has ended. */
+void pipeline_take_over_mixer(struct pipeline *pipeline);
+void pipeline_close(struct pipeline *pipeline);
+
+/* Any thread. Opening the mixer may be slow. Until it is open and attached, every voice is virtual. */
+bool pipeline_open_mixer(struct pipeline *pipeline, struct fault *fault);
+void pipeline_set_volume(struct pipeline *pipeline, float volume);
+void pipeline_set_hrtf(struct pipeline *pipeline, bool hrtf);
+
+const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline);
+struct scene *pipeline_scene(struct pipeline *pipeline);
+struct shedding *pipeline_shedding(struct pipeline *pipeline);
+/* Returns NULL until the mixer has been attached. */
+const struct mixer *pipeline_mixer(const struct pipeline *pipeline);
+/* Returns the most voices that may be real now. */
+int pipeline_cap(const struct pipeline *pipeline);
+/* Returns whether the mix can stop now without a click. */
+bool pipeline_has_faded_out(const struct pipeline *pipeline);
+void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *status);
+
+/* Starts to use the mixer if it has opened since the last call. */
+void pipeline_attach_mixer(struct pipeline *pipeline);
+/* Renders the next block, and moves the scene past it. The samples are valid until the next call. */
+const float *pipeline_render(struct pipeline *pipeline);
+/* Writes frames to the output and to the tap. */
+void pipeline_write(struct pipeline *pipeline, const float *samples, int frames);

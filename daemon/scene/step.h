@@ -1,0 +1,14 @@
+/* The scene's work for one block, across all the worlds. Audio thread. */
+#pragma once
+
+#include "daemon/scene/scene.h"
+
+/* Brings the voices up to date, and counts those that are loud enough to hear. It may be called twice for one
+ * block. */
+void scene_prepare(struct scene *scene);
+/* Gives sources to at most `cap` voices, and works out how each of them sounds. New voices start here. */
+void scene_assign(struct scene *scene, int cap);
+
+/* Moves time on by frames that were never rendered. Every voice gives up its source. A fed stream, or a voice
+ * that waits while it is virtual, loses none of its sound. */
+void scene_skip(struct scene *scene, int64_t frames);

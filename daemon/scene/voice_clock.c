@@ -1,0 +1,57 @@
+#include "daemon/scene/voice_clock.h"
+
+#include "daemon/scene/space.h"
+
+void voice_schedule(const struct scene *scene, struct voice *voice, double start_frame)
+{
+    voice->start_frame = start_frame;
+    voice->start_known_at = scene->now;
+}
+
+double voice_running_step(const struct scene *scene, const struct voice *voice)
+{
+    const struct world *world = voice->world;
+    double middle_s = (scene->time_s + scene_block_end_s(scene)) / 2;
+    double pitch = (double)(fade_value(&voice->fades[voice_fade_index(VOICE_pitch)], middle_s) *
+                            voice->args.pitch_scale) *
+                   (double)world->channels[voice->args.channel].pitch;
+    if (voice->args.position.set)
+        pitch *= (double)space_doppler(world, voice);
+    double step = pitch * voice->media.format->rate / scene->config.rate;
+    return MIN(MAX(step, 1.0 / 4096), MAX_STEP);
+}
+
+double voice_source_lead(const struct scene *scene, const struct voice *voice)
+{
+    return voice->source ? scene->hooks.source_lead(voice->source) : 0;
+}
+
+double voice_offset_s(const struct scene *scene, const struct voice *voice)
+{
+    if (!voice_is_placed(voice))
+        return voice->args.offset;
+    return MAX(voice_place(voice, scene->now), voice->first_place) / voice->media.format->rate;
+}
+
+double voice_start_s(const struct scene *scene, const struct voice *voice)
+{
+    return HAS(&voice->args, VOICE_at) ? scene->config.start_s + voice->start_frame / scene->config.rate
+                                       : scene->time_s;
+}
+
+double voice_end_s(const struct scene *scene, const struct voice *voice)
+{
+    if (voice->hold != HOLD_NONE)
+        return (double)INFINITY;
+    double left = voice_length(voice) - voice_place(voice, scene->now) - voice_source_lead(scene, voice);
+    return scene->time_s + left / voice_running_step(scene, voice) / scene->config.rate;
+}
+
+enum voice_state voice_state(const struct voice *voice)
+{
+    if (voice->source)
+        return STATE_REAL;
+    if (voice->hold == HOLD_PAUSED)
+        return STATE_PAUSED;
+    return voice->hold != HOLD_NONE || voice_waits_for_source(voice) ? STATE_WAITING : STATE_VIRTUAL;
+}

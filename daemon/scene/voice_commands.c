@@ -1,0 +1,166 @@
+#include "daemon/scene/voice_commands.h"
+
+#include "daemon/scene/instance_limits.h"
+#include "daemon/scene/voice_clock.h"
+#include "daemon/scene/voice_stop.h"
+
+/* A `set` acts on these fields, and copies every other one into the voice. */
+#define TIMING_FIELDS \
+    (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_fade) | BIT(VOICE_fade_at) | BIT(VOICE_loop))
+
+static void take_start_time(const struct scene *scene, struct voice *voice)
+{
+    voice_schedule(scene, voice, round((voice->args.at - scene->config.start_s) * scene->config.rate));
+}
+
+/* Records the anchor that a client assumes for a new voice, so that none is sent if the voice does as
+ * expected. Where the client's assumption is unknown, a count of seeks that cannot match forces an anchor. */
+static void assume_anchor(const struct world *world, struct voice *voice, double at_s)
+{
+    const struct voice_args *args = &voice->args;
+    float pitch = args->pitch * args->pitch_scale * world->channels[args->channel].pitch;
+    bool unknown = isnan(at_s) || args->restored || HAS(args, VOICE_after) ||
+                   at_s <= world->pitch_fades_until_s + LATE_S;
+    voice->anchor = (struct anchor){args->offset, (double)pitch, HAS(args, VOICE_at) ? args->at : at_s,
+                                    STATE_REAL,   args->repeat,  unknown ? -1 : 0};
+}
+
+/* Returns whether the limits on instances should wait for the voice's start. A voice that only waits for its
+ * data is checked at once, or the order in which files happen to load would decide which voices get in. */
+static bool starts_later(const struct scene *scene, const struct voice *voice, const struct voice *leader)
+{
+    const struct world *world = voice->world;
+    const struct voice_args *args = &voice->args;
+    if ((leader && leader->phase != VOICE_ENDED) ||
+        (HAS(args, VOICE_at) && voice->start_frame > (double)scene->now))
+        return true;
+    return !args->restored && voice_is_paused(&world->tree, world->channels[args->channel].ancestry,
+                                              world->paused, pause_traits_of(voice->kind, args));
+}
+
+void voice_command_start(struct scene *scene, struct voice *voice, const struct start_command *start)
+{
+    struct world *world = voice->world;
+    voice->serial = ++scene->last_serial;
+    scene->totals.started++;
+    world->totals.started++;
+    take_start_time(scene, voice);
+    const char *refusal = NULL;
+    if (voice_is_dropped(&world->tree, voice->args.channel, world->paused,
+                         pause_traits_of(voice->kind, &voice->args)))
+        refusal = "the world is paused";
+    else if (!starts_later(scene, voice, start->leader))
+        refusal = instance_limits_admit(scene, voice);
+    if (refusal) {
+        voice_end(scene, voice, END_REFUSED, refusal);
+        return;
+    }
+    columns_add(&world->columns, voice);
+    columns_write(&world->columns, voice, 0);
+    voice->place_at = scene->now;
+    assume_anchor(world, voice, start->believed_at_s);
+    voice->fade_in = (struct fade){voice->args.fade > 0 ? 0.0f : 1.0f, 1, INFINITY, voice->args.fade};
+    if (voice->args.fade > 0 && HAS(&voice->args, VOICE_fade_at)) {
+        voice->fade_in.start_s = voice->args.fade_at;
+        voice_note_fade(voice, &voice->fade_in);
+    }
+    /* A voice that is restored after a restart is in the middle of its sound, so it must fade in. */
+    voice->from_start = !voice->args.restored || (voice->args.offset == 0 && voice->kind != KIND_FED_STREAM);
+    if (start->leader && start->leader->phase != VOICE_ENDED) {
+        list_append(&start->leader->followers, &voice->follower_link);
+        world_queue_update(start->leader);
+    }
+    world_queue_update(voice);
+}
+
+void voice_command_ready(struct scene *scene, struct voice *voice, const struct voice_media *ready)
+{
+    (void)scene;
+    voice_set_media(voice, ready);
+    world_queue_update(voice);
+}
+
+static void restart_fade_in(const struct scene *scene, struct voice *voice, double length_s)
+{
+    double start_s = MAX(voice->fade_in.start_s, scene->time_s);
+    voice->fade_in = (struct fade){length_s > 0 ? 0.0f : 1.0f, 1, start_s, length_s};
+    if (!isinf(start_s))
+        voice_note_fade(voice, &voice->fade_in);
+}
+
+static void seek(struct scene *scene, struct voice *voice, const struct voice_args *args)
+{
+    double offset_s = HAS(args, VOICE_offset) ? args->offset : voice_offset_s(scene, voice);
+    bool was_heard = voice_has_started(voice);
+    voice_release_source(scene, voice, RELEASE_FADE);
+    voice->args.offset = offset_s;
+    if (HAS(args, VOICE_at) || (voice_is_placed(voice) && voice->start_frame <= (double)scene->now)) {
+        voice->args.present &= ~BIT(VOICE_at);
+        table_copy(&voice_table, &voice->args, args, args->present & BIT(VOICE_at));
+        take_start_time(scene, voice);
+    }
+    voice->from_start = offset_s == 0 || (voice->from_start && !was_heard);
+    voice_change_playhead(voice, ON_SEEK);
+}
+
+static void set_looping(const struct scene *scene, struct voice *voice, bool loop)
+{
+    if (!voice->media.format) {
+        voice->args.repeat = !loop;
+        return;
+    }
+    int64_t place = (int64_t)ceil(voice_offset_s(scene, voice) * voice->media.format->rate - 1e-6);
+    voice->timeline.repeat = timeline_repeat_after(&voice->timeline, place, loop);
+}
+
+void voice_command_set(struct scene *scene, struct voice *voice, const struct set_command *set)
+{
+    const struct voice_args *args = &set->args;
+    table_copy(&voice_table, &voice->args, args, args->present & ~TIMING_FIELDS);
+    if (HAS(args, VOICE_curve))
+        voice->falloff = set->falloff;
+    voice_start_fades(voice, scene->time_s, args->present, args);
+    if (HAS(args, VOICE_fade_in))
+        restart_fade_in(scene, voice, args->fade_in);
+    if (HAS(args, VOICE_offset) || HAS(args, VOICE_at))
+        seek(scene, voice, args);
+    if (HAS(args, VOICE_loop))
+        set_looping(scene, voice, args->loop);
+    voice->seeks += HAS(args, VOICE_offset) || HAS(args, VOICE_loop);
+    /* A virtual voice that is now to end without a source must be ranked again, since the ranking ends it. */
+    if (HAS(args, VOICE_when_virtual) && args->when_virtual == VIRTUAL_END && !voice->source)
+        voice_change_playhead(voice, ON_RANK_AGAIN);
+    world_mark_levels_changed(voice->world);
+    world_queue_update(voice);
+}
+
+void voice_command_stop(struct scene *scene, struct voice *voice, const struct stop_command *stop)
+{
+    struct voice *replacement = stop->replacement;
+    double start_s = isnan(stop->start_s) ? scene->time_s : stop->start_s;
+    if (replacement)
+        start_s = replacement->phase == VOICE_ENDED ? scene->time_s
+                                                    : MAX(replacement->fade_in.start_s, scene->time_s);
+    if (start_s + stop->fade_s <= scene->time_s)
+        voice_end(scene, voice, END_STOPPED, NULL);
+    else if (replacement && isinf(start_s))
+        voice_await_replacement(voice, replacement, stop->fade_s);
+    else
+        voice_fade_out(voice, start_s, stop->fade_s);
+}
+
+void voice_command_fail(struct scene *scene, struct voice *voice, const void *nothing)
+{
+    (void)nothing;
+    voice_end(scene, voice, END_FAILED, NULL);
+}
+
+void voice_command_feed(struct scene *scene, struct voice *voice, const struct feed_command *feed)
+{
+    (void)scene;
+    voice->supplied = feed->supplied;
+    voice->supply = feed->ended ? SUPPLY_ENDED : SUPPLY_OPEN;
+    if (feed->loud)
+        voice->loud_until = feed->supplied;
+    world_queue_update(voice);
+}

@@ -1,0 +1,22 @@
+/* Takes a voice's source away, fades a voice out, or ends it, and starts whatever was waiting for that. Audio
+ * thread. */
+#pragma once
+
+#include "daemon/scene/scene.h"
+
+/* Makes the voice virtual. It does nothing to one that is virtual already. */
+void voice_release_source(struct scene *scene, struct voice *voice, enum release_mode mode);
+
+/* The voice ends when the fade is over. If it already has a fade out, the one that ends first is kept. */
+void voice_fade_out(struct voice *voice, double start_s, double length_s);
+/* Arranges the same fade for the moment at which `replacement` starts, or ends without having started. */
+void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s);
+/* Starts the fades of the voices that await this one as their replacement. */
+void voice_fade_out_replaced(struct voice *voice, double start_s);
+
+/* Lets the voices that follow this one start: at `start_frame` if `timed`, and otherwise as soon as they can.
+ */
+void voice_schedule_followers(const struct scene *scene, struct voice *voice, bool timed, double start_frame);
+
+/* Removes the voice from its world and reports its end. `cause` is a string literal, or NULL. */
+void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason, const char *cause);

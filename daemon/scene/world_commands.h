@@ -1,0 +1,61 @@
+/* The commands that act on a whole world, and their payloads. The loop thread writes the payloads, and the
+ * audio thread runs the commands. */
+#pragma once
+
+#include "daemon/scene/scene.h"
+#include "protocol/wire/moves.h"
+
+/* `count` records follow. They are laid out as on the wire, but each has its voice's address in place of the
+ * id. */
+struct move_command {
+    struct move_layout layout;
+    size_t count;
+};
+
+/* Replaces the contents of `falloff` with `points`. */
+struct curve_command {
+    struct falloff *falloff, points;
+};
+
+struct state_command {
+    struct state_args args;
+    float gains[LIMIT_CHANNELS];
+};
+
+struct limit_command {
+    struct limit_group *group; /* This is NULL for the limit of a channel. */
+    struct limit_args args;
+};
+
+/* Gives the world's columns larger memory. */
+struct grow_command {
+    void *memory;
+    int capacity;
+};
+
+/* Each entry is X(name, payload). */
+/* clang-format off */
+#define WORLD_COMMANDS(X) \
+    X(move, struct move_command) \
+    X(listener, struct listener_args) \
+    X(channel, struct channel_args) \
+    X(state, struct state_command) \
+    X(limit, struct limit_command) \
+    X(duck, struct duck_args) \
+    X(curve, struct curve_command) \
+    X(reverb, struct reverb_args) \
+    X(grow, struct grow_command) \
+    X(volume, float)
+/* clang-format on */
+
+struct command_context {
+    struct scene *scene;
+    struct world *world;
+    /* A command sets this if every voice needs an update. That is done once, after the last command, so that
+     * many such changes cost no more than one. */
+    bool update_all;
+};
+
+#define X(name, payload) void world_command_##name(struct command_context *, const payload *);
+WORLD_COMMANDS(X)
+#undef X
