@@ -1,5 +1,5 @@
 /* The files of clips and streams, which the library opens again for each new daemon. */
-#include "client-lib/src/state.h"
+#include "client-lib/src/api/instance.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

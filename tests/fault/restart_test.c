@@ -1,5 +1,5 @@
 /* The daemon dies, hangs or is not there, and the game has no code for it. */
-#include "client-lib/src/state.h"
+#include "client-lib/src/api/instance.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 

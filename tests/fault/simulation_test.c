@@ -1,7 +1,7 @@
 /* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
  * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
-#include "client-lib/src/position.h"
-#include "client-lib/src/voices.h"
+#include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/voices.h"
 #include "tests/support/embedded_view.h"
 #include "tests/support/process.h"
 #include "tests/support/soundfile.h"

@@ -1,6 +1,6 @@
 /* The library's event path: any bytes from a daemon, to a game that has one of everything, and then a
  * restore. */
-#include "client-lib/src/state.h"
+#include "client-lib/src/api/instance.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -1,6 +1,6 @@
 #include "tests/support/rig.h"
 
-#include "client-lib/src/state.h"
+#include "client-lib/src/api/instance.h"
 
 #include <signal.h>
 
