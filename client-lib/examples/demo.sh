@@ -46,8 +46,7 @@ game=$!
 
 sleep 5
 echo "Killing the daemon with SIGKILL, and starting another."
-kill -KILL "$daemon"
-wait "$daemon" 2>/dev/null
+{ kill -KILL "$daemon" && wait "$daemon"; } 2>/dev/null # hides the shell's own "Killed" notice
 start_daemon "$output"
 wait "$game" || exit 1
 "$build/foleyctl" status || exit 1
