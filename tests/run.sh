@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Runs the test programs given, from the top of the tree. Shows the output of those that fail, and closes with
-# the total. A program that dies or hangs counts as a failure of its own.
+# Runs the test programs given, from the top of the tree. It shows the output of those that fail, and prints the total
+# last. Each program's output is kept beside it, in PROGRAM.log. A program that dies or hangs counts as a failure.
 #
 # Each test has a sandbox of its own, so programs run side by side, one for each core. Those that play in real
-# time on a sound server run afterwards, alone, because they would hear the others' load as gaps.
+# time on a sound server run afterwards, because they would hear the others' load as gaps. They run one at a time,
+# unless SOUND_SERVER_JOBS gives another number.
 set -u
-together=() alone=()
+together=() real_time=()
 for program; do
-    if grep -q sound_server_start "$program"; then alone+=("$program"); else together+=("$program"); fi
+    if grep -q sound_server_start "$program"; then real_time+=("$program"); else together+=("$program"); fi
 done
 
 run() {
@@ -20,7 +21,8 @@ run_all() {
     export -f run
     # shellcheck disable=SC2016
     printf '%s\n' "${together[@]}" | xargs -r -P "$(nproc)" -n 1 bash -c 'run "$1"' -
-    for program in "${alone[@]}"; do run "$program"; done
+    # shellcheck disable=SC2016
+    printf '%s\n' "${real_time[@]}" | xargs -r -P "${SOUND_SERVER_JOBS:-1}" -n 1 bash -c 'run "$1"' -
 }
 
 passed=0 failed=0 skipped=0 ended=0

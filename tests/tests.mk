@@ -1,6 +1,7 @@
-# make check                    builds and runs every test of one variant; ONLY=word picks programs by name
+# make check                    builds and runs every test of one variant
+# make check ONLY=scene/        only the programs that have this in their path; the next four take ONLY too
 # make check VARIANT=asan       the same under ASan and UBSan
-# make check-threads            the tests of threads, under TSan
+# make check-threads            every test that starts the daemon or a thread, under TSan
 # make check-new-openal         the audio tests on OpenAL Soft 1.25
 # make check-ffmpeg             the decoder's tests again, with ffmpeg as one more encoder and as the oracle
 # make check-release            this tree's library and daemon against those of release 0.1.0
@@ -11,18 +12,23 @@
 # make fixtures                 records the protocol and the ABI, after an addition
 # make setup-checks             installs what lint, fuzz and check-ffmpeg need; setup-bench and setup-systemd likewise
 #
-# Each tests/*/NAME_test.c is one program. It may set LINK_NAME_test to wrap functions at link time.
+# Each NAME_test.c under tests/ is one program. The folders mirror the source: daemon/scene/ranking.c is tested by
+# tests/daemon/scene/ranking_test.c, and client-lib/src/api/play.c by tests/client-lib/api/play_test.c. Tests of the whole
+# system have folders of their own, such as sound_servers, install and release. tests/support is what they all share.
+#
+# LINK_NAME_test holds more flags for the linker, for example to wrap functions. It applies to each program of that
+# name, whatever its folder.
 
 TEST_SOURCES := $(sort $(shell find tests -name '*_test.c'))
 TESTS := $(patsubst %.c,$(B)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(or $(ONLY),_test),$(t)),$(t))))
 SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
-.PHONY: test check check-threads check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench fixtures
-.PHONY: check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
+.PHONY: test check check-threads check-threads-run check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench
+.PHONY: fixtures check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
 
 # The sound servers and other programs that set-up has unpacked instead of installing.
-check check-new-openal check-ffmpeg check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
+check check-threads-run check-new-openal check-ffmpeg check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
@@ -50,8 +56,22 @@ test: | $(AFTER_SETUP)
 	@$(MAKE) --no-print-directory check
 	@$(MAKE) --no-print-directory check VARIANT=asan
 
+# TSan runs every program but these:
+# - Those in docs, lint, systemd and protocol/base start neither the daemon nor a thread. Nor do those in daemon/decode,
+#   apart from the two that are named below.
+# - Those in install build or link the library as it is shipped, with no sanitizer.
+# A single test that cannot run under TSan skips itself, with the reason beside it.
+UNTHREADED_FOLDERS := docs lint systemd protocol/base daemon/decode install
+THREADED_TESTS := $(filter-out $(UNTHREADED_FOLDERS:%=$(B)/tests/%/%),$(TESTS)) \
+	$(filter %/loaded_and_streamed_test %/real_files_test,$(TESTS))
+
 check-threads:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory check VARIANT=tsan ONLY=thread_test
+	@$(MAKE) --no-print-directory check-threads-run VARIANT=tsan
+
+# The simulation drives the daemon from the test's own thread, so its other seeds would show TSan nothing new. The
+# programs that use a sound server spend minutes waiting for it, so here they wait side by side.
+check-threads-run: all $(B)/reference $(THREADED_TESTS)
+	@FOLEY_SEEDS=5 SOUND_SERVER_JOBS=3 tests/threads.sh $(B)/races $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
 OPENAL_FOLDERS := client-lib protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
