@@ -45,6 +45,7 @@ bool worker_join_or_abandon(pthread_t thread, double deadline_s)
         timespec_of((double)now.tv_sec + (double)now.tv_nsec / 1e9 + fmax(deadline_s - monotonic_s(), 0));
     if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
         return true;
+    pthread_detach(thread);
     pthread_mutex_lock(&callback_lock);
     any_abandoned = true;
     pthread_mutex_unlock(&callback_lock);
