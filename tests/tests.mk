@@ -33,7 +33,14 @@ check check-threads-run check-new-openal check-ffmpeg check-release bench soak: 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
 
-$(B)/obj/everything.a: $(filter-out %/main.o,$(DAEMON) $(FOLEYCTL)) $(LIBRARY) $(PROTOCOL) $(SUPPORT)
+# The library and the daemon use some of the same names, so tests see only the library's public ones and its view.
+LIBRARY_VIEW := $(B)/obj/tests/support/library_view.o
+$(B)/obj/viewed_library.o: $(LIBRARY) $(LIBRARY_VIEW)
+	@$(LD) -r $^ -o $@
+	@$(OBJCOPY) --wildcard --keep-global-symbol='foley_*' --keep-global-symbol='library_*' $@
+
+$(B)/obj/everything.a: $(filter-out %/main.o $(LIBRARY_VIEW),$(DAEMON) $(FOLEYCTL) $(PROTOCOL) $(SUPPORT)) \
+		$(B)/obj/viewed_library.o
 	@rm -f $@ && $(AR) rcsTP $@ $^
 
 $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
@@ -48,6 +55,7 @@ LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
 FUZZERS := daemon library $(DECODE_FUZZERS)
 $(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
+LINK_library_fuzz += -Wl,--wrap=socket_connect_any
 
 check: all $(B)/reference $(TESTS)
 	@tests/run.sh $(TESTS)

@@ -1,5 +1,5 @@
 /* The files of clips and streams, which the library opens again for each new daemon. */
-#include "client-lib/src/api/instance.h"
+#include "tests/support/library_view.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -73,11 +73,11 @@ TEST(orderly_restarts_during_a_load_are_not_deaths)
         /* The daemon is told to end between the library's write and its own read. */
         kill(rig.pid, SIGSTOP);
         kill(rig.pid, SIGTERM);
-        AWAIT((foley_update(game), game->flight_count));
+        AWAIT((foley_update(game), library_unanswered_clips(game)));
         rig_kill(SIGCONT);
         AWAIT(takes_event(game, FOLEY_EVENT_DISCONNECTED));
         rig_start_daemon("");
-        AWAIT((foley_update(game), game->link.state != LINK_DOWN));
+        AWAIT((foley_update(game), library_has_socket(game)));
         AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 2);
     }
     assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
@@ -91,9 +91,9 @@ TEST(stream_that_kills_each_daemon_just_after_it_opens_is_given_up)
         assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
         /* However slow this machine is, the stream has only just opened. */
-        CONTAINER(game->voices.next, struct voice, link)->asset->opened_s += TIMEOUT_S;
+        library_prolong_suspicion(game, voice, TIMEOUT_S);
         rig_kill(SIGKILL);
-        AWAIT((foley_update(game), game->link.state == LINK_DOWN));
+        AWAIT((foley_update(game), !library_has_socket(game)));
         rig_start_daemon("--clock real");
     }
     assert_int_equal(foley_wait_voice(game, voice, TIMEOUT_S), FOLEY_OK);
@@ -106,7 +106,7 @@ TEST(stream_that_has_played_for_a_while_is_not_blamed_for_deaths)
     foley_voice voice = loop_file(game, true);
     for (int death = 0; death < 4; death++) {
         assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
-        AWAIT((foley_update(game), list_is_empty(&game->just_opened)));
+        AWAIT((foley_update(game), !library_stream_is_suspect(game, voice)));
         rig_kill(SIGKILL);
         rig_start("--clock real");
     }

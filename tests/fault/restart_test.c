@@ -1,5 +1,5 @@
 /* The daemon dies, hangs or is not there, and the game has no code for it. */
-#include "client-lib/src/api/instance.h"
+#include "tests/support/library_view.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -175,7 +175,7 @@ TEST(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors
     AWAIT(rig_status("voices.started") == 1);
     rig_call("advance", "{'frames': 4800}");
     assert_near(samples_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
-    assert_between(rig_status("clients.1.clips"), 1, MAX_UNANSWERED_FDS);
+    assert_between(rig_status("clients.1.clips"), 1, 16);
     foley_wait_loaded(game, TIMEOUT_S);
     assert_int_equal(rig_status("clients.1.clips"), 1001);
 }
@@ -210,11 +210,11 @@ TEST(load_that_meets_three_deaths_fails_alone_until_it_is_loaded_again)
     for (int death = 0; death < 3; death++) {
         /* The daemon dies between the library's write and its own read. */
         kill(rig.pid, SIGSTOP);
-        AWAIT((foley_update(game), game->flight_count));
-        assert_int_equal(game->flight_count, death ? 1 : 2);
+        AWAIT((foley_update(game), library_unanswered_clips(game)));
+        assert_int_equal(library_unanswered_clips(game), death ? 1 : 2);
         rig_outage(1);
         rig_start_daemon("");
-        AWAIT((foley_update(game), game->link.state == LINK_GREETING || game->link.state == LINK_UP));
+        AWAIT((foley_update(game), library_has_socket(game)));
         AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 2);
     }
     assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
@@ -318,9 +318,7 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
         outputs[disturbed] = samples_part(rig_render(0.2), 0.1, 0.2);
         for (int i = 0; i < 3; i++) {
             foley_voice_info info = FOLEY_VOICE_INFO_INIT;
-            foley_get_voice(
-                games[i], (foley_voice){CONTAINER(games[i]->voices.previous, struct voice, link)->object.id},
-                &info);
+            foley_get_voice(games[i], library_newest_voice(games[i]), &info);
             offsets[disturbed][i] = info.offset;
             rig_close_game(games[i]);
         }

@@ -1,8 +1,9 @@
 /* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
  * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
-#include "client-lib/src/model/playhead.h"
-#include "client-lib/src/model/voices.h"
+#include "client-lib/src/model/model.h"
+#include "client-lib/src/model/sound.h"
 #include "tests/support/embedded_view.h"
+#include "tests/support/library_view.h"
 #include "tests/support/process.h"
 #include "tests/support/soundfile.h"
 
@@ -135,9 +136,23 @@ static foley_clip some_clip(struct game *game)
     }
 }
 
+/* Now and then each float of the table strays from its default, so a new property is covered by its row
+ * alone. */
+static float some_value(int field)
+{
+    const struct field *row = &voice_table.fields[field];
+    float low = (float)fmax(row->min, row->initial[0] - 1), high = (float)fmin(row->max, row->initial[0] + 1);
+    return below(8) ? (float)row->initial[0] : between(low, high);
+}
+
+#define VARY(prefix, name, type, ...) \
+    if (FIELD_##type == FIELD_FLOAT)  \
+        memcpy(&sound.name, &(float){some_value(prefix##_##name)}, sizeof(float));
+
 static foley_sound some_sound(struct game *game)
 {
     foley_sound sound = FOLEY_SOUND_INIT;
+    SOUND_FIELDS(VARY, VOICE)
     sound.clip = game->clips[below(CLIPS)];
     sound.channel = below(CHANNELS);
     sound.gain = below(6) ? between(0, 2) : 0;
@@ -324,32 +339,31 @@ static void compare_voice(struct game *game, const struct voice *voice)
     uint64_t different = table_differences(&voice_table, &voice->args, &seen.args, fields);
     CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
     /* A loop that had waited for room may have been started again since the last block. */
-    if (voice->key && voice->key->retry_s > clock_now(game->audio) + 0.24)
+    if (voice->keeper && voice->made_s > library_now_s(game->audio) - 0.01)
         return;
-    CHECK(seen.paused == voice->paused && (seen.stopping == voice->stopping || voice->crossfade.to),
+    CHECK(seen.paused == voice->playhead.is_paused &&
+              (seen.stopping == voice->is_stopping || voice->crossfade.to),
           "voice %llu", id);
-    double offset_s = position_offset(game->audio, voice, clock_now(game->audio));
+    double offset_s = library_voice_offset_s(game->audio, id);
     CHECK(voice->feed || !seen.placed || fabs(offset_s - seen.offset_s) < 0.01 * fmax(seen.speed, 1),
           "voice %llu at %g, not %g", id, offset_s, seen.offset_s);
 }
 
 static void compare_world(struct game *game)
 {
-    const foley *audio = game->audio;
-    const struct mix *mix = &audio->mix;
+    const struct model *model = library_model(game->audio);
+    const struct mix *mix = &model->mix;
     struct seen_world seen;
     embedded_see_world(game->name, &seen);
-    int clips = 0, ducks = 0;
-    LIST_EACH (link, &audio->clips)
-        clips += CONTAINER(link, struct clip, link)->known;
+    int clips = library_sent_clips(game->audio), ducks = 0;
     for (int i = 0; i < LIMIT_DUCKS; i++)
         ducks += mix->ducks[i].present != 0;
-    CHECK(seen.voices == audio->voice_count, "%d, not %d", seen.voices, audio->voice_count);
-    CHECK(seen.clips == clips && seen.curves == audio->curve_count && seen.ducks == ducks, "%d clips, not %d",
-          seen.clips, clips);
-    CHECK(seen.paused == mix->paused && seen.preset == mix->reverb.preset, "the world");
-    CHECK(!seen.voices || !table_differences(&listener_table, &seen.listener, &mix->listener,
-                                             BIT(LISTENER_FIELD_COUNT) - 1),
+    CHECK(seen.voices == model->voices.count, "%d, not %d", seen.voices, model->voices.count);
+    CHECK(seen.clips == clips && seen.curves == model->curves.count && seen.ducks == ducks,
+          "%d clips, not %d", seen.clips, clips);
+    CHECK(seen.paused == mix->is_paused && seen.preset == mix->reverb.preset, "the world");
+    CHECK(!seen.voices ||
+              !table_differences(&listener_table, &seen.listener, &mix->listener, ALL_FIELDS(LISTENER)),
           "the listener");
     for (int number = 0; number < CHANNELS; number++) {
         const struct channel *channel = &mix->channels[number];
@@ -360,7 +374,7 @@ static void compare_world(struct game *game)
                   seen.channels[number].instances == channel->limit.instances,
               "channel %d", number);
     }
-    LIST_EACH (link, &audio->voices)
+    LIST_EACH (link, &model->voices.all)
         compare_voice(game, CONTAINER(link, struct voice, link));
 }
 
@@ -399,7 +413,8 @@ static void step(void)
             compare_world(&sim.games[i]);
     } else {
         foley_update(game->audio);
-        game->audio->clock.offset_s += game->audio->link.in_outage ? between(0, 0.6f) : 0;
+        if (library_model(game->audio)->context.in_outage)
+            library_skip_time(game->audio, between(0, 0.6f));
     }
     take_events(game);
 }
@@ -417,13 +432,13 @@ static void wind_down(void)
     advance(20);
     CHECK(embedded_sources_in_use() == 0, "%d", embedded_sources_in_use());
     for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
-        const foley *audio = game->audio;
+        const struct model *model = library_model(game->audio);
         take_events(game);
         compare_world(game);
         for (int i = 0; i < game->handle_count; i++)
             CHECK(game->ends[i] == 1, "voice %llu", (unsigned long long)game->handles[i].id);
-        CHECK(!audio->voice_count && !audio->stream_count && !audio->clip_count && !audio->curve_count &&
-                  !audio->flight_count && !audio->loading && !audio->loaded,
+        CHECK(!model->voices.count && !model->voices.stream_count && !model->clips.count &&
+                  !model->curves.count && !model->assets.loading && !model->assets.settled,
               "counts");
         foley_close(game->audio);
     }

@@ -1,6 +1,9 @@
 /* The library's event path: any bytes from a daemon, to a game that has one of everything, and then a
  * restore. */
-#include "client-lib/src/api/instance.h"
+#include "foley.h"
+#include "protocol/wire/messages.h"
+#include "protocol/wire/pack.h"
+#include "protocol/wire/socket.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -8,14 +11,18 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Returns the daemon's end. */
-static int attach(foley *game)
+/* The daemon's end of the library's latest connection. */
+static int daemon_end = -1;
+
+/* Each time the library connects, it finds a daemon that has already answered its hello. */
+int __wrap_socket_connect_any(const struct socket_places *places, struct fault *fault)
 {
+    (void)places, (void)fault;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
         abort();
-    game->link.socket = ends[0];
-    game->link.state = LINK_GREETING;
+    close(daemon_end);
+    daemon_end = ends[1];
     struct buffer out = {0};
     struct welcome_args welcome = {.present = ALL_FIELDS(WELCOME),
                                    .level = 1,
@@ -29,8 +36,7 @@ static int attach(foley *game)
     pack_fields(&out, &clock_table, &(struct clock_args){0}, BIT(CLOCK_clock) | BIT(CLOCK_monotonic));
     socket_send(ends[1], out.data, out.end, NULL, 0);
     buffer_finish(&out);
-    foley_update(game);
-    return ends[1];
+    return ends[0];
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -51,17 +57,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     voices[4] = foley_play(game, &sound);
     foley_stream_push(game, voices[3], samples, 512, FOLEY_F32);
     for (int round = 0; round < 2; round++) {
-        int daemon = attach(game);
-        socket_send(daemon, data, round ? 0 : size, NULL, 0);
+        foley_update(game);
+        socket_send(daemon_end, data, round ? 0 : size, NULL, 0);
         foley_update(game);
         for (int i = 0; i < 5; i++) {
             foley_get_voice(game, voices[i], NULL);
             foley_set_looping(game, voices[i], i % 2);
         }
         foley_stream_push(game, voices[3], samples, 512, FOLEY_F32);
-        close(daemon);
-        while (game->link.state != LINK_DOWN)
-            foley_update(game);
+        shutdown(daemon_end, SHUT_RDWR);
+        foley_update(game);
     }
     for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(game, &event);)
         if (!memchr(event.message, '\0', sizeof event.message) || strchr(event.message, '\033'))

@@ -1,6 +1,6 @@
 #include "tests/support/rig.h"
 
-#include "client-lib/src/api/instance.h"
+#include "tests/support/library_view.h"
 
 #include <signal.h>
 
@@ -56,7 +56,7 @@ void rig_outage(double seconds)
         rig_kill(SIGKILL);
     for (int i = 0; i < rig.game_count; i++) {
         foley_update(rig.games[i]);
-        rig.games[i]->clock.offset_s += seconds;
+        library_skip_time(rig.games[i], seconds);
         foley_update(rig.games[i]);
     }
 }

@@ -1,126 +1,141 @@
 #include "client-lib/src/api/callbacks.h"
 
 #include "client-lib/src/api/call.h"
-#include "client-lib/src/model/clips.h"
-#include "client-lib/src/model/streams.h"
-#include "client-lib/src/replica/replica.h"
+#include "client-lib/src/api/data.h"
 #include "protocol/base/rounding.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { PULL_SAMPLES = 4096 };
 
-struct callback *callback_make(const foley_generator *theirs)
+static bool check_generator(const foley_generator *given)
 {
-    foley_generator generator = FOLEY_GENERATOR_INIT;
-    if (!api_read(&generator, sizeof generator, theirs, "generator"))
+    struct source_args shape = {.rate = given->rate, .channels = given->channels};
+    if (!given->generate)
+        return FAIL(INVALID, "generate: it is NULL");
+    return table_check(&source_table, &shape, BIT(SOURCE_rate) | BIT(SOURCE_channels), last_fault());
+}
+
+struct generator *callbacks_make_generator(const foley_generator *theirs)
+{
+    foley_generator given = FOLEY_GENERATOR_INIT;
+    if (!sized_read(&given, sizeof given, theirs, "generator"))
         return NULL;
-    struct source_args shape = {.rate = generator.rate, .channels = generator.channels};
-    struct callback *callback = NULL;
-    if (!generator.generate)
-        FAIL(INVALID, "generate: it is NULL");
-    else if (table_check(&source_table, &shape, BIT(SOURCE_rate) | BIT(SOURCE_channels), api_fault()) &&
-             !(callback = calloc(1, sizeof *callback)))
-        fault_no_memory(api_fault());
-    if (callback) {
-        callback->generator = generator;
-        list_init(&callback->link);
-    } else if (generator.release) {
-        generator.release(generator.user);
+    struct generator *generator = NULL;
+    if (check_generator(&given) && !(generator = calloc(1, sizeof *generator)))
+        fault_no_memory(last_fault());
+    if (generator) {
+        generator->given = given;
+        list_init(&generator->link);
+    } else if (given.release) {
+        given.release(given.user);
     }
-    return callback;
+    return generator;
 }
 
-void callback_discard(struct callback *callback)
+void callbacks_discard_generator(struct generator *generator)
 {
-    if (callback && callback->generator.release)
-        callback->generator.release(callback->generator.user);
-    free(callback);
+    if (generator && generator->given.release)
+        generator->given.release(generator->given.user);
+    free(generator);
 }
 
-void callback_enlist(foley *audio, struct callback *callback, uint64_t owner)
+static size_t generate(foley *audio, const struct generator *generator, float *samples, size_t frames)
 {
-    callback->owner = owner;
-    list_join(&audio->callbacks, &callback->link);
-    if (audio->has_thread)
-        link_ring(&audio->link);
-}
-
-void callback_release(foley *audio, struct callback *callback)
-{
-    if (callback)
-        callback_enlist(audio, callback, 0);
-}
-
-static size_t generate(foley *audio, const struct callback *callback, float *samples, size_t frames)
-{
-    pthread_mutex_unlock(&audio->lock);
-    size_t given = callback->generator.generate(callback->generator.user, samples, frames);
-    pthread_mutex_lock(&audio->lock);
+    call_unlock(audio);
+    size_t given = generator->given.generate(generator->given.user, samples, frames);
+    call_relock(audio);
     return MIN(given, frames);
 }
 
-static void render(foley *audio, struct callback *callback)
+/* `samples` is NULL if memory ran out. */
+static void fill_clip(foley *audio, struct model *model, struct clip *clip, const float *samples,
+                      size_t frames)
 {
-    const foley_generator *generator = &callback->generator;
-    size_t frames = (size_t)MAX(round_nearest((double)generator->seconds * generator->rate), 1);
-    float *samples = calloc(frames, (size_t)generator->channels * sizeof(float));
-    frames = samples ? generate(audio, callback, samples, frames) : 0;
-    struct clip *clip = handles_find(&audio->handles, callback->owner, OBJECT_CLIP);
+    const foley_generator *given = &clip->generator->given;
+    foley_data data = data_of_pcm(samples, frames, FOLEY_F32, given->rate, given->channels);
+    name_text name;
+    snprintf(name, sizeof name, "key %" PRIu64, clip->key);
+    data.name = name;
+    generators_retire(&model->context.generators, clip->generator);
+    clip->generator = NULL;
+    clip_hold(clip);
+    bool is_filled = (samples || fault_no_memory(last_fault())) &&
+                     (frames || FAIL(BAD_FILE, "%s: its generator gave no frames", name)) &&
+                     data_fill_asset(audio, &model->assets, clip->asset, &data);
+    if (!is_filled)
+        asset_fail(&model->assets, clip->asset, last_fault());
+    clip_release(&model->clips, clip);
+}
+
+/* The game may unload the clip while its generator runs, so the clip is looked up afterwards. */
+static void render_clip(foley *audio, struct model *model, const struct generator *generator)
+{
+    const foley_generator *given = &generator->given;
+    size_t frames = (size_t)MAX(round_nearest((double)given->seconds * given->rate), 1);
+    float *samples = calloc(frames, (size_t)given->channels * sizeof(float));
+    frames = samples ? generate(audio, generator, samples, frames) : 0;
+    struct clip *clip = objects_find(&model->context.objects, generator->owner, OBJECT_CLIP);
     if (clip)
-        clip_rendered(audio, clip, samples, frames);
+        fill_clip(audio, model, clip, samples, frames);
     free(samples);
 }
 
 /* The generator may stop its own stream, so the voice is looked up again after each call. */
-static void pull(foley *audio, struct callback *callback)
+static void fill_stream(foley *audio, struct model *model, const struct generator *generator, size_t room)
 {
     float samples[PULL_SAMPLES];
-    struct voice *voice = handles_find(&audio->handles, callback->owner, OBJECT_VOICE);
-    for (size_t room = feed_room(voice->feed), asked, given; room; room -= given) {
-        asked = MIN(room, PULL_SAMPLES / (size_t)callback->generator.channels);
-        memset(samples, 0, asked * (size_t)callback->generator.channels * sizeof(float));
-        given = generate(audio, callback, samples, asked);
-        if (!(voice = handles_find(&audio->handles, callback->owner, OBJECT_VOICE)))
+    size_t channels = (size_t)generator->given.channels;
+    while (room) {
+        size_t asked = MIN(room, PULL_SAMPLES / channels);
+        memset(samples, 0, asked * channels * sizeof(float));
+        size_t given = generate(audio, generator, samples, asked);
+        const struct voice *voice = voices_find(&model->voices, generator->owner);
+        if (!voice)
             return;
         feed_push(voice->feed, samples, given, FOLEY_F32);
-        if (given < asked || voice->feed->ended)
-            return;
+        room = given < asked || voice->feed->is_ended ? 0 : room - given;
     }
 }
 
-void callbacks_run(foley *audio)
+void callbacks_run(foley *audio, struct model *model)
 {
-    if (audio->calling || list_is_empty(&audio->callbacks))
+    struct generators *generators = &model->context.generators;
+    if (generators->are_running || list_is_empty(&generators->queue))
         return;
-    audio->calling = true;
+    generators->are_running = true;
+    /* Each generator gets one turn. Any that are added meanwhile wait for the next call. */
     struct list round;
     list_init(&round);
-    list_splice(&round, &audio->callbacks);
+    list_splice(&round, &generators->queue);
     while (!list_is_empty(&round)) {
-        struct callback *callback = CONTAINER(round.next, struct callback, link);
-        if (handles_find(&audio->handles, callback->owner, OBJECT_VOICE))
-            pull(audio, callback);
-        else if (callback->owner)
-            render(audio, callback);
-        list_remove(&callback->link);
-        if (callback->owner) {
-            list_append(&audio->callbacks, &callback->link);
+        struct generator *generator = CONTAINER(round.next, struct generator, link);
+        const struct voice *voice = voices_find(&model->voices, generator->owner);
+        if (voice)
+            fill_stream(audio, model, generator, feed_room(voice->feed));
+        else if (generator->owner)
+            render_clip(audio, model, generator);
+        list_remove(&generator->link);
+        if (generator->owner) {
+            list_append(&generators->queue, &generator->link);
             continue;
         }
-        pthread_mutex_unlock(&audio->lock);
-        callback_discard(callback);
-        pthread_mutex_lock(&audio->lock);
+        call_unlock(audio);
+        callbacks_discard_generator(generator);
+        call_relock(audio);
     }
-    audio->calling = false;
+    generators->are_running = false;
 }
 
-bool callbacks_have_work(const foley *audio)
+bool callbacks_have_work(const struct model *model)
 {
-    LIST_EACH (link, &audio->callbacks) {
+    LIST_EACH (link, &model->context.generators.queue) {
         const struct voice *voice =
-            handles_find(&audio->handles, CONTAINER(link, struct callback, link)->owner, OBJECT_VOICE);
+            voices_find(&model->voices, CONTAINER(link, struct generator, link)->owner);
         if (!voice || feed_room(voice->feed))
             return true;
     }

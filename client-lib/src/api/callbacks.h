@@ -1,16 +1,15 @@
-/* Calls the game's generators and release functions, one at a time and with the lock released. */
+/* Calls the game's generators and their release functions. They are called one at a time and with the lock
+ * released, so they may call the library. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/model.h"
 
-/* With no lock held. If the first fails, it has called `release`. The second calls it now, and takes NULL. */
-struct callback *callback_make(const foley_generator *generator);
-void callback_discard(struct callback *callback);
+/* Checks and copies the game's generator. If it fails, it has called `release`. Call it without the lock. */
+struct generator *callbacks_make_generator(const foley_generator *theirs);
+/* Calls `release` now, and frees the generator. Takes NULL. Call it without the lock. */
+void callbacks_discard_generator(struct generator *generator);
 
-void callback_enlist(foley *audio, struct callback *callback, uint64_t owner);
-/* `release` will be called by a later callbacks_run. Takes NULL. */
-void callback_release(foley *audio, struct callback *callback);
-
-/* Renders keyed clips, fills generator streams and releases what is done with. */
-void callbacks_run(foley *audio);
-bool callbacks_have_work(const foley *audio);
+/* Renders keyed clips, fills generator streams, and releases the generators that are done with. Both are
+ * called under the lock. */
+void callbacks_run(foley *audio, struct model *model);
+bool callbacks_have_work(const struct model *model);

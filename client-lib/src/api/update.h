@@ -1,12 +1,16 @@
-/* One turn of the library's work, and the thread that takes turns by itself. */
+/* The steps of one turn of the library's work. foley_update takes a turn, and so do the library's thread and
+ * the waits. Under the library's lock. Times are on CLOCK_MONOTONIC. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "foley.h"
 
-/* With the lock held, which it may release meanwhile. */
-void update_now(foley *audio);
-/* Releases the lock until the daemon has something to say, there is work, or the time has come. */
-void update_sleep(foley *audio, double until_s);
+#include <stdbool.h>
 
-bool update_start_thread(foley *audio);
-void update_stop_thread(foley *audio);
+/* Takes in the daemon's news, reconnects, and keeps time in an outage. */
+void update_receive(foley *audio);
+/* Sends loads and samples, and the game's other changes too if `frame_is_over`. */
+void update_send(foley *audio, bool frame_is_over);
+
+/* Releases the lock until the daemon has something to say, another turn is due, or `until_s` has come. The
+ * library's thread also wakes when it is told to. */
+void update_sleep(foley *audio, double until_s, bool is_library_thread);

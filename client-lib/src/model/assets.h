@@ -1,26 +1,79 @@
-/* The bytes of clips and file streams, which reach the daemon as descriptors. A file is opened only for as
- * long as it takes to send it. Bytes from memory share one anonymous file, the store. */
+/* An asset is the bytes of a clip or a file stream: a range of a file on disk, or of the store. The library
+ * never decodes them. It opens a file only for as long as it takes to send its descriptor to a daemon. Under
+ * the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/context.h"
+#include "client-lib/src/model/store.h"
+#include "protocol/wire/messages.h"
 
-void asset_init(struct asset *asset);
+#include <time.h>
 
-/* Fails for a bad argument. A file that cannot be played is no failure here: the asset fails once it has been
- * given to asset_enlist. The lock is released while bytes are copied. */
-bool asset_describe(foley *audio, struct asset *asset, const foley_data *data);
-/* From here on it counts as loading. `subject` names its clip or voice, for events. */
-void asset_enlist(foley *audio, struct asset *asset, struct queued_event subject);
-void asset_finish(foley *audio, struct asset *asset);
+/* What the game has been told about an asset. It only moves down this list, so a restart does not change it.
+ */
+enum asset_state {
+    ASSET_RENDERING, /* its generator has yet to make its bytes */
+    ASSET_LOADING,   /* no daemon has decoded it yet */
+    ASSET_LOADED,
+    ASSET_FAILED,
+};
 
-/* Whether it may be sent now. `wanted` says that a voice waits for it. */
-bool asset_may_fly(const foley *audio, const struct asset *asset, bool wanted);
-/* Puts its descriptor with the outbox. Otherwise the asset has failed, or is to be tried later. */
-bool asset_send(foley *audio, struct asset *asset);
+struct asset {
+    enum asset_state state;
+    uint64_t clip, voice; /* its owner is one of these, which its events name */
+    struct source_args source;
+    struct loop_points loop;
+    struct loaded_args facts; /* its length and format; all zero while they are unknown */
 
-void asset_loaded(foley *audio, struct asset *asset, const struct loaded_args *facts);
-void asset_failed(foley *audio, struct asset *asset, const struct fault *fault);
-/* Clears the streams that the daemon has survived opening, and a problem that no load has any more. */
-void assets_pass_time(foley *audio, double now_s);
-/* The daemon has gone; `died` unless it only hung, or ended in good order. */
-void assets_ground(foley *audio, bool died);
+    char *path;     /* NULL if it is not a file on disk */
+    bool is_stored; /* it has a range in the store */
+    int64_t file_bytes;
+    struct timespec file_time;
+    bool has_changed; /* the file differs from the one that the game was told about */
+
+    int deaths; /* how many daemons in a row have died while they were loading it */
+    enum fault_code failure_code;
+    char *failure; /* NULL unless it has failed, and then too if memory had run out */
+};
+
+struct assets {
+    struct context *context;
+    struct store store;
+    int loading, settled; /* of the assets that have an owner; a settled one has loaded or failed */
+};
+
+void assets_init(struct assets *assets, struct context *context);
+void assets_finish(struct assets *assets);
+
+/* Makes an asset that has no bytes yet. */
+struct asset *asset_make(void);
+/* Takes NULL. */
+void asset_free(struct assets *assets, struct asset *asset);
+
+/* Says where the bytes are, and fails for a bad argument. For bytes in memory it only reserves their range,
+ * which the caller must fill with store_write. A file that is missing is no bad argument: its asset fails. */
+bool asset_describe(struct assets *assets, struct asset *asset, const foley_data *data);
+/* The bytes are in place, so a daemon may load them. */
+void asset_mark_ready(struct assets *assets, struct asset *asset);
+/* From now on the asset is counted, and the game hears what becomes of it. */
+void asset_set_owner(struct assets *assets, struct asset *asset, const struct object *owner);
+
+/* Returns a descriptor for a daemon, or -1. In that case either the asset has failed, or errno says that no
+ * descriptor was free. */
+int asset_open(struct assets *assets, struct asset *asset);
+
+/* A daemon has decoded it. The game is told the first time, and again if the file has changed. */
+void asset_mark_loaded(struct assets *assets, struct asset *asset, const struct loaded_args *facts);
+void asset_fail(struct assets *assets, struct asset *asset, const struct fault *fault);
+
+static inline bool asset_is_settled(const struct asset *asset)
+{
+    return asset->state == ASSET_LOADED || asset->state == ASSET_FAILED;
+}
+
+/* Whether it has bytes that a daemon can be sent. */
+static inline bool asset_is_playable(const struct asset *asset)
+{
+    return asset->state == ASSET_LOADING || asset->state == ASSET_LOADED;
+}

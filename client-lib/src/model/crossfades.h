@@ -1,13 +1,15 @@
-/* Crossfades whose new voice has not started yet. A daemon begins them by itself, on the exact sample; the
- * library keeps them so that it can begin them in an outage, or tell the next daemon. */
+/* Crossfades from one voice to another. If the new voice has not started yet, the crossfade waits for it. A
+ * daemon begins a waiting crossfade by itself, on the exact sample. The library keeps it too, so that it can
+ * begin it in an outage, or tell the next daemon. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/voice.h"
 
-/* Either voice may be NULL. */
-void crossfade_make(foley *audio, struct voice *from, struct voice *to, double length_s);
+/* Either voice may be NULL. Returns true if nothing is to be waited for, and the caller must stop `from` now.
+ */
+bool crossfade_make(struct voices *voices, struct voice *from, struct voice *to, double length_s);
 
-/* In an outage: begins those whose new voice has started by now. */
-void crossfades_pass_time(foley *audio, double now_s);
-/* The voice is about to be freed. Those that it was to replace begin their fades. */
-void crossfades_lose_voice(foley *audio, struct voice *voice);
+/* For an outage: begins those whose new voice has started by now. */
+void crossfades_pass_time(struct voices *voices, double now_s);
+/* The voice is about to be freed. The voices that it was to replace begin their fades. */
+void crossfades_lose_voice(struct voices *voices, struct voice *voice);

@@ -1,32 +1,43 @@
 #include "client-lib/src/model/events.h"
 
-#include "client-lib/src/api/call.h"
+#include "client-lib/src/model/arguments.h"
+#include "protocol/base/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Twice the voices that can end at once. A game that polls uses only the ring's first pages. */
+/* The capacity is twice the number of voices that can end at once. An empty ring starts again from its first
+ * entry, so a game that polls touches only the ring's first pages. */
 enum { CAPACITY = 2 * LIMIT_VOICES, MAX_MESSAGES = 2048 };
 
-bool events_init(struct events *events)
+struct events {
+    uint32_t first, count, message_count;
+    uint64_t dropped;
+    struct entry {
+        struct queued_event event;
+        char *message;
+    } ring[CAPACITY];
+};
+
+struct events *events_make(void)
 {
-    events->ring = calloc(CAPACITY, sizeof *events->ring);
-    return events->ring != NULL;
+    return calloc(1, sizeof(struct events));
 }
 
 static void drop_oldest(struct events *events)
 {
     char *message = events->ring[events->first].message;
-    events->messages -= message != NULL;
+    events->message_count -= message != NULL;
     free(message);
     events->first = --events->count ? (events->first + 1) % CAPACITY : 0;
 }
 
-void events_finish(struct events *events)
+void events_free(struct events *events)
 {
-    while (events->count)
+    while (events && events->count)
         drop_oldest(events);
-    free(events->ring);
+    free(events);
 }
 
 void events_post(struct events *events, struct queued_event event, const char *message)
@@ -35,14 +46,17 @@ void events_post(struct events *events, struct queued_event event, const char *m
         drop_oldest(events);
         events->dropped++;
     }
-    event.message = message && *message && events->messages < MAX_MESSAGES ? strdup(message) : NULL;
-    events->messages += event.message != NULL;
-    events->ring[(events->first + events->count++) % CAPACITY] = event;
+    char *copy = message && *message && events->message_count < MAX_MESSAGES ? strdup(message) : NULL;
+    events->message_count += copy != NULL;
+    events->ring[(events->first + events->count++) % CAPACITY] = (struct entry){event, copy};
 }
 
-static bool take(struct events *events, foley_event *theirs)
+bool events_take(struct events *events, foley_event *theirs)
 {
-    const struct queued_event *queued = &events->ring[events->first];
+    if (!events->count)
+        return false;
+    const struct entry *entry = &events->ring[events->first];
+    const struct queued_event *queued = &entry->event;
     foley_event event = {.type = queued->type,
                          .voice = {queued->voice},
                          .clip = {queued->clip},
@@ -51,19 +65,15 @@ static bool take(struct events *events, foley_event *theirs)
                          .duration = queued->rate ? (double)queued->frames / queued->rate : 0,
                          .rate = queued->rate,
                          .channels = queued->channels};
-    if (queued->message)
-        snprintf(event.message, sizeof event.message, "%s", queued->message);
-    if (!api_write(theirs, &event, sizeof event, "event"))
+    if (entry->message)
+        snprintf(event.message, sizeof event.message, "%s", entry->message);
+    if (!sized_write(theirs, &event, sizeof event, "event"))
         return false;
     drop_oldest(events);
     return true;
 }
 
-int foley_poll_event(foley *audio, foley_event *event)
+uint64_t events_dropped(const struct events *events)
 {
-    if (!api_enter(audio))
-        return 0;
-    bool taken = audio->events.count && take(&audio->events, event);
-    api_leave(audio);
-    return taken;
+    return events->dropped;
 }

@@ -1,51 +1,52 @@
 #include "client-lib/src/model/instance_counts.h"
 
-#include "client-lib/src/api/call.h"
-#include "client-lib/src/model/playhead.h"
-
-void room_take(struct room *room, struct clip *clip, int channel)
+static int parent_of(const struct instance_counts *counts, int channel)
 {
-    if (!room->is_counted)
+    return (int)counts->voices->mix->tree.parents[channel];
+}
+
+void instance_counts_add(struct instance_counts *counts, struct clip *clip, int channel)
+{
+    if (!counts->is_counted)
         return;
     if (clip)
         clip->instances++;
-    for (; channel >= 0; channel = (int)room->tree->parents[channel])
-        room->voices[channel]++;
+    for (; channel >= 0; channel = parent_of(counts, channel))
+        counts->in_channel[channel]++;
 }
 
-static struct clip *limited_clip(const struct voice *voice)
+static bool counts_against_limits(const struct voice *voice, double now_s)
 {
-    return voice->set ? voice->set : voice->clip;
+    return !voice->is_stopping && !voice->crossfade.to && !voice->leader &&
+           voice->playhead.at_s <= now_s + LATE_S;
 }
 
-static void count(foley *audio, struct room *room)
+static void count(struct instance_counts *counts)
 {
-    *room = (struct room){.is_counted = true, .tree = &audio->mix.tree};
-    LIST_EACH (link, &audio->loops.waiting) {
-        uint64_t id = CONTAINER(link, struct loop_key, waiting_link)->clip;
-        struct clip *clip = handles_find(&audio->handles, id, OBJECT_CLIP);
-        if (clip)
-            clip->instances = 0;
-    }
-    double now_s = clock_now(audio);
-    LIST_EACH (link, &audio->voices) {
+    const struct voices *voices = counts->voices;
+    counts->is_counted = true;
+    LIST_EACH (link, &voices->clips->all)
+        CONTAINER(link, struct clip, link)->instances = 0;
+    double now_s = voices_now(voices);
+    LIST_EACH (link, &voices->all) {
         const struct voice *voice = CONTAINER(link, struct voice, link);
-        if (!voice->stopping && !voice->crossfade.to && !voice->leader && voice->at_s <= now_s + LATE_S)
-            room_take(room, limited_clip(voice), voice->args.channel);
+        if (counts_against_limits(voice, now_s))
+            instance_counts_add(counts, voice_named_clip(voice), voice->args.channel);
     }
 }
 
-static bool is_under(foley *audio, struct room *room, const unsigned *voices, const struct limit_args *limit)
+static bool is_under(struct instance_counts *counts, const unsigned *instances,
+                     const struct limit_args *limit)
 {
-    if (limit->instances && !room->is_counted)
-        count(audio, room);
-    return !limit->instances || *voices < (unsigned)limit->instances;
+    if (limit->instances && !counts->is_counted)
+        count(counts);
+    return !limit->instances || *instances < (unsigned)limit->instances;
 }
 
-bool room_is_free(foley *audio, struct room *room, const struct clip *clip, int channel)
+bool instance_counts_have_room(struct instance_counts *counts, const struct clip *clip, int channel)
 {
-    for (; channel >= 0; channel = (int)audio->mix.tree.parents[channel])
-        if (!is_under(audio, room, &room->voices[channel], &audio->mix.channels[channel].limit))
+    for (; channel >= 0; channel = parent_of(counts, channel))
+        if (!is_under(counts, &counts->in_channel[channel], &counts->voices->mix->channels[channel].limit))
             return false;
-    return audio->voice_count < LIMIT_VOICES && is_under(audio, room, &clip->instances, &clip->limit);
+    return counts->voices->count < LIMIT_VOICES && is_under(counts, &clip->instances, &clip->limit);
 }

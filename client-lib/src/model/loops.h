@@ -1,13 +1,29 @@
-/* The set of loops that a game posts whole, each frame. */
+/* The set of loops that a game posts whole, each frame, with foley_set_loops. Each emitter in the set has a
+ * key, and this file keeps one voice playing for each key. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/voice.h"
 
-/* The voice ends or begins to fade out. If it was a key's, the reason decides when that key plays again. */
-void loops_lose_voice(foley *audio, struct voice *voice, enum end_reason reason);
-/* Starts the keys that wait and now have room. Returns whether it started any. */
-bool loops_resume(foley *audio);
-/* Seconds until loops_resume should be called, even if nothing happens meanwhile. */
-double loops_timeout_s(const foley *audio);
+/* An array of emitters that lie `stride` bytes apart. */
+struct emitters {
+    const char *bytes;
+    size_t count, stride;
+};
 
-void loops_finish(struct loops *loops);
+/* Returns NULL when memory has run out. */
+struct loops *loops_make(struct voices *voices);
+/* Forgets all keys, once their voices have been freed. */
+void loops_clear(struct loops *loops);
+/* Takes NULL. */
+void loops_free(struct loops *loops);
+
+/* Starts the new keys, stops the missing ones and moves the rest. If an emitter is bad, the others still
+ * apply and the call fails. */
+bool loops_replace(struct loops *loops, const struct emitters *emitters);
+/* The id of the voice that plays a key now, or 0. */
+uint64_t loops_find_voice(const struct loops *loops, uint64_t wanted);
+
+/* Starts the keys that have lost their voices and now have room. Returns whether it started any. */
+bool loops_resume(struct loops *loops);
+/* Seconds until loops_resume should be called again, even if nothing happens meanwhile. */
+double loops_timeout_s(const struct loops *loops);

@@ -1,8 +1,42 @@
-/* The listener, the reverb, the channels and the mix state. */
+/* The game's settings that belong to no one voice: the listener, the reverb, the channels, the mix state and
+ * the ducking rules. The arguments have been checked against their tables. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/context.h"
+#include "protocol/wire/messages.h"
 
-void mix_init(struct mix *mix);
-/* For a new daemon, which knows nothing. */
-void mix_dirty_all(struct mix *mix);
+/* In each set of arguments here, the fields that are present are those that the game has ever set. */
+struct channel {
+    struct channel_args args;
+    struct fade fades[CHANNEL_FADES];
+    struct limit_args limit;
+};
+
+struct mix {
+    struct context *context;
+    uint64_t used_parts; /* a bit for each mix_part that the game has ever set */
+    struct listener_args listener;
+    struct reverb_args reverb;
+    struct wish_args hrtf;
+    struct channel_tree tree;
+    struct channel channels[LIMIT_CHANNELS];
+    bool is_paused;
+    struct fade gains[LIMIT_CHANNELS];   /* the mix state's factors, which all fade together */
+    struct duck_args ducks[LIMIT_DUCKS]; /* an unused one has nothing present */
+};
+
+void mix_init(struct mix *mix, struct context *context);
+
+void mix_set_listener(struct mix *mix, const struct listener_args *listener);
+void mix_set_reverb(struct mix *mix, const struct reverb_args *reverb);
+void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);
+void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double fade_s);
+void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit);
+/* Fails when there are too many rules. */
+bool mix_set_duck(struct mix *mix, const struct duck_args *duck);
+
+/* These change how fast voices run, so call them through model_set_paused and model_set_channel. */
+void mix_set_paused(struct mix *mix, bool is_paused);
+void mix_set_channel(struct mix *mix, const struct channel_args *args, int field);
+/* Whether mix_set_channel would change anything. */
+bool mix_channel_differs(struct mix *mix, const struct channel_args *args, int field);

@@ -1,59 +1,82 @@
-/* A handle is a serial number above a slot, so finding it is one index and a stale one finds nothing. */
-#include "client-lib/src/api/call.h"
+#include "client-lib/src/model/objects.h"
+
+#include "client-lib/src/model/arguments.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { SLOT_BITS = 17, SLOTS = 1 << SLOT_BITS, FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256 };
 
 /* Every connection of the process draws from this one count, so a handle that is given to the wrong
- * connection is stale there. It starts where ids pass 32 bits, so that all of them take the same room on the
- * wire. */
-static _Atomic uint64_t last_serial = UINT32_MAX >> SLOT_BITS;
+ * connection is stale there. It starts where ids pass 32 bits, so that every id takes the same number of
+ * bytes on the wire. */
+static _Atomic uint64_t last_serial = UINT32_MAX >> OBJECT_SLOT_BITS;
 
-static bool grow(struct handles *handles)
+void objects_finish(struct objects *objects)
 {
-    uint32_t capacity = handles->capacity ? 2 * handles->capacity : FIRST_CAPACITY;
+    free(objects->slots);
+    free(objects->free_slots);
+}
+
+void objects_add_observer(struct objects *objects, struct observer *observer)
+{
+    observer->next = objects->observers;
+    objects->observers = observer;
+}
+
+void objects_remove_observer(struct objects *objects, const struct observer *observer)
+{
+    struct observer **place = &objects->observers;
+    while (*place != observer)
+        place = &(*place)->next;
+    *place = observer->next;
+}
+
+static bool grow(struct objects *objects)
+{
+    uint32_t capacity = objects->capacity ? 2 * objects->capacity : FIRST_CAPACITY;
     struct object **slots =
-        capacity <= SLOTS ? realloc(handles->slots, capacity * sizeof(struct object *)) : NULL;
-    handles->slots = slots ? slots : handles->slots;
-    uint32_t *stack = slots ? realloc(handles->free, capacity * sizeof *stack) : NULL;
+        capacity <= OBJECT_SLOTS ? realloc(objects->slots, capacity * sizeof(struct object *)) : NULL;
+    if (!slots)
+        return false;
+    objects->slots = slots;
+    uint32_t *stack = realloc(objects->free_slots, capacity * sizeof *stack);
     if (!stack)
         return false;
-    handles->free = stack;
-    for (uint32_t slot = capacity; slot-- > handles->capacity;) {
+    objects->free_slots = stack;
+    for (uint32_t slot = capacity; slot-- > objects->capacity;) {
         slots[slot] = NULL;
-        stack[handles->free_count++] = slot;
+        stack[objects->free_count++] = slot;
     }
-    handles->capacity = capacity;
+    objects->capacity = capacity;
     return true;
 }
 
-uint64_t handles_add(struct handles *handles, struct object *object, enum object_type type)
+/* Tells the observers that come before `end`. */
+static void remove_object(struct objects *objects, const struct object *object, const struct observer *end)
 {
-    if (!handles->free_count && !grow(handles))
-        return 0;
-    uint32_t slot = handles->free[--handles->free_count];
-    *object = (struct object){++last_serial << SLOT_BITS | slot, type};
-    handles->slots[slot] = object;
-    return object->id;
+    for (struct observer *observer = objects->observers; observer != end; observer = observer->next)
+        observer->removed(observer, object);
+    objects->slots[object_slot(object->id)] = NULL;
+    objects->free_slots[objects->free_count++] = object_slot(object->id);
 }
 
-void handles_remove(struct handles *handles, const struct object *object)
+bool objects_add(struct objects *objects, struct object *object, enum object_type type)
 {
-    uint32_t slot = object->id % SLOTS;
-    handles->slots[slot] = NULL;
-    handles->free[handles->free_count++] = slot;
+    if (!objects->free_count && !grow(objects))
+        return fault_no_memory(last_fault());
+    uint32_t slot = objects->free_slots[--objects->free_count];
+    *object = (struct object){++last_serial << OBJECT_SLOT_BITS | slot, type};
+    objects->slots[slot] = object;
+    for (struct observer *observer = objects->observers; observer; observer = observer->next)
+        if (!observer->added(observer, object)) {
+            remove_object(objects, object, observer);
+            return fault_no_memory(last_fault());
+        }
+    return true;
 }
 
-void *handles_find(const struct handles *handles, uint64_t id, enum object_type type)
+void objects_remove(struct objects *objects, const struct object *object)
 {
-    struct object *object = id % SLOTS < handles->capacity ? handles->slots[id % SLOTS] : NULL;
-    return object && object->id == id && object->type == type ? object : NULL;
-}
-
-void handles_finish(struct handles *handles)
-{
-    free(handles->slots);
-    free(handles->free);
+    remove_object(objects, object, NULL);
 }

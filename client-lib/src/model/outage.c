@@ -1,105 +1,66 @@
 #include "client-lib/src/model/outage.h"
 
-#include "client-lib/src/model/assets.h"
 #include "client-lib/src/model/crossfades.h"
-#include "client-lib/src/model/mix.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/voices.h"
 
 #include <sys/param.h>
 
+/* A fed stream keeps its frames through a short outage. After this long it drains in real time, so that a
+ * game which paces itself by the stream does not stall. */
 #define DRAIN_AFTER_S 1.0
-/* No daemon has said how long the sound is, so a one-shot is given this long. */
+/* A one-shot whose length no daemon has reported is taken to be this long. */
 #define UNKNOWN_LENGTH_S 30.0
 
-static void forget_voice(foley *audio, struct voice *voice, double since_s)
-{
-    bool stands = voice->leader || voice->args.when_virtual == VIRTUAL_WAIT;
-    if (stands != voice->stands || !(voice->dirty & DIRTY_START))
-        position_settle(audio, voice, since_s);
-    voice->stands = stands;
-    if (voice->kind == KIND_FILE_STREAM && voice->asset->state != ASSET_FAILED)
-        voice->asset->state = ASSET_UNSENT;
-    voice_dirty(audio, voice, DIRTY_START);
-}
-
-void outage_begin(foley *audio, double since_s, bool died)
-{
-    assets_ground(audio, died);
-    buffer_finish(&audio->farewells);
-    audio->link.outage_s = clock_now(audio);
-    LIST_EACH (link, &audio->clips) {
-        struct clip *clip = CONTAINER(link, struct clip, link);
-        if (clip->known && clip->asset.state != ASSET_FAILED)
-            clip->asset.state = ASSET_UNSENT;
-        if (!clip->members && clip->asset.state != ASSET_FAILED)
-            list_append(&audio->unsent_clips, &clip->unsent_link);
-        if (clip->limit.present)
-            list_join(&audio->dirty_limits, &clip->limit_link);
-        clip->known = false;
-    }
-    LIST_EACH (link, &audio->curves) {
-        struct curve *curve = CONTAINER(link, struct curve, link);
-        curve->dirty = true;
-        curve->known = false;
-    }
-    LIST_EACH (link, &audio->voices)
-        forget_voice(audio, CONTAINER(link, struct voice, link), since_s);
-}
-
-/* Returns whether it has played to its end. */
-static bool drain(foley *audio, struct voice *voice, double now_s)
+/* Returns whether the stream has played to its end. */
+static bool drain(const struct voices *voices, struct voice *voice, double drain_start_s, double now_s)
 {
     struct feed *feed = voice->feed;
-    double from_s = MAX(MAX(feed->drained_s, voice->at_s), audio->link.outage_s + DRAIN_AFTER_S);
-    double rate = feed->source.rate * position_pitch(audio, voice, now_s);
+    bool is_paused = voice->playhead.is_paused;
+    double from_s = MAX(MAX(feed->drained_s, voice->playhead.at_s), drain_start_s);
+    double rate = feed->source.rate * playhead_pitch(voices->mix, voice, now_s);
     int64_t frames =
-        now_s > from_s && !voice->paused && !voice->leader ? (int64_t)MIN((now_s - from_s) * rate, 1e12) : 0;
-    feed->drained_s = voice->paused ? now_s : from_s + (double)frames / rate;
+        now_s > from_s && !is_paused && !voice->leader ? (int64_t)MIN((now_s - from_s) * rate, 1e12) : 0;
+    feed->drained_s = is_paused ? now_s : from_s + (double)frames / rate;
     feed->played = MIN(feed->played + frames, feed->pushed);
-    return feed->ended && feed->played == feed->pushed && !audio->calling;
+    return feed_is_complete(feed, &voices->context->generators) && feed->played == feed->pushed;
 }
 
-static void pass_time(foley *audio, struct voice *voice, double now_s)
+static bool has_outlived_unknown_length(const struct voices *voices, const struct voice *voice, double now_s)
 {
-    double end_s = position_end_s(audio, voice, now_s),
-           stop_s = voice->fade_out.start_s + voice->fade_out.length_s;
-    bool unknown = voice->kind == KIND_ONE_SHOT && !voice->asset->facts.frames;
-    bool should_sound =
-        !voice->paused && !voice->stands && now_s >= voice->at_s + (voice->was_sent ? 0 : LATE_S);
-    if (voice->asset && voice->asset->state == ASSET_FAILED)
-        voice_conclude(audio, voice, END_FAILED, voice->asset->failure, now_s);
-    else if (voice->stopping && MIN(stop_s, end_s) <= now_s)
-        voice_conclude(audio, voice, END_STOPPED, NULL, MIN(stop_s, end_s));
+    return voice->kind == KIND_ONE_SHOT && !voice->asset->facts.frames &&
+           playhead_offset(voices->mix, voice, now_s) > UNKNOWN_LENGTH_S;
+}
+
+/* A new voice is given a moment, since a daemon that answers within it can still play the voice whole. */
+static bool should_be_heard(const struct voice *voice, double now_s)
+{
+    const struct playhead *head = &voice->playhead;
+    return !head->is_paused && !head->is_waiting &&
+           now_s >= head->at_s + (voice->phase == VOICE_UNSENT ? LATE_S : 0);
+}
+
+static void pass_time(struct voices *voices, struct voice *voice, double drain_start_s, double now_s)
+{
+    double end_s = playhead_end_s(voices->mix, voice, now_s);
+    double stop_s = MIN(fade_end_s(&voice->fade_out), end_s);
+    if (voice_has_failed(voice))
+        voice_end(voices, voice, END_FAILED, voice->asset->failure, now_s);
+    else if (voice->is_stopping && stop_s <= now_s)
+        voice_end(voices, voice, END_STOPPED, NULL, stop_s);
     else if (end_s <= now_s)
-        voice_conclude(audio, voice, END_FINISHED, NULL, end_s);
-    else if (voice->args.when_virtual == VIRTUAL_END && should_sound)
-        voice_conclude(audio, voice, END_INTERRUPTED, NULL, now_s);
-    else if (voice->feed ? drain(audio, voice, now_s)
-                         : unknown && position_offset(audio, voice, now_s) > UNKNOWN_LENGTH_S)
-        voice_conclude(audio, voice, END_FINISHED, NULL, now_s);
+        voice_end(voices, voice, END_FINISHED, NULL, end_s);
+    else if (voice->args.when_virtual == VIRTUAL_END && should_be_heard(voice, now_s))
+        voice_end(voices, voice, END_INTERRUPTED, NULL, now_s);
+    else if (voice->feed ? drain(voices, voice, drain_start_s, now_s)
+                         : has_outlived_unknown_length(voices, voice, now_s))
+        voice_end(voices, voice, END_FINISHED, NULL, now_s);
 }
 
-void outage_pass_time(foley *audio)
+void outage_pass_time(struct voices *voices, double outage_start_s)
 {
-    double now_s = clock_now(audio);
-    crossfades_pass_time(audio, now_s);
-    LIST_EACH (link, &audio->voices)
-        pass_time(audio, CONTAINER(link, struct voice, link), now_s);
-}
-
-void outage_end(foley *audio)
-{
-    outage_pass_time(audio);
-    mix_dirty_all(&audio->mix);
-    for (int round = 0; round < 3; round++)
-        LIST_EACH (link, &audio->voices) {
-            struct voice *voice = CONTAINER(link, struct voice, link);
-            bool audible =
-                !voice->paused && !voice->leader && (voice->state == STATE_REAL || !voice->was_sent);
-            if (round == (!audible ? 2 : kind_is_stream(voice->kind) ? 0 : 1))
-                list_append(&audio->dirty_voices, &voice->dirty_link);
-        }
-    audio->restoring = audio->owes = true;
-    audio->flushed_s = clock_now(audio);
+    double now_s = voices_now(voices);
+    crossfades_pass_time(voices, now_s);
+    LIST_EACH (link, &voices->all)
+        pass_time(voices, CONTAINER(link, struct voice, link), outage_start_s + DRAIN_AFTER_S, now_s);
 }

@@ -1,13 +1,8 @@
-/* What becomes of the game's sound state while there is no daemon, and when one comes. */
+/* Keeps time for the voices while there is no daemon, so that the game sees them move on and end as if they
+ * were being played. Times are on the game's clock. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/voice.h"
 
-/* The daemon has gone, or is not there. It was last known to be playing at `since_s`, on the game's clock. */
-void outage_begin(foley *audio, double since_s, bool died);
-
-/* Ends the voices whose time has come, and drains fed streams. */
-void outage_pass_time(foley *audio);
-
-/* Puts what was audible at the front of what is to be sent. */
-void outage_end(foley *audio);
+/* Ends the voices whose time has come, and drains the fed streams. The outage began at `outage_start_s`. */
+void outage_pass_time(struct voices *voices, double outage_start_s);

@@ -1,166 +1,155 @@
 #include "client-lib/src/model/playhead.h"
 
-#include "protocol/base/clock.h"
+#include "protocol/base/rounding.h"
 
 #include <sys/param.h>
 
+/* A fade of pitch is added up in this many steps. */
 enum { FADE_STEPS = 32 };
 
-double clock_daemon_now(const struct clock *clock)
+/* A voice whose start is nearer than this is reported as playing. */
+#define ABOUT_TO_START_S 0.02
+
+static const struct fade *own_pitch(const struct voice *voice)
 {
-    return (clock->manual ? 0 : monotonic_s()) + clock->offset_s;
+    return &voice->fades[voice_fade_index(VOICE_pitch)];
 }
 
-double clock_now(foley *audio)
+static const struct fade *channel_pitch(const struct mix *mix, int channel)
 {
-    struct clock *clock = &audio->clock;
-    double now_s = clock_daemon_now(clock) + clock->shift_s;
-    clock->last_s = MAX(clock->last_s, now_s);
-    return clock->last_s;
+    return &mix->channels[channel].fades[channel_fade_index(CHANNEL_pitch)];
 }
 
-double position_pitch(const foley *audio, const struct voice *voice, double time_s)
+double playhead_pitch(const struct mix *mix, const struct voice *voice, double time_s)
 {
-    const struct mix *mix = &audio->mix;
-    double pitch = (double)(fade_value(&voice->fades[VOICE_pitch], time_s) * voice->args.pitch_scale);
-    for (int number = voice->args.channel; number >= 0; number = (int)mix->tree.parents[number])
-        pitch *= (double)fade_value(&mix->channels[number].fades[CHANNEL_pitch], time_s);
+    double pitch = (double)(fade_value(own_pitch(voice), time_s) * voice->args.pitch_scale);
+    for (int channel = voice->args.channel; channel >= 0; channel = (int)mix->tree.parents[channel])
+        pitch *= (double)fade_value(channel_pitch(mix, channel), time_s);
     return MIN(MAX(pitch, 1e-9), 1e9);
 }
 
-static double pitch_steady_from(const foley *audio, const struct voice *voice)
+static double pitch_fades_end_s(const struct mix *mix, const struct voice *voice)
 {
-    const struct fade *fade = &voice->fades[VOICE_pitch];
-    double steady_s = fade->start_s + fade->length_s;
-    for (int number = voice->args.channel; number >= 0; number = (int)audio->mix.tree.parents[number]) {
-        fade = &audio->mix.channels[number].fades[CHANNEL_pitch];
-        steady_s = MAX(steady_s, fade->start_s + fade->length_s);
-    }
-    return steady_s;
+    double end_s = fade_end_s(own_pitch(voice));
+    for (int channel = voice->args.channel; channel >= 0; channel = (int)mix->tree.parents[channel])
+        end_s = MAX(end_s, fade_end_s(channel_pitch(mix, channel)));
+    return end_s;
 }
 
-static bool runs(const struct voice *voice)
+/* The seconds of sound that the voice's pitch plays between two times. */
+static double integrate_pitch(const struct mix *mix, const struct voice *voice, double from_s, double to_s)
 {
-    return !voice->paused && !voice->stands && !voice->feed;
+    double steady_s = MIN(MAX(pitch_fades_end_s(mix, voice), from_s), to_s);
+    double played_s = (to_s - steady_s) * playhead_pitch(mix, voice, to_s);
+    double step_s = (steady_s - from_s) / FADE_STEPS;
+    for (int i = 0; step_s > 0 && i < FADE_STEPS; i++)
+        played_s += step_s * playhead_pitch(mix, voice, from_s + (i + 0.5) * step_s);
+    return played_s;
 }
 
-double position_offset(const foley *audio, const struct voice *voice, double time_s)
+/* A fed stream does not follow the clock: its place is the count of frames played. */
+static bool follows_clock(const struct voice *voice)
 {
+    return !voice->playhead.is_paused && !voice->playhead.is_waiting && !voice->feed;
+}
+
+double playhead_offset(const struct mix *mix, const struct voice *voice, double time_s)
+{
+    const struct playhead *head = &voice->playhead;
     if (voice->feed)
         return (double)voice->feed->played / voice->feed->source.rate;
-    if (!runs(voice) || time_s <= voice->at_s)
-        return voice->offset_s;
-    double most_s = voice_table.fields[VOICE_offset].max;
-    if (!(voice->dirty & DIRTY_START))
-        return MIN(voice->offset_s + voice->speed * (time_s - voice->at_s), most_s);
-    double steady_s = MIN(MAX(pitch_steady_from(audio, voice), voice->at_s), time_s);
-    double passed = (time_s - steady_s) * position_pitch(audio, voice, time_s),
-           step_s = (steady_s - voice->at_s) / FADE_STEPS;
-    for (int i = 0; step_s > 0 && i < FADE_STEPS; i++)
-        passed += step_s * position_pitch(audio, voice, voice->at_s + (i + 0.5) * step_s);
-    return MIN(voice->offset_s + voice->factor * passed, most_s);
+    if (!follows_clock(voice) || time_s <= head->at_s)
+        return head->offset_s;
+    double played_s = voice->phase == VOICE_IN_DAEMON
+                          ? head->speed * (time_s - head->at_s)
+                          : head->factor * integrate_pitch(mix, voice, head->at_s, time_s);
+    return MIN(head->offset_s + played_s, voice_table.fields[VOICE_offset].max);
 }
 
-bool position_timeline(const struct voice *voice, struct timeline *timeline)
+bool playhead_has_begun(const struct mix *mix, const struct voice *voice, double time_s)
+{
+    /* The daemon rounds an offset to a frame of the sound, so half a frame does not count. */
+    return playhead_offset(mix, voice, time_s) > voice->args.offset + 0.5 / MIN_RATE;
+}
+
+bool playhead_timeline(const struct voice *voice, struct timeline *timeline)
 {
     const struct loaded_args *facts = voice->asset ? &voice->asset->facts : NULL;
     if (!facts || !facts->frames)
         return false;
     const struct voice_args *args = &voice->args;
-    bool own = HAS(args, VOICE_loop_start);
-    *timeline = timeline_make(facts->frames, own ? args->loop_start : facts->loop_start,
-                              own ? args->loop_end : facts->loop_end, args->repeat);
+    bool has_own_loop = HAS(args, VOICE_loop_start);
+    *timeline = timeline_make(facts->frames, has_own_loop ? args->loop_start : facts->loop_start,
+                              has_own_loop ? args->loop_end : facts->loop_end, args->repeat);
     return true;
 }
 
-bool position_has_begun(const foley *audio, const struct voice *voice, double time_s)
+double playhead_end_s(const struct mix *mix, const struct voice *voice, double now_s)
 {
-    /* The daemon rounds an offset to a frame of the sound. */
-    return position_offset(audio, voice, time_s) > voice->args.offset + 0.5 / MIN_RATE;
+    struct timeline timeline;
+    if (!follows_clock(voice) || !playhead_timeline(voice, &timeline) || !timeline.repeat)
+        return (double)INFINITY;
+    double left_s =
+        (double)timeline_length(&timeline) / voice->asset->facts.rate - playhead_offset(mix, voice, now_s);
+    return MAX(now_s, voice->playhead.at_s) +
+           left_s / (voice->playhead.factor * playhead_pitch(mix, voice, now_s));
 }
 
 /* As in the daemon, a pause puts off a start that lies ahead. A start that has not been sent is left alone
- * for the moments until it is, so that stems that were given the same `at` still have the same. */
+ * for the moments until it is, so that stems which were given the same `at` still have the same. */
 static void put_off_start(struct voice *voice, double now_s)
 {
-    double start_s = now_s + voice->wait_s;
-    if (voice->wait_s > 0 && start_s - voice->at_s >= (voice->was_sent ? 0 : LATE_S))
-        voice->at_s = voice->fade_in.start_s = start_s;
+    struct playhead *head = &voice->playhead;
+    double start_s = now_s + head->start_delay_s;
+    if (head->start_delay_s > 0 && start_s - head->at_s >= (voice->phase == VOICE_UNSENT ? LATE_S : 0))
+        head->at_s = voice->fade_in.start_s = start_s;
 }
 
-void position_settle(const foley *audio, struct voice *voice, double now_s)
+void playhead_settle(const struct mix *mix, struct voice *voice, double now_s)
 {
+    struct playhead *head = &voice->playhead;
     put_off_start(voice, now_s);
-    voice->offset_s = position_offset(audio, voice, now_s);
-    /* A start that was set in the past is kept until the daemon has been told. */
-    if (runs(voice) || voice->was_sent || !voice->timed || voice->paused)
-        voice->at_s = MAX(voice->at_s, now_s);
+    head->offset_s = playhead_offset(mix, voice, now_s);
+    /* A start that the game set in the past is kept until a daemon has been told of it. */
+    if (follows_clock(voice) || voice->phase != VOICE_UNSENT || !head->is_timed || head->is_paused)
+        head->at_s = MAX(head->at_s, now_s);
 }
 
-void position_settle_all(foley *audio)
+void playhead_update_pause(const struct mix *mix, struct voice *voice, double now_s)
 {
-    double now_s = clock_now(audio);
-    LIST_EACH (link, &audio->voices)
-        position_settle(audio, CONTAINER(link, struct voice, link), now_s);
-}
-
-void position_repause(const foley *audio, struct voice *voice, double now_s)
-{
-    const struct mix *mix = &audio->mix;
-    bool paused = voice_is_paused(&mix->tree, channel_ancestry(&mix->tree, voice->args.channel), mix->paused,
-                                  pause_traits_of(voice->kind, &voice->args));
-    if (paused == voice->paused)
+    struct playhead *head = &voice->playhead;
+    bool is_paused = voice_is_paused(&mix->tree, channel_ancestry(&mix->tree, voice->args.channel),
+                                     mix->is_paused, pause_traits_of(voice->kind, &voice->args));
+    if (is_paused == head->is_paused)
         return;
-    position_settle(audio, voice, now_s);
-    voice->paused = paused;
-    voice->wait_s =
-        paused && voice->timed && !position_has_begun(audio, voice, now_s) ? voice->at_s - now_s : 0;
+    playhead_settle(mix, voice, now_s);
+    head->is_paused = is_paused;
+    head->start_delay_s =
+        is_paused && head->is_timed && !playhead_has_begun(mix, voice, now_s) ? head->at_s - now_s : 0;
 }
 
-void position_repause_all(foley *audio)
+static foley_voice_state public_state(const struct voice *voice, double now_s)
 {
-    double now_s = clock_now(audio);
-    LIST_EACH (link, &audio->voices)
-        position_repause(audio, CONTAINER(link, struct voice, link), now_s);
+    if (voice->playhead.is_paused)
+        return FOLEY_VOICE_PAUSED;
+    if (voice->playhead.is_waiting || voice->playhead.at_s > now_s + ABOUT_TO_START_S)
+        return FOLEY_VOICE_WAITING;
+    bool is_heard = voice->phase == VOICE_IN_DAEMON && voice->reported_state != STATE_VIRTUAL;
+    return is_heard ? FOLEY_VOICE_REAL : FOLEY_VOICE_VIRTUAL;
 }
 
-void position_take_anchor(const foley *audio, struct voice *voice, const struct anchor_args *anchor)
+foley_voice_info playhead_describe(const struct mix *mix, const struct voice *voice, double now_s)
 {
-    bool overtaken = (anchor->state == STATE_PAUSED) != voice->paused || anchor->seeks != voice->seeks ||
-                     (voice->dirty & (BIT(VOICE_offset) | BIT(VOICE_loop) | DIRTY_START));
-    if (overtaken)
-        return;
-    voice->state = (enum voice_state)anchor->state;
-    if (HAS(anchor, ANCHOR_repeat))
-        voice->args.repeat = MIN(anchor->repeat, (int32_t)voice_table.fields[VOICE_repeat].max);
-    /* While the daemon waits for the time or the data of a timed start, it has not placed the voice yet. */
-    bool awaits_start = voice->timed && anchor->speed == 0 && anchor->state != STATE_PAUSED &&
-                        (voice->at_s > anchor->at + 1.0 / audio->link.daemon.rate ||
-                         (voice->asset && voice->asset->state == ASSET_SENT));
-    if (awaits_start)
-        return;
-    voice->offset_s = MIN(anchor->offset, voice_table.fields[VOICE_offset].max);
-    voice->at_s = voice->paused ? MAX(voice->at_s, anchor->at) : anchor->at;
-    if (!voice->paused)
-        voice->stands = anchor->speed == 0;
-    /* The daemon reads a pitch in the middle of a block. */
-    double middle_s = anchor->at + 0.5 * audio->link.daemon.block / audio->link.daemon.rate;
-    if (anchor->speed > 0) {
-        /* The first anchor of a voice that had to wait says when it started, and so when its fade-in did. */
-        double played_s = (anchor->offset - voice->args.offset) / anchor->speed;
-        if (!anchor->seeks && played_s < LATE_S)
-            voice->fade_in.start_s = MAX(voice->fade_in.start_s, anchor->at - played_s);
-        voice->speed = anchor->speed;
-        voice->factor = anchor->speed / position_pitch(audio, voice, middle_s);
-    }
-}
-
-double position_end_s(const foley *audio, const struct voice *voice, double now_s)
-{
+    double offset_s = playhead_offset(mix, voice, now_s);
+    foley_voice_info info = {
+        .state = (int32_t)public_state(voice, now_s), .position = offset_s, .offset = offset_s};
     struct timeline timeline;
-    if (!runs(voice) || !position_timeline(voice, &timeline) || !timeline.repeat)
-        return (double)INFINITY;
-    double left_s =
-        (double)timeline_length(&timeline) / voice->asset->facts.rate - position_offset(audio, voice, now_s);
-    return MAX(now_s, voice->at_s) + left_s / (voice->factor * position_pitch(audio, voice, now_s));
+    if (playhead_timeline(voice, &timeline)) {
+        double rate = voice->asset->facts.rate;
+        int64_t run;
+        info.offset = MIN(offset_s, (double)timeline_length(&timeline) / rate);
+        info.position = (double)timeline_frame(&timeline, round_nearest(info.offset * rate), &run) / rate;
+        info.duration = (double)timeline.frames / rate;
+    }
+    return info;
 }

@@ -1,13 +1,13 @@
-/* File streams, and the queues of fed streams. */
+/* Starts streams, which are voices that have no clip. The daemon reads a file stream's file as it plays, and
+ * the game supplies a fed stream's samples. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/model/voice.h"
 
-/* Lengthens the queues that are too short for the block of a daemon that has just answered. */
-void feeds_fit_daemon(foley *audio);
+/* Both return the voice's id, or 0. */
 
-size_t feed_room(const struct feed *feed);
-/* Returns the frames that it took. */
-size_t feed_push(struct feed *feed, const void *samples, size_t frames, foley_format format);
-/* Where a frame is kept. Lowers `frames` to those that follow it before the queue wraps. */
-float *feed_span(struct feed *feed, int64_t frame, int64_t *frames);
+/* The voice takes over the asset, which is freed if the call fails. */
+uint64_t stream_start_file(struct voices *voices, const foley_sound *sound, struct asset *asset);
+/* `generator` may be NULL. The voice takes it over only if the call succeeds. */
+uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, int rate, int channels,
+                          double queue_s, struct generator *generator);

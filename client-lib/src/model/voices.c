@@ -1,279 +1,207 @@
 #include "client-lib/src/model/voices.h"
 
-#include "client-lib/src/api/callbacks.h"
-#include "client-lib/src/model/assets.h"
-#include "client-lib/src/model/clips.h"
 #include "client-lib/src/model/crossfades.h"
-#include "client-lib/src/model/events.h"
-#include "client-lib/src/model/loops.h"
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/voice_changes.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
+#include <string.h>
 
-/* What a foley_sound and the wire call by the same name. */
-/* clang-format off */
-#define SOUND_NUMBERS(X)                                                                \
-    X(gain) X(pitch) X(pan) X(occlusion) X(obstruction) X(reference) X(max) X(rolloff)  \
-    X(cull) X(cone_inner) X(cone_outer) X(cone_gain) X(send) X(priority) X(channel)     \
-    X(when_virtual) X(fade_shape) X(offset) X(fade) X(repeat)
-/* clang-format on */
-#define SOUND_FLAGS(X) X(relative) X(paused) X(hold)
-
-bool voice_read_sound(foley *audio, const foley_sound *sound, struct voice_args *args)
+void voices_init(struct voices *voices, struct context *context, struct mix *mix, struct clips *clips,
+                 struct curves *curves)
 {
-    *args = audio->default_voice;
-#define X(name)                    \
-    if (sound->name != args->name) \
-        PUT(args, VOICE, name, sound->name);
-    SOUND_NUMBERS(X)
-    SOUND_FLAGS(X)
-#undef X
-    if (sound->positioned)
-        PUT(args, VOICE, position, ((struct place){vec3_of(sound->position), true}));
-    if (!vec3_equal(vec3_of(sound->velocity), args->velocity))
-        PUT(args, VOICE, velocity, vec3_of(sound->velocity));
-    if (!vec3_equal(vec3_of(sound->direction), args->direction))
-        PUT(args, VOICE, direction, vec3_of(sound->direction));
-    if (sound->curve.id)
-        PUT(args, VOICE, curve, sound->curve.id);
-    if (!(sound->at < 0))
-        PUT(args, VOICE, at, sound->at);
-    args->clip = sound->clip.id;
-    args->after = sound->after.id;
-    bool loops = false;
-    if ((sound->loop_start != -1 || sound->loop_end != -1) &&
-        !loop_points_read(sound->loop_start, sound->loop_end, &loops))
-        return false;
-    if (loops) {
-        PUT(args, VOICE, loop_start, MAX(sound->loop_start, 0));
-        PUT(args, VOICE, loop_end, MAX(sound->loop_end, 0));
-    }
-    table_lower_to_range(&voice_table, args, args->present);
-    return table_check(&voice_table, args, args->present, api_fault()) &&
-           (!args->curve || curve_find(audio, sound->curve) ||
-            FAIL(NOT_FOUND, "curve: there is no such curve"));
+    *voices = (struct voices){.context = context, .mix = mix, .clips = clips, .curves = curves};
+    list_init(&voices->all);
+    list_init(&voices->fed);
+    list_init(&voices->crossfades);
+    list_init(&voices->spare);
+    table_init(&voice_table, &voices->defaults);
 }
 
-/* In an outage nothing can tell a game that it has too many voices, so the oldest one-shot makes room. */
-static bool has_room(foley *audio)
+/* In an outage no daemon enforces the game's limits, so its one-shots can pile up. Then the oldest gives way.
+ */
+static bool make_room(struct voices *voices, enum voice_kind kind)
 {
-    for (struct list *link = audio->voices.next; audio->voice_count == LIMIT_VOICES; link = link->next) {
-        if (!audio->link.in_outage || link == &audio->voices)
-            return FAIL(QUOTA, "voice: a game may have at most %d voices", LIMIT_VOICES);
+    if (kind_is_stream(kind) && voices->stream_count == LIMIT_STREAMS)
+        return FAIL(QUOTA, "voice: a game may have at most %d streams", LIMIT_STREAMS);
+    if (voices->count < LIMIT_VOICES)
+        return true;
+    for (struct list *link = voices->all.next; voices->context->in_outage && link != &voices->all;
+         link = link->next) {
         struct voice *voice = CONTAINER(link, struct voice, link);
         if (voice->kind == KIND_ONE_SHOT) {
-            voice_conclude(audio, voice, END_STOLEN, NULL, clock_now(audio));
-            break;
+            voice_end(voices, voice, END_STOLEN, NULL, voices_now(voices));
+            return true;
         }
     }
-    return true;
+    return FAIL(QUOTA, "voice: a game may have at most %d voices", LIMIT_VOICES);
 }
 
-static struct voice *allocate(foley *audio)
+static struct voice *allocate(struct voices *voices)
 {
     struct voice *voice = NULL;
-    if (!list_is_empty(&audio->spare_voices)) {
-        voice = CONTAINER(audio->spare_voices.previous, struct voice, link);
+    if (!list_is_empty(&voices->spare)) {
+        voice = CONTAINER(voices->spare.previous, struct voice, link);
         list_remove(&voice->link);
-    } else {
-        voice = malloc(sizeof *voice);
+    } else if (!(voice = malloc(sizeof *voice))) {
+        fault_no_memory(last_fault());
+        return NULL;
     }
-    if (voice)
-        memset(voice, 0, sizeof *voice);
-    if (voice && handles_add(&audio->handles, &voice->object, OBJECT_VOICE))
+    memset(voice, 0, sizeof *voice);
+    list_init(&voice->link);
+    list_init(&voice->fed_link);
+    list_init(&voice->followers);
+    list_init(&voice->follower_link);
+    list_init(&voice->crossfade.link);
+    if (objects_add(&voices->context->objects, &voice->object, OBJECT_VOICE))
         return voice;
     free(voice);
-    fault_no_memory(api_fault());
     return NULL;
 }
 
-struct voice *voice_make(foley *audio, enum voice_kind kind, const struct voice_args *args)
+static void place_playhead(const struct voices *voices, struct voice *voice)
 {
-    if (kind_is_stream(kind) && audio->stream_count == LIMIT_STREAMS &&
-        !FAIL(QUOTA, "voice: a game may have at most %d streams", LIMIT_STREAMS))
-        return NULL;
-    struct voice *voice = has_room(audio) ? allocate(audio) : NULL;
+    const struct context *context = voices->context;
+    const struct voice_args *args = &voice->args;
+    bool is_timed = HAS(args, VOICE_at);
+    /* A voice with no time of its own starts when it is sent. In an outage it cannot wait for that. */
+    bool is_waiting = context->in_outage ? args->when_virtual == VIRTUAL_WAIT : !is_timed;
+    voice->playhead = (struct playhead){.offset_s = args->offset,
+                                        .at_s = is_timed ? args->at + context->clock.origin_s : voice->made_s,
+                                        .factor = 1,
+                                        .is_waiting = is_waiting || voice->leader,
+                                        .is_timed = is_timed};
+    voice->fade_in = (struct fade){0, 1, voice->playhead.at_s, args->fade};
+    playhead_update_pause(voices->mix, voice, voice->made_s);
+}
+
+struct voice *voice_make(struct voices *voices, enum voice_kind kind, const struct voice_args *args)
+{
+    struct voice *voice = make_room(voices, kind) ? allocate(voices) : NULL;
     if (!voice)
         return NULL;
-    struct list *lists[] = {&voice->dirty_link, &voice->link,          &voice->stream_link,
-                            &voice->followers,  &voice->follower_link, &voice->crossfade.link};
-    for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
-        list_init(lists[i]);
-    double now_s = clock_now(audio);
     voice->args = *args;
     voice->args.voice = voice->object.id;
     voice->kind = kind;
-    voice->state = STATE_WAITING;
-    voice->timed = HAS(args, VOICE_at);
-    voice->offset_s = args->offset;
-    voice->at_s = voice->timed ? args->at + audio->clock.origin_s : now_s;
-    voice->factor = 1;
-    for (int i = 0; i < VOICE_FADES; i++)
-        voice->fades[i] = fade_steady(*(const float *)field_of(&voice_table.fields[i], args));
-    voice->fade_in = (struct fade){0, 1, voice->at_s, args->fade};
+    voice->reported_state = STATE_WAITING;
+    voice->made_s = voices_now(voices);
+    table_init_fades(&voice_table, args, voice->fades);
     voice->fade_out = fade_steady(1);
-    voice->curve = curve_find(audio, (foley_curve){args->curve});
-    if (voice->curve)
-        voice->curve->holders++;
-    voice->leader = voice_find(audio, args->after);
+    voice->curve = curve_hold(voices->curves, args->curve);
+    voice->leader = voices_find(voices, args->after);
     if (voice->leader)
         list_append(&voice->leader->followers, &voice->follower_link);
-    voice->stands =
-        voice->leader || (audio->link.in_outage ? args->when_virtual == VIRTUAL_WAIT : !voice->timed);
-    position_repause(audio, voice, now_s);
-    list_append(&audio->voices, &voice->link);
-    audio->voice_count++;
-    audio->stream_count += kind_is_stream(kind);
-    voice_dirty(audio, voice, DIRTY_START);
+    place_playhead(voices, voice);
+    list_append(&voices->all, &voice->link);
+    voices->count++;
+    voices->stream_count += kind_is_stream(kind);
     return voice;
 }
 
-uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args)
+uint64_t voice_play(struct voices *voices, enum voice_kind kind, struct voice_args *args)
 {
-    struct clip *named = clip_find(audio, (foley_clip){args->clip}), *clip = named;
+    struct clip *named = clips_find(voices->clips, args->clip), *clip = named;
     if (!named)
         return FAIL(NOT_FOUND, "clip: it is not loaded");
+    /* The draw is made on a copy, so that a play that fails does not use it up. */
     struct variation variation = named->variation;
     if (named->members) {
         clip = named->members[variations_draw(&variation, args)];
         PUT(args, VOICE, group, named->object.id);
     }
     PUT(args, VOICE, clip, clip->object.id);
-    struct voice *voice = voice_make(audio, args->repeat ? kind : KIND_LOOP, args);
+    struct voice *voice = voice_make(voices, args->repeat ? kind : KIND_LOOP, args);
     if (!voice)
         return 0;
     named->variation = variation;
     voice->clip = clip;
-    voice->asset = &clip->asset;
     voice->set = named->members ? named : NULL;
-    clip->holders++;
-    named->holders += named != clip;
+    voice->asset = clip->asset;
+    clip_hold(voice->clip);
+    clip_hold(voice->set);
+
     uint64_t id = voice->object.id;
-    if (clip->asset.state == ASSET_FAILED)
-        voice_conclude(audio, voice, END_FAILED, clip->asset.failure, voice->at_s);
-    else if (voice_is_dropped(&audio->mix.tree, args->channel, audio->mix.paused,
-                              pause_traits_of(voice->kind, args)))
-        voice_conclude(audio, voice, END_REFUSED, "the world is paused", voice->at_s);
+    const struct mix *mix = voices->mix;
+    if (voice_has_failed(voice))
+        voice_end(voices, voice, END_FAILED, clip->asset->failure, voice->playhead.at_s);
+    else if (voice_is_dropped(&mix->tree, args->channel, mix->is_paused, pause_traits_of(voice->kind, args)))
+        voice_end(voices, voice, END_REFUSED, "the world is paused", voice->playhead.at_s);
     return id;
 }
 
-static foley_voice play(foley *audio, enum voice_kind kind, const foley_sound *theirs,
-                        const foley_vec3 *position)
-{
-    foley_sound sound = FOLEY_SOUND_INIT;
-    if (!api_read(&sound, sizeof sound, theirs, "sound") || !api_enter(audio))
-        return (foley_voice){0};
-    if (position) {
-        sound.position = *position;
-        sound.positioned = true;
-    }
-    if (kind == KIND_LOOP && sound.repeat == 1)
-        sound.repeat = 0;
-    struct voice_args args;
-    foley_voice voice = {voice_read_sound(audio, &sound, &args) ? voice_play(audio, kind, &args) : 0};
-    api_changed(audio, true);
-    return voice;
-}
-
-foley_voice foley_play(foley *audio, const foley_sound *sound)
-{
-    return play(audio, KIND_ONE_SHOT, sound, NULL);
-}
-
-foley_voice foley_play_at(foley *audio, const foley_sound *sound, foley_vec3 position)
-{
-    return play(audio, KIND_ONE_SHOT, sound, &position);
-}
-
-foley_voice foley_loop(foley *audio, const foley_sound *sound)
-{
-    return play(audio, KIND_LOOP, sound, NULL);
-}
-
-static void start_followers(foley *audio, struct voice *voice, double time_s)
+static void start_followers(struct voices *voices, struct voice *voice, double time_s)
 {
     LIST_EACH (link, &voice->followers) {
         struct voice *follower = CONTAINER(link, struct voice, follower_link);
+        struct playhead *head = &follower->playhead;
         list_remove(link);
         follower->leader = NULL;
-        /* A daemon says for itself when they start. */
-        if (follower->stands && audio->link.in_outage && follower->args.when_virtual != VIRTUAL_WAIT) {
-            follower->stands = follower->timed = false;
-            follower->at_s = follower->fade_in.start_s = time_s;
+        /* When there is a daemon, its anchor says when the follower has started. */
+        if (head->is_waiting && voices->context->in_outage && follower->args.when_virtual != VIRTUAL_WAIT) {
+            head->is_waiting = head->is_timed = false;
+            head->at_s = follower->fade_in.start_s = time_s;
         }
     }
 }
 
-static void destroy(foley *audio, struct voice *voice)
+/* The voice is removed before its clip and curve are, so that a daemon is told in that order too. */
+static void destroy(struct voices *voices, struct voice *voice, double time_s)
 {
-    crossfades_lose_voice(audio, voice);
-    if (voice->kind == KIND_FILE_STREAM && voice->asset) {
-        asset_finish(audio, voice->asset);
-        free(voice->asset);
-    }
+    start_followers(voices, voice, time_s);
+    crossfades_lose_voice(voices, voice);
+    objects_remove(&voices->context->objects, &voice->object);
+    if (voice->kind == KIND_FILE_STREAM)
+        asset_free(voices->clips->assets, voice->asset);
     if (voice->feed)
-        callback_release(audio, voice->feed->callback);
+        generators_retire(&voices->context->generators, voice->feed->generator);
     free(voice->feed);
-    clip_release(audio, voice->clip);
-    clip_release(audio, voice->set);
-    curve_release(audio, voice->curve);
-    list_remove(&voice->dirty_link);
-    list_remove(&voice->stream_link);
+    clip_release(voices->clips, voice->clip);
+    clip_release(voices->clips, voice->set);
+    curve_release(voices->curves, voice->curve);
+    list_remove(&voice->fed_link);
     list_remove(&voice->follower_link);
-    handles_remove(&audio->handles, &voice->object);
-    audio->voice_count--;
-    audio->stream_count -= kind_is_stream(voice->kind);
-    list_append(&audio->spare_voices, &voice->link);
+    voices->count--;
+    voices->stream_count -= kind_is_stream(voice->kind);
+    list_append(&voices->spare, &voice->link);
 }
 
-void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, const char *message,
-                    double time_s)
+void voice_end(struct voices *voices, struct voice *voice, enum end_reason reason, const char *message,
+               double time_s)
 {
-    struct clip *clip = voice->set ? voice->set : voice->clip;
+    const struct clip *clip = voice_named_clip(voice);
     struct queued_event event = {.type = FOLEY_EVENT_ENDED,
                                  .voice = voice->object.id,
                                  .clip = clip ? clip->object.id : 0,
                                  .detail = (uint8_t)reason};
-    events_post(&audio->events, event, message);
-    loops_lose_voice(audio, voice, reason);
-    start_followers(audio, voice, time_s);
-    destroy(audio, voice);
+    events_post(voices->context->events, event, message);
+    voice_leave_keeper(voice, reason);
+    destroy(voices, voice, time_s);
 }
 
-void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const char *message)
-{
-    if (!(voice->dirty & DIRTY_START))
-        farewell(audio, OBJECT_VOICE, voice->object.id);
-    voice_conclude(audio, voice, reason, message, clock_now(audio));
-}
-
-void voice_stop(foley *audio, struct voice *voice, double fade_s)
+void voice_stop(struct voices *voices, struct voice *voice, double fade_s)
 {
     if (fade_s == 0) {
-        voice_cut(audio, voice, END_STOPPED, NULL);
-        return;
+        voice_end(voices, voice, END_STOPPED, NULL, voices_now(voices));
+    } else {
+        voice_leave_keeper(voice, END_STOPPED);
+        voice_fade_out(voices, voice, voices_now(voices), fade_s);
     }
-    loops_lose_voice(audio, voice, END_STOPPED);
-    voice_stop_at(audio, voice, clock_now(audio), fade_s);
 }
 
-void voice_stop_at(foley *audio, struct voice *voice, double start_s, double length_s)
+void voices_stop(struct voices *voices, uint64_t channels, bool only_one_shots, double fade_s)
 {
-    if (voice->stopping && voice->fade_out.start_s + voice->fade_out.length_s <= start_s + length_s)
-        return;
-    voice->stopping = true;
-    fade_retarget(&voice->fade_out, 0, start_s, length_s);
-    voice_dirty(audio, voice, DIRTY_STOP);
-}
-
-void voices_finish(foley *audio)
-{
-    LIST_EACH (link, &audio->voices) {
+    LIST_EACH (link, &voices->all) {
         struct voice *voice = CONTAINER(link, struct voice, link);
-        start_followers(audio, voice, 0);
-        destroy(audio, voice);
+        if ((channels & BIT(voice->args.channel)) && (!only_one_shots || voice->kind == KIND_ONE_SHOT))
+            voice_stop(voices, voice, fade_s);
     }
-    LIST_EACH (link, &audio->spare_voices)
+}
+
+void voices_finish(struct voices *voices)
+{
+    LIST_EACH (link, &voices->all)
+        destroy(voices, CONTAINER(link, struct voice, link), 0);
+    LIST_EACH (link, &voices->spare)
         free(CONTAINER(link, struct voice, link));
+    list_init(&voices->spare);
 }

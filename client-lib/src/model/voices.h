@@ -1,42 +1,22 @@
-/* Starts and ends voices. */
+/* Starts and ends voices. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/call.h"
+#include "client-lib/src/model/voice.h"
 
-/* The properties that a foley_sound shares with the wire and that can change later. */
-#define SOUND_LIVE_FIELDS (FIELDS_WITH(SOUND_FIELDS, VOICE, LIVE) | BIT(VOICE_position) | BIT(VOICE_curve))
-#define MOTION (BIT(VOICE_position) | BIT(VOICE_velocity))
+void voices_init(struct voices *voices, struct context *context, struct mix *mix, struct clips *clips,
+                 struct curves *curves);
+void voices_finish(struct voices *voices);
 
-static inline struct voice *voice_find(foley *audio, uint64_t id)
-{
-    return handles_find(&audio->handles, id, OBJECT_VOICE);
-}
+/* Makes a voice that has no sound yet. The caller gives it a clip, an asset or a feed. */
+struct voice *voice_make(struct voices *voices, enum voice_kind kind, const struct voice_args *args);
+/* Plays the clip or set that `args` names, and writes a set's draw into `args`. Returns the voice's id, or 0.
+ * The voice may have ended already, for example because the world is paused. */
+uint64_t voice_play(struct voices *voices, enum voice_kind kind, struct voice_args *args);
 
-static inline void voice_dirty(foley *audio, struct voice *voice, uint64_t dirt)
-{
-    voice->dirty |= dirt;
-    list_join(&audio->dirty_voices, &voice->dirty_link);
-}
-
-/* Checks a sound and turns it into properties. Those that are not the default are present. */
-bool voice_read_sound(foley *audio, const foley_sound *sound, struct voice_args *args);
-
-/* For a stream, the caller then gives it its asset or feed. Returns NULL when it fails. */
-struct voice *voice_make(foley *audio, enum voice_kind kind, const struct voice_args *args);
-/* Returns the handle, or 0. The voice may have ended already. */
-uint64_t voice_play(foley *audio, enum voice_kind kind, struct voice_args *args);
-
-/* Tells the game, and forgets the voice. `time_s` is when its followers start. */
-void voice_conclude(foley *audio, struct voice *voice, enum end_reason reason, const char *message,
-                    double time_s);
-/* The same, for one that the daemon still has. */
-void voice_cut(foley *audio, struct voice *voice, enum end_reason reason, const char *message);
-void voice_stop(foley *audio, struct voice *voice, double fade_s);
-/* The voice ends when the fade is over. Of two fades, the one that ends first holds. */
-void voice_stop_at(foley *audio, struct voice *voice, double start_s, double length_s);
-
-/* Changes properties that have been checked. */
-void voice_change(foley *audio, struct voice *voice, const struct voice_args *args, uint64_t mask,
-                  double fade_s);
-
-void voices_finish(foley *audio);
+/* Tells the game why the voice has ended, and frees it. Its followers start at `time_s`. */
+void voice_end(struct voices *voices, struct voice *voice, enum end_reason reason, const char *message,
+               double time_s);
+/* With no fade, the voice ends at once. */
+void voice_stop(struct voices *voices, struct voice *voice, double fade_s);
+/* Stops the voices in a mask of channels: all of them, or only the one-shots. */
+void voices_stop(struct voices *voices, uint64_t channels, bool only_one_shots, double fade_s);

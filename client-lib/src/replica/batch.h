@@ -1,42 +1,35 @@
-/* The batch that one flush writes into the outbox. */
+/* One `batch` message while it is being written. The daemon applies all the entries of a batch in the same
+ * block, which is how the changes of one frame are heard together. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/replica/backlog.h"
+#include "protocol/wire/pack.h"
 
 struct batch {
-    foley *audio;
+    struct backlog *backlog;
     struct buffer *out;
-    size_t opened, count, limit;
-    double now_s; /* on the game's clock */
+    size_t count, limit_bytes;
+    double now_s;          /* on the game's clock */
+    double clock_shift_s;  /* the game's clock less the daemon's */
+    uint64_t voice_fields; /* the voice properties that this daemon knows */
 };
 
-/* Starts an entry, to be followed by one map. */
+/* Starts an entry. The caller then packs one map, its arguments, into the buffer that is returned. */
 struct buffer *batch_entry(struct batch *batch, enum method method);
-void batch_record(struct batch *batch, enum method method, const struct table *table, const void *record,
-                  uint64_t mask);
+/* Adds a whole entry, with the fields in the mask. */
+void batch_add(struct batch *batch, enum method method, const struct table *table, const void *args,
+               uint64_t mask);
+
+/* Whether the daemon must be told of a fade, and not only of its target. A fade that the game has begun since
+ * the last batch is moved to start now, so that it is heard whole, with the rest of its frame. */
+bool batch_includes_fade(const struct batch *batch, struct fade *fade);
 
 static inline bool batch_is_full(const struct batch *batch)
 {
-    return batch->out->end >= batch->limit;
+    return batch->out->end >= batch->limit_bytes;
 }
 
 static inline double batch_daemon_time(const struct batch *batch, double game_s)
 {
-    return game_s - batch->audio->clock.shift_s;
+    return game_s - batch->clock_shift_s;
 }
-
-/* Whether the daemon must be told of a fade, rather than only of its target. One that the game has begun
- * since the last flush is moved to start now, with the rest of its frame. */
-bool batch_fade_is_on(const struct batch *batch, struct fade *fade);
-
-/* The parts of a flush. Each leaves dirty whatever does not fit or must wait. */
-void flush_mix(struct batch *batch);
-void flush_voices(struct batch *batch);
-void flush_crossfades(struct batch *batch);
-void flush_feeds(struct batch *batch);
-/* Returns whether the daemon now knows the clip. */
-bool flush_clip(struct batch *batch, struct clip *clip, bool wanted);
-
-/* Fills the outbox, which is empty. Without `whole`, only with loads and feeds, as the game is in mid-frame.
- * Returns whether there may be more to send at once. */
-bool flush(foley *audio, bool whole);

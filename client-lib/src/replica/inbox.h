@@ -1,9 +1,19 @@
-/* Takes in the daemon's replies and events. Nothing in them is trusted. */
+/* Applies the daemon's events about voices and clips to the model. Nothing in them is trusted: an event about
+ * something that this daemon was never sent is ignored. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/replica/backlog.h"
+#include "protocol/wire/unpack.h"
 
-enum { REQUEST_HELLO = 1, REQUEST_PING, FIRST_WAIT_REQUEST };
+/* Reads the fields that this library knows, and passes over any that a later daemon has added. */
+bool inbox_unpack(const struct table *table, const msgpack_object *map, void *args);
+/* Reads an error's code and message into the fault. This cannot fail. */
+void inbox_unpack_error(const msgpack_object *map, struct error_args *error, struct fault *fault);
 
-/* Returns false, with the link's problem set, when the connection is of no more use. */
-bool inbox_handle(foley *audio, const struct rpc *rpc);
+void inbox_take_ended(struct backlog *backlog, const msgpack_object *map);
+void inbox_take_anchor(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
+void inbox_take_played(struct backlog *backlog, const msgpack_object *map);
+void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map);
+/* `method` is the one that failed. */
+void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,
+                      const struct fault *fault);

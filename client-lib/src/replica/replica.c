@@ -1,289 +1,385 @@
 #include "client-lib/src/replica/replica.h"
 
-#include "client-lib/src/api/call.h"
-#include "client-lib/src/model/assets.h"
-#include "client-lib/src/model/events.h"
-#include "client-lib/src/model/loops.h"
-#include "client-lib/src/model/outage.h"
-#include "client-lib/src/model/playhead.h"
-#include "client-lib/src/replica/batch.h"
+#include "client-lib/src/replica/flush.h"
 #include "client-lib/src/replica/inbox.h"
-#include "protocol/base/clock.h"
-#include "protocol/wire/trace.h"
+#include "client-lib/src/replica/watchdog.h"
+#include "protocol/base/text.h"
 
-#include <errno.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
+#include <stdlib.h>
 #include <sys/param.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-/* A restart is usually over within the first second, so until then it is tried often. */
-#define FIRST_RETRY_S 0.005
-#define LAST_RETRY_S 0.25
-#define PING_AFTER_S 0.25
-#define HUNG_AFTER_S 0.75
-#define SWEEP_EVERY_S 0.01
+/* A load that found no free descriptor is tried again after this time. */
 #define LOAD_AGAIN_S 0.05
 
-enum { READ_BYTES = 64 * 1024, READS_AN_UPDATE = 16, SEND_BUFFER_BYTES = 1 << 20 };
+enum { READS_AN_UPDATE = 16 };
+enum { REQUEST_HELLO = 1, REQUEST_PING, FIRST_ASKED_REQUEST };
 
-bool link_init(struct link *link, const char *path)
-{
-    *link = (struct link){
-        .socket = -1, .epoll = epoll_create1(EPOLL_CLOEXEC), .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    reader_init(&link->reader, LIMIT_MESSAGE_BYTES);
-    if (link->epoll < 0 || link->bell < 0)
-        return FAIL(SYSTEM, "cannot make a descriptor to wait on: %s", strerror(errno));
-    fault_set(&link->problem, FAULT_STATE, "foleyd has not answered yet");
-    link->request = FIRST_WAIT_REQUEST;
-    return ((link->zone = msgpack_zone_new(ZONE_BYTES)) || fault_no_memory(api_fault())) &&
-           socket_find(&link->places, path, api_fault());
-}
+struct replica {
+    struct model *model;
+    name_text name;
+    enum link_state state;
+    struct fault problem; /* why the link is not up */
+    struct connection *connection;
+    struct watchdog watchdog;
+    struct loads *loads;
 
-static void close_fds(struct link *link)
-{
-    while (link->fd_count)
-        close(link->fds[--link->fd_count]);
-}
+    /* What the daemon has said of itself. */
+    int level;
+    double clock_shift_s; /* the game's clock less the daemon's */
+    double latency_s;
+    char output_problem[FAULT_MESSAGE_BYTES];
 
-/* A child of fork may hold the socket too, so closing alone would not end the connection. */
-static void close_socket(struct link *link)
+    uint32_t request; /* the id of the last one that replica_ask sent */
+    bool is_answered;
+    struct fault answer;
+
+    struct backlog backlog;
+};
+
+/* How a link was lost. */
+enum loss {
+    LOSS_CLOSED,  /* the daemon closed the socket: it has died, unless it had said that it was ending */
+    LOSS_GIVEN_UP /* the library gave up on it, or could not connect, and `problem` says why */
+};
+
+struct replica *replica_make(struct model *model, const char *path, const char *name, int epoll)
 {
-    if (link->socket >= 0) {
-        epoll_ctl(link->epoll, EPOLL_CTL_DEL, link->socket, NULL);
-        shutdown(link->socket, SHUT_RDWR);
-        close(link->socket);
+    struct replica *replica = calloc(1, sizeof *replica);
+    if (!replica) {
+        fault_no_memory(last_fault());
+        return NULL;
     }
-    link->socket = -1;
-    link->watches_output = false;
-    link->state = LINK_DOWN;
-    close_fds(link);
-    buffer_finish(&link->outbox);
-    reader_finish(&link->reader);
-    reader_init(&link->reader, LIMIT_MESSAGE_BYTES);
+    replica->model = model;
+    replica->request = FIRST_ASKED_REQUEST;
+    text_copy(replica->name, sizeof replica->name, name, strlen(name));
+    fault_set(&replica->problem, FAULT_STATE, "foleyd has not answered yet");
+    replica->connection = connection_make(path, epoll, replica->name, last_fault());
+    replica->loads = loads_make(&model->assets, replica->connection);
+    backlog_init(&replica->backlog, model, replica->loads);
+    if (replica->connection && (replica->loads || fault_no_memory(last_fault())))
+        return replica;
+    replica_free(replica);
+    return NULL;
 }
 
-void link_finish(struct link *link)
+void replica_free(struct replica *replica)
 {
-    close_socket(link);
-    if (link->zone)
-        msgpack_zone_free(link->zone);
-    if (link->epoll >= 0)
-        close(link->epoll);
-    if (link->bell >= 0)
-        close(link->bell);
-}
-
-void link_ring(const struct link *link)
-{
-    eventfd_write(link->bell, 1);
-}
-
-static void note_outage(foley *audio, double since_s, bool died)
-{
-    struct link *link = &audio->link;
-    if (link->in_outage)
+    if (!replica)
         return;
-    link->in_outage = true;
-    link->lost_s = monotonic_s();
-    outage_begin(audio, clock_now(audio) - (audio->clock.manual ? 0 : link->lost_s - since_s), died);
+    backlog_finish(&replica->backlog);
+    loads_free(replica->loads);
+    connection_free(replica->connection);
+    free(replica);
 }
 
-/* The problem has been set, unless the daemon simply went. */
-static void lose(foley *audio, bool died)
+void replica_abandon(const struct replica *replica)
 {
-    struct link *link = &audio->link;
-    bool was_up = link->state == LINK_UP;
+    connection_abandon(replica->connection);
+}
+
+/* ---- The link's transitions ---- */
+
+/* `playing_s` is when a daemon was last known to be playing. */
+static void begin_outage(struct replica *replica, double playing_s, bool has_died)
+{
+    if (replica->model->context.in_outage)
+        return;
+    replica->watchdog.outage_s = monotonic_s();
+    loads_lose_daemon(replica->loads, has_died);
+    backlog_lose_daemon(&replica->backlog);
+    model_lose_daemon(replica->model, replica->watchdog.outage_s - playing_s);
+}
+
+static void go_down(struct replica *replica, enum loss loss)
+{
+    struct watchdog *watchdog = &replica->watchdog;
+    bool was_up = replica_is_up(replica), has_died = loss == LOSS_CLOSED && replica->state != LINK_CLOSING;
     double now_s = monotonic_s();
-    if (!link->problem.code)
-        fault_set(&link->problem, FAULT_SYSTEM, "foleyd has gone away");
-    close_socket(link);
-    note_outage(audio, !was_up ? now_s : died ? link->alive_s : link->heard_s, died && !link->is_closing);
-    link->is_closing = false;
-    /* A daemon that drops each connection soon after it is made is not asked again at once. */
-    bool was_brief = now_s - link->connected_s < 2 * LAST_RETRY_S && link->brief_connections++ > 2;
-    link->brief_connections *= now_s - link->connected_s < 2 * LAST_RETRY_S;
-    double wait_s = MIN(MAX((now_s - link->lost_s - 1) / 4, FIRST_RETRY_S), LAST_RETRY_S);
-    link->retry_s = now_s + (was_brief && was_up ? LAST_RETRY_S : was_up ? 0 : wait_s);
-    link->answered = true;
-    link->answer = link->problem;
+    replica->state = LINK_DOWN;
+    connection_close(replica->connection);
+    if (!replica->problem.code)
+        fault_set(&replica->problem, FAULT_SYSTEM, "foleyd has gone away");
+    begin_outage(replica,
+                 !was_up               ? now_s
+                 : loss == LOSS_CLOSED ? watchdog->alive_s
+                                       : watchdog->heard_s,
+                 has_died);
+    watchdog_plan_retry(watchdog, was_up, now_s);
+    replica->is_answered = true;
+    replica->answer = replica->problem;
     if (was_up)
-        events_post(&audio->events, (struct queued_event){.type = FOLEY_EVENT_DISCONNECTED},
-                    link->problem.message);
+        events_post(replica->model->context.events, (struct queued_event){.type = FOLEY_EVENT_DISCONNECTED},
+                    replica->problem.message);
 }
 
-static void write_out(foley *audio)
+static void write_outbox(struct replica *replica)
 {
-    struct link *link = &audio->link;
-    struct buffer *outbox = &link->outbox;
-    if (outbox->failed) {
-        /* What was dirty has been lost, and a new connection makes it all dirty again. */
-        fault_no_memory(&link->problem);
-        lose(audio, false);
-        return;
-    }
-    if (!buffer_size(outbox))
-        return;
-    if (audio->tracing && !link->watches_output)
-        trace_messages(audio->name, "->", outbox->data + outbox->start, buffer_size(outbox));
-    ssize_t sent = socket_send(link->socket, outbox->data + outbox->start, buffer_size(outbox), link->fds,
-                               (size_t)link->fd_count);
-    /* When the daemon has gone, the next read finds its last words and then the end. */
-    if (sent > 0) {
-        close_fds(link);
-        buffer_consume(outbox, (size_t)sent);
-        if (link->watches_output)
-            link->pinged_s = 0;
-    }
-    if (link->watches_output != (buffer_size(outbox) > 0)) {
-        link->watches_output = !link->watches_output;
-        struct epoll_event event = {.events = EPOLLIN | (link->watches_output ? EPOLLOUT : 0)};
-        epoll_ctl(link->epoll, EPOLL_CTL_MOD, link->socket, &event);
+    enum write_result result = connection_write(replica->connection);
+    if (result == WRITE_RESUMED)
+        replica->watchdog.pinged_s = 0;
+    /* Part of the backlog has been lost with the outbox. A new connection makes everything owed again. */
+    if (result == WRITE_NO_MEMORY) {
+        fault_no_memory(&replica->problem);
+        go_down(replica, LOSS_GIVEN_UP);
     }
 }
 
-bool link_request(foley *audio, uint32_t id, enum method method, const struct table *table, const void *args)
+/* Does nothing while an earlier message is still being written. */
+static void send_request(struct replica *replica, uint32_t id, enum method method, const struct table *table,
+                         const void *args)
 {
-    struct buffer *outbox = &audio->link.outbox;
+    struct buffer *outbox = connection_outbox(replica->connection);
     if (buffer_size(outbox))
-        return false;
+        return;
     pack_request(outbox, id, method_words[method]);
     table ? pack_record(outbox, table, args) : pack_map(outbox, 0);
-    write_out(audio);
+    write_outbox(replica);
+}
+
+static void say_hello(struct replica *replica, double now_s)
+{
+    if (!connection_open(replica->connection, &replica->problem)) {
+        go_down(replica, LOSS_GIVEN_UP);
+        return;
+    }
+    replica->state = LINK_HELLO_SENT;
+    watchdog_note_connected(&replica->watchdog, now_s);
+    struct hello_args hello = {
+        .present = ALL_FIELDS(HELLO), .level = PROTOCOL_LEVEL, .events = true, .anchors = true};
+    memcpy(hello.name, replica->name, sizeof hello.name);
+    send_request(replica, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);
+}
+
+static void note_output(struct replica *replica, const struct clock_args *clock)
+{
+    replica->latency_s = clock->latency;
+    text_copy(replica->output_problem, sizeof replica->output_problem, clock->problem.data,
+              clock->problem.size);
+}
+
+static double clock_offset_s(const struct clock_args *clock, bool is_manual)
+{
+    return clock->clock - (is_manual ? 0 : clock->monotonic);
+}
+
+static bool go_up(struct replica *replica, const msgpack_object *reply)
+{
+    struct model *model = replica->model;
+    struct welcome_args welcome;
+    struct clock_args clock;
+    if (!inbox_unpack(&welcome_table, reply, &welcome) || !inbox_unpack(&clock_table, reply, &clock))
+        return fault_set(&replica->problem, FAULT_PROTOCOL, "what listens at the socket is not foleyd");
+    replica->state = LINK_UP;
+    replica->problem = (struct fault){0};
+    replica->level = welcome.level;
+    note_output(replica, &clock);
+    bool was_in_outage = model->context.in_outage;
+    struct daemon_traits traits = {
+        .level = welcome.level, .rate = welcome.rate, .block_frames = welcome.block};
+    replica->clock_shift_s =
+        model_gain_daemon(model, traits, welcome.manual, clock_offset_s(&clock, welcome.manual));
+    if (was_in_outage)
+        backlog_begin_restore(&replica->backlog);
+    replica->backlog.is_due = true;
+    events_post(model->context.events, (struct queued_event){.type = FOLEY_EVENT_CONNECTED}, NULL);
     return true;
 }
 
-static void connect_now(foley *audio, double now_s)
+/* ---- Messages from the daemon ---- */
+
+static void take_clock(struct replica *replica, const msgpack_object *map)
 {
-    struct link *link = &audio->link;
-    link->socket = socket_connect_any(&link->places, &link->problem);
-    if (link->socket < 0 ||
-        epoll_ctl(link->epoll, EPOLL_CTL_ADD, link->socket, &(struct epoll_event){.events = EPOLLIN}) != 0) {
-        lose(audio, false);
+    struct game_clock *game_clock = &replica->model->context.clock;
+    struct clock_args clock;
+    if (!inbox_unpack(&clock_table, map, &clock))
         return;
-    }
-    setsockopt(link->socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
-    link->state = LINK_GREETING;
-    link->connected_s = link->heard_s = link->alive_s = now_s;
-    link->pinged_s = 0;
-    struct hello_args hello = {BIT(HELLO_FIELD_COUNT) - 1, "", PROTOCOL_LEVEL, true, true};
-    memcpy(hello.name, audio->name, sizeof hello.name);
-    link_request(audio, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);
+    game_clock->offset_s = clock_offset_s(&clock, game_clock->is_manual) + replica->clock_shift_s;
+    note_output(replica, &clock);
 }
 
-static bool handle_messages(foley *audio)
+static bool take_reply(struct replica *replica, const struct rpc *rpc)
 {
-    struct link *link = &audio->link;
-    struct rpc rpc;
-    enum read_result result;
-    while ((result = reader_next(&link->reader, link->zone, &rpc, &link->problem)) == READ_MESSAGE) {
-        if (audio->tracing)
-            trace_messages(audio->name, "<-", link->reader.bytes.data + link->reader.bytes.start, rpc.size);
-        bool useful = inbox_handle(audio, &rpc);
-        reader_done(&link->reader, link->zone, &rpc);
-        if (!useful)
-            return false;
+    struct error_args error;
+    if (replica->state == LINK_HELLO_SENT) {
+        if (rpc->error)
+            inbox_unpack_error(rpc->error, &error, &replica->problem);
+        return !rpc->error && go_up(replica, rpc->args);
     }
-    return result == READ_MORE;
+    if (!rpc->error)
+        take_clock(replica, rpc->args);
+    if (rpc->id == replica->request) {
+        replica->is_answered = true;
+        replica->answer = (struct fault){0};
+        if (rpc->error)
+            inbox_unpack_error(rpc->error, &error, &replica->answer);
+    }
+    return true;
 }
 
-static void read_in(foley *audio, double now_s)
+static void take_error(struct replica *replica, const msgpack_object *map)
 {
-    struct link *link = &audio->link;
-    struct buffer *bytes = &link->reader.bytes;
+    struct error_args error;
+    struct fault fault;
+    inbox_unpack_error(map, &error, &fault);
+    int method = choice_find(method_words, error.method.data, error.method.size);
+    /* An error that belongs to no method says why the daemon is about to close the connection. */
+    if (method < 0 || method == METHOD_hello)
+        replica->problem = fault;
+    else
+        inbox_take_error(&replica->backlog, (enum method)method, &error, &fault);
+}
+
+static bool take_message(void *user, const struct rpc *rpc)
+{
+    struct replica *replica = user;
+    if (rpc->kind == RPC_REPLY)
+        return take_reply(replica, rpc);
+    int event = choice_find(event_words, rpc->method.data, rpc->method.size);
+    if (event == EVENT_error)
+        take_error(replica, rpc->args);
+    else if (!replica_is_up(replica))
+        return true;
+    else if (event == EVENT_ended)
+        inbox_take_ended(&replica->backlog, rpc->args);
+    else if (event == EVENT_anchor)
+        inbox_take_anchor(&replica->backlog, rpc->args, replica->clock_shift_s);
+    else if (event == EVENT_played)
+        inbox_take_played(&replica->backlog, rpc->args);
+    else if (event == EVENT_loaded)
+        inbox_take_loaded(&replica->backlog, rpc->args);
+    else if (event == EVENT_clock)
+        take_clock(replica, rpc->args);
+    else if (event == EVENT_closing)
+        replica->state = LINK_CLOSING;
+    return true;
+}
+
+static void read_socket(struct replica *replica, double now_s)
+{
     for (int reads = 0; reads < READS_AN_UPDATE; reads++) {
-        if (!buffer_reserve(bytes, READ_BYTES) && !fault_no_memory(&link->problem)) {
-            lose(audio, false);
+        enum receive_result result =
+            connection_receive(replica->connection, take_message, replica, &replica->problem);
+        if (result == RECEIVED_END || result == RECEIVE_FAILED) {
+            go_down(replica, result == RECEIVED_END ? LOSS_CLOSED : LOSS_GIVEN_UP);
             return;
         }
-        ssize_t size = recv(link->socket, bytes->data + bytes->end, READ_BYTES, MSG_DONTWAIT);
-        if (size < 0 && (errno == EAGAIN || errno == EINTR))
+        if (result == RECEIVED_NOTHING)
             break;
-        bytes->end += size > 0 ? (size_t)size : 0;
-        if (size <= 0 || !handle_messages(audio)) {
-            lose(audio, size <= 0);
-            return;
-        }
-        link->heard_s = now_s;
-        link->pinged_s = 0;
-        if (size < READ_BYTES && !link->is_closing)
+        replica->watchdog.heard_s = now_s;
+        replica->watchdog.pinged_s = 0;
+        /* After `closing`, one more read may find the end of the stream, and save the game a frame. */
+        if (result == RECEIVED_ALL && replica->state != LINK_CLOSING)
             break;
     }
-    link->alive_s = now_s;
+    replica->watchdog.alive_s = now_s;
 }
 
-/* An idle client lets the daemon sleep, and a manual clock may take as long as it likes. */
-static bool needs_pings(const foley *audio)
+/* ---- One turn ---- */
+
+/* A game with no voices lets the daemon sleep, and a daemon on the manual clock may take as long as it likes.
+ */
+static double next_ping_s(const struct replica *replica)
 {
-    return audio->link.state == LINK_UP && audio->voice_count && !audio->clock.manual;
+    bool needs_pings = replica->model->voices.count && !replica->model->context.clock.is_manual;
+    return needs_pings ? watchdog_next_ping_s(&replica->watchdog) : (double)INFINITY;
 }
 
-static void watch_for_hang(foley *audio, double now_s)
+static void watch_for_hang(struct replica *replica, double now_s)
 {
-    struct link *link = &audio->link;
-    bool unanswered = link->state == LINK_GREETING
-                          ? now_s - link->connected_s > HUNG_AFTER_S
-                          : link->pinged_s > 0 && now_s - link->pinged_s > HUNG_AFTER_S;
-    if (unanswered)
-        fault_set(&link->problem, FAULT_TIMEOUT, "foleyd does not answer");
-    if (unanswered && link->state == LINK_UP) {
-        lose(audio, false);
-    } else if (unanswered) {
-        note_outage(audio, link->connected_s, false); /* the greeting stands until it wakes or dies */
-    } else if (needs_pings(audio) && link->pinged_s == 0 && now_s - link->heard_s >= PING_AFTER_S) {
-        link->pinged_s = now_s;
-        link_request(audio, REQUEST_PING, METHOD_clock, NULL, NULL);
+    struct watchdog *watchdog = &replica->watchdog;
+    bool is_up = replica_is_up(replica);
+    if (now_s > (is_up ? watchdog_ping_deadline_s(watchdog) : watchdog_hello_deadline_s(watchdog))) {
+        fault_set(&replica->problem, FAULT_TIMEOUT, "foleyd does not answer");
+        /* An unanswered `hello` is left standing, until the daemon wakes or dies. */
+        is_up ? go_down(replica, LOSS_GIVEN_UP) : begin_outage(replica, watchdog->connected_s, false);
+    } else if (is_up && now_s >= next_ping_s(replica)) {
+        watchdog->pinged_s = now_s;
+        send_request(replica, REQUEST_PING, METHOD_clock, NULL, NULL);
     }
 }
 
-void link_receive(foley *audio)
+void replica_receive(struct replica *replica, double now_s)
 {
-    struct link *link = &audio->link;
-    double now_s = monotonic_s();
-    assets_pass_time(audio, now_s);
-    if (link->state != LINK_DOWN)
-        read_in(audio, now_s);
-    if (link->state != LINK_DOWN)
-        watch_for_hang(audio, now_s);
-    if (link->state == LINK_DOWN && monotonic_s() >= link->retry_s)
-        connect_now(audio, now_s);
-    if (link->in_outage && (now_s - link->swept_s >= SWEEP_EVERY_S || audio->clock.manual)) {
-        link->swept_s = now_s;
-        outage_pass_time(audio);
-    }
+    loads_pass_time(replica->loads, now_s);
+    if (list_is_empty(&replica->backlog.clips) && list_is_empty(&replica->backlog.voices))
+        loads_clear_problem(replica->loads);
+    if (replica->state != LINK_DOWN)
+        read_socket(replica, now_s);
+    if (replica->state != LINK_DOWN)
+        watch_for_hang(replica, now_s);
+    if (replica->state == LINK_DOWN && monotonic_s() >= replica->watchdog.retry_s)
+        say_hello(replica, now_s);
 }
 
-void link_send(foley *audio, bool whole)
+bool replica_send(struct replica *replica, bool frame_is_over)
 {
-    struct link *link = &audio->link;
-    if (link->state != LINK_DOWN)
-        write_out(audio);
-    /* In mid-frame, the game may be about to use the room itself. */
-    bool is_between_frames = whole || audio->changed_s == 0;
-    audio->owes |= (link->state == LINK_UP && is_between_frames && loops_resume(audio)) || whole;
-    while (link->state == LINK_UP && !buffer_size(&link->outbox)) {
-        bool more = flush(audio, audio->owes);
-        write_out(audio);
-        if (!more)
-            break;
+    struct buffer *outbox = connection_outbox(replica->connection);
+    if (replica->state != LINK_DOWN)
+        write_outbox(replica);
+    replica->backlog.is_due |= frame_is_over;
+    bool has_sent_changes = false, has_more = true;
+    while (has_more && replica_is_up(replica) && !buffer_size(outbox)) {
+        has_sent_changes |= replica->backlog.is_due;
+        has_more = flush(&replica->backlog, outbox, replica->level, replica->clock_shift_s);
+        write_outbox(replica);
     }
-    if (whole)
-        audio->changed_s = 0;
+    return has_sent_changes;
 }
 
-double link_deadline_s(const foley *audio)
+double replica_deadline_s(const struct replica *replica)
 {
-    const struct link *link = &audio->link;
-    double deadline_s =
-        link->in_outage && audio->voice_count ? link->swept_s + SWEEP_EVERY_S : (double)INFINITY;
-    if (link->state == LINK_DOWN)
-        return MIN(deadline_s, link->retry_s);
-    if (link->state == LINK_GREETING)
-        return link->in_outage ? deadline_s : link->connected_s + HUNG_AFTER_S;
-    if (audio->load_problem.code)
+    const struct watchdog *watchdog = &replica->watchdog;
+    if (replica->state == LINK_DOWN)
+        return watchdog->retry_s;
+    if (replica->state == LINK_HELLO_SENT)
+        return replica->model->context.in_outage ? (double)INFINITY : watchdog_hello_deadline_s(watchdog);
+    if (loads_problem(replica->loads)->code)
         return monotonic_s() + LOAD_AGAIN_S;
-    if (link->pinged_s > 0)
-        return link->pinged_s + HUNG_AFTER_S;
-    return needs_pings(audio) ? link->heard_s + PING_AFTER_S : monotonic_s() + loops_timeout_s(audio);
+    return MIN(watchdog_ping_deadline_s(watchdog), next_ping_s(replica));
+}
+
+/* ---- Questions and requests ---- */
+
+enum link_state replica_state(const struct replica *replica)
+{
+    return replica->state;
+}
+
+const struct backlog *replica_backlog(const struct replica *replica)
+{
+    return &replica->backlog;
+}
+
+bool replica_has_sent_all(const struct replica *replica)
+{
+    return replica_is_up(replica) && !replica->backlog.is_due && list_is_empty(&replica->backlog.clips) &&
+           !buffer_size(connection_outbox(replica->connection));
+}
+
+double replica_latency_s(const struct replica *replica)
+{
+    return replica->latency_s;
+}
+
+const char *replica_obstacle(const struct replica *replica)
+{
+    return replica_is_up(replica) ? loads_problem(replica->loads)->message : replica->problem.message;
+}
+
+const char *replica_problem(const struct replica *replica)
+{
+    return replica_is_up(replica) && *replica->output_problem ? replica->output_problem
+                                                              : replica_obstacle(replica);
+}
+
+void replica_ask(struct replica *replica, enum method method, const struct table *table, const void *args)
+{
+    replica->request = MAX(replica->request + 1, FIRST_ASKED_REQUEST);
+    replica->is_answered = false;
+    send_request(replica, replica->request, method, table, args);
+}
+
+const struct fault *replica_answer(const struct replica *replica)
+{
+    return replica->is_answered ? &replica->answer : NULL;
 }

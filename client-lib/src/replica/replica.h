@@ -1,21 +1,52 @@
-/* The socket: connecting, greeting, reading, writing, and noticing that the daemon has died or hung. Nothing
- * here waits. */
+/* A replica keeps one daemon in step with the model. It connects, sends what the daemon is owed, applies the
+ * daemon's events to the model, and notices when the daemon has died or hung. Nothing here waits. Under the
+ * library's lock. */
 #pragma once
 
-#include "client-lib/src/api/instance.h"
+#include "client-lib/src/replica/backlog.h"
 
-bool link_init(struct link *link, const char *path);
-void link_finish(struct link *link);
+/* Any state can fall back to LINK_DOWN. Otherwise the link goes down this list. */
+enum link_state {
+    LINK_DOWN,
+    LINK_HELLO_SENT,
+    LINK_UP,
+    LINK_CLOSING, /* it is still up, but the daemon has said that it is ending in good order */
+};
 
-/* Wakes the library's thread. */
-void link_ring(const struct link *link);
+/* `path` is as in foley_options, `name` is the game's, and `epoll` is made ready whenever the socket needs
+ * attention. */
+struct replica *replica_make(struct model *model, const char *path, const char *name, int epoll);
+/* Takes NULL. */
+void replica_free(struct replica *replica);
+/* For a child of fork: closes its copy of the socket, and touches nothing else. */
+void replica_abandon(const struct replica *replica);
 
-/* Connects if it is time to, and takes in all that the daemon has sent. */
-void link_receive(foley *audio);
-/* Flushes and writes as much as the socket takes. */
-void link_send(foley *audio, bool whole);
-/* Sends a request, if nothing else is waiting to be written. */
-bool link_request(foley *audio, uint32_t id, enum method method, const struct table *table, const void *args);
+/* Takes in all that the daemon has sent, and connects if it is time to. `now_s` is on CLOCK_MONOTONIC. */
+void replica_receive(struct replica *replica, double now_s);
+/* Writes as much as the socket takes. Until `frame_is_over`, the game's changes are held back, so that those
+ * of one frame are heard together. Returns whether it has sent any of those changes. */
+bool replica_send(struct replica *replica, bool frame_is_over);
+/* When replica_receive or replica_send has work though nothing is readable, on CLOCK_MONOTONIC. */
+double replica_deadline_s(const struct replica *replica);
 
-/* When link_receive has something to do though nothing is readable, on CLOCK_MONOTONIC. */
-double link_deadline_s(const foley *audio);
+enum link_state replica_state(const struct replica *replica);
+const struct backlog *replica_backlog(const struct replica *replica);
+/* Whether the link is up and the daemon is owed nothing. */
+bool replica_has_sent_all(const struct replica *replica);
+/* Seconds from the mix clock to the speaker. */
+double replica_latency_s(const struct replica *replica);
+/* Why nothing can be sent or loaded now, or "". */
+const char *replica_obstacle(const struct replica *replica);
+/* Why the game's sound is not being heard, or "". */
+const char *replica_problem(const struct replica *replica);
+
+/* Sends a request. Only one may be unanswered, and replica_has_sent_all must hold. `table` may be NULL. */
+void replica_ask(struct replica *replica, enum method method, const struct table *table, const void *args);
+/* NULL until the request is answered. Then the fault's code is FAULT_NONE, or the fault is the daemon's error
+ * or the reason that the connection was lost. */
+const struct fault *replica_answer(const struct replica *replica);
+
+static inline bool replica_is_up(const struct replica *replica)
+{
+    return replica_state(replica) >= LINK_UP;
+}

@@ -1,46 +1,53 @@
-/* Writes what is dirty of the channels, the mix state, the listener, the reverb and the curves. */
-#include "client-lib/src/replica/batch.h"
+#include "client-lib/src/replica/send_mix.h"
 
-/* A fade goes as two messages: its start with no fade, then its target. */
-static void flush_channel(struct batch *batch, struct channel *channel)
+/* A fade goes as two messages: one sets the value from which it starts, and the next fades to its target. */
+static void send_channel(struct batch *batch, struct channel *channel, uint64_t fields)
 {
     struct channel_args args = channel->args;
     uint64_t fading = 0;
-    for (int i = 0; i < CHANNEL_FADES; i++)
-        if ((channel->dirty & BIT(i)) && batch_fade_is_on(batch, &channel->fades[i])) {
-            *(float *)field_in(&channel_table.fields[i], &args) = channel->fades[i].from;
-            fading |= BIT(i);
+    for (uint64_t candidates = fields & CHANNEL_FADING; candidates;) {
+        int field = mask_take(&candidates);
+        struct fade *fade = &channel->fades[channel_fade_index(field)];
+        if (batch_includes_fade(batch, fade)) {
+            table_set_float(&channel_table, &args, field, fade->from);
+            fading |= BIT(field);
         }
-    if (channel->dirty)
-        batch_record(batch, METHOD_channel, &channel_table, &args, channel->dirty | BIT(CHANNEL_channel));
-    for (args = channel->args; fading;) {
-        int i = mask_take(&fading);
-        args.fade = channel->fades[i].length_s;
-        args.fade_at = batch_daemon_time(batch, channel->fades[i].start_s);
-        batch_record(batch, METHOD_channel, &channel_table, &args,
-                     BIT(i) | BIT(CHANNEL_channel) | BIT(CHANNEL_fade) | BIT(CHANNEL_fade_at));
     }
-    if (channel->limit_dirty)
-        batch_record(batch, METHOD_limit, &limit_table, &channel->limit, channel->limit.present);
-    channel->dirty = 0;
-    channel->limit_dirty = false;
+    batch_add(batch, METHOD_channel, &channel_table, &args, fields | BIT(CHANNEL_channel));
+    for (args = channel->args; fading;) {
+        int field = mask_take(&fading);
+        const struct fade *fade = &channel->fades[channel_fade_index(field)];
+        args.fade = fade->length_s;
+        args.fade_at = batch_daemon_time(batch, fade->start_s);
+        batch_add(batch, METHOD_channel, &channel_table, &args,
+                  BIT(field) | BIT(CHANNEL_channel) | BIT(CHANNEL_fade) | BIT(CHANNEL_fade_at));
+    }
 }
 
-static void flush_channels(struct batch *batch, struct mix *mix)
+static void send_channels(struct batch *batch, struct mix *mix, struct mix_backlog *owed)
 {
     /* Channels that change parent leave the old one first, or two that swap places would form a ring. */
-    for (uint64_t dirty = batch->audio->restoring ? 0 : mix->dirty_channels; dirty;) {
-        struct channel_args loose = {.channel = mask_take(&dirty), .parent = -1};
-        if (mix->channels[loose.channel].dirty & BIT(CHANNEL_parent))
-            batch_record(batch, METHOD_channel, &channel_table, &loose,
-                         BIT(CHANNEL_channel) | BIT(CHANNEL_parent));
+    for (uint64_t channels = batch->backlog->is_restoring ? 0 : owed->channels; channels;) {
+        struct channel_args detached = {.channel = mask_take(&channels), .parent = -1};
+        if (owed->channel_fields[detached.channel] & BIT(CHANNEL_parent))
+            batch_add(batch, METHOD_channel, &channel_table, &detached,
+                      BIT(CHANNEL_channel) | BIT(CHANNEL_parent));
     }
-    while (mix->dirty_channels)
-        flush_channel(batch, &mix->channels[mask_take(&mix->dirty_channels)]);
+    while (owed->channels) {
+        int number = mask_take(&owed->channels);
+        send_channel(batch, &mix->channels[number], owed->channel_fields[number]);
+        owed->channel_fields[number] = 0;
+    }
+    while (owed->channel_limits) {
+        const struct limit_args *limit = &mix->channels[mask_take(&owed->channel_limits)].limit;
+        batch_add(batch, METHOD_limit, &limit_table, limit, limit->present);
+    }
 }
 
-static void pack_gains(struct batch *batch, const struct mix *mix, bool targets,
-                       const struct state_args *args)
+enum fade_end { FADE_START, FADE_TARGET };
+
+static void send_factors(struct batch *batch, const struct mix *mix, enum fade_end end,
+                         const struct state_args *args)
 {
     struct buffer *out = batch_entry(batch, METHOD_state);
     pack_map(out, mask_count(args->present) + 1);
@@ -48,7 +55,7 @@ static void pack_gains(struct batch *batch, const struct mix *mix, bool targets,
     pack_string(out, "gains");
     size_t opened = pack_open_array(out), count = 0;
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
-        float factor = targets ? mix->gains[number].to : mix->gains[number].from;
+        float factor = end == FADE_TARGET ? mix->gains[number].to : mix->gains[number].from;
         if (factor == 1)
             continue;
         pack_array(out, 2);
@@ -59,84 +66,60 @@ static void pack_gains(struct batch *batch, const struct mix *mix, bool targets,
     pack_close(out, opened, count);
 }
 
-static void flush_gains(struct batch *batch, struct mix *mix)
+static void send_gains(struct batch *batch, struct mix *mix)
 {
     struct state_args args = {0};
-    bool fades = false;
+    bool is_fading = false;
     for (int number = 0; number < LIMIT_CHANNELS; number++)
-        fades = batch_fade_is_on(batch, &mix->gains[number]);
-    if (fades) {
-        pack_gains(batch, mix, false, &args);
+        is_fading = batch_includes_fade(batch, &mix->gains[number]);
+    if (is_fading) {
+        send_factors(batch, mix, FADE_START, &args);
         PUT(&args, STATE, fade, mix->gains[0].length_s);
         PUT(&args, STATE, fade_at, batch_daemon_time(batch, mix->gains[0].start_s));
     }
-    pack_gains(batch, mix, true, &args);
+    send_factors(batch, mix, FADE_TARGET, &args);
 }
 
 /* Rules that have gone are removed first, so that the daemon never has too many. */
-static void flush_ducks(struct batch *batch, struct mix *mix)
+static void send_ducks(struct batch *batch, const struct mix *mix, struct mix_backlog *owed)
 {
-    for (struct duck_args *sent = mix->sent_ducks; sent < mix->sent_ducks + LIMIT_DUCKS; sent++) {
-        const struct duck_args *rule = &mix->ducks[sent - mix->sent_ducks];
-        sent->gain = 1;
-        if (sent->present && !(rule->present && rule->channel == sent->channel && rule->by == sent->by))
-            batch_record(batch, METHOD_duck, &duck_table, sent, sent->present);
+    for (int i = 0; i < LIMIT_DUCKS; i++) {
+        const struct duck_args *rule = &mix->ducks[i];
+        struct duck_args *known = &owed->known_ducks[i];
+        known->gain = 1;
+        if (known->present && !(rule->present && rule->channel == known->channel && rule->by == known->by))
+            batch_add(batch, METHOD_duck, &duck_table, known, known->present);
     }
     for (const struct duck_args *rule = mix->ducks; rule < mix->ducks + LIMIT_DUCKS; rule++)
         if (rule->present)
-            batch_record(batch, METHOD_duck, &duck_table, rule, rule->present);
-    memcpy(mix->sent_ducks, mix->ducks, sizeof mix->ducks);
+            batch_add(batch, METHOD_duck, &duck_table, rule, rule->present);
+    memcpy(owed->known_ducks, mix->ducks, sizeof mix->ducks);
 }
 
-static bool flush_curves(struct batch *batch)
+void send_mix(struct batch *batch)
 {
-    LIST_EACH (link, &batch->audio->curves) {
-        struct curve *curve = CONTAINER(link, struct curve, link);
-        if (!curve->dirty)
-            continue;
-        if (batch_is_full(batch))
-            return false;
-        struct buffer *out = batch_entry(batch, METHOD_curve);
-        pack_map(out, 2);
-        pack_string(out, "curve");
-        pack_id(out, curve->object.id);
-        pack_string(out, "points");
-        pack_array(out, curve->count);
-        for (size_t i = 0; i < curve->count; i++) {
-            pack_array(out, 2);
-            pack_float(out, curve->points[i].distance);
-            pack_float(out, curve->points[i].gain);
-        }
-        curve->dirty = false;
-        curve->known = true;
-    }
-    return true;
-}
-
-void flush_mix(struct batch *batch)
-{
-    struct mix *mix = &batch->audio->mix;
+    struct model *model = batch->backlog->model;
+    struct mix *mix = &model->mix;
+    struct mix_backlog *owed = &batch->backlog->mix;
     if (batch_is_full(batch))
         return;
-    flush_channels(batch, mix);
-    /* With no voices, a moving listener would wake a resting daemon for nothing. */
-    unsigned dirt = mix->dirty & (batch->audio->voice_count ? ~0U : ~(unsigned)MIX_LISTENER);
-    if (dirt & MIX_LISTENER) {
-        batch_record(batch, METHOD_listener, &listener_table, &mix->listener, mix->listener_dirty);
-        mix->listener_dirty = 0;
+    send_channels(batch, mix, owed);
+    /* With no voices, a moving listener would wake an idle daemon for nothing, so it waits. */
+    uint64_t parts = owed->parts & (model->voices.count ? UINT64_MAX : ~BIT(MIX_LISTENER));
+    owed->parts &= ~parts;
+    if (parts & BIT(MIX_LISTENER)) {
+        batch_add(batch, METHOD_listener, &listener_table, &mix->listener, owed->listener);
+        owed->listener = 0;
     }
-    if (dirt & MIX_PAUSE)
-        batch_record(batch, METHOD_state, &state_table, &(struct state_args){.paused = mix->paused},
-                     BIT(STATE_paused));
-    if (dirt & MIX_GAINS)
-        flush_gains(batch, mix);
-    if (dirt & MIX_DUCKS)
-        flush_ducks(batch, mix);
-    if (dirt & MIX_REVERB)
-        batch_record(batch, METHOD_reverb, &reverb_table, &mix->reverb, mix->reverb.present);
-    if (dirt & MIX_HRTF)
-        batch_record(batch, METHOD_hrtf, &wish_table, &mix->hrtf, mix->hrtf.present);
-    if ((dirt & MIX_CURVES) && !flush_curves(batch))
-        dirt &= ~(unsigned)MIX_CURVES;
-    mix->dirty &= ~dirt;
+    if (parts & BIT(MIX_PAUSE))
+        batch_add(batch, METHOD_state, &state_table, &(struct state_args){.paused = mix->is_paused},
+                  BIT(STATE_paused));
+    if (parts & BIT(MIX_GAINS))
+        send_gains(batch, mix);
+    if (parts & BIT(MIX_DUCKS))
+        send_ducks(batch, mix, owed);
+    if (parts & BIT(MIX_REVERB))
+        batch_add(batch, METHOD_reverb, &reverb_table, &mix->reverb, mix->reverb.present);
+    if (parts & BIT(MIX_HRTF))
+        batch_add(batch, METHOD_hrtf, &wish_table, &mix->hrtf, mix->hrtf.present);
 }

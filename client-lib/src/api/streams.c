@@ -1,0 +1,110 @@
+/* The public functions that start streams and feed them. */
+#include "client-lib/src/model/streams.h"
+#include "client-lib/src/api/call.h"
+#include "client-lib/src/api/callbacks.h"
+#include "client-lib/src/api/data.h"
+
+/* A stream's sound may be NULL, for the defaults. */
+static struct model *enter_with_sound(foley *audio, foley_sound *sound, const foley_sound *theirs)
+{
+    *sound = (foley_sound)FOLEY_SOUND_INIT;
+    return !theirs || sized_read(sound, sizeof *sound, theirs, "sound") ? call_enter(audio) : NULL;
+}
+
+foley_voice foley_stream(foley *audio, const foley_sound *theirs, const foley_data *data)
+{
+    foley_sound sound;
+    struct model *model = enter_with_sound(audio, &sound, theirs);
+    if (!model)
+        return (foley_voice){0};
+    struct asset *asset = data_make_asset(audio, &model->assets, data);
+    foley_voice voice = {asset ? stream_start_file(&model->voices, &sound, asset) : 0};
+    call_leave_changed(audio, true);
+    return voice;
+}
+
+foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char *path)
+{
+    foley_data data = FOLEY_DATA_INIT;
+    data.path = path;
+    return foley_stream(audio, sound, &data);
+}
+
+static foley_voice stream_fed(foley *audio, const foley_sound *theirs, int rate, int channels, double queue_s,
+                              struct generator *generator)
+{
+    foley_sound sound;
+    struct model *model = enter_with_sound(audio, &sound, theirs);
+    if (!model)
+        return (foley_voice){0};
+    foley_voice voice = {stream_start_fed(&model->voices, &sound, rate, channels, queue_s, generator)};
+    call_leave_changed(audio, true);
+    return voice;
+}
+
+foley_voice foley_stream_pcm(foley *audio, const foley_sound *sound, int rate, int channels, double queue)
+{
+    return stream_fed(audio, sound, rate, channels, queue, NULL);
+}
+
+foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const foley_generator *theirs)
+{
+    struct generator *generator = callbacks_make_generator(theirs);
+    if (!generator)
+        return (foley_voice){0};
+    const foley_generator *given = &generator->given;
+    foley_voice voice =
+        stream_fed(audio, sound, given->rate, given->channels, (double)given->seconds, generator);
+    if (!voice.id)
+        callbacks_discard_generator(generator);
+    return voice;
+}
+
+/* A voice that has ended is no error, and has no feed. */
+static bool find_feed(const struct model *model, foley_voice handle, struct feed **feed)
+{
+    const struct voice *voice = voices_find(&model->voices, handle.id);
+    *feed = voice ? voice->feed : NULL;
+    return !voice || voice->feed || FAIL(INVALID, "stream: it is not a fed stream");
+}
+
+size_t foley_stream_room(foley *audio, foley_voice stream)
+{
+    const struct model *model = call_enter(audio);
+    if (!model)
+        return 0;
+    struct feed *feed;
+    find_feed(model, stream, &feed);
+    size_t room = feed ? feed_room(feed) : 0;
+    call_leave(audio, true);
+    return room;
+}
+
+size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, size_t frames,
+                         foley_format format)
+{
+    if (frames && !samples)
+        return FAIL(INVALID, "samples: it is NULL");
+    if (format != FOLEY_S16 && format != FOLEY_F32)
+        return FAIL(INVALID, "format: PCM is FOLEY_S16 or FOLEY_F32");
+    const struct model *model = call_enter(audio);
+    if (!model)
+        return 0;
+    struct feed *feed;
+    find_feed(model, stream, &feed);
+    size_t taken = feed && !feed->is_ended ? feed_push(feed, samples, frames, format) : 0;
+    call_leave_changed(audio, true);
+    return taken;
+}
+
+foley_result foley_stream_end(foley *audio, foley_voice stream)
+{
+    const struct model *model = call_enter(audio);
+    if (!model)
+        return foley_last_result();
+    struct feed *feed;
+    bool succeeded = find_feed(model, stream, &feed);
+    if (feed)
+        feed->is_ended = true;
+    return call_leave_changed(audio, succeeded);
+}

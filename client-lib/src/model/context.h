@@ -1,0 +1,23 @@
+/* The few services that every part of the model uses. Under the library's lock. */
+#pragma once
+
+#include "client-lib/src/model/events.h"
+#include "client-lib/src/model/game_clock.h"
+#include "client-lib/src/model/generators.h"
+#include "client-lib/src/model/objects.h"
+
+/* What the model must know about the daemon that answered last. All zero until one has. */
+struct daemon_traits {
+    int level; /* of the protocol */
+    int rate, block_frames;
+};
+
+struct context {
+    struct objects objects;
+    struct game_clock clock;
+    struct events *events;
+    struct generators generators;
+    struct daemon_traits daemon;
+    /* An outage is a time when the daemon is known to be absent. Waiting for the first answer is not one. */
+    bool in_outage;
+};

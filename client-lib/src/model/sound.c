@@ -1,0 +1,59 @@
+#include "client-lib/src/model/sound.h"
+
+/* Each row of SOUND_FIELDS is read from the member of foley_sound that has its name, in the way that its
+ * type calls for. So a new row needs no code here. */
+#define READ_NUMBER(name)          \
+    if (sound->name != args->name) \
+        PUT(args, VOICE, name, sound->name);
+#define READ_VEC3(name)                                \
+    if (!vec3_equal(vec3_of(sound->name), args->name)) \
+        PUT(args, VOICE, name, vec3_of(sound->name));
+#define READ_FLOAT READ_NUMBER
+#define READ_TIME READ_NUMBER
+#define READ_INT READ_NUMBER
+#define READ_COUNT READ_NUMBER
+#define READ_BOOL READ_NUMBER
+#define READ_CHOICE READ_NUMBER
+#define READ_ROW(prefix, name, type, ...) READ_##type(name)
+
+static void read_rows(const foley_sound *sound, struct voice_args *args)
+{
+    SOUND_FIELDS(READ_ROW, VOICE)
+}
+
+/* These have another form in foley_sound than on the wire, or mean something else in a `set` message. */
+static bool read_others(const foley_sound *sound, struct voice_args *args)
+{
+    READ_NUMBER(fade_shape)
+    READ_NUMBER(offset)
+    READ_NUMBER(fade)
+    if (sound->positioned)
+        PUT(args, VOICE, position, ((struct place){vec3_of(sound->position), true}));
+    if (sound->curve.id)
+        PUT(args, VOICE, curve, sound->curve.id);
+    if (!(sound->at < 0))
+        PUT(args, VOICE, at, sound->at);
+    /* These two are not marked present, because either handle may be stale. */
+    args->clip = sound->clip.id;
+    args->after = sound->after.id;
+    struct loop_points loop;
+    if (!loop_points_read(&loop, sound->loop_start, sound->loop_end))
+        return false;
+    if (loop.are_given) {
+        PUT(args, VOICE, loop_start, loop.start);
+        PUT(args, VOICE, loop_end, loop.end);
+    }
+    return true;
+}
+
+bool sound_read(const struct voices *voices, const foley_sound *sound, struct voice_args *args)
+{
+    *args = voices->defaults;
+    read_rows(sound, args);
+    if (!read_others(sound, args))
+        return false;
+    table_lower_to_range(&voice_table, args, args->present);
+    return table_check(&voice_table, args, args->present, last_fault()) &&
+           (!args->curve || curves_find(voices->curves, args->curve) ||
+            FAIL(NOT_FOUND, "curve: there is no such curve"));
+}

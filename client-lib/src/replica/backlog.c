@@ -1,0 +1,150 @@
+#include "client-lib/src/replica/backlog.h"
+
+static struct backlog *backlog_of(struct observer *observer)
+{
+    return CONTAINER(observer, struct backlog, observer);
+}
+
+/* Puts a record that the daemon knows nothing of at the end of its list. */
+static void owe_whole(struct backlog *backlog, struct record *record)
+{
+    if (record->object->type != OBJECT_CLIP) {
+        bool is_voice = record->object->type == OBJECT_VOICE;
+        list_append(is_voice ? &backlog->voices : &backlog->curves, &record->backlog_link);
+        return;
+    }
+    const struct clip *clip = CONTAINER(record->object, struct clip, object);
+    if (clip->asset && clip->asset->state != ASSET_FAILED)
+        list_append(&backlog->clips, &record->backlog_link);
+    if (clip->limit.present)
+        list_append(&backlog->clip_limits, &record->limit_link);
+}
+
+static bool added(struct observer *observer, struct object *object)
+{
+    struct record *record = records_add(&backlog_of(observer)->records, object);
+    if (record)
+        owe_whole(backlog_of(observer), record);
+    return record;
+}
+
+static void changed(struct observer *observer, const struct object *object, uint64_t changes)
+{
+    struct backlog *backlog = backlog_of(observer);
+    struct record *record = backlog_record(backlog, object);
+    if (object->type == OBJECT_VOICE) {
+        record->changes |= changes;
+        list_join(&backlog->voices, &record->backlog_link);
+    } else if (object->type == OBJECT_CLIP) {
+        list_join(&backlog->clip_limits, &record->limit_link);
+    } else {
+        list_join(&backlog->curves, &record->backlog_link);
+    }
+}
+
+void backlog_forget(struct backlog *backlog, struct record *record)
+{
+    loads_cancel(backlog->loads, record);
+    record_reset(record);
+}
+
+static void removed(struct observer *observer, const struct object *object)
+{
+    struct backlog *backlog = backlog_of(observer);
+    struct record *record = backlog_record(backlog, object);
+    struct removal removal = {object->id, !record_is_sent(record)        ? REMOVE_LIMIT
+                                          : object->type == OBJECT_VOICE ? REMOVE_VOICE
+                                          : object->type == OBJECT_CLIP  ? REMOVE_CLIP
+                                                                         : REMOVE_CURVE};
+    if (record_is_sent(record) || record->limit_is_known)
+        buffer_append(&backlog->removals, &removal, sizeof removal);
+    backlog_forget(backlog, record);
+}
+
+static void mix_changed(struct observer *observer, struct mix_change change)
+{
+    struct mix_backlog *owed = &backlog_of(observer)->mix;
+    if (change.part == MIX_CHANNEL) {
+        owed->channels |= BIT(change.channel);
+        owed->channel_fields[change.channel] |= change.fields;
+    } else if (change.part == MIX_CHANNEL_LIMIT) {
+        owed->channel_limits |= BIT(change.channel);
+    } else {
+        owed->parts |= BIT(change.part);
+        owed->listener |= change.fields;
+    }
+}
+
+void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads)
+{
+    backlog->observer =
+        (struct observer){.added = added, .changed = changed, .removed = removed, .mix_changed = mix_changed};
+    backlog->model = model;
+    backlog->loads = loads;
+    list_init(&backlog->voices);
+    list_init(&backlog->clips);
+    list_init(&backlog->curves);
+    list_init(&backlog->clip_limits);
+    objects_add_observer(&model->context.objects, &backlog->observer);
+}
+
+void backlog_finish(struct backlog *backlog)
+{
+    objects_remove_observer(&backlog->model->context.objects, &backlog->observer);
+    buffer_finish(&backlog->removals);
+    records_finish(&backlog->records);
+}
+
+static void owe_again(struct backlog *backlog, const struct object *object)
+{
+    struct record *record = backlog_record(backlog, object);
+    backlog_forget(backlog, record);
+    owe_whole(backlog, record);
+}
+
+void backlog_lose_daemon(struct backlog *backlog)
+{
+    const struct model *model = backlog->model;
+    buffer_finish(&backlog->removals);
+    LIST_EACH (link, &model->clips.all)
+        owe_again(backlog, &CONTAINER(link, struct clip, link)->object);
+    LIST_EACH (link, &model->curves.all)
+        owe_again(backlog, &CONTAINER(link, struct curve, link)->object);
+    LIST_EACH (link, &model->voices.all)
+        owe_again(backlog, &CONTAINER(link, struct voice, link)->object);
+}
+
+static void owe_mix(struct mix_backlog *owed, const struct mix *mix)
+{
+    *owed = (struct mix_backlog){.parts = mix->used_parts, .listener = mix->listener.present};
+    for (int number = 0; number < LIMIT_CHANNELS; number++) {
+        const struct channel *channel = &mix->channels[number];
+        owed->channel_fields[number] = channel->args.present;
+        owed->channels = mask_with(owed->channels, number, channel->args.present);
+        owed->channel_limits = mask_with(owed->channel_limits, number, channel->limit.present);
+    }
+}
+
+/* The order in which voices are restored. Streams, such as music, are missed the most. */
+enum restore_rank { AUDIBLE_STREAM, AUDIBLE_CLIP, UNHEARD, RESTORE_RANKS };
+
+static enum restore_rank rank_of(const struct voice *voice)
+{
+    bool is_audible = !voice->playhead.is_paused && !voice->leader &&
+                      (voice->reported_state == STATE_REAL || voice->phase == VOICE_UNSENT);
+    return !is_audible ? UNHEARD : kind_is_stream(voice->kind) ? AUDIBLE_STREAM : AUDIBLE_CLIP;
+}
+
+void backlog_begin_restore(struct backlog *backlog)
+{
+    struct model *model = backlog->model;
+    owe_mix(&backlog->mix, &model->mix);
+    for (enum restore_rank rank = AUDIBLE_STREAM; rank < RESTORE_RANKS; rank++)
+        LIST_EACH (link, &model->voices.all) {
+            const struct voice *voice = CONTAINER(link, struct voice, link);
+            if (rank_of(voice) == rank)
+                list_append(&backlog->voices, &backlog_record(backlog, &voice->object)->backlog_link);
+        }
+    backlog->is_restoring = true;
+    backlog->flushed_s = voices_now(&model->voices);
+}

@@ -1,0 +1,53 @@
+/* The backlog is what one daemon is owed: the parts of the model that are new or have changed since it was
+ * last told. It is no log of calls, so a property that is set a hundred times in a frame is sent once. It
+ * fills by observing the model, and the send_*.c files empty it. Under the library's lock. */
+#pragma once
+
+#include "client-lib/src/model/model.h"
+#include "client-lib/src/replica/loads.h"
+#include "protocol/base/buffer.h"
+
+/* Something that the daemon still has, and that the model has freed. */
+struct removal {
+    uint64_t id;
+    enum { REMOVE_VOICE, REMOVE_CLIP, REMOVE_CURVE, REMOVE_LIMIT } kind;
+};
+
+struct mix_backlog {
+    uint64_t parts;    /* a bit for each mix_part */
+    uint64_t listener; /* its fields */
+    uint64_t channels, channel_limits;
+    uint64_t channel_fields[LIMIT_CHANNELS];
+    struct duck_args known_ducks[LIMIT_DUCKS]; /* the rules that the daemon has now */
+};
+
+struct backlog {
+    struct observer observer;
+    struct model *model;
+    struct loads *loads;
+    struct list voices, clips, curves, clip_limits; /* records, in the order in which they are to be sent */
+    struct buffer removals;                         /* of struct removal */
+    struct mix_backlog mix;
+
+    bool is_due;       /* the game's frame is over, so all of this may be sent */
+    bool is_restoring; /* it holds the whole model, for a daemon that has answered after an outage */
+    double flushed_s;  /* when it was last sent, on the game's clock */
+    struct records records;
+};
+
+/* The backlog must start as all zero, and the model must have no objects yet. */
+void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads);
+void backlog_finish(struct backlog *backlog);
+
+/* The daemon has gone, so every voice, clip and curve is owed again. */
+void backlog_lose_daemon(struct backlog *backlog);
+/* A daemon has answered after an outage. This adds the mix, and puts the voices that were audible first. */
+void backlog_begin_restore(struct backlog *backlog);
+
+/* The daemon has ended a voice by itself, so it need not be told when the model frees that voice. */
+void backlog_forget(struct backlog *backlog, struct record *record);
+
+static inline struct record *backlog_record(const struct backlog *backlog, const struct object *object)
+{
+    return records_of(&backlog->records, object);
+}

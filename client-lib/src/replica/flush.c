@@ -1,0 +1,56 @@
+#include "client-lib/src/replica/flush.h"
+
+#include "client-lib/src/replica/send_assets.h"
+#include "client-lib/src/replica/send_feeds.h"
+#include "client-lib/src/replica/send_mix.h"
+#include "client-lib/src/replica/send_voices.h"
+
+enum {
+    /* A batch is closed after the entry that passes its limit. No entry is larger than the margin here. */
+    BATCH_BYTES = LIMIT_MESSAGE_BYTES - 128 * 1024,
+    /* A restore goes in small batches, so that what is audible is heard before the rest has been read. */
+    RESTORE_BATCH_BYTES = 48 * 1024,
+};
+
+/* Each of these adds nothing to a batch that is full. So a part is sent only when the parts before it, which
+ * it may depend on, are complete. */
+static void add_entries(struct batch *batch)
+{
+    if (batch->backlog->is_due) {
+        send_removals(batch);
+        send_mix(batch);
+        send_curves(batch);
+        send_clip_limits(batch);
+        send_voices(batch);
+        send_crossfades(batch);
+    }
+    send_feeds(batch);
+    send_clips(batch);
+}
+
+bool flush(struct backlog *backlog, struct buffer *out, int level, double clock_shift_s)
+{
+    uint64_t too_new = level < 2 ? FIELDS_WITH(VOICE_FIELDS, VOICE, LEVEL_2) : 0;
+    struct batch batch = {.backlog = backlog,
+                          .out = out,
+                          .limit_bytes = backlog->is_restoring ? RESTORE_BATCH_BYTES : BATCH_BYTES,
+                          .now_s = game_clock_now(&backlog->model->context.clock),
+                          .clock_shift_s = clock_shift_s,
+                          .voice_fields = ALL_FIELDS(VOICE) & ~too_new};
+    pack_notification(out, method_words[METHOD_batch]);
+    pack_map(out, 2);
+    pack_string(out, "time");
+    pack_double(out, batch_daemon_time(&batch, batch.now_s));
+    pack_string(out, "messages");
+    size_t entries = pack_open_array(out);
+    add_entries(&batch);
+    pack_close(out, entries, batch.count);
+    if (backlog->is_due) {
+        backlog->is_due = batch_is_full(&batch) || !list_is_empty(&backlog->voices);
+        backlog->is_restoring &= backlog->is_due;
+        backlog->flushed_s = batch.now_s;
+    }
+    if (!batch.count && !out->failed)
+        buffer_rewind(out, 0);
+    return batch_is_full(&batch);
+}

@@ -1,0 +1,103 @@
+#include "client-lib/src/replica/send_assets.h"
+
+void send_removals(struct batch *batch)
+{
+    /* A `limit` with nothing but its clip removes that limit. */
+    static const struct {
+        enum method method;
+        const char *key;
+    } messages[] = {[REMOVE_VOICE] = {METHOD_stop, "voice"},
+                    [REMOVE_CLIP] = {METHOD_unload, "clip"},
+                    [REMOVE_CURVE] = {METHOD_unload, "curve"},
+                    [REMOVE_LIMIT] = {METHOD_limit, "clip"}};
+    struct buffer *removals = &batch->backlog->removals;
+    batch->out->failed |= removals->failed;
+    while (buffer_size(removals) && !batch_is_full(batch)) {
+        struct removal removal;
+        memcpy(&removal, removals->data + removals->start, sizeof removal);
+        buffer_consume(removals, sizeof removal);
+        pack_map(batch_entry(batch, messages[removal.kind].method), 1);
+        pack_string(batch->out, messages[removal.kind].key);
+        pack_id(batch->out, removal.id);
+    }
+}
+
+static void send_curve(struct batch *batch, const struct curve *curve)
+{
+    struct buffer *out = batch_entry(batch, METHOD_curve);
+    pack_map(out, 2);
+    pack_string(out, "curve");
+    pack_id(out, curve->object.id);
+    pack_string(out, "points");
+    pack_array(out, curve->count);
+    for (size_t i = 0; i < curve->count; i++) {
+        pack_array(out, 2);
+        pack_float(out, curve->points[i].distance);
+        pack_float(out, curve->points[i].gain);
+    }
+}
+
+void send_curves(struct batch *batch)
+{
+    LIST_EACH (link, &batch->backlog->curves) {
+        if (batch_is_full(batch))
+            return;
+        struct record *record = CONTAINER(link, struct record, backlog_link);
+        send_curve(batch, CONTAINER(record->object, struct curve, object));
+        record->state = RECORD_KNOWN;
+        list_remove(link);
+    }
+}
+
+void send_clip_limits(struct batch *batch)
+{
+    LIST_EACH (link, &batch->backlog->clip_limits) {
+        if (batch_is_full(batch))
+            return;
+        struct record *record = CONTAINER(link, struct record, limit_link);
+        const struct limit_args *limit = &CONTAINER(record->object, struct clip, object)->limit;
+        batch_add(batch, METHOD_limit, &limit_table, limit, limit->present);
+        record->limit_is_known = true;
+        list_remove(link);
+    }
+}
+
+static bool send_clip(struct batch *batch, struct record *record, bool is_wanted)
+{
+    const struct asset *asset = CONTAINER(record->object, struct clip, object)->asset;
+    if (!record_is_sent(record) && loads_start(batch->backlog->loads, record, is_wanted)) {
+        struct clip_args args = {0};
+        PUT(&args, CLIP, clip, record->object->id);
+        if (asset->loop.are_given) {
+            PUT(&args, CLIP, loop_start, asset->loop.start);
+            PUT(&args, CLIP, loop_end, asset->loop.end);
+        }
+        pack_map(batch_entry(batch, METHOD_clip),
+                 mask_count(args.present) + mask_count(asset->source.present));
+        pack_fields(batch->out, &clip_table, &args, args.present);
+        pack_fields(batch->out, &source_table, &asset->source, asset->source.present);
+    }
+    if (record_is_sent(record) || asset->state == ASSET_FAILED)
+        list_remove(&record->backlog_link);
+    return record_is_sent(record);
+}
+
+bool send_wanted_clip(struct batch *batch, const struct clip *clip)
+{
+    return send_clip(batch, backlog_record(batch->backlog, &clip->object), true);
+}
+
+void send_clips(struct batch *batch)
+{
+    const struct backlog *backlog = batch->backlog;
+    /* A clip that the game has unloaded counts against the daemon's limits until the daemon has been told. */
+    if (buffer_size(&backlog->removals))
+        return;
+    LIST_EACH (link, &backlog->clips) {
+        if (batch_is_full(batch) || !loads_have_room(backlog->loads))
+            return;
+        if (!send_clip(batch, CONTAINER(link, struct record, backlog_link), false) &&
+            loads_problem(backlog->loads)->code)
+            return;
+    }
+}

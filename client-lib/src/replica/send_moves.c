@@ -1,0 +1,51 @@
+#include "client-lib/src/replica/send_moves.h"
+
+#define MOVABLE_FIELDS (MOTION_FIELDS | BIT(VOICE_direction) | VOICE_FADING)
+
+void move_entry_close(struct move_entry *entry, struct batch *batch)
+{
+    if (entry->data_start)
+        pack_close(batch->out, entry->data_start, batch->out->end - entry->data_start);
+    entry->data_start = 0;
+}
+
+static void open_entry(struct move_entry *entry, struct batch *batch, uint64_t fields)
+{
+    move_entry_close(entry, batch);
+    move_layout_init(&entry->layout, fields);
+    struct buffer *out = batch_entry(batch, METHOD_move);
+    pack_map(out, 2);
+    pack_string(out, "fields");
+    pack_array(out, (size_t)entry->layout.count);
+    for (int i = 0; i < entry->layout.count; i++)
+        pack_string(out, entry->layout.fields[i]->name);
+    pack_string(out, "data");
+    pack_bytes_header(out, UINT32_MAX);
+    entry->data_start = out->end;
+}
+
+/* A record that named a fading property would end its fade, and one with a position would make a 2D voice
+ * positioned. */
+static uint64_t movable_fields(const struct voice *voice)
+{
+    return MOVABLE_FIELDS & ~voice->fading & ~(voice->args.position.set ? 0 : BIT(VOICE_position));
+}
+
+bool move_entry_add(struct move_entry *entry, struct batch *batch, const struct voice *voice,
+                    uint64_t changes)
+{
+    uint64_t movable = movable_fields(voice);
+    if (changes & ~movable)
+        return false;
+    /* A new entry keeps what it can of the last one's fields, so that the voices after this one fit it too.
+     */
+    uint64_t fields = entry->data_start ? entry->layout.mask : 0;
+    if ((changes & ~fields) || (fields & ~movable))
+        open_entry(entry, batch, (fields | changes) & movable);
+    struct buffer *out = batch->out;
+    if (buffer_reserve(out, entry->layout.record_bytes)) {
+        move_write(&entry->layout, &voice->args, out->data + out->end);
+        out->end += entry->layout.record_bytes;
+    }
+    return true;
+}
