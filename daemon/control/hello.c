@@ -1,8 +1,8 @@
 /* `hello`, which gives a client its world, and `clock`. */
-#include "daemon/control/dispatch.h"
 #include "daemon/control/volumes.h"
 #include "daemon/session/command_batch.h"
 #include "daemon/session/descriptor_quota.h"
+#include "daemon/session/dispatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "daemon/control/jobs.h"
 
-#include "daemon/control/dispatch.h"
 #include "daemon/control/status.h"
 #include "daemon/control/watchers.h"
 #include "daemon/session/command_batch.h"
+#include "daemon/session/dispatch.h"
 #include "daemon/session/voices.h"
 
 static bool is_loading(const struct hub *hub)

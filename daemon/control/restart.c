@@ -1,6 +1,6 @@
 #include "daemon/control/restart.h"
 
-#include "daemon/control/dispatch.h"
+#include "daemon/session/dispatch.h"
 
 static void start_check(struct hub *hub);
 

@@ -1,10 +1,10 @@
 #include "daemon/session/client.h"
 
-#include "daemon/control/dispatch.h"
 #include "daemon/session/clips.h"
 #include "daemon/session/command_batch.h"
 #include "daemon/session/curves.h"
 #include "daemon/session/descriptor_quota.h"
+#include "daemon/session/dispatch.h"
 #include "daemon/session/loads.h"
 #include "daemon/session/outbox.h"
 #include "daemon/session/voices.h"

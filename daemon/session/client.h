@@ -3,7 +3,7 @@
 
 #include "daemon/control/server.h"
 #include "daemon/scene/commands.h"
-#include "daemon/session/inbox.h"
+#include "daemon/session/descriptor_inbox.h"
 #include "protocol/base/hash.h"
 
 /* A client with so much unread is no longer read, and gets no anchors until it has caught up. */

@@ -1,7 +1,7 @@
 #include "daemon/session/curves.h"
 
-#include "daemon/control/dispatch.h"
 #include "daemon/session/command_batch.h"
+#include "daemon/session/dispatch.h"
 
 #include <float.h>
 #include <sys/param.h>

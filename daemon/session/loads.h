@@ -2,8 +2,8 @@
  * what a voice waits on, so that nobody waits long behind another's loading screen. Loop thread. */
 #pragma once
 
-#include "daemon/control/dispatch.h"
 #include "daemon/media/pcm.h"
+#include "daemon/session/dispatch.h"
 
 struct load {
     struct chore chore;

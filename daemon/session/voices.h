@@ -2,7 +2,7 @@
  * Loop thread. */
 #pragma once
 
-#include "daemon/control/dispatch.h"
+#include "daemon/session/dispatch.h"
 
 struct stream;
 

@@ -1,7 +1,7 @@
 /* The methods that change a client's world: its listener, reverb, channels, mix state and ducking. */
 #include "daemon/base/reverb_presets.h"
-#include "daemon/control/dispatch.h"
 #include "daemon/session/command_batch.h"
+#include "daemon/session/dispatch.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/control/dispatch.h"
+#include "daemon/session/dispatch.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/session/inbox.h"
+#include "daemon/session/descriptor_inbox.h"
 
 #include "protocol/base/clock.h"
 #include "protocol/base/limits.h"
