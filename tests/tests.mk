@@ -56,6 +56,7 @@ DECODE_FUZZERS := chunks ogg tags decoder
 FUZZERS := daemon library $(DECODE_FUZZERS)
 $(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
 LINK_library_fuzz += -Wl,--wrap=socket_connect_any
+LINK_daemon_fuzz += -Wl,--wrap=engine_submit
 
 check: all $(B)/reference $(TESTS)
 	@tests/run.sh $(TESTS)

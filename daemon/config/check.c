@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Whether a new file could be made at the path, if so many missing folders were made first. Sets errno. */
+/* Returns whether a new file could be made at the path, if up to `new_folders` missing folders were made
+ * first. If not, errno says why. */
 static bool can_create(const char *path, int new_folders)
 {
     char copy[PATH_MAX];
@@ -21,7 +22,7 @@ static bool can_create(const char *path, int new_folders)
            (errno == ENOENT && new_folders && can_create(folder, new_folders - 1));
 }
 
-void check_output(const struct options *options, struct mistakes *mistakes)
+void check_output(const struct options *options, struct config_errors *errors)
 {
     if (options->output != OUTPUT_FILE)
         return;
@@ -35,10 +36,10 @@ void check_output(const struct options *options, struct mistakes *mistakes)
         fault_set(&fault, FAULT_SYSTEM, "output: cannot create %s: %s", path, strerror(errno));
     else
         return;
-    mistakes_add(mistakes, &fault);
+    config_errors_add(errors, &fault);
 }
 
-/* A socket that is there already may be that of the daemon which is about to restart. */
+/* A socket that already exists is no error, because it may belong to the daemon that is about to restart. */
 static bool check_socket(const char *path, struct fault *fault)
 {
     struct socket_places places;
@@ -52,24 +53,24 @@ static bool check_socket(const char *path, struct fault *fault)
            fault_set(fault, FAULT_SYSTEM, "socket: cannot create %s: %s", path, strerror(errno));
 }
 
-static void check_state(const char *path, struct mistakes *mistakes)
+static void check_state(const char *path, struct config_errors *errors)
 {
     struct fault fault;
     struct state *state = calloc(1, sizeof *state);
-    bool readable = state ? state_file_read(state, path, mistakes, &fault) : fault_no_memory(&fault);
+    bool readable = state ? state_file_read(state, path, errors, &fault) : fault_no_memory(&fault);
     free(state);
     if (!readable && fault.code == FAULT_STATE)
         log_line("warning: %s, and will not be used", fault.message);
     else if (!readable)
-        mistakes_add(mistakes, &fault);
+        config_errors_add(errors, &fault);
 }
 
-void check_all(const struct options *options, struct mistakes *mistakes)
+void check_all(const struct options *options, struct config_errors *errors)
 {
     struct fault fault;
-    check_output(options, mistakes);
+    check_output(options, errors);
     if (*options->socket && !check_socket(options->socket, &fault))
-        mistakes_add(mistakes, &fault);
+        config_errors_add(errors, &fault);
     if (*options->state)
-        check_state(options->state, mistakes);
+        check_state(options->state, errors);
 }

@@ -1,11 +1,12 @@
-/* What "foleyd --check" looks at beyond the options' syntax. It opens no socket or device, and changes no
- * file. Main thread. */
+/* The checks of "foleyd --check" that go beyond the syntax of the options. They open no socket or device, and
+ * change no file, so they are safe beside a running daemon. Main thread only. */
 #pragma once
 
+#include "daemon/config/config_errors.h"
 #include "daemon/config/options.h"
 
-/* Whether the file that the mix is to go to, if any, could be written. */
-void check_output(const struct options *options, struct mistakes *mistakes);
+/* If the mix is to go to a file, checks that the file could be written. */
+void check_output(const struct options *options, struct config_errors *errors);
 
-/* The same, and the socket's place, and the saved settings. */
-void check_all(const struct options *options, struct mistakes *mistakes);
+/* Checks the output, the socket's path and the saved settings. */
+void check_all(const struct options *options, struct config_errors *errors);

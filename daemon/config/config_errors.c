@@ -2,10 +2,10 @@
 
 #include "daemon/base/log.h"
 
-void mistakes_add(struct mistakes *mistakes, const struct fault *fault)
+void config_errors_add(struct config_errors *errors, const struct fault *fault)
 {
-    if (!mistakes->count++)
-        mistakes->first = *fault;
-    if (mistakes->log_prefix)
-        log_line("%s%s", mistakes->log_prefix, fault->message);
+    if (!errors->count++)
+        errors->first = *fault;
+    if (errors->log_prefix)
+        log_line("%s%s", errors->log_prefix, fault->message);
 }

@@ -1,12 +1,13 @@
-/* Gathers what is wrong with flags and files, so that one reading names all of it. Any thread. */
+/* Collects the errors in flags and files. Reading goes on after an error, so that one run names them all. Any
+ * thread. */
 #pragma once
 
 #include "protocol/base/fault.h"
 
-struct mistakes {
-    const char *log_prefix; /* each is logged after this; with NULL they are only counted */
+struct config_errors {
+    const char *log_prefix; /* Each error is logged after this text. With NULL, errors are not logged. */
     int count;
     struct fault first;
 };
 
-void mistakes_add(struct mistakes *mistakes, const struct fault *fault);
+void config_errors_add(struct config_errors *errors, const struct fault *fault);

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-/* Only something like /dev/zero has a line so long, and that would never end. */
+/* Reading stops at a line of this length. Only something like /dev/zero has one, and it would never end. */
 enum { ENDLESS_LINE_BYTES = 1 << 20 };
 
 struct reading {
@@ -14,21 +14,23 @@ struct reading {
     const char *path;
     ini_file_handler *handler;
     void *user;
-    struct mistakes *mistakes;
+    struct config_errors *errors;
     int line_number, section_line;
-    bool expects_setting; /* inih has been shown a line that should be one, and has not called back */
+    bool expects_setting; /* inih has been given a line that should be a setting, and has not called back yet.
+                           */
     bool given_up;
     char line[2 * PATH_MAX];
 };
 
-static void blame_line(struct reading *reading, const char *cause)
+static void add_line_error(struct reading *reading, const char *cause)
 {
     struct fault fault;
     fault_set(&fault, FAULT_INVALID, "%s:%d: %s", reading->path, reading->line_number, cause);
-    mistakes_add(reading->mistakes, &fault);
+    config_errors_add(reading->errors, &fault);
 }
 
-/* A line that is not text, or is too long, is blamed and left empty. */
+/* Reads the next line, and returns false at the end. A line that is not text, or is too long, is reported as
+ * an error and treated as empty. */
 static bool read_line(struct reading *reading)
 {
     int c = reading->given_up ? EOF : getc(reading->file);
@@ -44,26 +46,27 @@ static bool read_line(struct reading *reading)
     }
     if (c == '\r' && (c = getc(reading->file)) != '\n')
         ungetc(c, reading->file);
-    /* Every line of a UTF-16 file would get the same complaint. */
+    /* Every line of a UTF-16 file would get the same error, so reading stops after the first. */
     bool is_utf16 = !is_text && reading->line_number == 1 && (unsigned char)reading->line[0] >= 0xfe;
     reading->given_up = is_utf16 || length == ENDLESS_LINE_BYTES;
     if (!is_text || length >= sizeof reading->line) {
-        blame_line(reading,
-                   is_text ? "the line is too long; shorten it" : "this is not plain text; save it as UTF-8");
+        add_line_error(reading, is_text ? "the line is too long; shorten it"
+                                        : "this is not plain text; save it as UTF-8");
         length = 0;
     }
     reading->line[length] = '\0';
     return true;
 }
 
-/* inih takes an indented line to continue the value above, and the rest of a line of over 200 bytes to be a
- * new line. So it is shown only the unindented start of each, and values come from the whole line. It also
- * reports only the first line that it cannot parse, so those are noticed here. */
-static char *show_line(char *to, int size, void *user)
+/* inih reads its lines through this function, which works around three of its habits. It takes an indented
+ * line to continue the value above, and it takes the rest of a line of over 200 bytes to be a new line. So it
+ * is given only the unindented start of each line, and take_key reads the value from the whole line. It also
+ * reports only the first line that it cannot parse, so such lines are noticed here. */
+static char *next_line_for_inih(char *to, int size, void *user)
 {
     struct reading *reading = user;
     if (reading->expects_setting)
-        blame_line(reading, "this is not a setting; write \"key = value\", or start a comment with #");
+        add_line_error(reading, "this is not a setting; write \"key = value\", or start a comment with #");
     reading->expects_setting = false;
     if (!read_line(reading))
         return NULL;
@@ -77,12 +80,13 @@ static char *show_line(char *to, int size, void *user)
         reading->section_line = reading->line_number;
     bool lacks_bracket = *start == '[' && !strchr(start, ']');
     if (lacks_bracket)
-        blame_line(reading, "the section's name starts with [; end it with ]");
+        add_line_error(reading, "the section's name starts with [; end it with ]");
     snprintf(to, (size_t)size, "%.*s%s", size - 4, start, lacks_bracket ? "]" : "");
     return to;
 }
 
-/* OpenAL names the second of two equal devices "Name #2", so a # starts a comment only between spaces. */
+/* OpenAL calls the second of two equal devices "Name #2", so a # starts a comment only if it stands between
+ * spaces. */
 static bool starts_comment(const char *at)
 {
     return isblank((unsigned char)at[-1]) &&
@@ -121,16 +125,15 @@ static int take_key(void *user, const char *section, const char *key, const char
     const char *value = bare_value(reading->line + strcspn(reading->line, "=:") + 1, &cause);
     struct ini_setting setting = {section, key, value, reading->section_line};
     if (!value || !reading->handler(reading->user, &setting, &cause))
-        blame_line(reading, cause.message);
+        add_line_error(reading, cause.message);
     return true;
 }
 
 bool ini_file_read(FILE *file, const char *path, ini_file_handler *handler, void *user,
-                   struct mistakes *mistakes, struct fault *fault)
+                   struct config_errors *errors, struct fault *fault)
 {
-    struct reading reading = {
-        .file = file, .path = path, .handler = handler, .user = user, .mistakes = mistakes};
-    if (ini_parse_stream(show_line, &reading, take_key, &reading) < 0)
+    struct reading reading = {.file = file, .path = path, .handler = handler, .user = user, .errors = errors};
+    if (ini_parse_stream(next_line_for_inih, &reading, take_key, &reading) < 0)
         return fault_no_memory(fault);
     return !ferror(file) || fault_set(fault, FAULT_SYSTEM, "%s: %s", path, strerror(errno));
 }

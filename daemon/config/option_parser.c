@@ -1,4 +1,4 @@
-#include "daemon/config/options.h"
+#include "daemon/config/option_parser.h"
 
 #include "daemon/config/ini_file.h"
 #include "daemon/config/option_table.h"
@@ -8,31 +8,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* getopt_long's results. The table's rows come first, above any short option's letter. */
+/* The values that getopt_long returns. Row N of the option table is FLAG_ROW + N, which is above the letter
+ * of any short option. */
 enum { FLAG_ROW = 256, FLAG_CONFIG = FLAG_ROW + OPTION_COUNT, FLAG_CHECK, FLAG_HELP, FLAG_VERSION };
 
-/* One source of options: the flags or the file. */
-struct layer {
+/* One source of options, either the flags or foley.conf, and a record of which options it gave. */
+struct option_source {
     struct options *options;
     bool given[OPTION_COUNT];
     const char *config;
 };
 
-static bool gave(const struct layer *layer, const char *name)
+static bool gave(const struct option_source *source, const char *name)
 {
-    return layer->given[option_find(name) - option_table];
+    return source->given[option_find(name) - option_table];
 }
 
-static bool apply(struct layer *layer, const struct option_row *row, const char *dashes, const char *value,
-                  struct fault *fault)
+static bool apply(struct option_source *source, const struct option_row *row, const char *dashes,
+                  const char *value, struct fault *fault)
 {
     struct fault cause;
-    layer->given[row - option_table] = true;
-    return row->parse(layer->options, value, &cause) ||
+    source->given[row - option_table] = true;
+    return row->parse(source->options, value, &cause) ||
            fault_set(fault, cause.code, "%s%s: %s", dashes, row->name, cause.message);
 }
 
-/* Leaves "" when there is no such folder. The XDG specification has a relative path ignored. */
+/* Builds the path of a file under an XDG base folder, or leaves "" if there is no such folder. The XDG
+ * specification says to ignore a relative path. */
 static void xdg_path(char path[PATH_MAX], const char *variable, const char *in_home, const char *file)
 {
     const char *base = getenv(variable), *home = getenv("HOME");
@@ -89,8 +91,8 @@ static bool refuse_word(const char *word, struct fault *fault)
                      word);
 }
 
-/* Returns false once it has printed the help or the version. */
-static bool read_flags(struct layer *layer, int argc, char **argv, struct mistakes *mistakes)
+/* Returns false if it has printed the help or the version. */
+static bool read_flags(struct option_source *source, int argc, char **argv, struct config_errors *errors)
 {
     struct option flags[OPTION_COUNT + 5] = {
         [OPTION_COUNT] = {"config", required_argument, NULL, FLAG_CONFIG},
@@ -101,7 +103,7 @@ static bool read_flags(struct layer *layer, int argc, char **argv, struct mistak
     for (int i = 0; i < OPTION_COUNT; i++)
         flags[i] = (struct option){option_table[i].name, required_argument, NULL, FLAG_ROW + i};
 
-    enum { WORD = 1 }; /* what getopt_long gives for an argument that is no flag */
+    enum { WORD = 1 }; /* getopt_long returns this for an argument that is not a flag. */
     optind = 0;
     for (int flag, last = 0, at = 1; (flag = getopt_long(argc, argv, "-:hV", flags, NULL)) != -1;
          at = optind, last = flag) {
@@ -115,27 +117,27 @@ static bool read_flags(struct layer *layer, int argc, char **argv, struct mistak
             puts("foleyd " FOLEY_RELEASE);
             return false;
         }
-        if (flag == WORD) /* after an unknown flag, it is that flag's value */
+        if (flag == WORD) /* A word after an unknown flag is taken as its value, not as a second error. */
             good = last == '?' || refuse_word(optarg, &fault);
         else if (flag < FLAG_ROW)
             good = fault_set(&fault, FAULT_INVALID, "%s %s; try \"foleyd --help\"", argv[at],
                              flag == ':' ? "needs a value" : "is not an option");
         else if (flag == FLAG_CONFIG)
-            layer->config = optarg;
+            source->config = optarg;
         else if (flag == FLAG_CHECK)
-            layer->options->only_check = true;
+            source->options->only_check = true;
         else
-            good = apply(layer, &option_table[flag - FLAG_ROW], "--", optarg, &fault);
+            good = apply(source, &option_table[flag - FLAG_ROW], "--", optarg, &fault);
         if (!good)
-            mistakes_add(mistakes, &fault);
+            config_errors_add(errors, &fault);
     }
     struct fault fault;
     if (optind < argc && !refuse_word(argv[optind], &fault))
-        mistakes_add(mistakes, &fault);
+        config_errors_add(errors, &fault);
     return true;
 }
 
-/* No key is found in two places, so sections are the writer's own way to group them. */
+/* Section names are ignored. No key has two meanings, so people may group their keys as they like. */
 static bool take_key(void *user, const struct ini_setting *setting, struct fault *fault)
 {
     const char *key = setting->key, *value = setting->value;
@@ -148,7 +150,8 @@ static bool take_key(void *user, const struct ini_setting *setting, struct fault
     return fault_set(fault, FAULT_INVALID, "there is no key \"%.80s\"; the keys are %s", key, names);
 }
 
-static bool read_file(struct layer *layer, const char *named, struct mistakes *mistakes, struct fault *fault)
+static bool read_file(struct option_source *source, const char *named, struct config_errors *errors,
+                      struct fault *fault)
 {
     char usual[PATH_MAX];
     xdg_path(usual, "XDG_CONFIG_HOME", ".config", "foley.conf");
@@ -159,14 +162,15 @@ static bool read_file(struct layer *layer, const char *named, struct mistakes *m
                fault_set(fault, FAULT_SYSTEM,
                          "%s: %s; name a readable file with --config, or /dev/null for none", path,
                          strerror(errno));
-    bool good = ini_file_read(file, path, take_key, layer, mistakes, fault);
+    bool good = ini_file_read(file, path, take_key, source, errors, fault);
     fclose(file);
     return good;
 }
 
-/* The file's device output yields to --clock manual, as it does to any other flag. */
-static bool settle_output(struct options *options, const struct layer *flags, const struct layer *file,
-                          struct fault *fault)
+/* The manual clock cannot drive a device, so the output becomes null. That is an error only if the device was
+ * asked for by a flag, or if foley.conf asked for both. */
+static bool reconcile_output(struct options *options, const struct option_source *flags,
+                             const struct option_source *file, struct fault *fault)
 {
     if (!options->manual_clock || options->output != OUTPUT_DEVICE)
         return true;
@@ -178,23 +182,23 @@ static bool settle_output(struct options *options, const struct layer *flags, co
     return true;
 }
 
-bool options_parse(struct options *options, int argc, char **argv, struct mistakes *mistakes)
+bool options_parse(struct options *options, int argc, char **argv, struct config_errors *errors)
 {
-    /* The flags are read twice: first to find the file, and after it to beat it. */
+    /* The flags are read twice: first to find --config, and again after the file so that they override it. */
     struct options scratch = *options;
-    struct layer flags = {.options = &scratch}, file = {.options = options};
-    if (!read_flags(&flags, argc, argv, &(struct mistakes){0}))
+    struct option_source flags = {.options = &scratch}, file = {.options = options};
+    if (!read_flags(&flags, argc, argv, &(struct config_errors){0}))
         return false;
     struct fault fault;
-    if (!read_file(&file, flags.config, mistakes, &fault))
-        mistakes_add(mistakes, &fault);
+    if (!read_file(&file, flags.config, errors, &fault))
+        config_errors_add(errors, &fault);
     flags.options = options;
-    read_flags(&flags, argc, argv, mistakes);
+    read_flags(&flags, argc, argv, errors);
 
     options->device_is_flag = gave(&flags, "device");
     options->hrtf_is_flag = gave(&flags, "hrtf");
     options->volume_is_flag = gave(&flags, "volume");
-    if (!settle_output(options, &flags, &file, &fault))
-        mistakes_add(mistakes, &fault);
+    if (!reconcile_output(options, &flags, &file, &fault))
+        config_errors_add(errors, &fault);
     return true;
 }

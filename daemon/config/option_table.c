@@ -100,7 +100,7 @@ static bool parse_rest(struct options *options, const char *value, struct fault 
         options->rest_s = 0;
         return true;
     }
-    /* 0 could mean at once or never. */
+    /* 0 is refused, because it could mean either at once or never. */
     if (!value_seconds(value, 86400, &options->rest_s, fault) || options->rest_s == 0)
         return fault_set(fault, FAULT_INVALID,
                          "\"%.80s\" is not a time to wait; write seconds, above 0 and up to 86400, or never",
@@ -137,7 +137,7 @@ static bool parse_total_memory(struct options *options, const char *value, struc
     return value_size(value, &options->total_memory_bytes, fault);
 }
 
-/* A later rule for the same two clients replaces the earlier, so that a flag can beat the file. */
+/* A later rule for the same two clients replaces the earlier one, so that a flag can override foley.conf. */
 static bool parse_duck(struct options *options, const char *value, struct fault *fault)
 {
     if (strcasecmp(value, "none") == 0) {

@@ -1,14 +1,15 @@
-/* The one list of foleyd's options. Each is a flag and a key of the configuration file. Main thread. */
+/* The list of foleyd's options. Each row is both a flag and a key of foley.conf. To add an option, add a row,
+ * raise OPTION_COUNT, and add a field to struct options. Main thread only. */
 #pragma once
 
 #include "daemon/config/options.h"
 
 struct option_row {
     const char *name;
-    const char *argument; /* as the help shows it */
-    const char *initial;  /* parsed like any other value; NULL when the help describes the default */
+    const char *argument; /* As --help shows it. */
+    const char *initial; /* The default, parsed like any other value. NULL if `help` describes the default. */
     const char *help;
-    /* The fault gives cause and cure; the caller adds where the value came from. */
+    /* The fault says what is wrong and how to mend it. The caller adds where the value came from. */
     bool (*parse)(struct options *options, const char *value, struct fault *fault);
 };
 
@@ -16,5 +17,5 @@ enum { OPTION_COUNT = 18 };
 
 extern const struct option_row option_table[OPTION_COUNT];
 
-/* Letter case makes no difference, nor does _ or a space for -. NULL when there is no such option. */
+/* Returns NULL if there is no such option. Letter case is ignored, and "_" or a space may stand for "-". */
 const struct option_row *option_find(const char *name);

@@ -41,10 +41,11 @@ bool value_hrtf(const char *text, enum hrtf_mode *mode, struct fault *fault)
     bool on;
     int choice;
     if (value_boolean(text, &on, fault))
-        choice = on ? HRTF_ON : HRTF_OFF;
-    else if (!value_choice(text, "auto|on|off", &choice, fault))
+        *mode = on ? HRTF_ON : HRTF_OFF;
+    else if (value_choice(text, "auto|on|off", &choice, fault))
+        *mode = HRTF_AUTO; /* The other two choices are booleans. */
+    else
         return false;
-    *mode = (enum hrtf_mode)choice;
     return true;
 }
 
@@ -88,7 +89,8 @@ bool value_size(const char *text, int64_t *bytes, struct fault *fault)
     if (!unit || (*unit && strcasecmp(unit, "b") != 0))
         return fault_set(fault, FAULT_INVALID, "\"%.80s\" is not a size; write it like 512MiB or 1.5GiB",
                          text);
-    /* A bare 512 is far likelier to be mebibytes without their unit than a wish for 512 bytes. */
+    /* A small number with no unit is refused. Someone who writes 512 most likely means mebibytes, not bytes.
+     */
     if (value < (prefix ? 0x1p10 : 0x1p16) || value > 0x1p50)
         return fault_set(fault, FAULT_INVALID,
                          "\"%.80s\" will not do; write from 1KiB to 1024TiB with its unit, like 512MiB",
@@ -109,7 +111,8 @@ bool value_path(const char *text, char path[PATH_MAX], struct fault *fault)
 
 #define DUCK_EXAMPLE "client=music,by=game,gain=-12dB,attack=0.05,release=0.5"
 
-/* Copies the text up to a stop, without the spaces or quotes round it. Returns where it stopped. */
+/* Copies the text up to the first of the `stops` characters, without the spaces or quotes around it. Returns
+ * where it stopped. */
 static const char *take_word(const char *text, const char *stops, char *word, size_t size)
 {
     text += strspn(text, " \t");
@@ -152,7 +155,8 @@ bool value_duck(const char *text, struct client_duck *duck, struct fault *fault)
         char key[NAME_SIZE], word[NAME_SIZE];
         at = take_word(at, "=,", key, sizeof key);
         bool has_value = *at == '=';
-        /* Stopping at = too shows up a forgotten comma, which would otherwise pass as a strange name. */
+        /* The value also stops at "=". That reveals a forgotten comma, which would otherwise pass as part of
+         * a strange name. */
         at = take_word(at + has_value, "=,", word, sizeof word);
         if (!has_value || (*at && *at != ','))
             return fault_set(fault, FAULT_INVALID, "\"%.80s\" is not a rule; write it like " DUCK_EXAMPLE,

@@ -1,13 +1,12 @@
 #include "daemon/config/settings.h"
 
-#include "daemon/config/state.h"
 #include "daemon/config/state_file.h"
 #include "protocol/rules/volume.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* What is in force is kept apart from what is saved, since a flag hides a saved value without
+/* The values in force are kept apart from the saved ones, because a flag hides a saved value without
  * replacing it. */
 struct settings {
     struct volume master;
@@ -46,6 +45,12 @@ struct volume settings_volume(const struct settings *settings, const char *clien
     return i < 0 ? (struct volume){.gain = 1} : settings->saved.clients[i].volume;
 }
 
+float settings_gain(const struct settings *settings, const char *client)
+{
+    struct volume volume = settings_volume(settings, client);
+    return volume.muted ? 0 : volume.gain;
+}
+
 enum hrtf_mode settings_hrtf(const struct settings *settings)
 {
     return settings->hrtf;
@@ -58,7 +63,7 @@ const char *settings_device(const struct settings *settings)
 
 static void set_master(struct settings *settings, struct volume volume)
 {
-    /* Muting alone must not save a gain that a flag or the configuration file gave. */
+    /* Muting or unmuting must not also save a gain that came from a flag or from foley.conf. */
     bool only_mutes = volume.gain == settings->master.gain && volume.muted != settings->master.muted;
     if (!only_mutes) {
         settings->saved.has_gain = true;
@@ -129,14 +134,4 @@ void settings_set_device(struct settings *settings, const char *device)
     settings->saved.has_device = true;
     snprintf(settings->saved.device, DEVICE_NAME_SIZE, "%s", device);
     memcpy(settings->device, settings->saved.device, DEVICE_NAME_SIZE);
-}
-
-char *settings_text(const struct settings *settings)
-{
-    return state_text(&settings->saved);
-}
-
-bool settings_write(const char *path, const char *text, struct fault *fault)
-{
-    return state_file_replace(path, text, fault);
 }

@@ -1,44 +1,34 @@
-/* What the operator can change while the daemon runs, and the state file that keeps it. Loop thread, except
- * where noted. */
+/* The settings that the operator can change while the daemon runs: volumes, the device and the HRTF mode.
+ * Loop thread only.
+ *
+ * The value in force is the latest change. Without one it is the flag's value, or else the one saved in the
+ * state file, or else the one in foley.conf. A NULL client name means the master volume. Other names must
+ * have been cleaned by text_copy. */
 #pragma once
 
 #include "daemon/config/options.h"
-
-enum { MAX_CLIENT_SETTINGS = 1024 };
-
-struct volume {
-    float gain; /* 0 to 10 */
-    bool muted;
-};
+#include "daemon/config/state.h"
 
 struct settings;
-struct state;
 
-/* Reads the options' state file, as state_file_load does. Returns NULL only when memory has run out. */
+/* Reads the state file with state_file_load. Returns NULL only if memory has run out. */
 struct settings *settings_open(const struct options *options);
 void settings_close(struct settings *settings);
 
-/* What is in force: the latest change, else the flag, else the saved setting, else the configuration file's.
- * A NULL client is the master. Client names have been through text_copy. */
 struct volume settings_volume(const struct settings *settings, const char *client);
+/* Returns the gain to apply, which is 0 while the volume is muted. */
+float settings_gain(const struct settings *settings, const char *client);
 enum hrtf_mode settings_hrtf(const struct settings *settings);
 const char *settings_device(const struct settings *settings);
 
 bool settings_set_volume(struct settings *settings, const char *client, struct volume volume,
                          struct fault *fault);
-/* Fails if none is saved. The master goes back to what the options give. */
+/* Removes a saved volume, or fails if there is none. The master volume goes back to what the options give. */
 bool settings_forget_volume(struct settings *settings, const char *client, const struct options *options,
                             struct fault *fault);
 void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode);
 void settings_set_device(struct settings *settings, const char *device);
 
-/* What the state file holds. */
+/* Returns what belongs in the state file: whatever was saved before or has been changed since. It never
+ * includes a value that only a flag or foley.conf gave. */
 const struct state *settings_saved(const struct settings *settings);
-
-/* The state file's text: what was saved or has been changed, never a value that only a flag or the
- * configuration file gave. The caller frees it. NULL when memory has run out. */
-char *settings_text(const struct settings *settings);
-
-/* Replaces the file atomically and durably, making its folder if need be. Any thread; it waits for
- * the disk. */
-bool settings_write(const char *path, const char *text, struct fault *fault);

@@ -17,7 +17,8 @@ int state_find_client(const struct state *state, const char *name)
     return -1;
 }
 
-/* Names are quoted, with %NN for a quote, a percent sign and whatever is not printable text. */
+/* Prints a name in quotes. A quote, a percent sign and any byte that is not printable text are written as
+ * %NN. */
 static void print_name(FILE *out, const char *key, const char *name)
 {
     char printable[DEVICE_NAME_SIZE];
@@ -46,7 +47,7 @@ static bool parse_name(const char *text, char *name, size_t size, struct fault *
     return true;
 }
 
-/* With the fewest digits that read back as the same float. */
+/* Prints a gain with the fewest digits that read back as the same float. */
 static void print_gain(FILE *out, float gain)
 {
     char text[32];
@@ -93,7 +94,8 @@ char *state_text(const struct state *state)
 struct reading {
     struct state *state;
     bool has_version_line, in_clients;
-    /* Whose lines these are. It is NULL after a bad name, so that they do not change another's volume. */
+    /* The client that the next lines belong to. It is NULL after a bad name, so that those lines cannot
+     * change another client's volume. */
     struct volume *client;
     int section_line;
 };
@@ -170,16 +172,16 @@ static bool take_key(void *user, const struct ini_setting *setting, struct fault
     return true;
 }
 
-bool state_read(struct state *state, FILE *file, const char *path, struct mistakes *mistakes,
+bool state_read(struct state *state, FILE *file, const char *path, struct config_errors *errors,
                 struct fault *fault)
 {
     struct reading reading = {.state = state};
-    if (!ini_file_read(file, path, take_key, &reading, mistakes, fault))
+    if (!ini_file_read(file, path, take_key, &reading, errors, fault))
         return false;
     if (!reading.has_version_line) {
         fault_set(fault, FAULT_INVALID, "%s:1: the first setting should be \"version = %d\"", path,
                   STATE_VERSION);
-        mistakes_add(mistakes, fault);
+        config_errors_add(errors, fault);
     }
     return state->version <= STATE_VERSION ||
            fault_set(fault, FAULT_STATE, "%s: version %d is from a later foleyd", path, state->version);

@@ -12,7 +12,7 @@
 
 enum { SUFFIXED_SIZE = PATH_MAX + 32 };
 
-bool state_file_read(struct state *state, const char *path, struct mistakes *mistakes, struct fault *fault)
+bool state_file_read(struct state *state, const char *path, struct config_errors *errors, struct fault *fault)
 {
     struct stat info;
     if (stat(path, &info) != 0)
@@ -23,12 +23,13 @@ bool state_file_read(struct state *state, const char *path, struct mistakes *mis
     FILE *file = fopen(path, "re");
     if (!file)
         return fault_set(fault, FAULT_SYSTEM, "%s: %s", path, strerror(errno));
-    bool good = state_read(state, file, path, mistakes, fault);
+    bool good = state_read(state, file, path, errors, fault);
     fclose(file);
     return good;
 }
 
-/* Claims a free name first, as rename would replace a file that was set aside earlier. */
+/* Renames the file to PATH.LABEL-N. It claims a free name first, because rename would replace a file that was
+ * set aside earlier. */
 static bool set_aside(const char *path, const char *label)
 {
     char aside[SUFFIXED_SIZE];
@@ -48,33 +49,34 @@ static bool set_aside(const char *path, const char *label)
 
 void state_file_load(struct state *state, const char *path)
 {
-    struct mistakes mistakes = {.log_prefix = "warning: "};
+    struct config_errors errors = {.log_prefix = "warning: "};
     struct fault cause;
-    if (!state_file_read(state, path, &mistakes, &cause)) {
+    if (!state_file_read(state, path, &errors, &cause)) {
         memset(state, 0, sizeof *state);
         log_line("warning: starting without the saved settings: %s", cause.message);
-    } else if (mistakes.count) {
+    } else if (errors.count) {
         log_line("warning: the other saved settings are in use; unless the file is mended, the next change "
                  "sets it aside as a copy");
     }
 }
 
-/* Finds the label under which the present file must be kept, or NULL if it holds nothing more than we do. */
+/* Decides whether the present file must be kept. `label` becomes the word for its new name, or NULL if every
+ * line of it was understood. */
 static bool inspect(const char *path, const char **label, struct fault *fault)
 {
     struct state *state = calloc(1, sizeof *state);
     if (!state)
         return fault_no_memory(fault);
-    struct mistakes mistakes = {0};
+    struct config_errors errors = {0};
     struct fault cause;
-    bool readable = state_file_read(state, path, &mistakes, &cause);
+    bool readable = state_file_read(state, path, &errors, &cause);
     free(state);
-    *label = !readable ? "newer" : mistakes.count ? "damaged" : NULL;
+    *label = !readable ? "newer" : errors.count ? "damaged" : NULL;
     return readable || cause.code == FAULT_STATE ||
            fault_set(fault, FAULT_SYSTEM, "cannot save the settings: %s", cause.message);
 }
 
-/* A failure shows when the file is created. */
+/* Failures are ignored here, because creating the file will then fail and report the cause. */
 static void make_folders(char *path)
 {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -84,7 +86,7 @@ static void make_folders(char *path)
     }
 }
 
-/* Closes the descriptor, and leaves the cause of a failure in errno. */
+/* Writes the text, waits for the disk and closes the descriptor. After a failure, errno holds the cause. */
 static bool write_durably(int fd, const char *text)
 {
     bool good = dprintf(fd, "%s", text) == (int)strlen(text) && fsync(fd) == 0;

@@ -1,12 +1,55 @@
-/* The operator's methods for the output: choosing the device and the HRTF mode, and listing the devices. */
-#include "daemon/control/state_writer.h"
+#include "daemon/control/devices.h"
+
+#include "daemon/base/process_limits.h"
 #include "protocol/base/text.h"
 
 #include <stdlib.h>
 
-bool method_output(struct request *request)
+struct devices {
+    const struct options *options;
+    struct output *output;
+    struct settings *settings;
+    struct state_writer *writer;
+    struct hrtf_choice *hrtf;
+    const struct task_runner *tasks;
+
+    struct task listing;
+    bool is_listing;
+    char *names;         /* The task's result. */
+    struct list waiting; /* Suspended `devices` requests. */
+};
+
+struct devices *devices_open(const struct options *options, struct output *output, struct settings *settings,
+                             struct state_writer *writer, struct hrtf_choice *hrtf,
+                             const struct task_runner *tasks)
 {
-    struct hub *hub = request->client->hub;
+    struct devices *devices = malloc(sizeof *devices);
+    if (devices) {
+        *devices = (struct devices){.options = options,
+                                    .output = output,
+                                    .settings = settings,
+                                    .writer = writer,
+                                    .hrtf = hrtf,
+                                    .tasks = tasks};
+        list_init(&devices->waiting);
+    }
+    return devices;
+}
+
+void devices_free(struct devices *devices)
+{
+    free(devices);
+}
+
+void devices_status(const struct devices *devices, struct output_status *status)
+{
+    output_status(devices->output, status);
+    if (devices->options->output == OUTPUT_DEVICE && status->state == OUTPUT_ABSENT)
+        process_limits_explain(status->problem, sizeof status->problem);
+}
+
+bool devices_select(struct devices *devices, struct client *client, struct request *request)
+{
     struct output_args args;
     if (!UNPACK(request, output, &args))
         return false;
@@ -15,22 +58,22 @@ bool method_output(struct request *request)
     if (HAS(&args, OUTPUT_device)) {
         char name[DEVICE_NAME_SIZE];
         text_copy(name, sizeof name, args.device.data, args.device.size);
-        settings_set_device(hub->settings, name);
-        output_select_device(hub->output, name);
+        settings_set_device(devices->settings, name);
+        output_select_device(devices->output, name);
     }
-    if (HAS(&args, OUTPUT_hrtf)) {
-        settings_set_hrtf(hub->settings, (enum hrtf_mode)args.hrtf);
-        hub_apply_hrtf(hub);
-    }
-    return saving_answer(request, args.present, &(struct volume_args){0});
+    if (HAS(&args, OUTPUT_hrtf))
+        hrtf_choice_set_setting(devices->hrtf, (enum hrtf_mode)args.hrtf);
+    state_writer_answer(devices->writer, client, request, args.present, &(struct volume_args){0});
+    return true;
 }
 
-static void list_devices(struct chore *chore)
+static void run_listing(struct task *task)
 {
-    struct hub *hub = CONTAINER(chore, struct hub, listing.chore);
-    hub->listing.names = output_list_devices(hub->output);
+    struct devices *devices = CONTAINER(task, struct devices, listing);
+    devices->names = output_list_devices(devices->output);
 }
 
+/* `names` is NULL if memory ran out, and then the reply fails as it would for any other lack of memory. */
 static void pack_names(struct buffer *out, const char *names)
 {
     size_t opened = pack_open_array(out), count = 0;
@@ -43,31 +86,29 @@ static void pack_names(struct buffer *out, const char *names)
     out->failed |= !names;
 }
 
-static void devices_listed(struct chore *chore)
+static void listing_done(struct task *task)
 {
-    struct listing *listing = CONTAINER(chore, struct listing, chore);
-    LIST_EACH (link, &listing->waiting) {
-        struct client *client = CONTAINER(link, struct client, job_link);
-        list_remove(link);
-        client->is_waiting = false;
-        pack_names(outbox_begin_reply(client, client->waiting_call), listing->names);
-        outbox_end(client);
+    struct devices *devices = CONTAINER(task, struct devices, listing);
+    LIST_EACH (link, &devices->waiting) {
+        struct suspended_request *request = CONTAINER(link, struct suspended_request, link);
+        struct outbox *outbox = client_outbox(request->client);
+        pack_names(outbox_begin_reply(outbox, request->call), devices->names);
+        outbox_end(outbox);
+        client_resume(request->client);
     }
-    free(listing->names);
-    listing->running = false;
+    free(devices->names);
+    devices->is_listing = false;
 }
 
-bool method_devices(struct request *request)
+bool devices_list(struct devices *devices, struct client *client, struct request *request)
 {
-    struct hub *hub = request->client->hub;
     if (!request->call.wants_reply)
         return true;
-    client_wait_in(request->client, request->call, &hub->listing.waiting);
-    request->answered = true;
-    if (!hub->listing.running) {
-        hub->listing.running = true;
-        hub->listing.chore = (struct chore){.run = list_devices, .done = devices_listed};
-        hub_start_chore(hub, &hub->listing.chore);
+    client_suspend(client, request, &devices->waiting);
+    if (!devices->is_listing) {
+        devices->is_listing = true;
+        devices->listing = (struct task){.run = run_listing, .done = listing_done};
+        task_start(devices->tasks, &devices->listing);
     }
     return true;
 }

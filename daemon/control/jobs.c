@@ -1,99 +1,121 @@
 #include "daemon/control/jobs.h"
 
-#include "daemon/control/status.h"
-#include "daemon/control/watchers.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/dispatch.h"
-#include "daemon/session/voices.h"
+#include <stdlib.h>
 
-static bool is_loading(const struct hub *hub)
+struct jobs {
+    struct jobs_config config;
+    struct list queued;  /* Suspended requests, oldest first. */
+    struct list running; /* The request that the job is for. It is empty if that client has gone. */
+    bool in_flight;
+    struct engine_message message;
+    struct job job;
+};
+
+struct jobs *jobs_open(const struct jobs_config *config)
 {
-    LIST_EACH (link, &hub->clients)
-        if (CONTAINER(link, struct client, link)->load_count)
+    struct jobs *jobs = calloc(1, sizeof *jobs);
+    if (jobs) {
+        jobs->config = *config;
+        jobs->message.job = &jobs->job;
+        list_init(&jobs->queued);
+        list_init(&jobs->running);
+    }
+    return jobs;
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    free(jobs);
+}
+
+static struct suspended_request *first_of(const struct list *list)
+{
+    return list_is_empty(list) ? NULL : CONTAINER(list->next, struct suspended_request, link);
+}
+
+static bool any_client_is_loading(const struct jobs *jobs)
+{
+    LIST_EACH (link, jobs->config.clients)
+        if (client_is_loading(client_of_link(link)))
             return true;
     return false;
 }
 
-void jobs_start(struct hub *hub)
+void jobs_start_next(struct jobs *jobs)
 {
-    if (hub->job_is_away || list_is_empty(&hub->job_queue))
+    struct suspended_request *request = first_of(&jobs->queued);
+    if (jobs->in_flight || !request || (request->method == METHOD_advance && any_client_is_loading(jobs)))
         return;
-    struct client *client = CONTAINER(hub->job_queue.next, struct client, job_link);
-    if (client->job_kind == JOB_ADVANCE && is_loading(hub))
-        return;
-    LIST_EACH (link, &hub->clients)
-        parcel_send(CONTAINER(link, struct client, link));
-    list_remove(&client->job_link);
-    struct job *job = hub->job_packet.job;
-    job->kind = client->job_kind;
-    job->frames = client->job_frames;
-    job->only_world = client->is_operator ? 0 : client->id;
-    hub->job_client = client;
-    hub->job_is_away = true;
-    engine_submit(hub->engine, &hub->job_packet);
-}
-
-static void answer(struct client *client, const struct job *job)
-{
-    struct hub *hub = client->hub;
-    if (job->kind == JOB_ADVANCE) {
-        struct clock_args clock = hub_clock(hub);
-        watchers_send_mix(hub);
-        voices_send_anchors(client);
-        outbox_reply(client, client->waiting_call, &clock_table, &clock);
-        LIST_EACH (link, &hub->clients) {
-            struct client *other = CONTAINER(link, struct client, link);
-            other->clock_is_news |= other != client && other->wants_anchors;
-            client_stir(other);
-        }
-    } else {
-        struct buffer *out = outbox_begin_reply(client, client->waiting_call);
-        (job->kind == JOB_STATUS ? status_pack : status_pack_voices)(out, client, job);
-        outbox_end(client);
+    /* The job must see the effect of every message that has been handled so far. */
+    LIST_EACH (link, jobs->config.clients) {
+        struct session *session = client_session(client_of_link(link));
+        if (session)
+            session_flush(session);
     }
-    client->is_waiting = false;
+    const struct identity *asker = client_identity(request->client);
+    struct job *job = &jobs->job;
+    job->kind = request->method == METHOD_advance  ? JOB_ADVANCE
+                : request->method == METHOD_status ? JOB_STATUS
+                                                   : JOB_VOICES;
+    job->frames = job->kind == JOB_ADVANCE ? request->advance_frames : 0;
+    job->only_world = asker->is_operator ? 0 : asker->id;
+    list_append(&jobs->running, &request->link);
+    jobs->in_flight = true;
+    engine_submit(jobs->config.engine, &jobs->message);
 }
 
-void jobs_returned(struct hub *hub)
+/* The mix and the anchors go out first, so that the client has all that the advance caused when the reply
+ * comes. */
+static void answer_advance(struct jobs *jobs, const struct suspended_request *request)
 {
-    if (hub->job_client)
-        answer(hub->job_client, hub->job_packet.job);
-    hub->job_client = NULL;
-    hub->job_is_away = false;
-    jobs_start(hub);
+    struct clock_args clock = mix_clock_read(jobs->config.clock);
+    watchers_send_mix(jobs->config.watchers);
+    session_send_updates(client_session(request->client));
+    outbox_reply(client_outbox(request->client), request->call, &clock_table, &clock);
+    LIST_EACH (link, jobs->config.clients)
+        if (client_of_link(link) != request->client)
+            client_announce_clock(client_of_link(link));
 }
 
-static bool ask(struct request *request, enum job_kind kind)
+static void answer_query(struct jobs *jobs, const struct suspended_request *request)
 {
-    struct client *client = request->client;
-    if (kind != JOB_ADVANCE && !request->call.wants_reply)
-        return true;
-    client->is_waiting = request->answered = true;
-    client->waiting_call = request->call;
-    client->job_kind = kind;
-    list_append(&client->hub->job_queue, &client->job_link);
-    jobs_start(client->hub);
+    struct outbox *outbox = client_outbox(request->client);
+    struct buffer *out = outbox_begin_reply(outbox, request->call);
+    if (request->method == METHOD_status)
+        status_pack(jobs->config.status, out, client_identity(request->client), &jobs->job);
+    else
+        status_pack_voices(jobs->config.status, out, client_identity(request->client), &jobs->job);
+    outbox_end(outbox);
+}
+
+void jobs_returned(struct jobs *jobs)
+{
+    struct suspended_request *request = first_of(&jobs->running);
+    if (request) {
+        request->method == METHOD_advance ? answer_advance(jobs, request) : answer_query(jobs, request);
+        client_resume(request->client);
+    }
+    jobs->in_flight = false;
+    jobs_start_next(jobs);
+}
+
+bool jobs_query(struct jobs *jobs, struct client *client, struct request *request)
+{
+    if (request->call.wants_reply) {
+        client_suspend(client, request, &jobs->queued);
+        jobs_start_next(jobs);
+    }
     return true;
 }
 
-bool method_status(struct request *request)
-{
-    output_probe(request->client->hub->output);
-    return ask(request, JOB_STATUS);
-}
-
-bool method_voices(struct request *request)
-{
-    return ask(request, JOB_VOICES);
-}
-
-bool method_advance(struct request *request)
+bool jobs_advance(struct jobs *jobs, struct client *client, struct request *request)
 {
     struct advance_args args;
     if (!UNPACK(request, advance, &args))
         return false;
-    if (!request->client->hub->options->manual_clock)
+    if (!jobs->config.manual_clock)
         return REFUSE(request, STATE, "advance: the clock is real; start foleyd with --clock manual");
-    request->client->job_frames = args.frames;
-    return ask(request, JOB_ADVANCE);
+    client_suspend(client, request, &jobs->queued)->advance_frames = args.frames;
+    jobs_start_next(jobs);
+    return true;
 }

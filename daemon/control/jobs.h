@@ -1,9 +1,33 @@
-/* The methods that the audio thread must answer: status, voices and advance. It is asked one at a time, and
- * the client that asked is not read meanwhile. Loop thread. */
+/* Handles the methods that only the audio thread can answer: `status`, `voices` and `advance`. Each becomes a
+ * job. The audio thread is given one job at a time, and the client that asked is not read until it has its
+ * answer. Loop thread only. */
 #pragma once
 
-#include "daemon/control/server.h"
+#include "daemon/control/status.h"
+#include "daemon/control/watchers.h"
 
-/* Sends the next, if none is on its way and it need not wait for loads. */
-void jobs_start(struct hub *hub);
-void jobs_returned(struct hub *hub);
+struct jobs_config {
+    struct engine *engine;
+    bool manual_clock;
+    struct list *clients;
+    const struct status *status;
+    struct watchers *watchers;
+    const struct mix_clock *clock;
+};
+
+struct jobs;
+
+/* Returns NULL if memory has run out. */
+struct jobs *jobs_open(const struct jobs_config *config);
+void jobs_free(struct jobs *jobs);
+
+/* Handles `status` and `voices`. */
+bool jobs_query(struct jobs *jobs, struct client *client, struct request *request);
+/* Handles `advance`. It waits until no client is loading, so that a run on the manual clock always gives the
+ * same samples. */
+bool jobs_advance(struct jobs *jobs, struct client *client, struct request *request);
+
+/* Sends the next job, unless one is with the audio thread or the next has to wait for loads. */
+void jobs_start_next(struct jobs *jobs);
+/* The audio thread has done the job. */
+void jobs_returned(struct jobs *jobs);

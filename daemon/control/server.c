@@ -1,51 +1,141 @@
 #include "daemon/control/server.h"
 
-#include "daemon/base/process_limits.h"
+#include "daemon/control/hello.h"
 #include "daemon/control/jobs.h"
-#include "daemon/control/restart.h"
 #include "daemon/control/status_log.h"
 #include "daemon/control/volumes.h"
-#include "daemon/control/watchers.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/outbox.h"
-#include "protocol/base/clock.h"
+#include "protocol/wire/reader.h"
 #include "protocol/wire/trace.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Under HRTF, a shorter fade than either of these can be heard as a click. */
+/* With HRTF on, a fade that is shorter than either of these can be heard as a click. */
 #define MIN_FADE_S 0.02
 enum { MIN_FADE_BLOCKS = 4 };
 
+struct server {
+    const struct options *options;
+    struct server_host host;
+    bool stopped;
+
+    /* The audio side. */
+    struct refiller *refiller;
+    struct engine *engine;
+    struct output *output;
+    atomic_bool output_changed;
+
+    /* The clients, and what they share. */
+    struct list clients;
+    int unfreed_clients; /* This includes those whose connection has closed. */
+    uint64_t last_client_id, refused_messages;
+    struct client_host client_host;
+    struct session_services services;
+    struct log_limit client_log, file_log;
+
+    /* The parts that handle the methods which concern more than one client. */
+    struct settings *settings;
+    struct state_writer *state_writer;
+    struct mix_clock *clock;
+    struct hrtf_choice *hrtf;
+    struct volumes *volumes;
+    struct devices *devices;
+    struct watchers *watchers;
+    struct status *status;
+    struct jobs *jobs;
+    struct restart *restart;
+    struct status_log *status_log;
+};
+
+static bool handle_request(void *owner, struct client *client, struct request *request)
+{
+    struct server *server = owner;
+    switch (request->method) {
+    case METHOD_hello:
+        return hello_handle(&server->services, server->settings, server->clock, client, request);
+    case METHOD_clock:
+        return mix_clock_reply(server->clock, request);
+    case METHOD_hrtf:
+        return hrtf_choice_wish(server->hrtf, client, request);
+    case METHOD_status:
+        output_probe(server->output);
+        return jobs_query(server->jobs, client, request);
+    case METHOD_voices:
+        return jobs_query(server->jobs, client, request);
+    case METHOD_advance:
+        return jobs_advance(server->jobs, client, request);
+    case METHOD_monitor:
+        return watchers_monitor(server->watchers, client, request);
+    case METHOD_record:
+        return watchers_record(server->watchers, client, request);
+    case METHOD_volume:
+        return volumes_set(server->volumes, client, request);
+    case METHOD_step_volume:
+        return volumes_step(server->volumes, client, request);
+    case METHOD_forget_volume:
+        return volumes_forget(server->volumes, client, request);
+    case METHOD_volumes:
+        return volumes_list(server->volumes, request);
+    case METHOD_output:
+        return devices_select(server->devices, client, request);
+    case METHOD_devices:
+        return devices_list(server->devices, client, request);
+    case METHOD_restart:
+        return restart_request(server->restart, client, request);
+    default:
+        return session_handle(client_session(client), request);
+    }
+}
+
+static struct clock_args read_clock(void *owner)
+{
+    return mix_clock_read(((struct server *)owner)->clock);
+}
+
+static void client_closed(void *owner, struct client *client)
+{
+    struct server *server = owner;
+    watchers_forget(server->watchers, client);
+    hrtf_choice_forget(server->hrtf, client);
+}
+
+static void client_freed(void *owner)
+{
+    ((struct server *)owner)->unfreed_clients--;
+}
+
+/* The output calls this and the next from its own threads. */
 static void wake_engine(void *owner)
 {
-    engine_wake(((struct hub *)owner)->engine);
+    engine_wake(((struct server *)owner)->engine);
 }
 
 static void output_changed(void *owner)
 {
-    struct hub *hub = owner;
-    hub->output_changed = true;
-    hub->host.notify(hub->host.owner);
+    struct server *server = owner;
+    server->output_changed = true;
+    server->host.notify(server->host.owner);
 }
 
-static struct engine_config engine_config_of(const struct hub *hub)
+static struct engine_config engine_config_of(const struct server *server)
 {
-    const struct options *options = hub->options;
+    const struct options *options = server->options;
     int fade_blocks = (int)ceil(MIN_FADE_S * options->rate / options->block_frames);
-    struct engine_config config = {.mixer = {options->rate, options->channels, options->block_frames,
-                                             options->voices, options->resampler,
-                                             MAX(fade_blocks, MIN_FADE_BLOCKS)},
+    struct engine_config config = {.mixer = {.rate = options->rate,
+                                             .channels = options->channels,
+                                             .block_frames = options->block_frames,
+                                             .voices = options->voices,
+                                             .resampler = options->resampler,
+                                             .fade_blocks = MAX(fade_blocks, MIN_FADE_BLOCKS)},
                                    .manual_clock = options->manual_clock,
-                                   .threadless = hub->host.threadless,
+                                   .threadless = server->host.threadless,
                                    .slow_to_open = options->output == OUTPUT_DEVICE,
                                    .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
-                                   .hrtf = settings_hrtf(hub->settings) == HRTF_ON,
-                                   .volume = operator_gain(hub, NULL),
-                                   .refiller = hub->refiller,
-                                   .notify = hub->host.notify,
-                                   .owner = hub->host.owner};
+                                   .hrtf = settings_hrtf(server->settings) == HRTF_ON,
+                                   .volume = settings_gain(server->settings, NULL),
+                                   .refiller = server->refiller,
+                                   .notify = server->host.notify,
+                                   .owner = server->host.owner};
     for (int i = 0; i < options->duck_count; i++) {
         const struct client_duck *rule = &options->ducks[i];
         config.client_ducks[i] =
@@ -54,189 +144,233 @@ static struct engine_config engine_config_of(const struct hub *hub)
     return config;
 }
 
-static bool open_parts(struct hub *hub, struct fault *fault)
+static bool open_audio(struct server *server, struct fault *fault)
 {
-    const struct options *options = hub->options;
-    if (!(hub->settings = settings_open(options)))
-        return fault_no_memory(fault);
-    struct output_config output = {options->output,
-                                   options->output_path,
-                                   settings_device(hub->settings),
-                                   options->rate,
-                                   options->channels,
-                                   options->block_frames,
-                                   options->queue_blocks,
-                                   wake_engine,
-                                   output_changed,
-                                   hub};
+    const struct options *options = server->options;
+    struct output_config output = {.kind = options->output,
+                                   .path = options->output_path,
+                                   .device = settings_device(server->settings),
+                                   .rate = options->rate,
+                                   .channels = options->channels,
+                                   .block_frames = options->block_frames,
+                                   .queue_blocks = options->queue_blocks,
+                                   .wake = wake_engine,
+                                   .changed = output_changed,
+                                   .owner = server};
     output_prepare_process(&output);
-    hub->zone = msgpack_zone_new(ZONE_BYTES);
-    hub->job_packet.job = malloc(sizeof(struct job));
-    hub->refiller = refiller_open(options->manual_clock);
-    if (!hub->zone || !hub->job_packet.job || !hub->refiller)
+    if (!(server->refiller = refiller_open(options->manual_clock)))
         return fault_no_memory(fault);
-    struct engine_config engine = engine_config_of(hub);
-    return (hub->engine = engine_open(&engine, fault)) && (hub->output = output_open(&output, fault)) &&
-           engine_start(hub->engine, hub->output, fault);
+    struct engine_config engine = engine_config_of(server);
+    return (server->engine = engine_open(&engine, fault)) && (server->output = output_open(&output, fault));
 }
 
-struct hub *hub_open(const struct options *options, const struct host *host, struct fault *fault)
+/* Returns false if memory has run out, as the next function does. */
+static bool open_client_services(struct server *server)
 {
-    struct hub *hub = calloc(1, sizeof *hub);
-    if (!hub) {
+    const struct options *options = server->options;
+    server->client_host = (struct client_host){.clients = &server->clients,
+                                               .descriptors = descriptor_quota_open(NULL),
+                                               .zone = msgpack_zone_new(ZONE_BYTES),
+                                               .log = &server->client_log,
+                                               .refused_messages = &server->refused_messages,
+                                               .tracing = trace_wanted(),
+                                               .manual_clock = options->manual_clock,
+                                               .owner = server,
+                                               .handle = handle_request,
+                                               .read_clock = read_clock,
+                                               .closed = client_closed,
+                                               .freed = client_freed};
+    server->services =
+        (struct session_services){.options = options,
+                                  .engine = server->engine,
+                                  .refiller = server->refiller,
+                                  .tasks = &server->host.tasks,
+                                  .total_memory = memory_quota_open(NULL, options->total_memory_bytes),
+                                  .file_log = &server->file_log};
+    return server->client_host.descriptors && server->client_host.zone && server->services.total_memory;
+}
+
+static bool open_handlers(struct server *server)
+{
+    const struct options *options = server->options;
+    const struct task_runner *tasks = &server->host.tasks;
+    struct settings *settings = server->settings;
+    struct engine *engine = server->engine;
+    struct list *clients = &server->clients;
+    if (!(server->state_writer = state_writer_open(options->state, settings, tasks, &server->file_log)) ||
+        !(server->clock = mix_clock_open(engine, options->manual_clock, clients)) ||
+        !(server->hrtf = hrtf_choice_open(settings, engine)) ||
+        !(server->volumes = volumes_open(options, settings, server->state_writer, engine, clients)) ||
+        !(server->devices =
+              devices_open(options, server->output, settings, server->state_writer, server->hrtf, tasks)) ||
+        !(server->watchers = watchers_open(engine, server->clock, options->channels)))
+        return false;
+    server->services.observer = watchers_observer(server->watchers);
+    struct status_sources sources = {.options = options,
+                                     .settings = settings,
+                                     .devices = server->devices,
+                                     .hrtf = server->hrtf,
+                                     .clock = server->clock,
+                                     .clients = clients,
+                                     .memory = server->services.total_memory,
+                                     .refused_messages = &server->refused_messages};
+    if (!(server->status = status_open(&sources)))
+        return false;
+    struct jobs_config jobs = {.engine = engine,
+                               .manual_clock = options->manual_clock,
+                               .clients = clients,
+                               .status = server->status,
+                               .watchers = server->watchers,
+                               .clock = server->clock};
+    return (server->jobs = jobs_open(&jobs)) &&
+           (server->restart = restart_open(tasks, server->host.checker)) &&
+           (server->status_log = status_log_open(options->voices));
+}
+
+static bool open_parts(struct server *server, struct fault *fault)
+{
+    if (!(server->settings = settings_open(server->options)))
+        return fault_no_memory(fault);
+    if (!open_audio(server, fault))
+        return false;
+    if (!open_client_services(server) || !open_handlers(server))
+        return fault_no_memory(fault);
+    return engine_start(server->engine, server->output, fault);
+}
+
+struct server *server_open(const struct options *options, const struct server_host *host, struct fault *fault)
+{
+    struct server *server = calloc(1, sizeof *server);
+    if (!server) {
         fault_no_memory(fault);
         return NULL;
     }
-    hub->options = options;
-    hub->host = *host;
-    hub->tracing = trace_wanted();
-    hub->started_s = monotonic_s();
-    struct list *lists[] = {&hub->clients,         &hub->stirred,        &hub->job_queue,
-                            &hub->listing.waiting, &hub->saving.waiting, &hub->saving.writing,
-                            &hub->restart.waiting, &hub->restart.covered};
-    for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
-        list_init(lists[i]);
-    if (open_parts(hub, fault))
-        return hub;
-    hub_close(hub);
+    server->options = options;
+    server->host = *host;
+    list_init(&server->clients);
+    if (open_parts(server, fault))
+        return server;
+    server_close(server);
     return NULL;
 }
 
-void hub_announce_end(struct hub *hub, bool restart)
+void server_close(struct server *server)
 {
-    struct closing_args closing = {0};
-    PUT(&closing, CLOSING, restart, restart);
-    LIST_EACH (link, &hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        if (client->wants_events && client->level >= 2)
-            outbox_event(client, EVENT_closing, &closing_table, &closing);
+    output_close(server->output);
+    engine_close(server->engine);
+    refiller_close(server->refiller);
+    status_log_free(server->status_log);
+    restart_free(server->restart);
+    jobs_free(server->jobs);
+    status_free(server->status);
+    watchers_free(server->watchers);
+    devices_free(server->devices);
+    volumes_free(server->volumes);
+    hrtf_choice_free(server->hrtf);
+    mix_clock_free(server->clock);
+    state_writer_free(server->state_writer);
+    settings_close(server->settings);
+    memory_quota_free(server->services.total_memory);
+    descriptor_quota_free(server->client_host.descriptors);
+    if (server->client_host.zone)
+        msgpack_zone_free(server->client_host.zone);
+    free(server);
+}
+
+struct client *server_admit(struct server *server, const struct client_peer *peer, struct fault *fault)
+{
+    struct client *client = client_open(&server->client_host, server->last_client_id + 1, peer, fault);
+    if (client) {
+        server->last_client_id++;
+        server->unfreed_clients++;
     }
-}
-
-void hub_stop(struct hub *hub)
-{
-    engine_stop(hub->engine);
-    hub->stopped = true;
-}
-
-void hub_close(struct hub *hub)
-{
-    output_close(hub->output);
-    engine_close(hub->engine);
-    refiller_close(hub->refiller);
-    if (hub->settings)
-        settings_close(hub->settings);
-    if (hub->zone)
-        msgpack_zone_free(hub->zone);
-    free(hub->job_packet.job);
-    free(hub);
-}
-
-static void tell_clock(struct hub *hub)
-{
-    LIST_EACH (link, &hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        client->clock_is_news = client->wants_anchors;
-        client_stir(client);
-    }
-}
-
-void hub_output_status(const struct hub *hub, struct output_status *status)
-{
-    output_status(hub->output, status);
-    if (hub->options->output == OUTPUT_DEVICE && status->state == OUTPUT_ABSENT)
-        process_limits_explain(status->problem, sizeof status->problem);
-}
-
-static void note_output(struct hub *hub)
-{
-    struct output_status *status = &hub->output_status, before = *status;
-    hub_output_status(hub, status);
-    journal_note_output(&hub->journal, status);
-    hub_apply_hrtf(hub);
-    if (status->latency_s != before.latency_s || strcmp(status->problem, before.problem) != 0)
-        tell_clock(hub);
-    if (status->needs_fresh_process && !hub->wants_restart && !hub->restart.checking) {
-        log_line("restarting, to reach the sound server that has appeared");
-        restart_unasked(hub);
-    }
-}
-
-void hub_collect(struct hub *hub)
-{
-    if (hub->stopped)
-        engine_run_pending(hub->engine);
-    for (struct engine_report report; engine_take(hub->engine, &report);) {
-        if (!report.message)
-            voices_take_news(&report.event);
-        else if (report.message == &hub->job_packet)
-            jobs_returned(hub);
-        else
-            parcel_returned(report.message);
-    }
-    jobs_start(hub);
-    watchers_send_mix(hub);
-    const struct gauges *gauges = engine_gauges(hub->engine);
-    journal_note_gauges(&hub->journal, gauges, hub->options);
-    if (gauges->offset_s != hub->told_offset_s) {
-        hub->told_offset_s = gauges->offset_s;
-        tell_clock(hub);
-    }
-    if (atomic_exchange(&hub->output_changed, false))
-        note_output(hub);
-}
-
-struct client *hub_take_stirred(struct hub *hub)
-{
-    if (list_is_empty(&hub->stirred))
-        return NULL;
-    struct client *client = CONTAINER(hub->stirred.next, struct client, stirred_link);
-    list_remove(&client->stirred_link);
     return client;
 }
 
-void hub_start_chore(struct hub *hub, struct chore *chore)
+bool server_is_full(const struct server *server, struct fault *fault)
 {
-    hub->host.start_chore(hub->host.owner, chore);
+    enum descriptor_use unused;
+    return !descriptor_quota_admit(server->client_host.descriptors, true, &unused, fault);
 }
 
-double hub_clock_s(const struct hub *hub)
+void server_log_refusal(struct server *server, const struct fault *fault)
 {
-    return hub_clock(hub).clock;
+    log_limited(&server->client_log, "refused a connection: %s", fault->message);
 }
 
-struct clock_args hub_clock(const struct hub *hub)
+static void collect_output_status(struct server *server)
 {
-    const struct gauges *gauges = engine_gauges(hub->engine);
-    const struct output_status *output = &hub->output_status;
-    struct clock_args clock = {0};
-    PUT(&clock, CLOCK, monotonic, monotonic_s());
-    PUT(&clock, CLOCK, clock,
-        hub->options->manual_clock ? gauges->clock_s : clock.monotonic + gauges->offset_s);
-    PUT(&clock, CLOCK, latency, output->latency_s);
-    if (output->state == OUTPUT_ABSENT)
-        PUT(&clock, CLOCK, problem, span_of(output->problem));
-    return clock;
+    struct output_status status;
+    devices_status(server->devices, &status);
+    status_log_output(server->status_log, &status);
+    hrtf_choice_set_headphones(server->hrtf, status.headphones);
+    mix_clock_set_output(server->clock, &status);
+    if (status.needs_fresh_process)
+        restart_unrequested(server->restart, "to reach the sound server that has appeared");
 }
 
-enum hrtf_mode hub_hrtf_mode(const struct hub *hub)
+void server_collect(struct server *server)
 {
-    enum hrtf_mode mode = settings_hrtf(hub->settings);
-    if (mode != HRTF_AUTO)
-        return mode;
-    uint64_t latest = 0;
-    LIST_EACH (link, &hub->clients) {
-        const struct client *client = CONTAINER(link, struct client, link);
-        if (client->connection && client->hrtf_wish_serial > latest) {
-            latest = client->hrtf_wish_serial;
-            mode = client->hrtf_wish;
-        }
+    if (server->stopped)
+        engine_run_pending(server->engine);
+    for (struct engine_report report; engine_take(server->engine, &report);) {
+        if (!report.message)
+            voices_take_event(&report.event);
+        else if (report.message->job)
+            jobs_returned(server->jobs);
+        else
+            command_batch_returned(report.message);
     }
-    return mode;
+    jobs_start_next(server->jobs);
+    watchers_send_mix(server->watchers);
+    status_log_gauges(server->status_log, engine_gauges(server->engine));
+    mix_clock_check_drift(server->clock);
+    if (atomic_exchange(&server->output_changed, false))
+        collect_output_status(server);
 }
 
-void hub_apply_hrtf(struct hub *hub)
+struct engine *server_engine(const struct server *server)
 {
-    enum hrtf_mode mode = hub_hrtf_mode(hub);
-    engine_set_hrtf(hub->engine, mode == HRTF_AUTO ? hub->output_status.headphones : mode == HRTF_ON);
+    return server->engine;
+}
+
+bool server_wants_restart(const struct server *server)
+{
+    return restart_is_approved(server->restart);
+}
+
+struct client *server_find_client(const struct server *server, const char *name)
+{
+    LIST_EACH (link, &server->clients)
+        if (strcmp(client_identity(client_of_link(link))->name, name) == 0)
+            return client_of_link(link);
+    return NULL;
+}
+
+int64_t server_memory_bytes(const struct server *server)
+{
+    return memory_quota_used(server->services.total_memory);
+}
+
+void server_announce_closing(struct server *server, bool restart)
+{
+    struct closing_args closing = {0};
+    PUT(&closing, CLOSING, restart, restart);
+    LIST_EACH (link, &server->clients) {
+        struct client *client = client_of_link(link);
+        if (client_identity(client)->level >= 2)
+            outbox_optional_event(client_outbox(client), EVENT_closing, &closing_table, &closing);
+    }
+}
+
+void server_stop(struct server *server)
+{
+    engine_stop(server->engine);
+    restart_disable(server->restart);
+    server->stopped = true;
+}
+
+bool server_has_clients(const struct server *server)
+{
+    return server->unfreed_clients > 0;
 }

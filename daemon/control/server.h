@@ -1,113 +1,51 @@
-/* The daemon without its sockets: clients' messages go in, and replies, events and commands for the audio
- * thread come out. It knows no libuv, so tests can drive it in one thread. Loop thread. */
+/* The daemon without its sockets. The server opens the engine, the output and the other parts that all
+ * clients share, gives each request to the part that handles it, and passes the audio thread's reports on. It
+ * does not use libuv, so a test can run all of it in one thread. Loop thread only. */
 #pragma once
 
-#include "daemon/base/log.h"
-#include "daemon/config/settings.h"
-#include "daemon/engine/engine.h"
-#include "protocol/wire/reader.h"
+#include "daemon/control/restart.h"
+#include "daemon/session/client.h"
 
-/* Slow work, such as a load. */
-struct chore {
-    void (*run)(struct chore *chore);  /* on another thread */
-    void (*done)(struct chore *chore); /* afterwards, on the loop thread */
-    struct list link;                  /* the host's own */
-};
-
-/* What the hub asks of the program around it. */
-struct host {
+/* What the server needs of the program around it. */
+struct server_host {
+    struct task_runner tasks;
+    struct program_checker checker;
+    /* Asks for a call of server_collect. Any thread may call this. */
+    void (*notify)(void *owner);
     void *owner;
-    void (*start_chore)(void *owner, struct chore *chore);
-    void (*notify)(void *owner); /* from any thread: call hub_collect */
-    bool threadless;             /* no audio thread either: the host calls engine_run_pending */
+    bool threadless; /* There is no audio thread, and the host calls engine_run_pending itself. */
 };
 
-struct saving {
-    struct chore chore;
-    char *text; /* while it is being written */
-    bool again, failed;
-    struct fault fault;
-    struct list waiting, writing; /* clients whose change is in the next write, and in this one */
-};
+struct server;
 
-struct listing {
-    struct chore chore;
-    bool running;
-    char *names;
-    struct list waiting;
-};
+struct server *server_open(const struct options *options, const struct server_host *host,
+                           struct fault *fault);
 
-struct restart {
-    struct chore chore;
-    bool asked; /* by a client, since the last check began */
-    bool checking, with_state, passed;
-    struct fault fault;
-    struct list waiting, covered; /* clients that the next check answers, and this one */
-};
+/* Makes a client for a new connection. Returns NULL with a fault if there can be no more. */
+struct client *server_admit(struct server *server, const struct client_peer *peer, struct fault *fault);
+/* Whether even the connections that are reserved for foleyctl are all taken. If so, the fault says why. */
+bool server_is_full(const struct server *server, struct fault *fault);
+/* Logs that a connection was turned away, unless that has been logged too often. */
+void server_log_refusal(struct server *server, const struct fault *fault);
 
-/* What has been logged, so that only changes are. */
-struct journal {
-    struct output_status output;
-    int source_band, audible_band, source_limit, shed_cap;
-    uint64_t skips;
-    struct log_limit underruns, overload, stalls, clients, files;
-};
+/* Takes the reports of the audio thread and the output, and acts on them. */
+void server_collect(struct server *server);
 
-struct hub {
-    const struct options *options;
-    struct host host;
-    struct settings *settings;
-    struct refiller *refiller;
-    struct output *output;
-    struct engine *engine;
-    msgpack_zone *zone;
-    bool tracing;
-    double started_s;
+/* For the watchdog, and for a host that runs the engine itself. */
+struct engine *server_engine(const struct server *server);
+/* Whether a restart has been asked for and has passed its check. */
+bool server_wants_restart(const struct server *server);
+/* Returns the oldest connected client with this name, or NULL. */
+struct client *server_find_client(const struct server *server, const char *name);
+/* Returns how much memory the clips and streams of all clients take. */
+int64_t server_memory_bytes(const struct server *server);
 
-    struct list clients; /* oldest first, with those that have gone but are not yet freed */
-    struct list stirred; /* clients that have output, or may be read again */
-    int client_count, monitor_count, recorder_count;
-    int seated_count; /* of the clients, those in the operator's seats */
-    uint64_t serial;  /* numbers clients and HRTF wishes */
-    uint64_t refused_messages;
-    _Atomic int64_t memory_bytes;
-
-    struct list job_queue; /* clients that wait for the audio thread's answer */
-    struct engine_message job_packet;
-    bool job_is_away;
-    struct client *job_client; /* whose it is; NULL once that client has gone */
-
-    double told_offset_s;
-    struct output_status output_status;
-    atomic_bool output_changed;
-    struct saving saving;
-    struct listing listing;
-    struct restart restart;
-    struct journal journal;
-    bool wants_restart, stopped;
-};
-
-struct hub *hub_open(const struct options *options, const struct host *host, struct fault *fault);
-/* Puts `closing` in the outbox of each client that knows that event. */
-void hub_announce_end(struct hub *hub, bool restart);
-/* Fades the mix out. From then on the hub does the audio thread's work itself. */
-void hub_stop(struct hub *hub);
-/* After hub_stop, once every client has been closed and every chore is done. */
-void hub_close(struct hub *hub);
-
-/* Takes what the audio thread and the output have to say. */
-void hub_collect(struct hub *hub);
-
-/* The next client whose connection needs attention, or NULL. */
-struct client *hub_take_stirred(struct hub *hub);
-
-/* The rest is for the server's own files. */
-
-void hub_start_chore(struct hub *hub, struct chore *chore);
-void hub_output_status(const struct hub *hub, struct output_status *status);
-double hub_clock_s(const struct hub *hub);
-/* The fields of the `clock` event, pointing into the hub. */
-struct clock_args hub_clock(const struct hub *hub);
-/* What the operator or else the latest wish asks for. */
-enum hrtf_mode hub_hrtf_mode(const struct hub *hub);
-void hub_apply_hrtf(struct hub *hub);
+/* The server ends in these steps. First, it sends `closing` to each client that knows that event. */
+void server_announce_closing(struct server *server, bool restart);
+/* Second, it fades the mix out and ends the audio thread. From then on, server_collect does that thread's
+ * work. */
+void server_stop(struct server *server);
+/* Third, the host closes every client, and calls server_collect until they have all been freed. */
+bool server_has_clients(const struct server *server);
+/* Last, once every task is done as well, the server is freed. */
+void server_close(struct server *server);

@@ -1,72 +1,112 @@
 #include "daemon/control/state_writer.h"
 
+#include "daemon/config/state_file.h"
+
 #include <stdlib.h>
 
-static void start_saving(struct hub *hub);
+/* save() moves the writer down this list, and write_done() moves it back to the top. */
+enum writer_state {
+    WRITER_IDLE,
+    WRITER_WRITING,
+    WRITER_OUTDATED, /* The settings have changed since this write began, so another must follow it. */
+};
 
-static void write_state(struct chore *chore)
-{
-    struct hub *hub = CONTAINER(chore, struct hub, saving.chore);
-    hub->saving.failed = !settings_write(hub->options->state, hub->saving.text, &hub->saving.fault);
-}
+struct state_writer {
+    const char *path;
+    const struct settings *settings;
+    const struct task_runner *tasks;
+    struct log_limit *log;
 
-static void answer_volume(struct client *client, struct call call, const struct volume_args *volume)
-{
-    outbox_reply(client, call, volume->present ? &volume_table : NULL, volume);
-}
+    enum writer_state state;
+    struct list in_this_write, in_next_write; /* Suspended requests. */
 
-/* A change is answered once it is on the disk, so that a restart right after it cannot lose it. */
-static void state_written(struct chore *chore)
+    /* The task uses these while it runs. */
+    struct task task;
+    char *text;
+    bool written;
+    struct fault fault;
+};
+
+struct state_writer *state_writer_open(const char *path, const struct settings *settings,
+                                       const struct task_runner *tasks, struct log_limit *log)
 {
-    struct hub *hub = CONTAINER(chore, struct hub, saving.chore);
-    struct saving *saving = &hub->saving;
-    free(saving->text);
-    saving->text = NULL;
-    struct fault fault = {0};
-    if (saving->failed) {
-        fault_set(&fault, saving->fault.code, "the change holds only until foleyd ends: %s",
-                  saving->fault.message);
-        log_limited(&hub->journal.files, "%s", fault.message);
+    struct state_writer *writer = malloc(sizeof *writer);
+    if (writer) {
+        *writer = (struct state_writer){.path = path, .settings = settings, .tasks = tasks, .log = log};
+        list_init(&writer->in_this_write);
+        list_init(&writer->in_next_write);
     }
-    LIST_EACH (link, &saving->writing) {
-        struct client *client = CONTAINER(link, struct client, job_link);
-        list_remove(link);
-        client->is_waiting = false;
-        fault.code ? outbox_refuse(client, client->waiting_call, &fault)
-                   : answer_volume(client, client->waiting_call, &client->volume_reply);
-        client_stir(client);
-    }
-    if (saving->again)
-        start_saving(hub);
+    return writer;
 }
 
-static void start_saving(struct hub *hub)
+void state_writer_free(struct state_writer *writer)
 {
-    struct saving *saving = &hub->saving;
-    saving->again = saving->text;
-    if (saving->again)
+    free(writer);
+}
+
+static void reply_with(struct outbox *outbox, struct call call, const struct volume_args *reply)
+{
+    outbox_reply(outbox, call, reply->present ? &volume_table : NULL, reply);
+}
+
+static void run_write(struct task *task)
+{
+    struct state_writer *writer = CONTAINER(task, struct state_writer, task);
+    writer->written = state_file_replace(writer->path, writer->text, &writer->fault);
+}
+
+static void save(struct state_writer *writer);
+
+static void write_done(struct task *task)
+{
+    struct state_writer *writer = CONTAINER(task, struct state_writer, task);
+    bool is_outdated = writer->state == WRITER_OUTDATED;
+    writer->state = WRITER_IDLE;
+    free(writer->text);
+    struct fault fault;
+    if (!writer->written) {
+        fault_set(&fault, writer->fault.code, "the change holds only until foleyd ends: %s",
+                  writer->fault.message);
+        log_limited(writer->log, "%s", fault.message);
+    }
+    LIST_EACH (link, &writer->in_this_write) {
+        struct suspended_request *request = CONTAINER(link, struct suspended_request, link);
+        if (writer->written)
+            reply_with(client_outbox(request->client), request->call, &request->volume_reply);
+        else
+            outbox_refuse(client_outbox(request->client), request->call, &fault);
+        client_resume(request->client);
+    }
+    if (is_outdated)
+        save(writer);
+}
+
+static void save(struct state_writer *writer)
+{
+    if (writer->state != WRITER_IDLE) {
+        writer->state = WRITER_OUTDATED;
         return;
-    list_splice(&saving->writing, &saving->waiting);
-    saving->chore = (struct chore){.run = write_state, .done = state_written};
-    saving->text = settings_text(hub->settings);
-    if (saving->text) {
-        hub_start_chore(hub, &saving->chore);
+    }
+    writer->state = WRITER_WRITING;
+    list_splice(&writer->in_this_write, &writer->in_next_write);
+    writer->task = (struct task){.run = run_write, .done = write_done};
+    writer->text = state_text(settings_saved(writer->settings));
+    if (writer->text) {
+        task_start(writer->tasks, &writer->task);
     } else {
-        saving->failed = !fault_no_memory(&saving->fault);
-        state_written(&saving->chore);
+        writer->written = fault_no_memory(&writer->fault);
+        write_done(&writer->task);
     }
 }
 
-bool saving_answer(struct request *request, bool changed, const struct volume_args *reply)
+void state_writer_answer(struct state_writer *writer, struct client *client, struct request *request,
+                         bool changed, const struct volume_args *reply)
 {
-    struct client *client = request->client;
-    client->volume_reply = *reply;
-    if (changed && *client->hub->options->state) {
-        client_wait_in(client, request->call, &client->hub->saving.waiting);
-        start_saving(client->hub);
+    if (changed && *writer->path) {
+        client_suspend(client, request, &writer->in_next_write)->volume_reply = *reply;
+        save(writer);
     } else {
-        answer_volume(client, request->call, reply);
+        reply_with(request->outbox, request->call, reply);
+        request->answered = true;
     }
-    request->answered = true;
-    return true;
 }

@@ -1,12 +1,30 @@
 #include "daemon/control/status.h"
 
-#include "daemon/session/clips.h"
-#include "daemon/session/voices.h"
 #include "protocol/base/clock.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
-/* A map or array that counts its own entries. */
+struct status {
+    struct status_sources sources;
+    double started_s;
+};
+
+struct status *status_open(const struct status_sources *sources)
+{
+    struct status *status = malloc(sizeof *status);
+    if (status)
+        *status = (struct status){.sources = *sources, .started_s = monotonic_s()};
+    return status;
+}
+
+void status_free(struct status *status)
+{
+    free(status);
+}
+
+/* A MessagePack map or array that is being written. It counts its entries, and close_map fills the count in.
+ */
 struct map {
     struct buffer *out;
     size_t opened, count;
@@ -41,26 +59,35 @@ static struct buffer *key(struct map *map, const char *name)
 
 static void text_or_nil(struct buffer *out, const char *text)
 {
-    text &&*text ? pack_string(out, text) : pack_nil(out);
+    if (text && *text)
+        pack_string(out, text);
+    else
+        pack_nil(out);
 }
 
-static const char *const kind_words[] = {"one-shot", "loop", "file stream", "fed stream"};
+static const char *const kind_words[] = {[KIND_ONE_SHOT] = "one-shot",
+                                         [KIND_LOOP] = "loop",
+                                         [KIND_FILE_STREAM] = "file stream",
+                                         [KIND_FED_STREAM] = "fed stream"};
 
-static struct client *find_client(const struct client *asker, uint64_t id)
+/* Returns NULL if the client has gone since the snapshot, or if the asker may not see it. */
+static struct client *find_client(const struct status_sources *sources, const struct identity *asker,
+                                  uint64_t id)
 {
-    LIST_EACH (link, &asker->hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        if (client->id == id && client->connection && (asker->is_operator || client == asker))
-            return client;
-    }
+    if (!asker->is_operator && asker->id != id)
+        return NULL;
+    LIST_EACH (link, sources->clients)
+        if (client_identity(client_of_link(link))->id == id)
+            return client_of_link(link);
     return NULL;
 }
 
-static void pack_tally(struct map *map, const struct voice_totals *tally)
+static void pack_totals(struct map *map, const struct voice_totals *totals)
 {
-    pack_id(key(map, "started"), tally->started);
-    for (int reason = 0; reason < END_INTERRUPTED; reason++)
-        pack_id(key(map, end_reason_words[reason]), tally->ended[reason]);
+    pack_id(key(map, "started"), totals->started);
+    for (int reason = 0; reason < END_REASON_COUNT; reason++)
+        if (reason != END_INTERRUPTED) /* Only the library ends voices for this reason. */
+            pack_id(key(map, end_reason_words[reason]), totals->ended[reason]);
 }
 
 static void pack_volume(struct map *map, struct volume volume)
@@ -69,63 +96,72 @@ static void pack_volume(struct map *map, struct volume volume)
     pack_bool(key(map, "muted"), volume.muted);
 }
 
-static void pack_channels(struct buffer *out, const struct client *client, const struct world_snapshot *world)
+static void pack_channels(struct buffer *out, const struct world_summary *settings,
+                          const struct world_snapshot *world)
 {
     struct map list = open_array(out);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel_snapshot *channel = &world->channels[number];
-        const char *name = client->channel_names ? client->channel_names[number] : "";
+        const char *name = settings->channel_names[number];
         if (!*name && !channel->voices && channel->gain == 1 && channel->level == 0)
             continue;
         struct map map = open_map(item(&list));
         pack_int(key(&map, "channel"), number);
         pack_string(key(&map, "name"), name);
-        pack_int(key(&map, "parent"), client->tree.parents[number]);
+        pack_int(key(&map, "parent"), settings->channels.parents[number]);
         pack_int(key(&map, "voices"), channel->voices);
         pack_float(key(&map, "gain"), channel->gain);
         pack_float(key(&map, "duck"), channel->duck);
         pack_float(key(&map, "level"), channel->level);
-        pack_bool(key(&map, "paused"), client->tree.paused & BIT(number));
+        pack_bool(key(&map, "paused"), settings->channels.paused & BIT(number));
         close_map(&map);
     }
     close_map(&list);
 }
 
-static void pack_client(struct buffer *out, const struct client *client, const struct world_snapshot *world)
+static void pack_client(struct buffer *out, const struct status_sources *sources, const struct client *client,
+                        const struct world_snapshot *world)
 {
+    const struct identity *identity = client_identity(client);
+    struct session_summary session = session_summarize(client_session(client));
     struct map map = open_map(out);
-    pack_id(key(&map, "id"), client->id);
-    pack_string(key(&map, "name"), client->name);
-    pack_int(key(&map, "pid"), client->pid);
+    pack_id(key(&map, "id"), identity->id);
+    pack_string(key(&map, "name"), identity->name);
+    pack_int(key(&map, "pid"), identity->pid);
     struct map voices = open_map(key(&map, "voices"));
     pack_int(key(&voices, "real"), world->real);
     pack_int(key(&voices, "virtual"), world->voices - world->real);
     pack_int(key(&voices, "audible"), world->audible);
-    pack_tally(&voices, &world->totals);
+    pack_totals(&voices, &world->totals);
     close_map(&voices);
-    pack_int(key(&map, "clips"), HASH_COUNT(client->clips));
-    pack_int(key(&map, "streams"), client->stream_count);
-    pack_int(key(&map, "loading"), client->load_count);
-    pack_int(key(&map, "memory_bytes"), client->memory_bytes);
-    pack_volume(&map, settings_volume(client->hub->settings, client->name));
+    pack_int(key(&map, "clips"), session.clips);
+    pack_int(key(&map, "streams"), session.streams);
+    pack_int(key(&map, "loading"), session.loads);
+    pack_int(key(&map, "memory_bytes"), session.memory_bytes);
+    pack_volume(&map, settings_volume(sources->settings, identity->name));
     pack_float(key(&map, "duck"), world->duck);
     pack_float(key(&map, "level"), world->level);
     pack_bool(key(&map, "paused"), world->paused);
-    pack_string(key(&map, "reverb"), preset_words[client->reverb.preset]);
-    pack_channels(key(&map, "channels"), client, world);
+    pack_string(key(&map, "reverb"), preset_words[session.world->reverb_preset]);
+    pack_channels(key(&map, "channels"), session.world, world);
     close_map(&map);
 }
 
-static void pack_output(struct buffer *out, const struct hub *hub, const struct output_status *status)
+static void pack_output(struct buffer *out, const struct status_sources *sources,
+                        const struct output_status *status)
 {
-    static const char *const kinds[] = {"device", "null", "file"};
-    static const char *const states[] = {"opening", "playing", "resting", "absent"};
-    const struct options *options = hub->options;
+    static const char *const kinds[] = {
+        [OUTPUT_DEVICE] = "device", [OUTPUT_NULL] = "null", [OUTPUT_FILE] = "file"};
+    static const char *const states[] = {[OUTPUT_OPENING] = "opening",
+                                         [OUTPUT_PLAYING] = "playing",
+                                         [OUTPUT_SUSPENDED] = "resting",
+                                         [OUTPUT_ABSENT] = "absent"};
+    const struct options *options = sources->options;
     struct map map = open_map(out);
     pack_string(key(&map, "kind"), kinds[options->output]);
     pack_string(key(&map, "state"), states[status->state]);
     text_or_nil(key(&map, "device"), status->device);
-    text_or_nil(key(&map, "wanted"), settings_device(hub->settings));
+    text_or_nil(key(&map, "wanted"), settings_device(sources->settings));
     text_or_nil(key(&map, "problem"), status->problem);
     pack_int(key(&map, "rate"), options->rate);
     pack_int(key(&map, "channels"), options->channels);
@@ -167,7 +203,7 @@ static void pack_pool(struct buffer *out, const struct pool_counts *pool)
     close_map(&map);
 }
 
-static void pack_voice_counts(struct buffer *out, const struct hub *hub, const struct job *job)
+static void pack_voice_counts(struct buffer *out, const struct status_sources *sources, const struct job *job)
 {
     int all = 0, real = 0, audible = 0;
     for (int i = 0; i < job->count; i++) {
@@ -180,41 +216,42 @@ static void pack_voice_counts(struct buffer *out, const struct hub *hub, const s
     pack_int(key(&map, "virtual"), all - real);
     pack_int(key(&map, "audible"), audible);
     pack_int(key(&map, "audible_high_water"), job->audible_high_water);
-    pack_int(key(&map, "cap"), hub->options->voices);
-    pack_tally(&map, &job->totals);
+    pack_int(key(&map, "cap"), sources->options->voices);
+    pack_totals(&map, &job->totals);
     close_map(&map);
 }
 
-void status_pack(struct buffer *out, const struct client *asker, const struct job *job)
+void status_pack(const struct status *status, struct buffer *out, const struct identity *asker,
+                 const struct job *job)
 {
-    const struct hub *hub = asker->hub;
+    const struct status_sources *sources = &status->sources;
     struct output_status output;
-    hub_output_status(hub, &output);
+    devices_status(sources->devices, &output);
     struct map map = open_map(out);
     pack_string(key(&map, "version"), FOLEY_RELEASE);
     pack_int(key(&map, "pid"), getpid());
-    pack_double(key(&map, "uptime"), monotonic_s() - hub->started_s);
-    pack_double(key(&map, "clock"), hub_clock_s(hub));
-    pack_bool(key(&map, "manual"), hub->options->manual_clock);
-    pack_output(key(&map, "output"), hub, &output);
+    pack_double(key(&map, "uptime"), monotonic_s() - status->started_s);
+    pack_double(key(&map, "clock"), mix_clock_read(sources->clock).clock);
+    pack_bool(key(&map, "manual"), sources->options->manual_clock);
+    pack_output(key(&map, "output"), sources, &output);
     pack_id(key(&map, "underruns"), output.underruns);
-    pack_volume(&map, settings_volume(hub->settings, NULL));
+    pack_volume(&map, settings_volume(sources->settings, NULL));
     struct map hrtf = open_map(key(&map, "hrtf"));
-    pack_string(key(&hrtf, "setting"), hrtf_words[settings_hrtf(hub->settings)]);
-    pack_string(key(&hrtf, "asked"), hrtf_words[hub_hrtf_mode(hub)]);
+    pack_string(key(&hrtf, "setting"), hrtf_words[settings_hrtf(sources->settings)]);
+    pack_string(key(&hrtf, "asked"), hrtf_words[hrtf_choice_asked(sources->hrtf)]);
     pack_bool(key(&hrtf, "headphones"), output.headphones);
     pack_bool(key(&hrtf, "active"), job->mixer.hrtf);
     close_map(&hrtf);
     pack_mixer(key(&map, "mixer"), job);
-    pack_voice_counts(key(&map, "voices"), hub, job);
+    pack_voice_counts(key(&map, "voices"), sources, job);
     pack_pool(key(&map, "pool"), &job->mixer.pool);
-    pack_int(key(&map, "memory_bytes"), hub->memory_bytes);
-    pack_id(key(&map, "refused_messages"), hub->refused_messages);
+    pack_int(key(&map, "memory_bytes"), memory_quota_used(sources->memory));
+    pack_id(key(&map, "refused_messages"), *sources->refused_messages);
     struct map clients = open_array(key(&map, "clients"));
     for (int i = 0; i < job->count; i++) {
-        const struct client *client = find_client(asker, job->worlds[i].id);
+        const struct client *client = find_client(sources, asker, job->worlds[i].id);
         if (client)
-            pack_client(item(&clients), client, &job->worlds[i]);
+            pack_client(item(&clients), sources, client, &job->worlds[i]);
     }
     close_map(&clients);
     close_map(&map);
@@ -229,14 +266,15 @@ static void pack_levels(struct buffer *out, const struct levels *levels)
     close_map(&map);
 }
 
-static void pack_voice(struct buffer *out, const struct held_voice *held, const struct voice_snapshot *voice)
+static void pack_voice(struct buffer *out, const struct identity *client, const struct voice_summary *summary,
+                       const struct voice_snapshot *voice)
 {
     struct map map = open_map(out);
-    pack_string(key(&map, "client"), held->client->name);
-    pack_id(key(&map, "voice"), held->id);
-    pack_string(key(&map, "name"), voices_name(held));
-    pack_string(key(&map, "kind"), kind_words[held->kind]);
-    pack_int(key(&map, "channel"), held->channel);
+    pack_string(key(&map, "client"), client->name);
+    pack_id(key(&map, "voice"), summary->id);
+    pack_string(key(&map, "name"), summary->input->name);
+    pack_string(key(&map, "kind"), kind_words[summary->kind]);
+    pack_int(key(&map, "channel"), summary->channel);
     pack_int(key(&map, "priority"), voice->priority);
     pack_string(key(&map, "state"), voice_state_words[voice->state]);
     text_or_nil(key(&map, "why"), voice->why);
@@ -248,17 +286,19 @@ static void pack_voice(struct buffer *out, const struct held_voice *held, const 
     close_map(&map);
 }
 
-void status_pack_voices(struct buffer *out, const struct client *asker, const struct job *job)
+void status_pack_voices(const struct status *status, struct buffer *out, const struct identity *asker,
+                        const struct job *job)
 {
     struct map list = open_array(out);
     struct client *client = NULL;
     for (int i = 0; i < job->count; i++) {
         const struct voice_snapshot *voice = &job->voices[i];
-        if (!client || client->id != voice->world)
-            client = find_client(asker, voice->world);
-        const struct held_voice *held = client ? voices_find(client, voice->id) : NULL;
-        if (held)
-            pack_voice(item(&list), held, voice);
+        if (!client || client_identity(client)->id != voice->world)
+            client = find_client(&status->sources, asker, voice->world);
+        const struct voice_summary *summary =
+            client ? session_find_voice(client_session(client), voice->id) : NULL;
+        if (summary)
+            pack_voice(item(&list), client_identity(client), summary, voice);
     }
     close_map(&list);
 }

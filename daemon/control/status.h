@@ -1,7 +1,30 @@
-/* The replies to `status` and `voices`. A client that is not the operator sees only itself. Loop thread. */
+/* Packs the replies to `status` and `voices`. Each joins a snapshot from the audio thread with what only the
+ * loop thread knows, such as names. A client that is not the operator sees no other client. Loop thread only.
+ */
 #pragma once
 
-#include "daemon/session/client.h"
+#include "daemon/control/devices.h"
+#include "daemon/control/mix_clock.h"
 
-void status_pack(struct buffer *out, const struct client *asker, const struct job *job);
-void status_pack_voices(struct buffer *out, const struct client *asker, const struct job *job);
+/* Everything that a reply reads on the loop thread. */
+struct status_sources {
+    const struct options *options;
+    const struct settings *settings;
+    const struct devices *devices;
+    const struct hrtf_choice *hrtf;
+    const struct mix_clock *clock;
+    const struct list *clients;
+    const struct memory_quota *memory;
+    const uint64_t *refused_messages;
+};
+
+struct status;
+
+/* Returns NULL if memory has run out. The uptime counts from this call. */
+struct status *status_open(const struct status_sources *sources);
+void status_free(struct status *status);
+
+void status_pack(const struct status *status, struct buffer *out, const struct identity *asker,
+                 const struct job *job);
+void status_pack_voices(const struct status *status, struct buffer *out, const struct identity *asker,
+                        const struct job *job);

@@ -1,48 +1,80 @@
 #include "daemon/control/status_log.h"
 
-enum { BAND = 25 };
+#include "daemon/base/log.h"
 
-static bool enters_band(int *band, int high_water)
+#include <stdlib.h>
+
+/* A high-water mark is logged each time that it passes a multiple of this. */
+enum { MARK_STEP = 25 };
+
+struct status_log {
+    int voice_cap;
+    struct log_limit underrun_log, overload_log, stall_log;
+
+    /* What was seen last time. */
+    struct output_status output;
+    int source_steps, audible_steps, source_limit, shed_cap;
+    uint64_t skips;
+};
+
+struct status_log *status_log_open(int voice_cap)
 {
-    if (high_water / BAND <= *band)
+    struct status_log *log = malloc(sizeof *log);
+    if (log)
+        *log = (struct status_log){.voice_cap = voice_cap};
+    return log;
+}
+
+void status_log_free(struct status_log *log)
+{
+    free(log);
+}
+
+static bool passes_step(int *steps, int high_water)
+{
+    if (high_water / MARK_STEP <= *steps)
         return false;
-    *band = high_water / BAND;
+    *steps = high_water / MARK_STEP;
     return true;
 }
 
-void journal_note_gauges(struct journal *journal, const struct gauges *gauges, const struct options *options)
+void status_log_gauges(struct status_log *log, const struct gauges *gauges)
 {
     int sources = gauges->sources_high_water, audible = gauges->audible_high_water;
     int limit = gauges->source_limit, shed_cap = gauges->shed_cap;
-    if (enters_band(&journal->source_band, sources))
+    uint64_t skips = gauges->skips;
+    if (passes_step(&log->source_steps, sources))
         log_line("high-water mark: %d sources in use", sources);
-    if (enters_band(&journal->audible_band, audible))
-        log_line("high-water mark: %d audible voices wanted, with --voices %d", audible, options->voices);
-    if (limit != journal->source_limit)
+    if (passes_step(&log->audible_steps, audible))
+        log_line("high-water mark: %d audible voices wanted, with --voices %d", audible, log->voice_cap);
+    if (limit != log->source_limit)
         log_line(
             "OpenAL gives only %d sources, so fewer voices are heard at once; see \"sources\" in alsoft.conf",
             limit);
-    if (shed_cap && (!journal->shed_cap || shed_cap < journal->shed_cap))
-        log_limited(&journal->overload, "the mixer is overloaded, and lowers its cap to %d voices", shed_cap);
-    if (gauges->skips != journal->skips)
-        log_limited(&journal->stalls,
-                    "the audio thread was held up for over 0.1 s, and skips what it missed");
-    journal->source_limit = limit;
-    journal->shed_cap = shed_cap;
-    journal->skips = gauges->skips;
+    if (shed_cap && (!log->shed_cap || shed_cap < log->shed_cap))
+        log_limited(&log->overload_log, "the mixer is overloaded, and lowers its cap to %d voices", shed_cap);
+    if (skips != log->skips)
+        log_limited(&log->stall_log, "the audio thread was held up for over 0.1 s, and skips what it missed");
+    log->source_limit = limit;
+    log->shed_cap = shed_cap;
+    log->skips = skips;
 }
 
-void journal_note_output(struct journal *journal, const struct output_status *status)
+static bool is_working(const struct output_status *status)
 {
-    const struct output_status *last = &journal->output;
-    bool worked = last->state == OUTPUT_PLAYING || last->state == OUTPUT_SUSPENDED;
-    bool works = status->state == OUTPUT_PLAYING || status->state == OUTPUT_SUSPENDED;
+    return status->state == OUTPUT_PLAYING || status->state == OUTPUT_SUSPENDED;
+}
+
+void status_log_output(struct status_log *log, const struct output_status *status)
+{
+    const struct output_status *last = &log->output;
     if (*status->problem && strcmp(status->problem, last->problem) != 0)
         log_line("%s", status->problem);
-    if (works && *status->device && (!worked || strcmp(status->device, last->device) != 0))
+    if (is_working(status) && *status->device &&
+        (!is_working(last) || strcmp(status->device, last->device) != 0))
         log_line("playing on %s", status->device);
     if (status->underruns > last->underruns)
-        log_limited(&journal->underruns, "the output ran dry; its queue is now %d blocks",
+        log_limited(&log->underrun_log, "the output ran dry; its queue is now %d blocks",
                     status->queue_blocks);
-    journal->output = *status;
+    log->output = *status;
 }

@@ -1,7 +1,15 @@
-/* Logs what the audio thread and the output have been through, since neither may log. Loop thread. */
+/* Logs changes in the state of the audio thread and the output. Those threads may not log for themselves,
+ * because a write can block. Loop thread only. */
 #pragma once
 
-#include "daemon/control/server.h"
+#include "daemon/engine/engine.h"
 
-void journal_note_gauges(struct journal *journal, const struct gauges *gauges, const struct options *options);
-void journal_note_output(struct journal *journal, const struct output_status *status);
+struct status_log;
+
+/* Returns NULL if memory has run out. `voice_cap` is the value of --voices. */
+struct status_log *status_log_open(int voice_cap);
+void status_log_free(struct status_log *log);
+
+/* Each of these logs what has changed since its last call. */
+void status_log_gauges(struct status_log *log, const struct gauges *gauges);
+void status_log_output(struct status_log *log, const struct output_status *status);

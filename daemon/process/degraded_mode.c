@@ -1,6 +1,7 @@
 #include "daemon/process/degraded_mode.h"
 
 #include "daemon/config/check.h"
+#include "daemon/config/option_parser.h"
 #include "daemon/process/systemd.h"
 #include "daemon/transport/connection.h"
 #include "daemon/transport/endpoint.h"
@@ -23,7 +24,7 @@ static void announce(const struct fault *refusal)
     log_line("%s", refusal->message);
 }
 
-static void turn_away(int listener, gid_t group, const struct fault *refusal)
+static void refuse_client(int listener, gid_t group, const struct fault *refusal)
 {
     int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0)
@@ -31,31 +32,31 @@ static void turn_away(int listener, gid_t group, const struct fault *refusal)
     pid_t pid;
     bool is_operator;
     struct fault denial;
-    connection_close_with(fd, endpoint_admit(fd, group, &pid, &is_operator, &denial) ? refusal : &denial);
+    connection_refuse(fd, endpoint_admit(fd, group, &pid, &is_operator, &denial) ? refusal : &denial);
 }
 
-bool standby_until_mended(struct options *options, int argc, char **argv)
+bool degraded_mode_run(struct options *options, int argc, char **argv)
 {
     int listener = systemd_socket();
     if (listener < 0 || !await_client(listener, 0))
         return false;
-    int feed_ms = (int)systemd_watchdog_interval_ms();
+    int watchdog_ms = (int)systemd_watchdog_interval_ms();
     struct fault announced = {0}, refusal;
     for (;; systemd_notify("WATCHDOG=1")) {
-        if (!await_client(listener, feed_ms ? feed_ms : -1))
+        if (!await_client(listener, watchdog_ms ? watchdog_ms : -1))
             continue;
-        struct mistakes mistakes = {0};
+        struct config_errors errors = {0};
         options_init(options);
-        options_parse(options, argc, argv, &mistakes);
-        check_output(options, &mistakes);
-        if (!mistakes.count)
+        options_parse(options, argc, argv, &errors);
+        check_output(options, &errors);
+        if (!errors.count)
             break;
         fault_set(&refusal, FAULT_STATE, "foleyd cannot start until this is mended: %s",
-                  mistakes.first.message);
+                  errors.first.message);
         if (strcmp(refusal.message, announced.message) != 0)
             announce(&refusal);
         announced = refusal;
-        turn_away(listener, options->group, &refusal);
+        refuse_client(listener, options->group, &refusal);
     }
     systemd_notify("STATUS=");
     return true;

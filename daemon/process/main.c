@@ -1,6 +1,9 @@
+/* The entry point of foleyd. It reads the options, runs the service, and executes the program again if the
+ * service ends with a restart. */
 #include "daemon/base/log.h"
 #include "daemon/base/process_limits.h"
 #include "daemon/config/check.h"
+#include "daemon/config/option_parser.h"
 #include "daemon/process/degraded_mode.h"
 #include "daemon/process/service.h"
 #include "daemon/process/systemd.h"
@@ -8,36 +11,38 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* The units name this status in RestartPreventExitStatus. */
-enum { EXIT_MISTAKE = 2 };
+/* The systemd units list this status in RestartPreventExitStatus, because starting again would not help. */
+enum { EXIT_BAD_CONFIG = 2 };
 
 int main(int argc, char **argv)
 {
     struct options options;
-    struct mistakes mistakes = {.log_prefix = ""};
+    struct config_errors errors = {.log_prefix = ""};
     options_init(&options);
-    if (!options_parse(&options, argc, argv, &mistakes))
+    if (!options_parse(&options, argc, argv, &errors))
         return 0;
     if (options.only_check) {
-        check_all(&options, &mistakes);
-        return mistakes.count ? 1 : puts("foleyd: no mistakes found") < 0;
+        check_all(&options, &errors);
+        return errors.count ? 1 : puts("foleyd: no mistakes found") < 0;
     }
     if (systemd_socket() >= 0)
-        check_output(&options, &mistakes);
-    if (mistakes.count && !standby_until_mended(&options, argc, argv))
-        return EXIT_MISTAKE;
+        check_output(&options, &errors);
+    if (errors.count && !degraded_mode_run(&options, argc, argv))
+        return EXIT_BAD_CONFIG;
+    struct program program;
     struct fault fault;
-    if (!program_init(&options.program, argc, argv, &fault)) {
+    if (!program_init(&program, argc, argv, &fault)) {
         log_line("%s", fault.message);
         return 1;
     }
-    signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, the check's exit status would be lost */
+    /* If SIGCHLD were inherited as ignored, the exit status of the check before a restart would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     process_limits_prepare();
-    enum service_end end = service_run(&options);
+    enum service_end end = service_run(&options, &program);
     if (end == SERVICE_RESTART)
-        program_execute(&options.program);
-    program_finish(&options.program);
+        program_execute(&program);
+    program_finish(&program);
     return end == SERVICE_DONE ? 0 : 1;
 }

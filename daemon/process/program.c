@@ -15,10 +15,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* foleyctl waits 5 s for its answer. */
+/* The check must end within CHECK_S, because foleyctl waits only 5 s for its answer. */
 enum { CHECK_S = 4, REPORT_BYTES = 16384 };
 
-/* What runs when there is no longer an executable at the path. */
+/* This is run instead if there is no longer an executable at the path that the daemon was started by. */
 #define RUNNING_EXECUTABLE "/proc/self/exe"
 
 static const char *started_path(void)
@@ -50,8 +50,8 @@ void program_execute(const struct program *program)
     log_line("cannot restart: %s", strerror(errno));
 }
 
-/* Unlike fork, posix_spawn copies no page tables, so the audio thread feels nothing. Returns 0 or an errno
- * value. */
+/* Starts the check, and returns 0 or an errno value. Unlike fork, posix_spawn copies no page tables, so it
+ * does not delay the audio thread. */
 static int spawn_check(const struct program *program, bool with_state, int output, pid_t *pid)
 {
     char **argv = calloc((size_t)program->argc + 3, sizeof(char *));
@@ -74,7 +74,7 @@ static int spawn_check(const struct program *program, bool with_state, int outpu
     return error;
 }
 
-/* Keeps as much as fits. Returns false if the end did not come in time. */
+/* Reads the check's output, and keeps as much as fits. Returns false if the output did not end in time. */
 static bool read_report(int fd, char report[REPORT_BYTES])
 {
     size_t length = 0;
@@ -92,7 +92,7 @@ static bool read_report(int fd, char report[REPORT_BYTES])
     return false;
 }
 
-/* Logs each line, and puts the first in the fault. */
+/* Logs each line of a failed check's output, and puts the first in the fault. Always returns false. */
 static bool refuse_with(char *report, int status, struct fault *fault)
 {
     static const char prefix[] = "foleyd: ";
@@ -120,8 +120,6 @@ bool program_check(const struct program *program, bool with_state, struct fault 
 {
     int ends[2], status = 0;
     pid_t pid;
-    if (!program->argc)
-        return fault_set(fault, FAULT_STATE, "not restarted: this daemon is a part of another program");
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fault_set(fault, FAULT_SYSTEM, "not restarted: cannot run the check: %s", strerror(errno));
     int error = spawn_check(program, with_state, ends[1], &pid);

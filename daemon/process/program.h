@@ -1,5 +1,6 @@
-/* Runs foleyd again as it was started: by the same path, so that an upgrade takes effect, with the same
- * flags, and with the environment that it was given, which has none of the settings made for OpenAL. */
+/* Runs foleyd again in the way that it was started. It uses the same path, so that an upgrade takes effect,
+ * and the same flags. It also uses the original environment, without the variables that the daemon has since
+ * set for OpenAL. Each function says which thread may call it. */
 #pragma once
 
 #include "protocol/base/fault.h"
@@ -9,13 +10,13 @@ struct program {
     char **argv, **environment;
 };
 
-/* Main thread, before anything changes the environment. */
+/* Main thread. Call this before anything changes the environment. */
 bool program_init(struct program *program, int argc, char **argv, struct fault *fault);
 void program_finish(struct program *program);
 
-/* Runs it with --check in another process, and logs what that says. The fault has the first mistake. Any
- * thread; it waits, for a few seconds at most. */
+/* Any thread. Runs the program with --check in another process, and waits a few seconds at most. It logs
+ * every error that the check prints, and puts the first in the fault. */
 bool program_check(const struct program *program, bool with_state, struct fault *fault);
 
-/* Replaces this process. Returns only if that failed, which it has logged. */
+/* Main thread. Replaces this process. It returns only if that fails, and has then logged the cause. */
 void program_execute(const struct program *program);

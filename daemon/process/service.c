@@ -10,44 +10,37 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* So that a flood of new connections cannot keep the loop from the clients that it has. */
 enum { ACCEPTS_A_TURN = 16 };
 
 struct service {
     uv_loop_t loop;
     struct endpoint endpoint;
-    struct hub *hub;
-    struct chore_pool *pool;
+    struct task_pool *pool;
+    struct server *server;
+    struct connections *connections; /* NULL once they have been closed. */
     uv_poll_t listener;
-    uv_async_t news;
+    uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
     uv_timer_t watchdog;
-    uint64_t pulse;
-    int spare_fd; /* given up for a moment, to turn a client away when descriptors have run out */
-    int chores;
-    bool stopping;
+    uint64_t last_heartbeat;
+    int spare_fd; /* When descriptors have run out, this is closed for a moment to accept and refuse a client.
+                   */
+    bool got_signal;
 };
 
-static void start_chore(void *owner, struct chore *chore)
+static void wake_loop(void *owner)
 {
-    struct service *service = owner;
-    service->chores++;
-    chore_pool_start(service->pool, chore);
+    uv_async_send(&((struct service *)owner)->wakeup);
 }
 
-static void notify(void *owner)
+static void on_wakeup(uv_async_t *wakeup)
 {
-    uv_async_send(&((struct service *)owner)->news);
-}
-
-static void on_news(uv_async_t *news)
-{
-    struct service *service = news->loop->data;
-    for (struct chore *chore; (chore = chore_pool_take(service->pool));) {
-        service->chores--;
-        chore->done(chore);
-    }
-    hub_collect(service->hub);
-    connection_serve_stirred(service->hub);
+    struct service *service = wakeup->loop->data;
+    task_pool_collect(service->pool);
+    server_collect(service->server);
+    if (service->connections)
+        connections_serve(service->connections);
 }
 
 static int accept_client(const struct service *service)
@@ -55,14 +48,16 @@ static int accept_client(const struct service *service)
     return accept4(service->endpoint.fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 }
 
-static void turn_away(struct service *service)
+static void refuse_with_spare(struct service *service)
 {
     struct fault fault;
     fault_set(&fault, FAULT_QUOTA, "the daemon has run out of descriptors");
     close(service->spare_fd);
     int fd = accept_client(service);
-    if (fd >= 0)
-        connection_refuse(service->hub, fd, &fault);
+    if (fd >= 0) {
+        connection_refuse(fd, &fault);
+        server_log_refusal(service->server, &fault);
+    }
     service->spare_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
@@ -73,9 +68,9 @@ static void on_connection(uv_poll_t *listener, int status, int events)
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
         int fd = accept_client(service);
         if (fd >= 0)
-            connection_open(&service->loop, service->hub, fd);
+            connections_add(service->connections, fd);
         else if (errno == EMFILE || errno == ENFILE)
-            turn_away(service);
+            refuse_with_spare(service);
         else
             return;
     }
@@ -84,20 +79,21 @@ static void on_connection(uv_poll_t *listener, int status, int events)
 static void on_signal(uv_signal_t *signal, int number)
 {
     (void)number;
-    ((struct service *)signal->loop->data)->stopping = true;
+    ((struct service *)signal->loop->data)->got_signal = true;
 }
 
-/* Fed only while the audio thread is mixing, or has nothing to do. */
+/* systemd's watchdog is fed only while the audio thread is mixing or has nothing to do. So systemd restarts
+ * the daemon if either thread hangs. */
 static void on_watchdog(uv_timer_t *timer)
 {
     struct service *service = timer->loop->data;
-    const struct gauges *gauges = engine_gauges(service->hub->engine);
-    if (gauges->asleep || gauges->heartbeat != service->pulse)
+    const struct gauges *gauges = engine_gauges(server_engine(service->server));
+    if (gauges->asleep || gauges->heartbeat != service->last_heartbeat)
         systemd_notify("WATCHDOG=1");
-    service->pulse = gauges->heartbeat;
+    service->last_heartbeat = gauges->heartbeat;
 }
 
-static void watch(struct service *service)
+static void start_listening(struct service *service)
 {
     uv_poll_init(&service->loop, &service->listener, service->endpoint.fd);
     uv_poll_start(&service->listener, UV_READABLE, on_connection);
@@ -110,44 +106,71 @@ static void watch(struct service *service)
 
 static enum service_end serve(struct service *service)
 {
-    struct hub *hub = service->hub;
-    const struct gauges *gauges = engine_gauges(hub->engine);
+    struct engine *engine = server_engine(service->server);
+    const struct gauges *gauges = engine_gauges(engine);
     const char *path = service->endpoint.address.sun_path;
     char shown[4 * sizeof service->endpoint.address.sun_path];
     text_copy(shown, sizeof shown, path, strnlen(path, sizeof service->endpoint.address.sun_path));
-    watch(service);
+    start_listening(service);
     log_line("version %s, listening on %s", FOLEY_RELEASE, shown);
     systemd_notify("READY=1");
-    /* systemd's count runs on through a restart, and restarts may follow each other faster than the timer. */
+    /* systemd's watchdog keeps counting through a restart, and restarts may come faster than the timer fires.
+     */
     systemd_notify("WATCHDOG=1");
-    while (!service->stopping && !hub->wants_restart && !gauges->failed)
+    while (!service->got_signal && !server_wants_restart(service->server) && !gauges->failed)
         uv_run(&service->loop, UV_RUN_ONCE);
     if (gauges->failed) {
-        log_line("%s", engine_failure(hub->engine)->message);
+        log_line("%s", engine_failure(engine)->message);
         return SERVICE_FAILED;
     }
-    systemd_notify(service->stopping ? "STOPPING=1" : "RELOADING=1");
-    return service->stopping ? SERVICE_DONE : SERVICE_RESTART;
+    systemd_notify(service->got_signal ? "STOPPING=1" : "RELOADING=1");
+    return service->got_signal ? SERVICE_DONE : SERVICE_RESTART;
 }
 
-/* The clients hear of no voice's end: to them this is an outage like any other. */
-static void wind_down(struct service *service, enum service_end end)
+/* The clients are not told that their voices have ended. To them this is an outage like any other, and they
+ * restore their voices in the next daemon. */
+static void shut_down(struct service *service, enum service_end end)
 {
-    struct hub *hub = service->hub;
+    struct server *server = service->server;
     uv_poll_stop(&service->listener);
-    hub_announce_end(hub, end == SERVICE_RESTART);
-    connection_serve_stirred(hub);
-    hub_stop(hub);
-    hub_collect(hub);
-    connection_serve_stirred(hub);
-    connection_close_all(hub);
-    while (!list_is_empty(&hub->clients) || service->chores) {
-        hub_collect(hub);
-        uv_run(&service->loop, service->chores ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+    server_announce_closing(server, end == SERVICE_RESTART);
+    connections_serve(service->connections);
+    server_stop(server);
+    server_collect(server);
+    connections_serve(service->connections);
+    connections_close(service->connections);
+    service->connections = NULL;
+    while (server_has_clients(server) || !task_pool_is_idle(service->pool)) {
+        server_collect(server);
+        uv_run(&service->loop, task_pool_is_idle(service->pool) ? UV_RUN_NOWAIT : UV_RUN_ONCE);
     }
     uv_run(&service->loop, UV_RUN_NOWAIT);
-    hub_close(hub);
+    server_close(server);
     close(service->spare_fd);
+}
+
+static bool check_program(const void *program, bool with_state, struct fault *fault)
+{
+    return program_check(program, with_state, fault);
+}
+
+static bool open_parts(struct service *service, const struct options *options, const struct program *program,
+                       struct fault *fault)
+{
+    if (!endpoint_open(&service->endpoint, options, systemd_socket(), fault) ||
+        !(service->pool = task_pool_open(wake_loop, service, fault)))
+        return false;
+    struct server_host host = {.tasks = task_pool_runner(service->pool),
+                               .checker = {.check = check_program, .owner = program},
+                               .notify = wake_loop,
+                               .owner = service};
+    if (!(service->server = server_open(options, &host, fault)))
+        return false;
+    if ((service->connections = connections_open(&service->loop, service->server, options->group)))
+        return true;
+    server_stop(service->server);
+    server_close(service->server);
+    return fault_no_memory(fault);
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)
@@ -156,14 +179,13 @@ static void close_handle(uv_handle_t *handle, void *unused)
     uv_close(handle, NULL);
 }
 
-enum service_end service_run(const struct options *options)
+enum service_end service_run(const struct options *options, const struct program *program)
 {
     struct service service = {.loop.data = &service};
-    struct host host = {&service, start_chore, notify, false};
     struct fault fault;
     enum service_end end = SERVICE_FAILED;
     int error = uv_loop_init(&service.loop);
-    if (error || (error = uv_async_init(&service.loop, &service.news, on_news))) {
+    if (error || (error = uv_async_init(&service.loop, &service.wakeup, on_wakeup))) {
         log_line("cannot start the event loop: %s", uv_strerror(error));
         return end;
     }
@@ -171,15 +193,13 @@ enum service_end service_run(const struct options *options)
         uv_signal_init(&service.loop, &service.signals[i]);
         uv_signal_start(&service.signals[i], on_signal, i ? SIGINT : SIGTERM);
     }
-    if (endpoint_open(&service.endpoint, options, &fault) &&
-        (service.pool = chore_pool_open(notify, &service, &fault)) &&
-        (service.hub = hub_open(options, &host, &fault))) {
+    if (open_parts(&service, options, program, &fault)) {
         end = serve(&service);
-        wind_down(&service, end);
+        shut_down(&service, end);
     } else {
         log_line("%s", fault.message);
     }
-    chore_pool_close(service.pool);
+    task_pool_close(service.pool);
     endpoint_close(&service.endpoint);
     uv_walk(&service.loop, close_handle, NULL);
     uv_run(&service.loop, UV_RUN_NOWAIT);

@@ -1,9 +1,11 @@
-/* The daemon as a process: its loop, its socket, its signals and its watchdog. Main thread. */
+/* The running daemon: its event loop, listening socket, signals and watchdog, and the order in which it
+ * starts and ends. Main thread only, which this turns into the loop thread. */
 #pragma once
 
 #include "daemon/config/options.h"
+#include "daemon/process/program.h"
 
 enum service_end { SERVICE_DONE, SERVICE_FAILED, SERVICE_RESTART };
 
-/* Serves until it is told to stop or to restart. It has logged any failure. */
-enum service_end service_run(const struct options *options);
+/* Serves clients until a signal comes, a restart is approved or the engine fails. It logs any failure. */
+enum service_end service_run(const struct options *options, const struct program *program);

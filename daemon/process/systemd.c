@@ -7,13 +7,16 @@
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
 
-/* No call here unsets its environment variables: an exec keeps the process id, so they stay true. */
+/* No call here unsets systemd's environment variables. A restart keeps the process id, so they are still true
+ * for the new program. */
 
 int systemd_socket(void)
 {
+    /* sd_listen_fds marks each descriptor close-on-exec. That is undone here, because after a restart it
+     * would fail if one of them had gone. */
     int count = sd_listen_fds(0);
     for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
-        fcntl(fd, F_SETFD, 0); /* sd_listen_fds marks each close-on-exec, and fails if one has gone */
+        fcntl(fd, F_SETFD, 0);
     for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
         if (sd_is_socket_unix(fd, SOCK_STREAM, 1, NULL, 0) > 0)
             return fd;

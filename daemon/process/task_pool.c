@@ -3,72 +3,75 @@
 #include "daemon/base/worker.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* One client's loads take two threads at most. */
+/* One client's loads take two threads at most, so several clients can load at once. The threads run at a low
+ * priority, so that decoding does not take the processor from a game. */
 enum { MAX_THREADS = 8, NICENESS = 10 };
 
-struct chore_pool {
+struct task_pool {
     void (*notify)(void *owner);
     void *owner;
     pthread_t threads[MAX_THREADS];
-    int thread_count, chore_count;
+    int thread_count;
+    int task_count; /* Tasks that have been started and not yet collected. */
 
-    pthread_mutex_t lock; /* for the rest */
+    pthread_mutex_t lock; /* Guards the fields below. */
     pthread_cond_t has_work;
     struct list queued, finished;
     bool closing;
 };
 
-static struct chore *take_first(struct list *list)
+static struct task *take_first(struct list *list)
 {
     if (list_is_empty(list))
         return NULL;
-    struct chore *chore = CONTAINER(list->next, struct chore, link);
-    list_remove(&chore->link);
-    return chore;
+    struct task *task = CONTAINER(list->next, struct task, link);
+    list_remove(&task->link);
+    return task;
 }
 
 static void *run(void *argument)
 {
-    struct chore_pool *pool = argument;
+    struct task_pool *pool = argument;
     setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        struct chore *chore = take_first(&pool->queued);
-        if (!chore) {
+        struct task *task = take_first(&pool->queued);
+        if (!task) {
             pthread_cond_wait(&pool->has_work, &pool->lock);
             continue;
         }
         pthread_mutex_unlock(&pool->lock);
-        chore->run(chore);
+        task->run(task);
         pthread_mutex_lock(&pool->lock);
-        list_append(&pool->finished, &chore->link);
+        list_append(&pool->finished, &task->link);
         pool->notify(pool->owner);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static int add_thread(struct chore_pool *pool)
+static int add_thread(struct task_pool *pool)
 {
-    int error = worker_start(&pool->threads[pool->thread_count], "foley-chore", run, pool);
+    int error = worker_start(&pool->threads[pool->thread_count], "foley-task", run, pool);
     pool->thread_count += !error;
     return error;
 }
 
-struct chore_pool *chore_pool_open(void (*notify)(void *owner), void *owner, struct fault *fault)
+struct task_pool *task_pool_open(void (*notify)(void *owner), void *owner, struct fault *fault)
 {
-    struct chore_pool *pool = malloc(sizeof *pool);
+    struct task_pool *pool = malloc(sizeof *pool);
     if (!pool) {
         fault_no_memory(fault);
         return NULL;
     }
-    *pool = (struct chore_pool){.notify = notify,
-                                .owner = owner,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .has_work = PTHREAD_COND_INITIALIZER};
+    *pool = (struct task_pool){.notify = notify,
+                               .owner = owner,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .has_work = PTHREAD_COND_INITIALIZER};
     list_init(&pool->queued);
     list_init(&pool->finished);
     int error = add_thread(pool);
@@ -79,7 +82,7 @@ struct chore_pool *chore_pool_open(void (*notify)(void *owner), void *owner, str
     return NULL;
 }
 
-void chore_pool_close(struct chore_pool *pool)
+void task_pool_close(struct task_pool *pool)
 {
     if (!pool)
         return;
@@ -92,22 +95,40 @@ void chore_pool_close(struct chore_pool *pool)
     free(pool);
 }
 
-void chore_pool_start(struct chore_pool *pool, struct chore *chore)
+static void start(void *owner, struct task *task)
 {
-    if (++pool->chore_count > pool->thread_count && pool->thread_count < MAX_THREADS)
+    struct task_pool *pool = owner;
+    if (++pool->task_count > pool->thread_count && pool->thread_count < MAX_THREADS)
         add_thread(pool);
-    list_init(&chore->link);
+    list_init(&task->link);
     pthread_mutex_lock(&pool->lock);
-    list_append(&pool->queued, &chore->link);
+    list_append(&pool->queued, &task->link);
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_signal(&pool->has_work);
 }
 
-struct chore *chore_pool_take(struct chore_pool *pool)
+struct task_runner task_pool_runner(struct task_pool *pool)
+{
+    return (struct task_runner){.start = start, .owner = pool};
+}
+
+static struct task *take_finished(struct task_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    struct chore *chore = take_first(&pool->finished);
+    struct task *task = take_first(&pool->finished);
     pthread_mutex_unlock(&pool->lock);
-    pool->chore_count -= chore != NULL;
-    return chore;
+    return task;
+}
+
+void task_pool_collect(struct task_pool *pool)
+{
+    for (struct task *task; (task = take_finished(pool));) {
+        pool->task_count--;
+        task->done(task);
+    }
+}
+
+bool task_pool_is_idle(const struct task_pool *pool)
+{
+    return !pool->task_count;
 }

@@ -1,16 +1,21 @@
-/* The threads that run chores. libuv's pool starts all of its threads at the first chore, and aborts if one
- * cannot start. This one starts them as they are needed, and does with those that it gets. Loop thread. */
+/* The threads that run tasks. libuv has a pool too, but it starts all its threads at the first task, and
+ * aborts if one cannot start. This pool starts threads as they are needed, and manages with those that it
+ * gets. Loop thread only. */
 #pragma once
 
-#include "daemon/control/server.h"
+#include "daemon/base/task.h"
+#include "protocol/base/fault.h"
 
-struct chore_pool;
+struct task_pool;
 
-/* `notify` is called on a pool thread when a chore has run. Fails unless one thread can be started. */
-struct chore_pool *chore_pool_open(void (*notify)(void *owner), void *owner, struct fault *fault);
-/* Once every chore has been taken back. */
-void chore_pool_close(struct chore_pool *pool);
+/* A pool thread calls `notify` after each task, to ask for a call of task_pool_collect. Opening fails if not
+ * even one thread can be started. */
+struct task_pool *task_pool_open(void (*notify)(void *owner), void *owner, struct fault *fault);
+/* Call this only when the pool is idle. */
+void task_pool_close(struct task_pool *pool);
 
-void chore_pool_start(struct chore_pool *pool, struct chore *chore);
-/* The next chore that has run, or NULL. */
-struct chore *chore_pool_take(struct chore_pool *pool);
+struct task_runner task_pool_runner(struct task_pool *pool);
+/* Calls `done` for each task that has run. */
+void task_pool_collect(struct task_pool *pool);
+/* Whether every task that was started has been collected. */
+bool task_pool_is_idle(const struct task_pool *pool);

@@ -1,184 +1,330 @@
 #include "daemon/session/client.h"
 
-#include "daemon/session/clips.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/curves.h"
-#include "daemon/session/descriptor_quota.h"
 #include "daemon/session/dispatch.h"
-#include "daemon/session/loads.h"
-#include "daemon/session/outbox.h"
-#include "daemon/session/voices.h"
 #include "protocol/wire/trace.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { KEPT_BUFFER_BYTES = 128 * 1024, MAX_SYNC_BYTES = 16384 };
+/* An empty buffer that has grown beyond this is freed. */
+enum { KEPT_BUFFER_BYTES = 128 * 1024 };
 
-struct client *client_open(struct hub *hub, void *connection, pid_t pid, bool is_operator,
+enum { STALE_DESCRIPTOR_S = 1 };
+
+struct client {
+    const struct client_host *host;
+    struct client_peer peer;
+    struct list link;
+    enum client_state state;
+    struct identity identity;
+    struct client_hooks hooks;
+
+    struct descriptor_quota *quota;
+    enum descriptor_use connection_kind;
+    struct descriptor_inbox *descriptors;
+    struct reader reader;
+    uint64_t bytes_received, bytes_handled;
+
+    struct outbox *outbox;
+    bool clock_event_due;
+    struct suspended_request suspended;
+    struct session *session;
+};
+
+/* Once a client is on its way out, nothing brings it back. For example, it may be expelled while suspended.
+ */
+static void set_state(struct client *client, enum client_state state)
+{
+    if (client->state != CLIENT_CLOSED && (client->state != CLIENT_EXPELLED || state == CLIENT_CLOSED))
+        client->state = state;
+}
+
+static void destroy(struct client *client)
+{
+    session_free(client->session);
+    outbox_free(client->outbox);
+    descriptor_inbox_free(client->descriptors);
+    descriptor_quota_free(client->quota);
+    free(client);
+}
+
+static void free_if_finished(void *owner)
+{
+    struct client *client = owner;
+    const struct client_host *host = client->host;
+    if (client->state != CLIENT_CLOSED || (client->session && !session_is_idle(client->session)))
+        return;
+    destroy(client);
+    host->freed(host->owner);
+}
+
+static void request_service(void *owner)
+{
+    struct client *client = owner;
+    if (client->state != CLIENT_CLOSED)
+        client->peer.request_service(client->peer.connection);
+}
+
+static void expel(void *owner, const struct fault *fault)
+{
+    if (fault)
+        client_expel(owner, fault);
+    else
+        set_state(owner, CLIENT_EXPELLED);
+}
+
+struct client *client_open(const struct client_host *host, uint64_t id, const struct client_peer *peer,
                            struct fault *fault)
 {
-    bool is_seated = !room_for_client(hub, fault);
-    if (is_seated && (!is_operator || hub->seated_count == OPERATOR_SEATS))
+    enum descriptor_use connection_kind;
+    if (!descriptor_quota_admit(host->descriptors, peer->is_operator, &connection_kind, fault))
         return NULL;
-    struct client *client = calloc(1, sizeof *client);
+    struct client *client = malloc(sizeof *client);
     if (!client) {
         fault_no_memory(fault);
         return NULL;
     }
-    *client = (struct client){.hub = hub,
-                              .connection = connection,
-                              .id = ++hub->serial,
-                              .pid = pid,
-                              .is_operator = is_operator,
-                              .is_seated = is_seated};
-    struct list *lists[] = {&client->link,         &client->stirred_link, &client->job_link,
-                            &client->all_clips,    &client->all_shared,   &client->anchored,
-                            &client->queued_loads, &client->urgent_loads, &client->loads};
-    for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
-        list_init(lists[i]);
+    *client = (struct client){.host = host,
+                              .peer = *peer,
+                              .identity = {.id = id, .pid = peer->pid, .is_operator = peer->is_operator},
+                              .hooks = {.client = client,
+                                        .request_service = request_service,
+                                        .expel = expel,
+                                        .work_returned = free_if_finished},
+                              .connection_kind = connection_kind,
+                              .suspended.client = client};
+    if (!(client->quota = descriptor_quota_open(host->descriptors)) ||
+        !(client->descriptors = descriptor_inbox_open(client->quota)) ||
+        !(client->outbox = outbox_open(&client->identity, &client->hooks, host->tracing))) {
+        destroy(client);
+        fault_no_memory(fault);
+        return NULL;
+    }
     reader_init(&client->reader, LIMIT_MESSAGE_BYTES);
-    table_init(&listener_table, &client->listener);
-    channel_tree_init(&client->tree);
-    list_append(&hub->clients, &client->link);
-    hub->client_count++;
-    hub->seated_count += is_seated;
+    list_init(&client->suspended.link);
+    list_init(&client->link);
+    list_append(host->clients, &client->link);
+    descriptor_quota_count(client->quota, connection_kind, 1);
     return client;
 }
 
 void client_close(struct client *client)
 {
-    struct hub *hub = client->hub;
-    client->connection = NULL;
-    hub->client_count--;
-    hub->seated_count -= client->is_seated;
-    hub->monitor_count -= client->monitors;
-    hub->recorder_count -= client->records;
-    if (client->records)
-        engine_set_tap(hub->engine, hub->recorder_count);
-    client->monitors = client->records = false;
-    list_remove(&client->stirred_link);
-    list_remove(&client->job_link);
-    if (hub->job_client == client)
-        hub->job_client = NULL;
-    reader_finish(&client->reader);
-    descriptors_finish(&client->descriptors);
-    loads_cancel_all(client);
-    if (client->hrtf_wish_serial)
-        hub_apply_hrtf(hub);
-    if (client->world)
-        parcel_send_farewell(client);
-    client_free_if_done(client);
-}
-
-void client_free_if_done(struct client *client)
-{
-    if (client->connection || client->last_parcel || client->loads_running)
-        return;
-    voices_free_all(client);
-    clips_free_all(client);
-    shared_free_all(client);
-    parcel_discard(client, client->columns);
+    set_state(client, CLIENT_CLOSED);
     list_remove(&client->link);
-    buffer_finish(&client->outbox);
-    buffer_finish(&client->syncs);
-    free(client->channel_names);
-    free(client->world);
-    free(client);
-}
-
-void client_stir(struct client *client)
-{
-    if (client->connection)
-        list_join(&client->hub->stirred, &client->stirred_link);
-}
-
-void client_wait_in(struct client *client, struct call call, struct list *queue)
-{
-    client->is_waiting = true;
-    client->waiting_call = call;
-    list_append(queue, &client->job_link);
+    list_remove(&client->suspended.link);
+    outbox_disconnect(client->outbox);
+    reader_finish(&client->reader);
+    descriptor_inbox_drop_until(client->descriptors, UINT64_MAX);
+    descriptor_quota_count(client->quota, client->connection_kind, -1);
+    client->host->closed(client->host->owner, client);
+    if (client->session)
+        session_end(client->session);
+    free_if_finished(client);
 }
 
 void client_expel(struct client *client, const struct fault *fault)
 {
-    struct error_args error = outbox_error(fault, (struct span){0}, -1, (struct subject){0});
-    outbox_event(client, EVENT_error, &error_table, &error);
-    client->doomed = true;
-    log_limited(&client->hub->journal.clients, "closed the connection of %s (pid %d): %s",
-                client->world ? client->name : "a client", (int)client->pid, fault->message);
+    struct error_args error = error_event_of(fault, (struct span){0}, -1, (struct error_ids){0});
+    outbox_event(client->outbox, EVENT_error, &error_table, &error);
+    set_state(client, CLIENT_EXPELLED);
+    log_limited(client->host->log, "closed the connection of %s (pid %d): %s",
+                client->session ? client->identity.name : "a client", (int)client->identity.pid,
+                fault->message);
+}
+
+struct client *client_of_link(struct list *link)
+{
+    return CONTAINER(link, struct client, link);
+}
+
+enum client_state client_state(const struct client *client)
+{
+    return client->state;
+}
+
+const struct identity *client_identity(const struct client *client)
+{
+    return &client->identity;
+}
+
+struct outbox *client_outbox(const struct client *client)
+{
+    return client->outbox;
+}
+
+struct session *client_session(const struct client *client)
+{
+    return client->session;
+}
+
+struct buffer *client_input(struct client *client)
+{
+    return &client->reader.bytes;
 }
 
 void client_received(struct client *client, size_t size, const int *fds, size_t fd_count)
 {
-    bool kept = true;
+    bool kept_all = true;
     for (size_t i = 0; i < fd_count; i++)
-        kept &= descriptors_add(&client->descriptors, fds[i], client->bytes_received,
-                                client->bytes_received + size);
+        kept_all &= descriptor_inbox_add(client->descriptors, fds[i], client->bytes_received,
+                                         client->bytes_received + size);
     client->bytes_received += size;
+    if (kept_all)
+        return;
     struct fault fault;
-    if (!kept && !fault_set(&fault, FAULT_QUOTA, "descriptors: more than %d came before their messages",
-                            LIMIT_DESCRIPTORS))
-        client_expel(client, &fault);
+    fault_set(&fault, FAULT_QUOTA, "descriptors: more than %d came before their messages", LIMIT_DESCRIPTORS);
+    client_expel(client, &fault);
+}
+
+static bool is_being_read(const struct client *client)
+{
+    return client->state == CLIENT_AWAITING_HELLO || client->state == CLIENT_ACTIVE;
 }
 
 bool client_wants_input(const struct client *client)
 {
-    int64_t cost = client->cost_under_way + (client->open_parcel ? client->open_parcel->packet.cost : 0);
-    return !client->doomed && !client->is_waiting && !outbox_is_full(client) && cost < 2 * COST_A_BLOCK &&
-           client->load_count < LIMIT_DESCRIPTORS && buffer_size(&client->syncs) < MAX_SYNC_BYTES;
+    return is_being_read(client) && !outbox_is_full(client->outbox) &&
+           !(client->session && session_is_backed_up(client->session));
 }
 
-static bool handle_next(struct client *client)
+static bool handle_request(void *owner, struct request *request)
 {
-    struct hub *hub = client->hub;
+    struct client *client = owner;
+    return client->host->handle(client->host->owner, client, request);
+}
+
+static bool is_late(void *owner, double sent_s)
+{
+    const struct client_host *host = ((struct client *)owner)->host;
+    return !host->manual_clock && host->read_clock(host->owner).clock - sent_s > LATE_S;
+}
+
+/* Returns false if there is no whole message. */
+static bool handle_next_message(struct client *client)
+{
+    const struct client_host *host = client->host;
     struct reader *reader = &client->reader;
     struct rpc rpc;
     struct fault fault;
-    enum read_result result = reader_next(reader, hub->zone, &rpc, &fault);
+    enum read_result result = reader_next(reader, host->zone, &rpc, &fault);
     if (result == READ_BROKEN)
         client_expel(client, &fault);
     if (result != READ_MESSAGE)
         return false;
-    if (hub->tracing)
-        trace_messages(client->name, "<-", reader->bytes.data + reader->bytes.start, rpc.size);
+    if (host->tracing)
+        trace_messages(client->identity.name, "<-", reader->bytes.data + reader->bytes.start, rpc.size);
     client->bytes_handled += rpc.size;
+    struct dispatcher dispatcher = {.identity = &client->identity,
+                                    .outbox = client->outbox,
+                                    .descriptors = client->descriptors,
+                                    .message_end = client->bytes_handled,
+                                    .owner = client,
+                                    .handle = handle_request,
+                                    .is_late = is_late};
     if (rpc.kind != RPC_REPLY)
-        dispatch(client, &rpc);
-    descriptors_drop_strays(&client->descriptors, client->bytes_handled);
-    reader_done(reader, hub->zone, &rpc);
+        *host->refused_messages += dispatch(&dispatcher, &rpc);
+    descriptor_inbox_drop_until(client->descriptors, client->bytes_handled);
+    reader_done(reader, host->zone, &rpc);
     return true;
 }
 
 void client_work(struct client *client)
 {
-    while (client_wants_input(client) && handle_next(client))
+    while (client_wants_input(client) && handle_next_message(client))
         continue;
     buffer_shrink(&client->reader.bytes, KEPT_BUFFER_BYTES);
-    buffer_shrink(&client->outbox, KEPT_BUFFER_BYTES);
-    loads_start(client);
-    parcel_send(client);
-    if (client->clock_is_news && !outbox_is_full(client)) {
-        struct clock_args clock = hub_clock(client->hub);
-        outbox_event(client, EVENT_clock, &clock_table, &clock);
-        client->clock_is_news = false;
+    buffer_shrink(outbox_bytes(client->outbox), KEPT_BUFFER_BYTES);
+    if (!client->session)
+        return;
+    session_flush(client->session);
+    if (client->clock_event_due && !outbox_is_full(client->outbox)) {
+        struct clock_args clock = client->host->read_clock(client->host->owner);
+        outbox_event(client->outbox, EVENT_clock, &clock_table, &clock);
+        client->clock_event_due = false;
     }
-    voices_send_anchors(client);
-    list_remove(&client->stirred_link);
+    session_send_updates(client->session);
 }
 
-bool client_take_memory(void *owner, int64_t bytes, struct fault *fault)
+int client_descriptor_allowance(const struct client *client)
 {
-    struct client *client = owner;
-    const struct options *options = client->hub->options;
-    bool own = atomic_fetch_add(&client->memory_bytes, bytes) + bytes > options->client_memory_bytes;
-    bool all = atomic_fetch_add(&client->hub->memory_bytes, bytes) + bytes > options->total_memory_bytes;
-    if (bytes <= 0 || (!own && !all))
-        return true;
-    client->memory_bytes -= bytes;
-    client->hub->memory_bytes -= bytes;
-    return fault_set(
-        fault, FAULT_QUOTA,
-        "it passes the memory limit of %.4g MiB for %s; stream it, unload other clips, or raise %s",
-        (double)(own ? options->client_memory_bytes : options->total_memory_bytes) / (1 << 20),
-        own ? "one client" : "all clients", own ? "--client-memory" : "--total-memory");
+    return descriptor_quota_allowance(client->quota);
+}
+
+bool client_is_loading(const struct client *client)
+{
+    return client->session && session_summarize(client->session).loads > 0;
+}
+
+bool client_has_stale_descriptors(const struct client *client)
+{
+    return is_being_read(client) && !client_is_loading(client) &&
+           descriptor_inbox_waited_s(client->descriptors) > STALE_DESCRIPTOR_S;
+}
+
+bool client_is_on_reserve(const struct client *client)
+{
+    return client->connection_kind == DESCRIPTOR_RESERVED_CONNECTION;
+}
+
+/* Moves the client to an ordinary connection, if one has become free. */
+static bool leave_reserve(struct client *client, struct fault *fault)
+{
+    enum descriptor_use kind;
+    if (!descriptor_quota_admit(client->host->descriptors, false, &kind, fault))
+        return false;
+    descriptor_quota_count(client->quota, client->connection_kind, -1);
+    descriptor_quota_count(client->quota, kind, 1);
+    client->connection_kind = kind;
+    return true;
+}
+
+bool client_start_session(struct client *client, const struct hello_args *hello,
+                          const struct session_services *services, float volume, struct fault *fault)
+{
+    /* Games run as the operator too, so only the name tells foleyctl from them. */
+    if (client_is_on_reserve(client) && strcmp(hello->name, "foleyctl") != 0 &&
+        !leave_reserve(client, fault)) {
+        client_expel(client, fault);
+        return false;
+    }
+    struct identity *identity = &client->identity, before = *identity;
+    memcpy(identity->name, hello->name, sizeof identity->name);
+    identity->level = MIN(hello->level, PROTOCOL_LEVEL);
+    identity->wants_events = hello->events;
+    identity->wants_anchors = hello->anchors;
+    struct session_client parts = {.identity = identity,
+                                   .hooks = &client->hooks,
+                                   .outbox = client->outbox,
+                                   .descriptors = client->quota};
+    if (!(client->session = session_create(services, &parts, volume))) {
+        *identity = before;
+        return fault_no_memory(fault);
+    }
+    set_state(client, CLIENT_ACTIVE);
+    return true;
+}
+
+void client_announce_clock(struct client *client)
+{
+    client->clock_event_due = client->identity.wants_anchors;
+    request_service(client);
+}
+
+struct suspended_request *client_suspend(struct client *client, struct request *request, struct list *list)
+{
+    struct suspended_request *suspended = &client->suspended;
+    suspended->method = request->method;
+    suspended->call = request->call;
+    list_append(list, &suspended->link);
+    request->answered = true;
+    set_state(client, CLIENT_SUSPENDED);
+    return suspended;
+}
+
+void client_resume(struct client *client)
+{
+    list_remove(&client->suspended.link);
+    set_state(client, CLIENT_ACTIVE);
+    request_service(client);
 }

@@ -1,105 +1,107 @@
-/* One client as the loop thread knows it: its bytes in and out, its ids, and what it holds. Loop thread. */
+/* One connected program, without its socket. The transport gives a client the bytes that arrive, and takes
+ * the bytes to send from its outbox. The client cuts the input into messages, decides when to stop reading,
+ * and owns the session that `hello` makes. Loop thread only. */
 #pragma once
 
-#include "daemon/control/server.h"
-#include "daemon/scene/commands.h"
-#include "daemon/session/descriptor_inbox.h"
-#include "protocol/base/hash.h"
+#include "daemon/session/session.h"
 
-/* A client with so much unread is no longer read, and gets no anchors until it has caught up. */
-enum { OUTBOX_FULL_BYTES = 256 * 1024 };
+struct client;
 
-/* Where an answer goes. */
-struct call {
-    bool wants_reply;
-    uint32_t id;
+/* The life cycle of a connection. A client moves down this list, but returns from SUSPENDED to ACTIVE. */
+enum client_state {
+    CLIENT_AWAITING_HELLO,
+    CLIENT_ACTIVE,
+    CLIENT_SUSPENDED, /* It is not read until a slow request has been answered, so that replies keep their
+                         order. */
+    CLIENT_EXPELLED, /* The transport is to write what it can of the outbox, and then close the connection. */
+    CLIENT_CLOSED,   /* The connection has gone. The client is freed once no other thread uses its session. */
 };
 
-struct parcel;
+/* What a client needs of the server. All clients share one of these. */
+struct client_host {
+    struct list *clients; /* A client is in this list, oldest first, until its connection closes. */
+    struct descriptor_quota *descriptors;
+    msgpack_zone *zone;
+    struct log_limit *log;
+    uint64_t *refused_messages;
+    bool tracing, manual_clock;
 
-struct client {
-    struct hub *hub;
-    void *connection; /* NULL once it has been closed */
-    uint64_t id;
+    void *owner;
+    bool (*handle)(void *owner, struct client *client, struct request *request);
+    struct clock_args (*read_clock)(void *owner);
+    /* The connection has closed, so the server must drop its pointers to the client. */
+    void (*closed)(void *owner, struct client *client);
+    void (*freed)(void *owner);
+};
+
+/* What a client needs of its transport. */
+struct client_peer {
     pid_t pid;
     bool is_operator;
-    bool is_seated; /* there was no room, so it has one of the operator's seats, and must be foleyctl */
-    bool doomed;    /* its connection is to be closed, once its last words are written */
-    struct list link, stirred_link, job_link;
-
-    struct reader reader;
-    uint64_t bytes_received, bytes_handled;
-    struct descriptors descriptors;
-    struct buffer outbox;
-    size_t message_start; /* of what is being written to the outbox */
-
-    /* From `hello` on. */
-    struct world *world;
-    name_text name;
-    int level; /* of the protocol */
-    bool wants_events, wants_anchors, monitors, records, clock_is_news;
-    int64_t missed_activity, missed_frames;
-    enum hrtf_mode hrtf_wish;
-    uint64_t hrtf_wish_serial; /* 0 for no wish */
-
-    /* Its commands for the audio thread. */
-    struct parcel *open_parcel, *last_parcel, *farewell;
-    int64_t cost_under_way;
-    void *columns;
-    int column_capacity;
-
-    struct held_voice *voices;
-    struct clip *clips;
-    struct shared *curves, *groups;
-    struct list all_clips, all_shared; /* with those that only voices still hold */
-    struct list anchored;              /* voices whose newest anchor has not been sent */
-    int voice_count, stopped_count, stream_count;
-    int stream_descriptors;
-    _Atomic int64_t memory_bytes;
-
-    struct list loads;                      /* oldest first */
-    struct list queued_loads, urgent_loads; /* those not yet begun */
-    int load_count, loads_running;
-    uint64_t load_serial;
-    struct buffer syncs;
-
-    /* The request that it waits on, while it is not read. */
-    bool is_waiting;
-    struct call waiting_call;
-    enum job_kind job_kind;
-    int64_t job_frames;
-    struct volume_args volume_reply;
-
-    /* The settings that a message may change in part, to check the change against. */
-    struct listener_args listener;
-    struct reverb_args reverb;
-    struct channel_tree tree;
-    uint64_t duck_rules[LIMIT_CHANNELS]; /* by the channel lowered, a bit for each that lowers it */
-    int duck_count;
-    name_text *channel_names;
+    /* Asks for a call of client_work soon, and for the outbox to be written. */
+    void (*request_service)(void *connection);
+    void *connection;
 };
 
-/* Returns NULL with a fault when there is no room for another. */
-struct client *client_open(struct hub *hub, void *connection, pid_t pid, bool is_operator,
+/* Returns NULL with a fault if the daemon cannot take another client. */
+struct client *client_open(const struct client_host *host, uint64_t id, const struct client_peer *peer,
                            struct fault *fault);
-/* The connection has gone. Its voices fade out, and all is freed once the other threads have let go. */
+/* The connection has gone. The client's voices fade out, and the caller must not use the client again. */
 void client_close(struct client *client);
+/* Logs the fault, sends it as an `error` event even if no events were asked for, and has the connection
+ * closed. */
+void client_expel(struct client *client, const struct fault *fault);
 
-/* The connection has put so many more bytes in the reader, and these descriptors came with them. */
+/* Turns a link of the host's list into its client. */
+struct client *client_of_link(struct list *link);
+enum client_state client_state(const struct client *client);
+const struct identity *client_identity(const struct client *client);
+struct outbox *client_outbox(const struct client *client);
+/* Returns NULL before `hello`. */
+struct session *client_session(const struct client *client);
+
+/* For the transport. */
+
+/* Append bytes to this buffer, and then call client_received with their number and with any descriptors that
+ * came with them. The client takes the descriptors. */
+struct buffer *client_input(struct client *client);
 void client_received(struct client *client, size_t size, const int *fds, size_t fd_count);
-/* Handles every whole message that it may, and brings the outbox up to date. */
+/* Handles as many whole messages as it may, passes their work on, and brings the outbox up to date. */
 void client_work(struct client *client);
 bool client_wants_input(const struct client *client);
 
-/* Sends an `error` event, whether or not events were asked for, and dooms it. */
-void client_expel(struct client *client, const struct fault *fault);
+/* Returns how many descriptors may come with the next read. */
+int client_descriptor_allowance(const struct client *client);
+/* Whether the client has a load in progress, which will give a descriptor back. */
+bool client_is_loading(const struct client *client);
+/* Whether the client sent descriptors over a second ago, and is free to send their messages but has not. */
+bool client_has_stale_descriptors(const struct client *client);
+/* Whether the daemon was full when the client came, so that it got a connection reserved for foleyctl. */
+bool client_is_on_reserve(const struct client *client);
 
-/* The rest is for the server's own files. */
+/* For the server's handlers. */
 
-void client_stir(struct client *client);
-/* It is not read until whoever serves the queue has answered the call. */
-void client_wait_in(struct client *client, struct call call, struct list *queue);
-void client_free_if_done(struct client *client);
+/* Accepts a `hello`, whose name must not be empty, and opens the session. */
+bool client_start_session(struct client *client, const struct hello_args *hello,
+                          const struct session_services *services, float volume, struct fault *fault);
 
-/* Takes bytes from its share of memory, or gives them back when negative. Any thread. */
-bool client_take_memory(void *client, int64_t bytes, struct fault *fault);
+/* Sends a `clock` event soon, if the client asked for anchors. Changes that come close together make one
+ * event. */
+void client_announce_clock(struct client *client);
+
+/* A request whose answer has to wait for another thread. A client has at most one. */
+struct suspended_request {
+    struct list link; /* It leaves its list by itself if the connection closes. */
+    struct client *client;
+    enum method method;
+    struct call call;
+    union { /* What the handler needs in order to finish. */
+        int64_t advance_frames;
+        struct volume_args volume_reply;
+    };
+};
+
+/* Stops reading the client, and appends the request to a list of the caller's. Whoever answers the request
+ * must call client_resume, which also takes it out of its list. */
+struct suspended_request *client_suspend(struct client *client, struct request *request, struct list *list);
+void client_resume(struct client *client);

@@ -1,167 +1,233 @@
 #include "daemon/session/clips.h"
 
-#include "daemon/session/curves.h"
-#include "daemon/session/voices.h"
+#include "protocol/base/hash.h"
+#include "protocol/rules/variation.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-/* Unmapping a larger clip would hold up the loop thread for over a millisecond. */
+/* Unmapping a larger clip would hold up the loop thread for over a millisecond, so a task does it. */
 enum { SLOW_TO_FREE_BYTES = 8 << 20 };
 
-struct freeing {
-    struct chore chore;
+/* A clip starts as CLIP_LOADING, and load_finished moves it on. A variation set never changes state. */
+enum clip_state { CLIP_LOADING, CLIP_READY, CLIP_FAILED, CLIP_IS_SET };
+
+struct clip {
+    uint64_t id;
+    UT_hash_handle hh;
+    struct clips *clips;
+    enum clip_state state;
+    int references; /* One for the table, one for each voice, and one for each set that lists it. */
+    struct voice_input input;
+
+    /* CLIP_LOADING */
+    struct load *load;
+    struct list waiting_voices;
+    /* CLIP_READY */
+    struct pcm pcm;
+    /* CLIP_FAILED */
+    char *failure;
+    /* CLIP_IS_SET */
+    struct clip **members;
+    struct variation variation;
+};
+
+struct clips {
+    struct loads *loads;
+    struct voices *voices;
+    struct memory_quota *memory;
+    const struct task_runner *tasks;
+    struct clip *table;
+};
+
+struct free_task {
+    struct task task;
     struct pcm pcm;
 };
 
-static void free_samples(struct chore *chore)
+struct clips *clips_open(struct loads *loads, struct voices *voices, struct memory_quota *memory,
+                         const struct task_runner *tasks)
 {
-    pcm_finish(&CONTAINER(chore, struct freeing, chore)->pcm);
+    struct clips *clips = malloc(sizeof *clips);
+    if (clips)
+        *clips = (struct clips){.loads = loads, .voices = voices, .memory = memory, .tasks = tasks};
+    return clips;
 }
 
-static void free_chore(struct chore *chore)
+void clips_free(struct clips *clips)
 {
-    free(CONTAINER(chore, struct freeing, chore));
+    while (clips && clips->table)
+        clips_unload(clips, clips->table->id);
+    free(clips);
 }
 
-static void destroy(struct client *client, struct clip *clip)
-{
-    struct freeing *freeing = clip->pcm.bytes >= SLOW_TO_FREE_BYTES ? malloc(sizeof *freeing) : NULL;
-    client_take_memory(client, -(int64_t)clip->pcm.bytes, NULL);
-    if (freeing) {
-        *freeing = (struct freeing){{.run = free_samples, .done = free_chore}, clip->pcm};
-        hub_start_chore(client->hub, &freeing->chore);
-    } else {
-        pcm_finish(&clip->pcm);
-    }
-    list_remove(&clip->link);
-    free(clip->failure);
-    free(clip->members);
-    free(clip);
-}
-
-struct clip *clips_find(struct client *client, uint64_t id)
+static struct clip *find(const struct clips *clips, uint64_t id)
 {
     struct clip *found;
-    HASH_FIND(hh, client->clips, &id, sizeof id, found);
+    HASH_FIND(hh, clips->table, &id, sizeof id, found);
     return found;
 }
 
-void clips_release(struct client *client, struct clip *clip)
+bool clips_contain(const struct clips *clips, uint64_t id)
 {
-    if (!clip || --clip->holders)
+    return find(clips, id);
+}
+
+int clips_count(const struct clips *clips)
+{
+    return (int)HASH_COUNT(clips->table);
+}
+
+static void run_free_task(struct task *task)
+{
+    pcm_finish(&CONTAINER(task, struct free_task, task)->pcm);
+}
+
+static void free_task_done(struct task *task)
+{
+    free(CONTAINER(task, struct free_task, task));
+}
+
+static void free_samples(struct clips *clips, struct pcm *pcm)
+{
+    struct free_task *task = pcm->bytes >= SLOW_TO_FREE_BYTES ? malloc(sizeof *task) : NULL;
+    memory_quota_give_back(clips->memory, (int64_t)pcm->bytes);
+    if (task) {
+        *task = (struct free_task){.task = {.run = run_free_task, .done = free_task_done}, .pcm = *pcm};
+        task_start(clips->tasks, &task->task);
+    } else {
+        pcm_finish(pcm);
+    }
+}
+
+static void release(struct voice_input *input)
+{
+    struct clip *clip = CONTAINER(input, struct clip, input);
+    if (--clip->references)
         return;
-    for (int i = 0; clip->members && i < clip->variation.count; i++)
-        clips_release(client, clip->members[i]);
-    if (clip->load && client->connection)
-        loads_cancel(clip->load);
-    destroy(client, clip);
+    switch (clip->state) {
+    case CLIP_LOADING:
+        load_cancel(clip->load);
+        break;
+    case CLIP_READY:
+        free_samples(clip->clips, &clip->pcm);
+        break;
+    case CLIP_FAILED:
+        free(clip->failure);
+        break;
+    case CLIP_IS_SET:
+        for (int i = 0; i < clip->variation.count; i++)
+            release(&clip->members[i]->input);
+        free(clip->members);
+        break;
+    }
+    free(clip);
 }
 
-void clips_free_all(struct client *client)
+void clips_unload(struct clips *clips, uint64_t id)
 {
-    HASH_CLEAR(hh, client->clips);
-    LIST_EACH (link, &client->all_clips)
-        destroy(client, CONTAINER(link, struct clip, link));
+    struct clip *clip = find(clips, id);
+    if (!clip)
+        return;
+    HASH_DELETE(hh, clips->table, clip);
+    release(&clip->input);
 }
 
-struct voice_media clips_material(const struct clip *clip)
+static bool check_new_id(const struct clips *clips, struct request *request, uint64_t id)
+{
+    if (find(clips, id))
+        return REFUSE(request, EXISTS, "clip: %" PRIu64 " is in use", id);
+    return clips_count(clips) < LIMIT_CLIPS ||
+           REFUSE(request, QUOTA, "clip: a client may have at most %d clips; unload some", LIMIT_CLIPS);
+}
+
+static struct clip *add(struct clips *clips, uint64_t id, enum clip_state state)
+{
+    struct clip *clip = malloc(sizeof *clip);
+    if (!clip)
+        return NULL;
+    *clip =
+        (struct clip){.id = id, .clips = clips, .state = state, .references = 1, .input.release = release};
+    list_init(&clip->waiting_voices);
+    HASH_ADD(hh, clips->table, id, sizeof id, clip);
+    if (clip->hh.tbl)
+        return clip;
+    free(clip);
+    return NULL;
+}
+
+static struct voice_media media_of(const struct clip *clip)
 {
     return (struct voice_media){.format = &clip->pcm.format, .pcm = &clip->pcm};
 }
 
-static bool has_room(struct request *request, uint64_t id)
+static void load_finished(void *owner, const struct load_result *result)
 {
-    if (clips_find(request->client, id))
-        return REFUSE(request, EXISTS, "clip: %" PRIu64 " is in use", id);
-    return HASH_COUNT(request->client->clips) < LIMIT_CLIPS ||
-           REFUSE(request, QUOTA, "clip: a client may have at most %d clips; unload some", LIMIT_CLIPS);
-}
-
-static struct clip *add(struct request *request, uint64_t id)
-{
-    struct client *client = request->client;
-    struct clip *clip = calloc(1, sizeof *clip);
-    if (clip) {
-        clip->id = id;
-        clip->holders = 1;
-        list_init(&clip->waiting);
-        list_init(&clip->link);
-        HASH_ADD(hh, client->clips, id, sizeof id, clip);
-        if (clip->hh.tbl) {
-            list_append(&client->all_clips, &clip->link);
-            return clip;
-        }
-    }
-    free(clip);
-    fault_no_memory(&request->fault);
-    return NULL;
-}
-
-static void finish_load(struct load *load)
-{
-    struct clip *clip = load->owner;
+    struct clip *clip = owner;
     clip->load = NULL;
-    clip->pcm = load->pcm;
-    load->pcm = (struct pcm){0};
-    clip->failed = !load->succeeded;
-    clip->failure = clip->failed ? strdup(load->fault.message) : NULL;
-    if (!clip->failed && (HAS(&clip->args, CLIP_loop_start) || HAS(&clip->args, CLIP_loop_end)))
-        loads_check_loop(load, clip->args.loop_start, clip->args.loop_end, &clip->pcm.format);
-    loads_announce(load, &clip->pcm.format);
-    struct voice_media ready = clips_material(clip);
-    LIST_EACH (link, &clip->waiting)
-        voices_supply(CONTAINER(link, struct held_voice, waiting_link), clip->failed ? NULL : &ready);
+    clip->state = result->outcome == LOAD_SUCCEEDED ? CLIP_READY : CLIP_FAILED;
+    if (result->outcome == LOAD_SUCCEEDED) {
+        clip->pcm = result->pcm;
+        clip->pcm.format = result->format;
+        struct voice_media media = media_of(clip);
+        voices_supply_waiting(&clip->waiting_voices, &media);
+    } else if (result->outcome == LOAD_FAILED) {
+        clip->input.load_failure = clip->failure = strdup(result->fault.message);
+        voices_supply_waiting(&clip->waiting_voices, NULL);
+    }
 }
 
-bool method_clip(struct request *request)
+bool clips_load(struct clips *clips, struct request *request)
 {
     struct clip_args args;
     struct source_args source;
     name_text name;
     if (!UNPACK(request, clip, &args) || !UNPACK(request, source, &source) ||
         !loop_points_check(args.loop_start, args.loop_end, &request->fault) ||
-        !loads_check_source(request, &source, "clip", args.clip, name) || !has_room(request, args.clip))
+        !load_check_source(request, &source, LOAD_CLIP, args.clip, name) ||
+        !check_new_id(clips, request, args.clip))
         return false;
     if (!source.fd && !HAS(&source, SOURCE_data))
         return REFUSE(request, INVALID, "data: a clip needs it, or fd");
-    struct load *load = loads_make(request, &source, name);
-    struct clip *clip = load ? add(request, args.clip) : NULL;
-    if (!clip) {
-        if (load)
-            loads_discard(load);
+    struct clip *clip = add(clips, args.clip, CLIP_LOADING);
+    if (!clip)
+        return fault_no_memory(&request->fault);
+    memcpy(clip->input.name, name, sizeof name);
+    struct load_spec spec = {.kind = LOAD_CLIP,
+                             .id = args.clip,
+                             .name = name,
+                             .overrides_loop = HAS(&args, CLIP_loop_start) || HAS(&args, CLIP_loop_end),
+                             .loop_start = args.loop_start,
+                             .loop_end = args.loop_end,
+                             .finished = load_finished,
+                             .owner = clip};
+    if (!(clip->load = load_make(clips->loads, request, &source, &spec))) {
+        HASH_DELETE(hh, clips->table, clip);
+        free(clip);
         return false;
     }
-    memcpy(clip->name, name, sizeof name);
-    clip->args = args;
-    clip->load = load;
-    load->id = clip->id;
-    load->owner = clip;
-    load->finish = finish_load;
-    loads_queue(request, load);
+    load_queue(clip->load, request);
     return true;
 }
 
-bool method_variations(struct request *request)
+bool clips_define_set(struct clips *clips, struct request *request)
 {
     struct variations_args args;
     struct variation variation;
     struct clip *members[LIMIT_VARIATIONS];
     if (!UNPACK(request, variations, &args) ||
         !variations_read(&variation, &args, args.clips->via.array.size, &request->fault) ||
-        !has_room(request, args.clip))
+        !check_new_id(clips, request, args.clip))
         return false;
     for (int i = 0; i < variation.count; i++) {
         const msgpack_object *id = &args.clips->via.array.ptr[i];
-        members[i] =
-            id->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? clips_find(request->client, id->via.u64) : NULL;
-        if (!members[i] || members[i]->members)
+        members[i] = id->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? find(clips, id->via.u64) : NULL;
+        if (!members[i] || members[i]->state == CLIP_IS_SET)
             return REFUSE(request, NOT_FOUND, "clips: entry %d is not the id of a clip", i);
     }
     size_t bytes = (size_t)variation.count * sizeof(struct clip *);
     struct clip **copy = malloc(bytes);
-    struct clip *set = copy ? add(request, args.clip) : NULL;
+    struct clip *set = copy ? add(clips, args.clip, CLIP_IS_SET) : NULL;
     if (!set) {
         free(copy);
         return fault_no_memory(&request->fault);
@@ -169,27 +235,39 @@ bool method_variations(struct request *request)
     set->members = memcpy(copy, members, bytes);
     set->variation = variation;
     for (int i = 0; i < variation.count; i++)
-        members[i]->holders++;
+        members[i]->references++;
     return true;
 }
 
-bool method_unload(struct request *request)
+bool clips_play(struct clips *clips, struct request *request)
 {
-    struct client *client = request->client;
-    struct unload_args args;
-    if (!UNPACK(request, unload, &args))
+    struct voice_args args;
+    if (!voices_check_new(clips->voices, request, &args))
         return false;
-    if (!args.present)
-        return REFUSE(request, INVALID, "clip: give it, or curve");
-    struct clip *clip = clips_find(client, args.clip);
-    if (HAS(&args, UNLOAD_clip) && !clip)
-        return REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, args.clip);
-    if (HAS(&args, UNLOAD_curve) && !shared_forget(client, &client->curves, args.curve))
-        return REFUSE(request, NOT_FOUND, "curve: there is no curve %" PRIu64, args.curve);
-    if (clip) {
-        shared_forget(client, &client->groups, clip->id);
-        HASH_DELETE(hh, client->clips, clip);
-        clips_release(client, clip);
+    struct clip *named = find(clips, args.clip);
+    if (!named)
+        return HAS(&args, VOICE_clip)
+                   ? REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, args.clip)
+                   : REFUSE(request, INVALID, "clip: it is missing");
+
+    /* The draw is made on a copy, so that a play that fails does not move the set's random sequence on. */
+    struct variation variation = named->variation;
+    struct clip *clip =
+        named->state == CLIP_IS_SET ? named->members[variations_draw(&variation, &args)] : named;
+    enum voice_kind kind = request->method == METHOD_loop || args.repeat == 0 ? KIND_LOOP : KIND_ONE_SHOT;
+    struct client_voice *voice = voices_add(clips->voices, request, kind, &args, &clip->input);
+    if (!voice)
+        return false;
+    named->variation = variation;
+    clip->references++;
+
+    struct voice_media media = media_of(clip);
+    client_voice_start(voice, request, clip->state == CLIP_READY ? &media : NULL);
+    if (clip->state == CLIP_LOADING) {
+        client_voice_wait_in(voice, &clip->waiting_voices);
+        load_hurry(clip->load);
+    } else if (clip->state == CLIP_FAILED) {
+        client_voice_supply(voice, NULL);
     }
     return true;
 }

@@ -1,30 +1,28 @@
-/* A client's clips and variation sets. Loop thread. */
+/* One client's clips, and the methods that play them. A clip is a sound that is decoded whole into memory. A
+ * variation set is a list of clips that shares their ids, and plays one of them at random. Both are reference
+ * counted: after one is unloaded, it lives until its last voice has gone. Loop thread only. */
 #pragma once
 
 #include "daemon/session/loads.h"
-#include "protocol/rules/variation.h"
+#include "daemon/session/voices.h"
 
-struct clip {
-    uint64_t id;
-    int holders; /* the table, each voice, and each set that it is in */
-    name_text name;
-    struct load *load; /* while it loads */
-    struct clip_args args;
-    struct list waiting; /* voices, meanwhile */
-    struct pcm pcm;
-    char *failure; /* why it did not load */
-    bool failed;
+struct clips;
 
-    struct clip **members; /* of a set */
-    struct variation variation;
+/* Returns NULL if memory has run out. */
+struct clips *clips_open(struct loads *loads, struct voices *voices, struct memory_quota *memory,
+                         const struct task_runner *tasks);
+/* Call this after the voices have been freed. */
+void clips_free(struct clips *clips);
 
-    struct list link;
-    UT_hash_handle hh;
-};
+/* Handles `clip`. */
+bool clips_load(struct clips *clips, struct request *request);
+/* Handles `variations`. */
+bool clips_define_set(struct clips *clips, struct request *request);
+/* Handles `play` and `loop`. If the clip is still loading, the voice starts and waits for it. */
+bool clips_play(struct clips *clips, struct request *request);
 
-struct clip *clips_find(struct client *client, uint64_t id);
-void clips_release(struct client *client, struct clip *clip);
-void clips_free_all(struct client *client);
+/* Frees the id for reuse, if there is such a clip. */
+void clips_unload(struct clips *clips, uint64_t id);
 
-/* What a voice needs of a clip that has loaded. */
-struct voice_media clips_material(const struct clip *clip);
+bool clips_contain(const struct clips *clips, uint64_t id);
+int clips_count(const struct clips *clips);

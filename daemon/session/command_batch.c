@@ -1,112 +1,182 @@
 #include "daemon/session/command_batch.h"
 
-#include "daemon/session/voices.h"
-
 #include <stdlib.h>
 
-enum { PARCEL_COST = 8, COMMANDS_A_MESSAGE = 4, GARBAGE_HEADER = 16 };
+enum { EMPTY_BATCH_COST = 8, COMMANDS_A_MESSAGE = 4, BUDGET = 2 * COST_A_BLOCK };
 
-struct parcel *parcel_make(struct client *client)
+struct command_batch {
+    struct engine_message message;
+    struct command_batches *owner;
+    struct list deferred_releases;
+};
+
+struct command_batches {
+    struct engine *engine;
+    struct world *world;
+    const struct client_hooks *hooks;
+    struct command_batch *open;   /* Commands are added to this one. NULL until space is reserved. */
+    struct command_batch *newest; /* The open one, or else the last one sent, until it comes back. */
+    struct command_batch *final;
+    int64_t cost_in_flight;
+};
+
+struct allocation {
+    struct deferred_release deferred;
+    max_align_t memory[];
+};
+
+static struct command_batch *make_batch(struct command_batches *batches)
 {
-    struct parcel *parcel = calloc(1, sizeof *parcel);
-    if (parcel) {
-        parcel->client = client;
-        parcel->packet.cost = PARCEL_COST;
-        list_init(&parcel->dead_voices);
+    struct command_batch *batch = calloc(1, sizeof *batch);
+    if (batch) {
+        batch->owner = batches;
+        batch->message.world = batches->world;
+        batch->message.cost = EMPTY_BATCH_COST;
+        list_init(&batch->deferred_releases);
     }
-    return parcel;
+    return batch;
 }
 
-bool parcel_reserve(struct client *client, size_t bytes, struct fault *fault)
+struct command_batches *command_batches_open(struct engine *engine, struct world *world,
+                                             const struct client_hooks *hooks)
 {
-    if (!client->open_parcel && !(client->open_parcel = parcel_make(client)))
-        return fault_no_memory(fault);
-    client->last_parcel = client->open_parcel;
-    struct buffer *commands = &client->open_parcel->packet.commands;
-    client_stir(client);
-    return buffer_reserve(commands, bytes + COMMANDS_A_MESSAGE * (sizeof(struct command) + 8)) ||
-           fault_no_memory(fault);
+    struct command_batches *batches = malloc(sizeof *batches);
+    if (!batches)
+        return NULL;
+    *batches = (struct command_batches){.engine = engine, .world = world, .hooks = hooks};
+    if ((batches->open = make_batch(batches)) && (batches->final = make_batch(batches)))
+        return batches;
+    command_batches_free(batches);
+    return NULL;
 }
 
-static uint32_t padded(size_t bytes)
+void command_batches_free(struct command_batches *batches)
 {
-    return (uint32_t)((sizeof(struct command) + bytes + 7) / 8 * 8);
+    if (!batches)
+        return;
+    free(batches->open);
+    free(batches->final);
+    free(batches);
 }
 
-void *parcel_add(struct client *client, enum command_kind kind, struct voice *voice, size_t bytes, int cost)
+bool command_batches_are_idle(const struct command_batches *batches)
 {
-    struct engine_message *packet = &client->open_parcel->packet;
-    struct command *command = (void *)(packet->commands.data + packet->commands.end);
-    *command = (struct command){kind, padded(bytes), voice};
-    packet->commands.end += command->size;
-    packet->cost += cost;
+    return !batches->newest;
+}
+
+bool command_batches_are_over_budget(const struct command_batches *batches)
+{
+    return batches->cost_in_flight + (batches->open ? batches->open->message.cost : 0) >= BUDGET;
+}
+
+bool command_batch_reserve(struct command_batches *batches, size_t bytes, struct fault *fault)
+{
+    if (!batches->open) {
+        if (!(batches->open = make_batch(batches)))
+            return fault_no_memory(fault);
+        batches->newest = batches->open;
+        batches->hooks->request_service(batches->hooks->client);
+    }
+    size_t headers = COMMANDS_A_MESSAGE * (sizeof(struct command) + 8);
+    return buffer_reserve(&batches->open->message.commands, bytes + headers) || fault_no_memory(fault);
+}
+
+static uint32_t command_size(size_t payload_bytes)
+{
+    return (uint32_t)((sizeof(struct command) + payload_bytes + 7) / 8 * 8);
+}
+
+void *command_batch_add(struct command_batches *batches, enum command_kind kind, struct voice *voice,
+                        size_t bytes, int cost)
+{
+    struct engine_message *message = &batches->open->message;
+    struct command *command = (void *)(message->commands.data + message->commands.end);
+    *command = (struct command){.kind = kind, .size = command_size(bytes), .voice = voice};
+    message->commands.end += command->size;
+    message->cost += cost;
     return command + 1;
 }
 
-void parcel_shorten(struct client *client, void *payload, size_t bytes)
+void command_batch_shorten(struct command_batches *batches, void *payload, size_t bytes)
 {
     struct command *command = (struct command *)payload - 1;
-    client->open_parcel->packet.commands.end -= command->size - padded(bytes);
-    command->size = padded(bytes);
+    batches->open->message.commands.end -= command->size - command_size(bytes);
+    command->size = command_size(bytes);
 }
 
-void *parcel_allocate(size_t bytes)
+bool command_batch_charge(struct command_batches *batches, int cost, int64_t most)
 {
-    char *block = malloc(GARBAGE_HEADER + bytes);
-    return block ? block + GARBAGE_HEADER : NULL;
+    if (batches->open->message.cost > most)
+        return false;
+    batches->open->message.cost += cost;
+    return true;
 }
 
-void parcel_discard(struct client *client, void *memory)
+static void submit(struct command_batches *batches, struct command_batch *batch)
 {
-    if (!memory)
-        return;
-    void **block = (void *)((char *)memory - GARBAGE_HEADER);
-    if (client->last_parcel) {
-        *block = client->last_parcel->garbage;
-        client->last_parcel->garbage = block;
-    } else {
-        free(block);
+    batches->cost_in_flight += batch->message.cost;
+    batches->newest = batch;
+    engine_submit(batches->engine, &batch->message);
+}
+
+void command_batch_send(struct command_batches *batches)
+{
+    if (batches->open)
+        submit(batches, batches->open);
+    batches->open = NULL;
+}
+
+void command_batch_send_final(struct command_batches *batches)
+{
+    command_batch_send(batches);
+    batches->final->message.leaving = true;
+    submit(batches, batches->final);
+    batches->final = NULL;
+}
+
+void command_batch_returned(struct engine_message *message)
+{
+    struct command_batch *batch = CONTAINER(message, struct command_batch, message);
+    struct command_batches *batches = batch->owner;
+    if (command_batches_are_over_budget(batches))
+        batches->hooks->request_service(batches->hooks->client);
+    batches->cost_in_flight -= message->cost;
+    if (batches->newest == batch)
+        batches->newest = NULL;
+    LIST_EACH (link, &batch->deferred_releases) {
+        struct deferred_release *deferred = CONTAINER(link, struct deferred_release, link);
+        deferred->release(deferred);
     }
+    buffer_finish(&message->commands);
+    free(batch);
+    batches->hooks->work_returned(batches->hooks->client);
 }
 
-static void submit(struct client *client, struct parcel *parcel)
+void command_batch_defer(struct command_batches *batches, struct deferred_release *deferred,
+                         void (*release)(struct deferred_release *deferred))
 {
-    parcel->packet.world = client->world;
-    client->cost_under_way += parcel->packet.cost;
-    client->last_parcel = parcel;
-    engine_submit(client->hub->engine, &parcel->packet);
+    deferred->release = release;
+    list_init(&deferred->link);
+    if (batches->newest)
+        list_append(&batches->newest->deferred_releases, &deferred->link);
+    else
+        release(deferred);
 }
 
-void parcel_send(struct client *client)
+void *command_batch_allocate(size_t bytes)
 {
-    if (client->open_parcel)
-        submit(client, client->open_parcel);
-    client->open_parcel = NULL;
+    struct allocation *allocation = malloc(sizeof *allocation + bytes);
+    return allocation ? allocation->memory : NULL;
 }
 
-void parcel_send_farewell(struct client *client)
+static void free_allocation(struct deferred_release *deferred)
 {
-    parcel_send(client);
-    client->farewell->packet.leaving = true;
-    submit(client, client->farewell);
-    client->farewell = NULL;
+    free(CONTAINER(deferred, struct allocation, deferred));
 }
 
-void parcel_returned(struct engine_message *packet)
+void command_batch_discard(struct command_batches *batches, void *memory)
 {
-    struct parcel *parcel = CONTAINER(packet, struct parcel, packet);
-    struct client *client = parcel->client;
-    if (!client_wants_input(client))
-        client_stir(client);
-    client->cost_under_way -= packet->cost;
-    if (client->last_parcel == parcel)
-        client->last_parcel = NULL;
-    voices_free_list(client, &parcel->dead_voices);
-    for (void **block = parcel->garbage, **next; block; block = next) {
-        next = *block;
-        free(block);
-    }
-    buffer_finish(&packet->commands);
-    free(parcel);
-    client_free_if_done(client);
+    if (memory)
+        command_batch_defer(batches, &CONTAINER(memory, struct allocation, memory)->deferred,
+                            free_allocation);
 }

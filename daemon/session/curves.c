@@ -1,74 +1,99 @@
 #include "daemon/session/curves.h"
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/dispatch.h"
+#include "protocol/base/hash.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
-struct shared *shared_find(struct shared *table, uint64_t id)
+struct curve {
+    struct falloff falloff; /* Only the audio thread reads and writes this. */
+    uint64_t id;
+    int references; /* One for the table, and one for each voice. */
+    struct curve_point *points;
+    UT_hash_handle hh;
+};
+
+struct curves {
+    struct command_batches *batches;
+    struct curve *table;
+};
+
+struct curves *curves_open(struct command_batches *batches)
 {
-    struct shared *found;
-    HASH_FIND(hh, table, &id, sizeof id, found);
+    struct curves *curves = malloc(sizeof *curves);
+    if (curves)
+        *curves = (struct curves){.batches = batches};
+    return curves;
+}
+
+void curves_free(struct curves *curves)
+{
+    while (curves && curves->table)
+        curves_unload(curves, curves->table->id);
+    free(curves);
+}
+
+static struct curve *find(const struct curves *curves, uint64_t id)
+{
+    struct curve *found;
+    HASH_FIND(hh, curves->table, &id, sizeof id, found);
     return found;
 }
 
-struct shared *shared_hold(struct shared *shared)
+bool curves_contain(const struct curves *curves, uint64_t id)
 {
-    if (shared)
-        shared->holders++;
-    return shared;
+    return find(curves, id);
 }
 
-static void discard(struct client *client, struct shared *shared)
+int curves_count(const struct curves *curves)
 {
-    list_remove(&shared->link);
-    parcel_discard(client, shared->points);
-    parcel_discard(client, shared);
+    return (int)HASH_COUNT(curves->table);
 }
 
-void shared_release(struct client *client, struct shared *shared)
+struct falloff *curves_acquire(struct curves *curves, uint64_t id)
 {
-    if (shared && --shared->holders == 0)
-        discard(client, shared);
+    struct curve *curve = id ? find(curves, id) : NULL;
+    if (!curve)
+        return NULL;
+    curve->references++;
+    return &curve->falloff;
 }
 
-bool shared_forget(struct client *client, struct shared **table, uint64_t id)
+void curves_release(struct curves *curves, struct falloff *falloff)
 {
-    struct shared *shared = shared_find(*table, id);
-    if (!shared)
+    struct curve *curve = falloff ? CONTAINER(falloff, struct curve, falloff) : NULL;
+    if (!curve || --curve->references)
+        return;
+    command_batch_discard(curves->batches, curve->points);
+    command_batch_discard(curves->batches, curve);
+}
+
+bool curves_unload(struct curves *curves, uint64_t id)
+{
+    struct curve *curve = find(curves, id);
+    if (!curve)
         return false;
-    HASH_DELETE(hh, *table, shared);
-    shared_release(client, shared);
+    HASH_DELETE(hh, curves->table, curve);
+    curves_release(curves, &curve->falloff);
     return true;
 }
 
-void shared_free_all(struct client *client)
+static struct curve *add(struct curves *curves, uint64_t id)
 {
-    HASH_CLEAR(hh, client->curves);
-    HASH_CLEAR(hh, client->groups);
-    LIST_EACH (link, &client->all_shared)
-        discard(client, CONTAINER(link, struct shared, link));
-}
-
-static struct shared *add(struct request *request, struct shared **table, uint64_t id)
-{
-    struct shared *shared = parcel_allocate(sizeof *shared);
-    if (shared) {
-        *shared = (struct shared){.id = id, .holders = 1};
-        list_init(&shared->link);
-        HASH_ADD(hh, *table, id, sizeof id, shared);
-        if (shared->hh.tbl) {
-            list_append(&request->client->all_shared, &shared->link);
-            return shared;
-        }
-    }
-    parcel_discard(request->client, shared);
-    fault_no_memory(&request->fault);
+    struct curve *curve = command_batch_allocate(sizeof *curve);
+    if (!curve)
+        return NULL;
+    *curve = (struct curve){.id = id, .references = 1};
+    HASH_ADD(hh, curves->table, id, sizeof id, curve);
+    if (curve->hh.tbl)
+        return curve;
+    command_batch_discard(curves->batches, curve);
     return NULL;
 }
 
-static float within_float(double number)
+/* Converting a double that is out of float's range is undefined, so it is clamped first. */
+static float to_float(double number)
 {
     return isnan(number) ? NAN : (float)MIN(MAX(number, (double)-FLT_MAX), (double)FLT_MAX);
 }
@@ -81,60 +106,31 @@ static bool read_points(struct request *request, const msgpack_object_array *lis
         double pair[2];
         if (!unpack_numbers(&list->ptr[i], pair, 2))
             return REFUSE(request, INVALID, "points: each must be [distance, gain]");
-        points[i] = (struct curve_point){within_float(pair[0]), within_float(pair[1])};
+        points[i] = (struct curve_point){.distance = to_float(pair[0]), .gain = to_float(pair[1])};
     }
     return curve_check(points, list->size, &request->fault);
 }
 
-bool method_curve(struct request *request)
+bool curves_define(struct curves *curves, struct request *request)
 {
-    struct client *client = request->client;
     struct curve_args args;
     struct curve_point points[LIMIT_CURVE_POINTS];
     if (!UNPACK(request, curve, &args) || !read_points(request, &args.points->via.array, points) ||
-        !parcel_reserve(client, sizeof(struct curve_command), &request->fault))
+        !command_batch_reserve(curves->batches, sizeof(struct curve_command), &request->fault))
         return false;
-    struct shared *curve = shared_find(client->curves, args.curve);
-    if (!curve && HASH_COUNT(client->curves) >= LIMIT_CURVES)
+    struct curve *curve = find(curves, args.curve);
+    if (!curve && curves_count(curves) >= LIMIT_CURVES)
         return REFUSE(request, QUOTA, "curve: a client may have at most %d curves; unload some",
                       LIMIT_CURVES);
     size_t count = args.points->via.array.size;
-    struct curve_point *copy = parcel_allocate(count * sizeof *copy);
-    if (!copy || (!curve && !(curve = add(request, &client->curves, args.curve)))) {
-        parcel_discard(client, copy);
+    struct curve_point *copy = command_batch_allocate(count * sizeof *copy);
+    if (!copy || (!curve && !(curve = add(curves, args.curve)))) {
+        command_batch_discard(curves->batches, copy);
         return fault_no_memory(&request->fault);
     }
-    parcel_discard(client, curve->points);
+    command_batch_discard(curves->batches, curve->points);
     curve->points = memcpy(copy, points, count * sizeof *copy);
-    struct curve_command command = {&curve->falloff, {copy, count}};
-    PARCEL_ADD(client, curve, NULL, command, 1);
-    return true;
-}
-
-bool method_limit(struct request *request)
-{
-    struct client *client = request->client;
-    struct limit_command command = {0};
-    const struct limit_args *args = &command.args;
-    if (!UNPACK(request, limit, &command.args) || !parcel_reserve(client, sizeof command, &request->fault))
-        return false;
-    if (HAS(args, LIMIT_clip) == HAS(args, LIMIT_channel))
-        return REFUSE(request, INVALID, "clip: a limit is for either a clip or a channel");
-    if (HAS(args, LIMIT_clip)) {
-        if (!args->instances && args->interval == 0) {
-            shared_forget(client, &client->groups, args->clip);
-            return true;
-        }
-        struct shared *shared = shared_find(client->groups, args->clip);
-        if (!shared && HASH_COUNT(client->groups) >= LIMIT_CLIPS)
-            return REFUSE(request, QUOTA, "clip: at most %d clips may have a limit", LIMIT_CLIPS);
-        if (!shared) {
-            if (!(shared = add(request, &client->groups, args->clip)))
-                return false;
-            limit_group_init(&shared->group);
-        }
-        command.group = &shared->group;
-    }
-    PARCEL_ADD(client, limit, NULL, command, 1);
+    struct curve_command command = {.falloff = &curve->falloff, .points = {.points = copy, .count = count}};
+    COMMAND_BATCH_ADD(curves->batches, curve, NULL, command, 1);
     return true;
 }

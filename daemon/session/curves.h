@@ -1,26 +1,27 @@
-/* Curves and limits on clips: records that many voices point at, and that outlive their id until the last of
- * those lets go. Loop thread. */
+/* One client's falloff curves, which say how a voice's gain falls with distance. Many voices can use one
+ * curve, so a curve is reference counted: after it is unloaded, it lives until its last voice has gone. Loop
+ * thread only. */
 #pragma once
 
-#include "daemon/session/client.h"
+#include "daemon/session/command_batch.h"
+#include "daemon/session/request.h"
 
-struct shared {
-    union { /* the audio thread's */
-        struct falloff falloff;
-        struct limit_group group;
-    };
-    uint64_t id;
-    int holders; /* the table, and each voice */
-    struct curve_point *points;
-    struct list link;
-    UT_hash_handle hh;
-};
+struct curves;
 
-struct shared *shared_find(struct shared *table, uint64_t id);
-/* Both take NULL. */
-struct shared *shared_hold(struct shared *shared);
-void shared_release(struct client *client, struct shared *shared);
+/* Returns NULL if memory has run out. */
+struct curves *curves_open(struct command_batches *batches);
+/* Call this after the voices have been freed. */
+void curves_free(struct curves *curves);
 
-/* Takes the id out of the table, if it is there. */
-bool shared_forget(struct client *client, struct shared **table, uint64_t id);
-void shared_free_all(struct client *client);
+/* Handles `curve`, which defines a curve or changes it under the voices that use it. */
+bool curves_define(struct curves *curves, struct request *request);
+/* Frees the id for reuse. Returns false if there is no such curve. */
+bool curves_unload(struct curves *curves, uint64_t id);
+
+bool curves_contain(const struct curves *curves, uint64_t id);
+int curves_count(const struct curves *curves);
+
+/* Takes a reference to a curve, and returns it in the form that the scene reads. Returns NULL if there is no
+ * such curve, and curves_release accepts that. */
+struct falloff *curves_acquire(struct curves *curves, uint64_t id);
+void curves_release(struct curves *curves, struct falloff *falloff);

@@ -1,61 +1,82 @@
 #include "daemon/session/descriptor_inbox.h"
 
+#include "protocol/base/buffer.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/limits.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 struct entry {
     uint64_t from, until;
     int64_t fd;
-    double came_s;
+    double arrived_s;
 };
 
-bool descriptors_add(struct descriptors *descriptors, int fd, uint64_t from, uint64_t until)
+struct descriptor_inbox {
+    struct descriptor_quota *quota;
+    struct buffer entries; /* Oldest first. */
+};
+
+struct descriptor_inbox *descriptor_inbox_open(struct descriptor_quota *quota)
 {
-    struct buffer *queue = &descriptors->queue;
-    if (descriptors_count(descriptors) >= LIMIT_DESCRIPTORS || !buffer_reserve(queue, sizeof(struct entry))) {
+    struct descriptor_inbox *inbox = malloc(sizeof *inbox);
+    if (inbox)
+        *inbox = (struct descriptor_inbox){.quota = quota};
+    return inbox;
+}
+
+void descriptor_inbox_free(struct descriptor_inbox *inbox)
+{
+    if (!inbox)
+        return;
+    descriptor_inbox_drop_until(inbox, UINT64_MAX);
+    buffer_finish(&inbox->entries);
+    free(inbox);
+}
+
+bool descriptor_inbox_add(struct descriptor_inbox *inbox, int fd, uint64_t from, uint64_t until)
+{
+    struct entry entry = {.from = from, .until = until, .fd = fd, .arrived_s = monotonic_s()};
+    if (buffer_size(&inbox->entries) / sizeof entry >= LIMIT_DESCRIPTORS ||
+        !buffer_reserve(&inbox->entries, sizeof entry)) {
         close(fd);
         return false;
     }
-    buffer_append(queue, &(struct entry){from, until, fd, monotonic_s()}, sizeof(struct entry));
+    buffer_append(&inbox->entries, &entry, sizeof entry);
+    descriptor_quota_count(inbox->quota, DESCRIPTOR_LOAD, 1);
     return true;
 }
 
-static bool peek(const struct descriptors *descriptors, struct entry *oldest)
+bool descriptor_inbox_is_empty(const struct descriptor_inbox *inbox)
 {
-    const struct buffer *queue = &descriptors->queue;
-    return buffer_size(queue) && memcpy(oldest, queue->data + queue->start, sizeof *oldest);
+    return !buffer_size(&inbox->entries);
 }
 
-int descriptors_count(const struct descriptors *descriptors)
+static bool peek(const struct descriptor_inbox *inbox, struct entry *oldest)
 {
-    return (int)(buffer_size(&descriptors->queue) / sizeof(struct entry));
+    const struct buffer *entries = &inbox->entries;
+    return buffer_size(entries) && memcpy(oldest, entries->data + entries->start, sizeof *oldest);
 }
 
-double descriptors_waited_s(const struct descriptors *descriptors)
+double descriptor_inbox_waited_s(const struct descriptor_inbox *inbox)
 {
     struct entry oldest;
-    return peek(descriptors, &oldest) ? monotonic_s() - oldest.came_s : 0;
+    return peek(inbox, &oldest) ? monotonic_s() - oldest.arrived_s : 0;
 }
 
-int descriptors_claim(struct descriptors *descriptors, uint64_t end)
+int descriptor_inbox_claim(struct descriptor_inbox *inbox, uint64_t end)
 {
     struct entry oldest;
-    if (!peek(descriptors, &oldest) || oldest.from >= end)
+    if (!peek(inbox, &oldest) || oldest.from >= end)
         return -1;
-    buffer_consume(&descriptors->queue, sizeof oldest);
+    buffer_consume(&inbox->entries, sizeof oldest);
+    descriptor_quota_count(inbox->quota, DESCRIPTOR_LOAD, -1);
     return (int)oldest.fd;
 }
 
-void descriptors_drop_strays(struct descriptors *descriptors, uint64_t end)
+void descriptor_inbox_drop_until(struct descriptor_inbox *inbox, uint64_t end)
 {
-    for (struct entry oldest; peek(descriptors, &oldest) && oldest.until <= end;)
-        close(descriptors_claim(descriptors, UINT64_MAX));
-}
-
-void descriptors_finish(struct descriptors *descriptors)
-{
-    descriptors_drop_strays(descriptors, UINT64_MAX);
-    buffer_finish(&descriptors->queue);
+    for (struct entry oldest; peek(inbox, &oldest) && oldest.until <= end;)
+        close(descriptor_inbox_claim(inbox, UINT64_MAX));
 }

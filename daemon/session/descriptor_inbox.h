@@ -1,25 +1,30 @@
-/* The descriptors that a client has sent and no message has claimed yet. Loop thread. */
+/* The file descriptors that a client has sent and that no message has claimed yet. Loop thread only.
+ *
+ * The kernel does not say which message a descriptor belongs to, only which read it came with. So the inbox
+ * remembers the range of bytes that the read covered. Positions count bytes from the start of the connection.
+ */
 #pragma once
 
-#include "protocol/base/buffer.h"
+#include "daemon/session/descriptor_quota.h"
 
 #include <stdint.h>
 
-struct descriptors {
-    struct buffer queue;
-};
+struct descriptor_inbox;
 
-/* The kernel says only that a descriptor came with one read, which covers the bytes up to `until`. Fails, and
- * closes it, when too many wait. */
-bool descriptors_add(struct descriptors *descriptors, int fd, uint64_t from, uint64_t until);
+/* Returns NULL if memory has run out. Waiting descriptors are counted in the quota. */
+struct descriptor_inbox *descriptor_inbox_open(struct descriptor_quota *quota);
+void descriptor_inbox_free(struct descriptor_inbox *inbox);
 
-int descriptors_count(const struct descriptors *descriptors);
-/* How long the oldest has waited, or 0. */
-double descriptors_waited_s(const struct descriptors *descriptors);
+/* Takes a descriptor that came with the bytes between `from` and `until`. If too many are waiting already,
+ * this closes it and returns false. */
+bool descriptor_inbox_add(struct descriptor_inbox *inbox, int fd, uint64_t from, uint64_t until);
 
-/* The oldest that can belong to a message that ends at `end`, or -1. */
-int descriptors_claim(struct descriptors *descriptors, uint64_t end);
+bool descriptor_inbox_is_empty(const struct descriptor_inbox *inbox);
+/* Returns how long the oldest descriptor has waited, or 0 if there is none. */
+double descriptor_inbox_waited_s(const struct descriptor_inbox *inbox);
 
-/* Closes those that no message from `end` on can claim. */
-void descriptors_drop_strays(struct descriptors *descriptors, uint64_t end);
-void descriptors_finish(struct descriptors *descriptors);
+/* Hands over the oldest descriptor if it can belong to a message that ends at `end`. Otherwise returns -1. */
+int descriptor_inbox_claim(struct descriptor_inbox *inbox, uint64_t end);
+
+/* Closes the descriptors that no message after `end` can claim. */
+void descriptor_inbox_drop_until(struct descriptor_inbox *inbox, uint64_t end);

@@ -1,76 +1,87 @@
 #include "daemon/session/descriptor_quota.h"
 
+#include "protocol/base/limits.h"
+
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
 enum {
-    KEPT_FOR_DAEMON = 64, /* its own files, the sound libraries', and the operator's seats */
-    KEPT_FOR_LOADS = 16,  /* the most that libfoley sends at once */
-    UNCLAIMED_S = 1,
+    KEPT_FOR_DAEMON = 64, /* For its own files, those of the sound libraries, and the reserved connections. */
+    KEPT_FOR_LOADS = 16,  /* This is the most that libfoley sends at once. */
 };
 
-struct supply {
-    int unused;  /* descriptors that clients could still be given */
-    int lasting; /* those that connections and streams could still take */
+struct descriptor_quota {
+    struct descriptor_quota *daemon;
+    int counts[DESCRIPTOR_USES];
 };
 
-static int passing_descriptors(const struct client *client)
+struct free_descriptors {
+    int for_loads;
+    int for_keeping; /* By connections and streams. */
+};
+
+struct descriptor_quota *descriptor_quota_open(struct descriptor_quota *daemon)
 {
-    return client->load_count + descriptors_count(&client->descriptors);
+    struct descriptor_quota *quota = malloc(sizeof *quota);
+    if (quota)
+        *quota = (struct descriptor_quota){.daemon = daemon};
+    return quota;
 }
 
-static struct supply count(const struct hub *hub)
+void descriptor_quota_free(struct descriptor_quota *quota)
+{
+    free(quota);
+}
+
+void descriptor_quota_count(struct descriptor_quota *quota, enum descriptor_use use, int change)
+{
+    for (; quota; quota = quota->daemon)
+        quota->counts[use] += change;
+}
+
+/* The limit is read every time, because it can be changed from outside while the daemon runs. */
+static struct free_descriptors count_free(const struct descriptor_quota *daemon)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    int all = (int)MIN(limit.rlim_cur, INT_MAX), shared = all - MIN(KEPT_FOR_DAEMON, all / 2);
-    int held = hub->client_count - hub->seated_count, passing = 0;
-    LIST_EACH (link, &hub->clients) {
-        const struct client *client = CONTAINER(link, struct client, link);
-        held += client->stream_descriptors;
-        passing += passing_descriptors(client);
-    }
-    return (struct supply){shared - held - passing, shared - held - MIN(KEPT_FOR_LOADS, shared / 2)};
+    int all = (int)MIN(limit.rlim_cur, INT_MAX), for_clients = all - MIN(KEPT_FOR_DAEMON, all / 2);
+    int unkept = for_clients - daemon->counts[DESCRIPTOR_CONNECTION] - daemon->counts[DESCRIPTOR_STREAM];
+    return (struct free_descriptors){.for_loads = unkept - daemon->counts[DESCRIPTOR_LOAD],
+                                     .for_keeping = unkept - MIN(KEPT_FOR_LOADS, for_clients / 2)};
 }
 
-bool room_for_client(const struct hub *hub, struct fault *fault)
+static bool check_ordinary_connection(const struct descriptor_quota *daemon, struct fault *fault)
 {
-    if (hub->client_count - hub->seated_count >= LIMIT_CLIENTS)
+    if (daemon->counts[DESCRIPTOR_CONNECTION] >= LIMIT_CLIENTS)
         return fault_set(fault, FAULT_QUOTA, "clients: the daemon serves at most %d at once", LIMIT_CLIENTS);
-    return count(hub).lasting > 0 ||
+    return count_free(daemon).for_keeping > 0 ||
            fault_set(fault, FAULT_QUOTA, "the daemon has run out of descriptors; raise its \"ulimit -n\"");
 }
 
-bool room_for_stream(const struct client *client, struct fault *fault)
+bool descriptor_quota_admit(const struct descriptor_quota *daemon, bool may_use_reserve,
+                            enum descriptor_use *use, struct fault *fault)
 {
-    return client->stream_descriptors < count(client->hub).lasting ||
+    *use = check_ordinary_connection(daemon, fault) ? DESCRIPTOR_CONNECTION : DESCRIPTOR_RESERVED_CONNECTION;
+    return *use == DESCRIPTOR_CONNECTION ||
+           (may_use_reserve && daemon->counts[DESCRIPTOR_RESERVED_CONNECTION] < RESERVED_CONNECTIONS);
+}
+
+bool descriptor_quota_check_stream(const struct descriptor_quota *client, struct fault *fault)
+{
+    return client->counts[DESCRIPTOR_STREAM] < count_free(client->daemon).for_keeping ||
            fault_set(
                fault, FAULT_QUOTA,
                "the daemon has too few descriptors for another file stream; stop one, load it as a clip, "
                "or raise the daemon's \"ulimit -n\"");
 }
 
-int room_for_descriptors(const struct client *client)
+/* Only a client with no loads of its own may use the descriptors that are kept for loads. */
+int descriptor_quota_allowance(const struct descriptor_quota *client)
 {
-    int unused = count(client->hub).unused, own = passing_descriptors(client);
+    int unused = count_free(client->daemon).for_loads, own = client->counts[DESCRIPTOR_LOAD];
     int allowed =
         own ? (unused - KEPT_FOR_LOADS - own) / 2 : MAX(MIN(unused, KEPT_FOR_LOADS), unused - KEPT_FOR_LOADS);
     return MAX(allowed, 0);
-}
-
-bool room_reclaim(const struct client *waiting)
-{
-    bool loading = false;
-    struct fault fault;
-    fault_set(&fault, FAULT_QUOTA, "descriptors: they came without their messages, and others need the room");
-    LIST_EACH (link, &waiting->hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        loading |= client->load_count > 0;
-        if (client != waiting && client->connection && !client->doomed && !client->load_count &&
-            !client->is_waiting && descriptors_waited_s(&client->descriptors) > UNCLAIMED_S) {
-            client_expel(client, &fault);
-            client_stir(client);
-        }
-    }
-    return loading;
 }

@@ -1,21 +1,38 @@
-/* Shares out connections and descriptors, so that no client can take them all from the others. Loop thread.
+/* Shares out the process's file descriptors, so that no client can take them all from the others. There is
+ * one quota for the daemon, and one for each client, which also counts towards the daemon's. Loop thread
+ * only.
  *
  * Some descriptors are kept for the daemon itself and for foleyctl. Of the rest, connections and file streams
- * hold theirs for as long as they like, so they may not take the last few. Those are left for clips, which
- * give theirs back once they have loaded. So a load that waits for a descriptor will get one. */
+ * may not take the last few, because they can keep theirs for as long as they like. Those few are left for
+ * clips, which give theirs back once they have loaded. So a load that waits for a descriptor will get one. */
 #pragma once
 
-#include "daemon/session/client.h"
+#include "protocol/base/fault.h"
 
-/* Whether there is room for one more ordinary client. */
-bool room_for_client(const struct hub *hub, struct fault *fault);
+enum descriptor_use {
+    DESCRIPTOR_CONNECTION,
+    DESCRIPTOR_RESERVED_CONNECTION, /* One of the few that only foleyctl may keep when the daemon is full. */
+    DESCRIPTOR_STREAM,
+    DESCRIPTOR_LOAD, /* A load in progress, or a descriptor that waits for its message. */
+    DESCRIPTOR_USES,
+};
 
-/* A client may have only as many file streams as it leaves descriptors for others. */
-bool room_for_stream(const struct client *client, struct fault *fault);
+struct descriptor_quota;
 
-/* How many descriptors it may bring with its next read. */
-int room_for_descriptors(const struct client *client);
+/* Makes a client's quota, or the daemon's own if `daemon` is NULL. Returns NULL if memory has run out. */
+struct descriptor_quota *descriptor_quota_open(struct descriptor_quota *daemon);
+void descriptor_quota_free(struct descriptor_quota *quota);
 
-/* For when a client waits for descriptors. Expels those that sit on some without sending the messages for
- * them. Returns whether any load is under way, and so may free more. */
-bool room_reclaim(const struct client *waiting);
+/* Records that descriptors have been taken, or given back if `change` is negative. */
+void descriptor_quota_count(struct descriptor_quota *quota, enum descriptor_use use, int change);
+
+/* Decides whether the daemon can take one more connection, and as which of the two kinds. */
+bool descriptor_quota_admit(const struct descriptor_quota *daemon, bool may_use_reserve,
+                            enum descriptor_use *use, struct fault *fault);
+
+/* Checks that a client may open one more file stream. It must leave as many descriptors for others as its
+ * streams hold. */
+bool descriptor_quota_check_stream(const struct descriptor_quota *client, struct fault *fault);
+
+/* Returns how many descriptors may come with the next read of a client's socket. */
+int descriptor_quota_allowance(const struct descriptor_quota *client);

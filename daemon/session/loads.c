@@ -1,24 +1,115 @@
 #include "daemon/session/loads.h"
 
-#include "daemon/control/jobs.h"
 #include "daemon/decode/loop.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/descriptor_quota.h"
 #include "protocol/base/text.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A `sync` that waits for the loads up to one serial. */
-struct sync {
+enum { MAX_SYNC_BYTES = 16384 };
+
+/* A load moves down this list, and may skip steps. Only set_state moves it. */
+enum load_state {
+    LOAD_NEW,
+    LOAD_QUEUED,
+    LOAD_URGENT, /* It is queued, and a voice is waiting for it. */
+    LOAD_RUNNING,
+    LOAD_OVER, /* Its owner has been told. If it was cancelled, its task may still be running. */
+};
+
+struct load {
+    struct loads *loads;
+    enum load_state state;
+    struct load_spec spec;
+    name_text name;
+    struct call call;
+    uint64_t serial;
+    struct list unfinished_link, queue_link;
+    int64_t data_bytes; /* Taken from the quota for bytes that came inside the message. */
+
+    /* While the task runs, the loop thread touches only `cancelled` of these. */
+    struct task task;
+    atomic_bool cancelled;
+    struct media_input input;
+    struct load_result result;
+    char warning[FAULT_MESSAGE_BYTES];
+};
+
+/* A `sync` request that waits for the loads up to a serial number. */
+struct pending_sync {
     uint64_t serial;
     struct call call;
 };
 
-/* Asks the kernel, and opens nothing. */
-static void name_descriptor(int fd, char *name)
+struct loads {
+    struct loads_config config;
+    struct list unfinished; /* Oldest first. */
+    struct list queued, urgent;
+    int unfinished_count, running_tasks;
+    uint64_t last_serial;
+    struct buffer syncs;
+};
+
+static const char *const kind_names[] = {[LOAD_CLIP] = "clip", [LOAD_STREAM] = "stream"};
+
+struct loads *loads_open(const struct loads_config *config)
+{
+    struct loads *loads = malloc(sizeof *loads);
+    if (loads) {
+        *loads = (struct loads){.config = *config};
+        list_init(&loads->unfinished);
+        list_init(&loads->queued);
+        list_init(&loads->urgent);
+    }
+    return loads;
+}
+
+void loads_destroy(struct loads *loads)
+{
+    if (loads)
+        buffer_finish(&loads->syncs);
+    free(loads);
+}
+
+int loads_count(const struct loads *loads)
+{
+    return loads->unfinished_count;
+}
+
+bool loads_are_backed_up(const struct loads *loads)
+{
+    return loads->unfinished_count >= LIMIT_DESCRIPTORS || buffer_size(&loads->syncs) >= MAX_SYNC_BYTES;
+}
+
+bool loads_are_idle(const struct loads *loads)
+{
+    return !loads->running_tasks;
+}
+
+/* Puts the load in the lists that go with its new state. */
+static void set_state(struct load *load, enum load_state state)
+{
+    struct loads *loads = load->loads;
+    int change = (state == LOAD_QUEUED) - (state == LOAD_OVER);
+    loads->unfinished_count += change;
+    descriptor_quota_count(loads->config.descriptors, DESCRIPTOR_LOAD, change);
+    list_remove(&load->queue_link);
+    load->state = state;
+    if (state == LOAD_QUEUED) {
+        list_append(&loads->unfinished, &load->unfinished_link);
+        list_append(&loads->queued, &load->queue_link);
+    } else if (state == LOAD_URGENT) {
+        list_append(&loads->urgent, &load->queue_link);
+    } else if (state == LOAD_OVER) {
+        list_remove(&load->unfinished_link);
+    }
+}
+
+/* Asks the kernel for the name of a descriptor's file. This opens nothing. */
+static void name_descriptor(int fd, name_text name)
 {
     char link[32], path[PATH_MAX];
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
@@ -28,10 +119,10 @@ static void name_descriptor(int fd, char *name)
         text_copy(name, NAME_SIZE, slash + 1, (size_t)(path + length - slash - 1));
 }
 
-bool loads_check_source(struct request *request, const struct source_args *source, const char *noun,
-                        uint64_t id, char *name)
+bool load_check_source(struct request *request, const struct source_args *source, enum load_kind kind,
+                       uint64_t id, name_text name)
 {
-    snprintf(name, NAME_SIZE, "%s %" PRIu64, noun, id);
+    snprintf(name, NAME_SIZE, "%s %" PRIu64, kind_names[kind], id);
     if (*source->name)
         memcpy(name, source->name, NAME_SIZE);
     else if (request->fd >= 0)
@@ -46,40 +137,13 @@ bool loads_check_source(struct request *request, const struct source_args *sourc
     return true;
 }
 
-static void run(struct chore *chore)
+struct load *load_make(struct loads *loads, struct request *request, const struct source_args *source,
+                       const struct load_spec *spec)
 {
-    struct load *load = CONTAINER(chore, struct load, chore);
-    struct decoder *decoder = NULL;
-    if (load->streams) {
-        load->file_stream = file_stream_open(&load->input, &load->fault);
-        load->succeeded = load->file_stream;
-    } else if ((decoder = decoder_open(&load->input, &load->fault))) {
-        struct pcm_budget budget = {client_take_memory, load->client, &load->cancelled};
-        load->succeeded = pcm_load(&load->pcm, decoder, &budget, &load->fault);
-    }
-    if (load->succeeded)
-        snprintf(load->warning, sizeof load->warning, "%s",
-                 decoder_warning(load->file_stream ? file_stream_decoder(load->file_stream) : decoder));
-    struct fault shortage; /* which names the limit on address space, if there is one */
-    if (!load->succeeded && load->fault.code == FAULT_NO_MEMORY && !fault_no_memory(&shortage))
-        fault_set(&load->fault, shortage.code, "%s: %s", load->name, shortage.message);
-    decoder_close(decoder);
-    if (!load->file_stream && load->input.fd >= 0)
-        close(load->input.fd);
-    load->input.fd = -1;
-    if (load->file_stream)
-        load->input.data = NULL;
-}
-
-struct load *loads_make(struct request *request, const struct source_args *source, const char *name)
-{
-    struct client *client = request->client;
     struct fault refusal;
     int64_t size = source->fd ? 0 : (int64_t)source->data.size;
-    bool keeps_descriptor = source->fd && request->method == METHOD_stream;
-    if ((keeps_descriptor && !room_for_stream(client, &refusal)) ||
-        !client_take_memory(client, size, &refusal)) {
-        fault_set(&request->fault, refusal.code, "%s: %s", name, refusal.message);
+    if (!memory_quota_take(loads->config.memory, size, &refusal)) {
+        fault_set(&request->fault, refusal.code, "%s: %s", spec->name, refusal.message);
         return NULL;
     }
     struct load *load = calloc(1, sizeof *load);
@@ -87,23 +151,24 @@ struct load *loads_make(struct request *request, const struct source_args *sourc
     if (!load || (!source->fd && !data)) {
         free(load);
         free(data);
-        client_take_memory(client, -size, NULL);
+        memory_quota_give_back(loads->config.memory, size);
         fault_no_memory(&request->fault);
         return NULL;
     }
-    load->client = client;
+    load->loads = loads;
+    load->spec = *spec;
     load->data_bytes = size;
-    list_init(&load->link);
+    list_init(&load->unfinished_link);
     list_init(&load->queue_link);
-    snprintf(load->name, sizeof load->name, "%s", name);
+    snprintf(load->name, sizeof load->name, "%s", spec->name);
+    load->spec.name = load->name;
     enum encoding raw = source->format == SAMPLES_S16 ? ENCODING_S16 : ENCODING_F32;
+    int64_t file_length = HAS(source, SOURCE_length) ? source->length : -1;
     load->input = (struct media_input){.name = load->name,
                                        .fd = request->fd,
                                        .data = data ? memcpy(data, source->data.data, (size_t)size) : NULL,
                                        .start = source->fd ? source->start : 0,
-                                       .length = !source->fd                  ? size
-                                                 : HAS(source, SOURCE_length) ? source->length
-                                                                              : -1,
+                                       .length = source->fd ? file_length : size,
                                        .encoding = HAS(source, SOURCE_format) ? raw : ENCODING_FILE,
                                        .rate = source->rate,
                                        .channels = source->channels};
@@ -111,143 +176,122 @@ struct load *loads_make(struct request *request, const struct source_args *sourc
     return load;
 }
 
-void loads_discard(struct load *load)
+void load_discard(struct load *load)
 {
+    struct load_result *result = &load->result;
     if (load->input.fd >= 0)
         close(load->input.fd);
-    if (load->file_stream)
-        file_stream_close(load->file_stream);
-    client_take_memory(load->client, -load->data_bytes - (int64_t)load->pcm.bytes, NULL);
-    pcm_finish(&load->pcm);
+    if (result->file_stream)
+        file_stream_close(result->file_stream);
+    memory_quota_give_back(load->loads->config.memory, load->data_bytes + result->memory_bytes);
+    pcm_finish(&result->pcm);
     free((void *)load->input.data);
     free(load);
 }
 
-void loads_queue(struct request *request, struct load *load)
+void load_queue(struct load *load, struct request *request)
 {
-    struct client *client = load->client;
     load->call = request->call;
-    load->serial = ++client->load_serial;
+    load->serial = ++load->loads->last_serial;
     request->answered = true;
-    list_append(&client->loads, &load->link);
-    list_append(&client->queued_loads, &load->queue_link);
-    client->load_count++;
+    set_state(load, LOAD_QUEUED);
 }
 
-void loads_hurry(struct load *load)
+void load_hurry(struct load *load)
 {
-    if (!load->running && !load->urgent)
-        list_append(&load->client->urgent_loads, &load->queue_link);
-    load->urgent = true;
+    if (load->state == LOAD_QUEUED)
+        set_state(load, LOAD_URGENT);
 }
 
-static void answer_syncs(struct client *client)
+static bool take_memory(void *quota, int64_t bytes, struct fault *fault)
 {
-    struct buffer *syncs = &client->syncs;
-    uint64_t oldest =
-        list_is_empty(&client->loads) ? UINT64_MAX : CONTAINER(client->loads.next, struct load, link)->serial;
-    for (struct sync sync; buffer_size(syncs); buffer_consume(syncs, sizeof sync)) {
-        memcpy(&sync, syncs->data + syncs->start, sizeof sync);
-        if (sync.serial >= oldest)
-            return;
-        outbox_reply(client, sync.call, NULL, NULL);
+    return memory_quota_take(quota, bytes, fault);
+}
+
+/* Runs on a task thread. */
+static bool decode_clip(struct load *load, struct load_result *result)
+{
+    struct pcm_budget budget = {
+        .take = take_memory, .owner = load->loads->config.memory, .cancelled = &load->cancelled};
+    struct decoder *decoder = decoder_open(&load->input, &result->fault);
+    bool succeeded = decoder && pcm_load(&result->pcm, decoder, &budget, &result->fault);
+    if (succeeded) {
+        snprintf(load->warning, sizeof load->warning, "%s", decoder_warning(decoder));
+        result->format = result->pcm.format;
+        result->memory_bytes = (int64_t)result->pcm.bytes;
     }
+    decoder_close(decoder);
+    return succeeded;
 }
 
-bool method_sync(struct request *request)
+/* Runs on a task thread. The file stream takes over the descriptor, or the data and its share of the quota.
+ */
+static bool open_stream(struct load *load, struct load_result *result)
 {
-    struct client *client = request->client;
-    /* So that an `advance` that another client sends after the reply comes after these commands. */
-    parcel_send(client);
-    if (list_is_empty(&client->loads))
-        return true;
-    if (!buffer_reserve(&client->syncs, sizeof(struct sync)))
-        return fault_no_memory(&request->fault);
-    buffer_append(&client->syncs, &(struct sync){client->load_serial, request->call}, sizeof(struct sync));
-    request->answered = true;
+    if (!(result->file_stream = file_stream_open(&load->input, &result->fault)))
+        return false;
+    snprintf(load->warning, sizeof load->warning, "%s",
+             decoder_warning(file_stream_decoder(result->file_stream)));
+    result->format = *file_stream_format(result->file_stream);
+    result->memory_bytes = load->data_bytes;
+    load->data_bytes = 0;
+    load->input.data = NULL;
+    load->input.fd = -1;
     return true;
 }
 
-static void retire(struct load *load)
+static void run_task(struct task *task)
 {
-    struct client *client = load->client;
-    list_remove(&load->link);
-    list_remove(&load->queue_link);
-    client->load_count--;
-    answer_syncs(client);
-    client_stir(client);
-}
-
-static void done(struct chore *chore)
-{
-    struct load *load = CONTAINER(chore, struct load, chore);
-    struct client *client = load->client;
-    struct hub *hub = client->hub;
-    if (!load->cancelled) {
-        load->finish(load);
-        retire(load);
+    struct load *load = CONTAINER(task, struct load, task);
+    struct load_result *result = &load->result;
+    bool succeeded = load->spec.kind == LOAD_CLIP ? decode_clip(load, result) : open_stream(load, result);
+    result->outcome = succeeded ? LOAD_SUCCEEDED : LOAD_FAILED;
+    if (!succeeded && result->fault.code == FAULT_NO_MEMORY) {
+        /* This wording names the limit on address space, if there is one. */
+        struct fault shortage;
+        fault_no_memory(&shortage);
+        fault_set(&result->fault, shortage.code, "%s: %s", load->name, shortage.message);
     }
-    loads_discard(load);
-    client->loads_running--;
-    loads_start(client);
-    client_free_if_done(client);
-    jobs_start(hub);
+    if (load->input.fd >= 0)
+        close(load->input.fd);
+    load->input.fd = -1;
 }
 
-void loads_cancel(struct load *load)
+/* Puts the game's own loop points in the format, and adds to the warning if they do not fit the sound. */
+static void override_loop(struct load *load)
 {
-    load->cancelled = true;
-    struct fault fault;
-    fault_set(&fault, FAULT_STATE, "%s: it was %s before it had loaded", load->name,
-              load->streams ? "stopped" : "unloaded");
-    outbox_refuse(load->client, load->call, &fault);
-    retire(load);
-    if (!load->running)
-        loads_discard(load);
+    const struct load_spec *spec = &load->spec;
+    char flaw[128];
+    struct loop loop = {
+        .named = true, .start = spec->loop_start, .end = spec->loop_end ? spec->loop_end : LOOP_TO_THE_END};
+    loop_fit(&loop, &load->result.format, flaw, sizeof flaw);
+    size_t used = strlen(load->warning);
+    if (*flaw)
+        snprintf(load->warning + used, sizeof load->warning - used, "%s%s%s", used ? "" : load->name,
+                 used ? "; " : ": ", flaw);
 }
 
-void loads_cancel_all(struct client *client)
+static void report_failure(const struct load *load)
 {
-    LIST_EACH (link, &client->loads)
-        loads_cancel(CONTAINER(link, struct load, link));
+    const struct loads_config *config = &load->loads->config;
+    const struct fault *fault = &load->result.fault;
+    struct error_ids ids = {0};
+    *(load->spec.kind == LOAD_CLIP ? &ids.clip : &ids.voice) = load->spec.id;
+    struct error_args error = error_event_of(fault, span_of(kind_names[load->spec.kind]), -1, ids);
+    log_limited(config->log, "%s: %s", config->identity->name, fault->message);
+    outbox_optional_event(config->outbox, EVENT_error, &error_table, &error);
+    outbox_refuse(config->outbox, load->call, fault);
 }
 
-static void start_first(struct client *client, struct list *queue)
+static void report_success(const struct load *load)
 {
-    struct load *load = CONTAINER(queue->next, struct load, queue_link);
-    list_remove(&load->queue_link);
-    load->running = true;
-    load->chore.run = run;
-    load->chore.done = done;
-    client->loads_running++;
-    hub_start_chore(client->hub, &load->chore);
-}
-
-void loads_start(struct client *client)
-{
-    while (client->loads_running < 2 && !list_is_empty(&client->urgent_loads))
-        start_first(client, &client->urgent_loads);
-    if (!client->loads_running && !list_is_empty(&client->queued_loads))
-        start_first(client, &client->queued_loads);
-}
-
-void loads_announce(struct load *load, const struct format *format)
-{
-    struct client *client = load->client;
-    struct log_limit *limit = &client->hub->journal.files;
-    if (!load->succeeded) {
-        struct subject subject = {.voice = load->streams ? load->id : 0,
-                                  .clip = load->streams ? 0 : load->id};
-        struct error_args error =
-            outbox_error(&load->fault, span_of(load->streams ? "stream" : "clip"), -1, subject);
-        log_limited(limit, "%s: %s", client->name, load->fault.message);
-        if (client->wants_events)
-            outbox_event(client, EVENT_error, &error_table, &error);
-        outbox_refuse(client, load->call, &load->fault);
-        return;
-    }
+    const struct loads_config *config = &load->loads->config;
+    const struct format *format = &load->result.format;
     struct loaded_args loaded = {0};
-    load->streams ? PUT(&loaded, LOADED, voice, load->id) : PUT(&loaded, LOADED, clip, load->id);
+    if (load->spec.kind == LOAD_CLIP)
+        PUT(&loaded, LOADED, clip, load->spec.id);
+    else
+        PUT(&loaded, LOADED, voice, load->spec.id);
     PUT(&loaded, LOADED, frames, format->frames);
     PUT(&loaded, LOADED, rate, format->rate);
     PUT(&loaded, LOADED, channels, format->channels);
@@ -255,20 +299,102 @@ void loads_announce(struct load *load, const struct format *format)
     PUT(&loaded, LOADED, loop_end, format->loop_end);
     if (*load->warning) {
         PUT(&loaded, LOADED, warning, span_of(load->warning));
-        log_limited(limit, "%s: warning: %s", client->name, load->warning);
+        log_limited(config->log, "%s: warning: %s", config->identity->name, load->warning);
     }
-    if (client->wants_events)
-        outbox_event(client, EVENT_loaded, &loaded_table, &loaded);
-    outbox_reply(client, load->call, &loaded_table, &loaded);
+    outbox_optional_event(config->outbox, EVENT_loaded, &loaded_table, &loaded);
+    outbox_reply(config->outbox, load->call, &loaded_table, &loaded);
 }
 
-void loads_check_loop(struct load *load, int64_t loop_start, int64_t loop_end, struct format *format)
+static void answer_syncs(struct loads *loads)
 {
-    char flaw[128];
-    struct loop loop = {.named = true, .start = loop_start, .end = loop_end ? loop_end : LOOP_TO_THE_END};
-    loop_fit(&loop, format, flaw, sizeof flaw);
-    size_t used = strlen(load->warning);
-    if (*flaw)
-        snprintf(load->warning + used, sizeof load->warning - used, "%s%s%s", used ? "" : load->name,
-                 used ? "; " : ": ", flaw);
+    struct buffer *syncs = &loads->syncs;
+    uint64_t oldest = list_is_empty(&loads->unfinished)
+                          ? UINT64_MAX
+                          : CONTAINER(loads->unfinished.next, struct load, unfinished_link)->serial;
+    for (struct pending_sync sync; buffer_size(syncs); buffer_consume(syncs, sizeof sync)) {
+        memcpy(&sync, syncs->data + syncs->start, sizeof sync);
+        if (sync.serial >= oldest)
+            return;
+        outbox_reply(loads->config.outbox, sync.call, NULL, NULL);
+    }
+}
+
+bool loads_sync(struct loads *loads, struct request *request)
+{
+    struct pending_sync sync = {.serial = loads->last_serial, .call = request->call};
+    if (!loads->unfinished_count)
+        return true;
+    if (!buffer_reserve(&loads->syncs, sizeof sync))
+        return fault_no_memory(&request->fault);
+    buffer_append(&loads->syncs, &sync, sizeof sync);
+    request->answered = true;
+    return true;
+}
+
+static void finish(struct load *load, const struct load_result *result)
+{
+    struct loads *loads = load->loads;
+    set_state(load, LOAD_OVER);
+    load->spec.finished(load->spec.owner, result);
+    answer_syncs(loads);
+    loads->config.hooks->request_service(loads->config.hooks->client);
+}
+
+static void deliver(struct load *load)
+{
+    bool succeeded = load->result.outcome == LOAD_SUCCEEDED;
+    if (succeeded && load->spec.overrides_loop)
+        override_loop(load);
+    succeeded ? report_success(load) : report_failure(load);
+    finish(load, &load->result);
+    if (succeeded)
+        load->result = (struct load_result){0}; /* The owner has taken the samples or the file stream. */
+}
+
+static void task_done(struct task *task)
+{
+    struct load *load = CONTAINER(task, struct load, task);
+    struct loads *loads = load->loads;
+    if (load->state == LOAD_RUNNING)
+        deliver(load);
+    load_discard(load);
+    loads->running_tasks--;
+    loads_start_queued(loads);
+    loads->config.hooks->work_returned(loads->config.hooks->client);
+}
+
+void load_cancel(struct load *load)
+{
+    bool has_task = load->state == LOAD_RUNNING;
+    struct load_result result = {.outcome = LOAD_CANCELLED};
+    fault_set(&result.fault, FAULT_STATE, "%s: it was %s before it had loaded", load->name,
+              load->spec.kind == LOAD_CLIP ? "unloaded" : "stopped");
+    load->cancelled = true;
+    outbox_refuse(load->loads->config.outbox, load->call, &result.fault);
+    finish(load, &result);
+    if (!has_task)
+        load_discard(load);
+}
+
+void loads_cancel_all(struct loads *loads)
+{
+    LIST_EACH (link, &loads->unfinished)
+        load_cancel(CONTAINER(link, struct load, unfinished_link));
+}
+
+static void start_first(struct loads *loads, struct list *queue)
+{
+    struct load *load = CONTAINER(queue->next, struct load, queue_link);
+    set_state(load, LOAD_RUNNING);
+    load->task = (struct task){.run = run_task, .done = task_done};
+    loads->running_tasks++;
+    task_start(loads->config.tasks, &load->task);
+}
+
+void loads_start_queued(struct loads *loads)
+{
+    while (loads->running_tasks < 2 && !list_is_empty(&loads->urgent))
+        start_first(loads, &loads->urgent);
+    if (!loads->running_tasks && !list_is_empty(&loads->queued))
+        start_first(loads, &loads->queued);
 }

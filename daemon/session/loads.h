@@ -1,54 +1,92 @@
-/* Decodes clips and opens streams on pool threads. A client has one load running at a time, and one more for
- * what a voice waits on, so that nobody waits long behind another's loading screen. Loop thread. */
+/* One client's loads. A load turns the bytes that a message names into something that can play: it decodes a
+ * clip, or opens a file for streaming. It also replies to that message, and sends the `loaded` or `error`
+ * event. This is the only file of the session that opens a decoder. Loop thread only; the decoding runs as a
+ * task.
+ *
+ * A client has one load running at a time, and a second if a voice is waiting for it. So nobody waits long
+ * behind another game's loading screen. */
 #pragma once
 
+#include "daemon/base/log.h"
+#include "daemon/base/task.h"
+#include "daemon/media/file_stream.h"
 #include "daemon/media/pcm.h"
-#include "daemon/session/dispatch.h"
+#include "daemon/session/descriptor_quota.h"
+#include "daemon/session/memory_quota.h"
+#include "daemon/session/request.h"
 
-struct load {
-    struct chore chore;
-    struct client *client;
-    struct call call;
-    uint64_t serial;
-    struct list link, queue_link;
-    bool urgent, running;
-    atomic_bool cancelled;
-    name_text name;
-    struct media_input input;
-    int64_t data_bytes; /* taken from the client's memory for inline data */
-
-    bool streams;
-    uint64_t id; /* of the clip or voice */
-    /* Called on the loop thread unless it was cancelled; takes `pcm` or `file_stream` by clearing it. */
-    void (*finish)(struct load *load);
-    void *owner;
-
-    bool succeeded;
-    struct fault fault;
-    struct pcm pcm;
-    struct file_stream *file_stream;
-    char warning[FAULT_MESSAGE_BYTES];
+struct loads_config {
+    const struct identity *identity;
+    const struct client_hooks *hooks;
+    struct outbox *outbox;
+    struct memory_quota *memory;
+    struct descriptor_quota *descriptors;
+    const struct task_runner *tasks;
+    struct log_limit *log; /* For failures and warnings about files. */
 };
 
-/* Checks what a message says of its bytes. `name` gets what to call them. */
-bool loads_check_source(struct request *request, const struct source_args *source, const char *noun,
-                        uint64_t id, char *name);
+enum load_kind { LOAD_CLIP, LOAD_STREAM };
+enum load_outcome { LOAD_SUCCEEDED, LOAD_FAILED, LOAD_CANCELLED };
 
-/* Takes the request's descriptor or copies its data. Nothing happens until loads_queue, which takes over the
- * reply; loads_discard undoes it. */
-struct load *loads_make(struct request *request, const struct source_args *source, const char *name);
-void loads_discard(struct load *load);
-void loads_queue(struct request *request, struct load *load);
+struct load_result {
+    enum load_outcome outcome;
+    struct fault fault; /* Why it failed. */
 
-void loads_hurry(struct load *load);
-void loads_cancel(struct load *load);
-void loads_cancel_all(struct client *client);
+    /* After a success, the receiver owns `pcm` or `file_stream`. It must give `memory_bytes` back to the
+     * quota when it frees them. */
+    struct pcm pcm;
+    struct file_stream *file_stream;
+    int64_t memory_bytes;
+    struct format format; /* With the game's own loop points, if it gave any. */
+};
 
-/* Starts whatever may start. */
-void loads_start(struct client *client);
+/* What to load, and whom to tell. */
+struct load_spec {
+    enum load_kind kind;
+    uint64_t id; /* Of the clip, or of the stream's voice. */
+    const char *name;
+    bool overrides_loop; /* The game has given loop points to use instead of the file's. */
+    int64_t loop_start, loop_end;
+    /* Called exactly once for a load that has been queued. The load is invalid afterwards. */
+    void (*finished)(void *owner, const struct load_result *result);
+    void *owner;
+};
 
-/* Replies to the request and sends the event, for success or failure. */
-void loads_announce(struct load *load, const struct format *format);
+struct loads;
+struct load;
 
-/* Puts the game's own loop points in the format, and adds to the warning if they do not fit. */
-void loads_check_loop(struct load *load, int64_t loop_start, int64_t loop_end, struct format *format);
+/* Returns NULL if memory has run out. */
+struct loads *loads_open(const struct loads_config *config);
+/* Call this only when the loads are idle. */
+void loads_destroy(struct loads *loads);
+
+/* Checks the fields that say where a clip's or stream's bytes are. Also fills in `name`, for messages: it is
+ * the name that the game gave, or else the file's name, or else something like "clip 7". */
+bool load_check_source(struct request *request, const struct source_args *source, enum load_kind kind,
+                       uint64_t id, name_text name);
+
+/* Makes a load, which takes the request's descriptor or copies its data. Returns NULL with the request's
+ * fault set. The caller must pass the load to load_queue, or to load_discard if a later step fails. */
+struct load *load_make(struct loads *loads, struct request *request, const struct source_args *source,
+                       const struct load_spec *spec);
+void load_discard(struct load *load);
+/* From here on the load answers the request. */
+void load_queue(struct load *load, struct request *request);
+
+/* Moves a load ahead of the client's others, because a voice is waiting for it. */
+void load_hurry(struct load *load);
+void load_cancel(struct load *load);
+void loads_cancel_all(struct loads *loads);
+
+/* Starts as many queued loads as may run. */
+void loads_start_queued(struct loads *loads);
+
+/* Handles `sync`, which is answered once all the loads before it have finished. */
+bool loads_sync(struct loads *loads, struct request *request);
+
+/* Returns how many loads are queued or running, without those that have been cancelled. */
+int loads_count(const struct loads *loads);
+/* Whether so many loads or syncs are waiting that the client should not be read. */
+bool loads_are_backed_up(const struct loads *loads);
+/* Whether no task is running, not even that of a cancelled load. */
+bool loads_are_idle(const struct loads *loads);

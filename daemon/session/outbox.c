@@ -2,58 +2,106 @@
 
 #include "protocol/wire/trace.h"
 
-struct buffer *outbox_begin_reply(struct client *client, struct call call)
+#include <stdlib.h>
+
+enum { FULL_BYTES = 256 * 1024 };
+
+struct outbox {
+    const struct identity *identity;
+    const struct client_hooks *hooks;
+    bool tracing, disconnected;
+    struct buffer bytes;
+    size_t message_start; /* Where the message that is being written begins in `bytes`. */
+};
+
+struct outbox *outbox_open(const struct identity *identity, const struct client_hooks *hooks, bool tracing)
 {
-    client->message_start = client->outbox.end;
-    pack_reply(&client->outbox, call.id);
-    return &client->outbox;
+    struct outbox *outbox = malloc(sizeof *outbox);
+    if (outbox)
+        *outbox = (struct outbox){.identity = identity, .hooks = hooks, .tracing = tracing};
+    return outbox;
 }
 
-struct buffer *outbox_begin_event(struct client *client, enum event event)
+void outbox_disconnect(struct outbox *outbox)
 {
-    client->message_start = client->outbox.end;
-    pack_notification(&client->outbox, event_words[event]);
-    return &client->outbox;
+    outbox->disconnected = true;
 }
 
-void outbox_end(struct client *client)
+void outbox_free(struct outbox *outbox)
 {
-    struct buffer *outbox = &client->outbox;
-    client->doomed |= outbox->failed;
-    if (outbox->failed || !client->connection)
-        buffer_rewind(outbox, client->message_start);
-    else if (client->hub->tracing)
-        trace_messages(client->name, "->", outbox->data + client->message_start,
-                       outbox->end - client->message_start);
-    client_stir(client);
+    if (outbox)
+        buffer_finish(&outbox->bytes);
+    free(outbox);
 }
 
-void outbox_reply(struct client *client, struct call call, const struct table *table, const void *record)
+struct buffer *outbox_bytes(struct outbox *outbox)
+{
+    return &outbox->bytes;
+}
+
+bool outbox_is_full(const struct outbox *outbox)
+{
+    return buffer_size(&outbox->bytes) >= FULL_BYTES;
+}
+
+static struct buffer *begin(struct outbox *outbox)
+{
+    outbox->message_start = outbox->bytes.end;
+    return &outbox->bytes;
+}
+
+struct buffer *outbox_begin_reply(struct outbox *outbox, struct call call)
+{
+    pack_reply(begin(outbox), call.id);
+    return &outbox->bytes;
+}
+
+void outbox_end(struct outbox *outbox)
+{
+    struct buffer *bytes = &outbox->bytes;
+    if (bytes->failed)
+        outbox->hooks->expel(outbox->hooks->client, NULL);
+    if (bytes->failed || outbox->disconnected)
+        buffer_rewind(bytes, outbox->message_start);
+    else if (outbox->tracing)
+        trace_messages(outbox->identity->name, "->", bytes->data + outbox->message_start,
+                       bytes->end - outbox->message_start);
+    outbox->hooks->request_service(outbox->hooks->client);
+}
+
+void outbox_reply(struct outbox *outbox, struct call call, const struct table *table, const void *record)
 {
     if (!call.wants_reply)
         return;
-    struct buffer *out = outbox_begin_reply(client, call);
+    struct buffer *out = outbox_begin_reply(outbox, call);
     table ? pack_record(out, table, record) : pack_nil(out);
-    outbox_end(client);
+    outbox_end(outbox);
 }
 
-void outbox_refuse(struct client *client, struct call call, const struct fault *fault)
+void outbox_refuse(struct outbox *outbox, struct call call, const struct fault *fault)
 {
     if (!call.wants_reply)
         return;
-    client->message_start = client->outbox.end;
-    pack_error_reply(&client->outbox, call.id, fault);
-    outbox_end(client);
+    pack_error_reply(begin(outbox), call.id, fault);
+    outbox_end(outbox);
 }
 
-void outbox_event(struct client *client, enum event event, const struct table *table, const void *record)
+void outbox_event(struct outbox *outbox, enum event event, const struct table *table, const void *record)
 {
-    pack_record(outbox_begin_event(client, event), table, record);
-    outbox_end(client);
+    pack_notification(begin(outbox), event_words[event]);
+    pack_record(&outbox->bytes, table, record);
+    outbox_end(outbox);
 }
 
-struct error_args outbox_error(const struct fault *fault, struct span method, int64_t index,
-                               struct subject subject)
+void outbox_optional_event(struct outbox *outbox, enum event event, const struct table *table,
+                           const void *record)
+{
+    if (outbox->identity->wants_events)
+        outbox_event(outbox, event, table, record);
+}
+
+struct error_args error_event_of(const struct fault *fault, struct span method, int64_t index,
+                                 struct error_ids ids)
 {
     struct error_args error = {0};
     PUT(&error, ERROR, code, (int32_t)fault->code);
@@ -62,11 +110,11 @@ struct error_args outbox_error(const struct fault *fault, struct span method, in
         PUT(&error, ERROR, method, method);
     if (index >= 0)
         PUT(&error, ERROR, index, (int32_t)index);
-    if (subject.voice)
-        PUT(&error, ERROR, voice, subject.voice);
-    if (subject.clip)
-        PUT(&error, ERROR, clip, subject.clip);
-    if (subject.curve)
-        PUT(&error, ERROR, curve, subject.curve);
+    if (ids.voice)
+        PUT(&error, ERROR, voice, ids.voice);
+    if (ids.clip)
+        PUT(&error, ERROR, clip, ids.clip);
+    if (ids.curve)
+        PUT(&error, ERROR, curve, ids.curve);
     return error;
 }

@@ -1,30 +1,51 @@
-/* Writes replies and events for a client. One that cannot be given a message, as memory has run out, loses
- * its connection instead: it must never miss one unawares. Loop thread. */
+/* The replies and events that wait to be written to one client's socket. Loop thread only.
+ *
+ * A client must never miss a message without knowing it. So if memory runs out while a message is being
+ * added, the client loses its connection instead. */
 #pragma once
 
-#include "daemon/session/client.h"
+#include "daemon/session/client_hooks.h"
+#include "daemon/session/identity.h"
+#include "protocol/wire/pack.h"
 
-/* The ids that a failed message was about; 0 for none. */
-struct subject {
+/* Says where the answer to a message goes. A MessagePack-RPC notification wants no reply. */
+struct call {
+    bool wants_reply;
+    uint32_t id;
+};
+
+/* The ids that a failed message named, for its `error` event. 0 means that it named none. */
+struct error_ids {
     uint64_t voice, clip, curve;
 };
 
-/* Write one result between these two. */
-struct buffer *outbox_begin_reply(struct client *client, struct call call);
-struct buffer *outbox_begin_event(struct client *client, enum event event);
-void outbox_end(struct client *client);
+struct outbox;
 
-/* These do nothing for a notification. A NULL table replies nil. */
-void outbox_reply(struct client *client, struct call call, const struct table *table, const void *record);
-void outbox_refuse(struct client *client, struct call call, const struct fault *fault);
+/* Returns NULL if memory has run out. With `tracing`, every message is also printed, for FOLEY_DEBUG. */
+struct outbox *outbox_open(const struct identity *identity, const struct client_hooks *hooks, bool tracing);
+/* The connection has closed, so later messages are thrown away. */
+void outbox_disconnect(struct outbox *outbox);
+void outbox_free(struct outbox *outbox);
 
-void outbox_event(struct client *client, enum event event, const struct table *table, const void *record);
+/* The bytes that have not been sent yet. The transport consumes them as it sends them. */
+struct buffer *outbox_bytes(struct outbox *outbox);
+/* Whether the client has fallen so far behind that it should not be read, nor sent events that can wait. */
+bool outbox_is_full(const struct outbox *outbox);
 
-/* The fields of an `error` event, pointing into its arguments. `index` is -1 for a whole message. */
-struct error_args outbox_error(const struct fault *fault, struct span method, int64_t index,
-                               struct subject subject);
+/* For a reply that no table describes: pack one value into the buffer, and then call outbox_end. */
+struct buffer *outbox_begin_reply(struct outbox *outbox, struct call call);
+void outbox_end(struct outbox *outbox);
 
-static inline bool outbox_is_full(const struct client *client)
-{
-    return buffer_size(&client->outbox) >= OUTBOX_FULL_BYTES;
-}
+/* These two do nothing if the call wants no reply. With a NULL table, the reply is nil. */
+void outbox_reply(struct outbox *outbox, struct call call, const struct table *table, const void *record);
+void outbox_refuse(struct outbox *outbox, struct call call, const struct fault *fault);
+
+void outbox_event(struct outbox *outbox, enum event event, const struct table *table, const void *record);
+/* Sends the event only if the client asked for events in `hello`. */
+void outbox_optional_event(struct outbox *outbox, enum event event, const struct table *table,
+                           const void *record);
+
+/* Returns the fields of an `error` event, which point into the arguments. `index` is the place of the entry
+ * that failed in a `batch` or `move`, or -1 if the whole message failed. */
+struct error_args error_event_of(const struct fault *fault, struct span method, int64_t index,
+                                 struct error_ids ids);

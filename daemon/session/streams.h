@@ -1,28 +1,33 @@
-/* Streams: files that the daemon reads as they play, and PCM that a client feeds. Loop thread. */
+/* One client's streams. A stream belongs to one voice, and holds only the next stretch of its sound, in a
+ * ring buffer. A file stream is refilled by the daemon as it plays. A fed stream is refilled by the client,
+ * with `feed` messages. Loop thread only. */
 #pragma once
 
+#include "daemon/media/refiller.h"
 #include "daemon/session/loads.h"
 #include "daemon/session/voices.h"
 
-struct stream {
-    name_text name;
-    int64_t memory_bytes;
-    bool has_descriptor;
-    struct format format;
-
-    struct load *load; /* while the file is being opened */
-    struct voice_args args;
-    struct file_stream *file_stream;
-    struct fault failure;
-
-    struct ring ring;
-    enum sample_format sample_format;
-    int64_t asked_frames; /* the ring is longer if so few would not work */
-    int64_t written, played;
-    bool ended;
+struct streams_config {
+    struct loads *loads;
+    struct voices *voices;
+    struct command_batches *batches;
+    struct memory_quota *memory;
+    struct descriptor_quota *descriptors;
+    struct refiller *refiller;
+    double block_s; /* How long one block of the mix lasts. */
 };
 
-void streams_tell_played(struct held_voice *held);
-/* At the news of its voice's end; and once no command can name that voice. The second takes NULL. */
-void streams_ended(struct client *client, struct stream *stream);
-void streams_free(struct client *client, struct stream *stream);
+struct streams;
+
+/* Returns NULL if memory has run out. */
+struct streams *streams_open(const struct streams_config *config);
+/* Call this after the voices have been freed. Each voice frees its own stream. */
+void streams_free(struct streams *streams);
+
+/* Handles `stream`. */
+bool streams_play(struct streams *streams, struct request *request);
+/* Handles `feed`. */
+bool streams_feed(struct streams *streams, struct request *request);
+
+/* Returns how many streams have a voice that has not ended. */
+int streams_count(const struct streams *streams);

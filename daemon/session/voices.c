@@ -1,242 +1,423 @@
 #include "daemon/session/voices.h"
 
-#include "daemon/control/watchers.h"
-#include "daemon/session/clips.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/curves.h"
-#include "daemon/session/streams.h"
+#include "protocol/base/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, START_COST = 8 };
+enum { FIRST_CAPACITY = 64, START_COST = 8, MAX_STOPPING_COST = 64 * COST_A_BLOCK };
 
-struct held_voice *voices_find(struct client *client, uint64_t id)
+/* Only set_state changes a voice's state. */
+enum client_voice_state {
+    CLIENT_VOICE_NEW,
+    CLIENT_VOICE_ACTIVE,   /* Only these count against LIMIT_VOICES. */
+    CLIENT_VOICE_STOPPING, /* It has been told to fade out. */
+    CLIENT_VOICE_SILENCED, /* It has been told to stop with no fade, so a stop of its channel can skip it. */
+    CLIENT_VOICE_ENDED,    /* Its id is free again, but commands on their way may still point at it. */
+};
+
+struct client_voice {
+    struct voice_summary summary;
+    UT_hash_handle hh;
+    struct voices *voices;
+    enum client_voice_state state;
+    struct falloff *curve;
+    struct limit_group *limit;
+    unsigned unsent_events; /* VOICE_EVENT_ANCHOR and VOICE_EVENT_PLAYED. */
+    struct anchor anchor;
+    struct list unsent_link, waiting_link;
+    struct deferred_release deferred;
+    struct voice
+        in_scene; /* Once the voice has started, only the audio thread may touch this. Keep it last. */
+};
+
+struct voices {
+    struct voices_config config;
+    struct client_voice *table;
+    int count, active_count;
+    struct list with_unsent_events;
+
+    /* The scene keeps a row for each voice in a set of arrays, its columns. They are allocated here, because
+     * the audio thread may not allocate. */
+    void *columns;
+    int column_capacity;
+};
+
+static void set_state(struct client_voice *voice, enum client_voice_state state)
 {
-    struct held_voice *found;
-    HASH_FIND(hh, client->voices, &id, sizeof id, found);
+    struct voices *voices = voice->voices;
+    voices->count += (voice->state == CLIENT_VOICE_NEW) - (state == CLIENT_VOICE_ENDED);
+    voices->active_count += (state == CLIENT_VOICE_ACTIVE) - (voice->state == CLIENT_VOICE_ACTIVE);
+    voice->state = state;
+}
+
+static void notify_observer(const struct client_voice *voice, const enum end_reason *reason,
+                            const char *cause)
+{
+    const struct voices_config *config = &voice->voices->config;
+    config->observer.notify(config->observer.owner, config->identity, &voice->summary, reason, cause);
+}
+
+static void destroy(struct deferred_release *deferred)
+{
+    struct client_voice *voice = CONTAINER(deferred, struct client_voice, deferred);
+    const struct voices_config *config = &voice->voices->config;
+    voice->summary.input->release(voice->summary.input);
+    curves_release(config->curves, voice->curve);
+    limits_release(config->limits, voice->limit);
+    free(voice);
+}
+
+static void retire(struct client_voice *voice, enum end_reason reason, const char *cause)
+{
+    struct voices *voices = voice->voices;
+    struct voice_input *input = voice->summary.input;
+    notify_observer(voice, &reason, cause);
+    set_state(voice, CLIENT_VOICE_ENDED);
+    HASH_DELETE(hh, voices->table, voice);
+    list_remove(&voice->unsent_link);
+    list_remove(&voice->waiting_link);
+    if (input->ended)
+        input->ended(input);
+    command_batch_defer(voices->config.batches, &voice->deferred, destroy);
+}
+
+struct voices *voices_open(const struct voices_config *config)
+{
+    struct voices *voices = malloc(sizeof *voices);
+    if (voices) {
+        *voices = (struct voices){.config = *config};
+        list_init(&voices->with_unsent_events);
+    }
+    return voices;
+}
+
+void voices_free(struct voices *voices)
+{
+    if (!voices)
+        return;
+    while (voices->table)
+        retire(voices->table, END_STOPPED, "its client has gone");
+    command_batch_discard(voices->config.batches, voices->columns);
+    free(voices);
+}
+
+struct client_voice *voices_find(const struct voices *voices, uint64_t id)
+{
+    struct client_voice *found;
+    HASH_FIND(hh, voices->table, &id, sizeof id, found);
     return found;
 }
 
-const char *voices_name(const struct held_voice *held)
+const struct voice_summary *client_voice_summary(const struct client_voice *voice)
 {
-    return held->clip ? held->clip->name : held->stream->name;
+    return &voice->summary;
 }
 
-bool voices_check_new(struct request *request, struct voice_args *args)
+static void send_played(const struct client_voice *voice)
 {
-    struct client *client = request->client;
+    const struct voice_input *input = voice->summary.input;
+    struct played_args played = {0};
+    PUT(&played, PLAYED, voice, voice->summary.id);
+    PUT(&played, PLAYED, frames, input->played_frames);
+    if (input->enlarged_queue_frames)
+        PUT(&played, PLAYED, queue_frames, input->enlarged_queue_frames);
+    outbox_optional_event(voice->voices->config.outbox, EVENT_played, &played_table, &played);
+}
+
+/* Starting a voice. */
+
+static bool check_curve(const struct voices *voices, struct request *request, uint64_t id)
+{
+    return !id || curves_contain(voices->config.curves, id) ||
+           REFUSE(request, NOT_FOUND, "curve: there is no curve %" PRIu64, id);
+}
+
+bool voices_check_new(struct voices *voices, struct request *request, struct voice_args *args)
+{
     if (!UNPACK(request, voice, args) ||
         !loop_points_check(args->loop_start, args->loop_end, &request->fault))
         return false;
-    if (voices_find(client, args->voice))
+    if (voices_find(voices, args->voice))
         return REFUSE(request, EXISTS, "voice: %" PRIu64 " is in use", args->voice);
-    if (client->voice_count - client->stopped_count >= LIMIT_VOICES ||
-        client->voice_count >= 2 * LIMIT_VOICES)
+    if (voices->active_count >= LIMIT_VOICES || voices->count >= 2 * LIMIT_VOICES)
         return REFUSE(request, QUOTA, "voice: a client may have at most %d voices", LIMIT_VOICES);
-    if (args->curve && !shared_find(client->curves, args->curve))
-        return REFUSE(request, NOT_FOUND, "curve: there is no curve %" PRIu64, args->curve);
+    if (!check_curve(voices, request, args->curve))
+        return false;
     if (!HAS(args, VOICE_repeat))
         args->repeat = HAS(args, VOICE_loop) ? !args->loop : request->method != METHOD_loop;
-    double late_s = dispatch_late_time(request);
+    double late_s = request_late_time(request);
     if (!isnan(late_s) && !HAS(args, VOICE_at) && args->when_virtual != VIRTUAL_WAIT)
         PUT(args, VOICE, at, late_s);
-    return parcel_reserve(client, sizeof(struct start_command) + sizeof(struct grow_command),
-                          &request->fault);
+    return command_batch_reserve(voices->config.batches,
+                                 sizeof(struct start_command) + sizeof(struct grow_command), &request->fault);
 }
 
-static bool make_row(struct client *client)
+/* Makes sure that the scene's columns have a row for one more voice. */
+static bool grow_columns(struct voices *voices)
 {
-    if (client->voice_count < client->column_capacity)
+    if (voices->count < voices->column_capacity)
         return true;
-    int capacity = client->column_capacity ? 2 * client->column_capacity : FIRST_CAPACITY;
-    struct grow_command grow = {parcel_allocate(columns_bytes(capacity)), capacity};
+    int capacity = voices->column_capacity ? 2 * voices->column_capacity : FIRST_CAPACITY;
+    struct grow_command grow = {.memory = command_batch_allocate(columns_bytes(capacity)),
+                                .capacity = capacity};
     if (!grow.memory)
         return false;
-    PARCEL_ADD(client, grow, NULL, grow, capacity / 16);
-    parcel_discard(client, client->columns);
-    client->columns = grow.memory;
-    client->column_capacity = capacity;
+    COMMAND_BATCH_ADD(voices->config.batches, grow, NULL, grow, capacity / 16);
+    command_batch_discard(voices->config.batches, voices->columns);
+    voices->columns = grow.memory;
+    voices->column_capacity = capacity;
     return true;
 }
 
-struct held_voice *voices_add(struct request *request, enum voice_kind kind, const struct voice_args *args)
+struct client_voice *voices_add(struct voices *voices, struct request *request, enum voice_kind kind,
+                                const struct voice_args *args, struct voice_input *input)
 {
-    struct client *client = request->client;
-    struct held_voice *held = make_row(client) ? malloc(sizeof *held) : NULL;
-    if (held) {
-        memset(held, 0, offsetof(struct held_voice, voice));
-        held->id = args->voice;
-        HASH_ADD(hh, client->voices, id, sizeof held->id, held);
+    struct client_voice *voice = grow_columns(voices) ? malloc(sizeof *voice) : NULL;
+    if (voice) {
+        memset(voice, 0, offsetof(struct client_voice, in_scene));
+        voice->summary =
+            (struct voice_summary){.id = args->voice, .kind = kind, .channel = args->channel, .input = input};
+        HASH_ADD(hh, voices->table, summary.id, sizeof voice->summary.id, voice);
     }
-    if (!held || !held->hh.tbl) {
-        free(held);
+    if (!voice || !voice->hh.tbl) {
+        free(voice);
         fault_no_memory(&request->fault);
         return NULL;
     }
-    held->client = client;
-    held->kind = kind;
-    held->channel = args->channel;
-    held->curve = shared_hold(args->curve ? shared_find(client->curves, args->curve) : NULL);
-    held->group = shared_hold(shared_find(client->groups, HAS(args, VOICE_group) ? args->group : args->clip));
-    list_init(&held->anchored_link);
-    list_init(&held->waiting_link);
-    voice_init(&held->voice, client->world, kind, args);
-    held->voice.falloff = held->curve ? &held->curve->falloff : NULL;
-    held->voice.group = held->group ? &held->group->group : NULL;
-    client->voice_count++;
-    return held;
+    voice->voices = voices;
+    voice->curve = curves_acquire(voices->config.curves, args->curve);
+    voice->limit = limits_acquire(voices->config.limits, HAS(args, VOICE_group) ? args->group : args->clip);
+    list_init(&voice->unsent_link);
+    list_init(&voice->waiting_link);
+    voice_init(&voice->in_scene, voices->config.world, kind, args);
+    voice->in_scene.falloff = voice->curve;
+    voice->in_scene.group = voice->limit;
+    return voice;
 }
 
-void voices_start(struct request *request, struct held_voice *held)
+void client_voice_start(struct client_voice *voice, const struct request *request,
+                        const struct voice_media *media)
 {
-    struct client *client = request->client;
-    const struct voice_args *args = &held->voice.args;
-    struct held_voice *leader = HAS(args, VOICE_after) ? voices_find(client, args->after) : NULL;
-    struct start_command start = {leader && leader != held ? &leader->voice : NULL, request->whole->sent_s};
-    PARCEL_ADD(client, start, &held->voice, start, START_COST);
-    watchers_tell(held, NULL, NULL);
+    const struct voice_args *args = &voice->in_scene.args;
+    if (media)
+        voice_set_media(&voice->in_scene, media);
+    if (voice->summary.input->enlarged_queue_frames)
+        send_played(voice);
+    struct client_voice *leader = HAS(args, VOICE_after) ? voices_find(voice->voices, args->after) : NULL;
+    struct start_command start = {.leader = leader && leader != voice ? &leader->in_scene : NULL,
+                                  .believed_at_s = request->message->sent_s};
+    COMMAND_BATCH_ADD(voice->voices->config.batches, start, &voice->in_scene, start, START_COST);
+    set_state(voice, CLIENT_VOICE_ACTIVE);
+    notify_observer(voice, NULL, NULL);
 }
 
-void voices_supply(struct held_voice *held, const struct voice_media *ready)
+void client_voice_supply(struct client_voice *voice, const struct voice_media *media)
 {
-    struct client *client = held->client;
+    const struct voices_config *config = &voice->voices->config;
     struct fault fault;
-    list_remove(&held->waiting_link);
-    if (!parcel_reserve(client, sizeof *ready, &fault))
-        client_expel(client, &fault);
-    else if (ready)
-        PARCEL_ADD(client, ready, &held->voice, *ready, 2);
+    list_remove(&voice->waiting_link);
+    if (!command_batch_reserve(config->batches, sizeof *media, &fault))
+        config->hooks->expel(config->hooks->client, &fault);
+    else if (media)
+        COMMAND_BATCH_ADD(config->batches, ready, &voice->in_scene, *media, 2);
     else
-        parcel_add(client, COMMAND_fail, &held->voice, 0, 2);
+        command_batch_add(config->batches, COMMAND_fail, &voice->in_scene, 0, 2);
 }
 
-static bool play(struct request *request)
+void client_voice_wait_in(struct client_voice *voice, struct list *waiting)
 {
-    struct client *client = request->client;
-    struct voice_args args;
-    if (!voices_check_new(request, &args))
+    list_append(waiting, &voice->waiting_link);
+}
+
+void voices_supply_waiting(struct list *waiting, const struct voice_media *media)
+{
+    LIST_EACH (link, waiting)
+        client_voice_supply(CONTAINER(link, struct client_voice, waiting_link), media);
+}
+
+/* Changing a voice. */
+
+void client_voice_feed(struct client_voice *voice, struct feed_command feed)
+{
+    COMMAND_BATCH_ADD(voice->voices->config.batches, feed, &voice->in_scene, feed, 4);
+}
+
+bool voices_handle_set(struct voices *voices, struct request *request)
+{
+    struct set_command set = {0};
+    struct voice_args *args = &set.args;
+    if (!UNPACK(request, voice, args))
         return false;
-    struct clip *named = clips_find(client, args.clip), *clip = named;
-    if (!named)
-        return HAS(&args, VOICE_clip)
-                   ? REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, args.clip)
-                   : REFUSE(request, INVALID, "clip: it is missing");
-    struct variation variation = named->variation;
-    if (named->members)
-        clip = named->members[variations_draw(&variation, &args)];
-    bool loops = request->method == METHOD_loop || args.repeat == 0;
-    struct held_voice *held = voices_add(request, loops ? KIND_LOOP : KIND_ONE_SHOT, &args);
-    if (!held)
-        return false;
-    named->variation = variation;
-    held->clip = clip;
-    clip->holders++;
-    if (clip->load) {
-        list_append(&clip->waiting, &held->waiting_link);
-        loads_hurry(clip->load);
-    } else if (!clip->failed) {
-        struct voice_media ready = clips_material(clip);
-        voice_set_media(&held->voice, &ready);
+    args->present &= ~BIT(VOICE_voice);
+    for (uint64_t mask = args->present; mask;) {
+        const struct field *field = &voice_table.fields[mask_take(&mask)];
+        if (!(field->traits & LIVE))
+            return REFUSE(request, INVALID, "%s: it cannot change once the voice has started", field->name);
     }
-    voices_start(request, held);
-    if (clip->failed)
-        voices_supply(held, NULL);
+    struct client_voice *voice = voices_find(voices, args->voice);
+    if (!voice)
+        return true;
+    if (!check_curve(voices, request, args->curve))
+        return false;
+    if (voice->summary.kind == KIND_FED_STREAM &&
+        (args->present & (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_loop))))
+        return REFUSE(request, INVALID, "offset: a fed stream can neither seek nor loop");
+    if (!command_batch_reserve(voices->config.batches, sizeof set, &request->fault))
+        return false;
+    BACKDATE_FADE(request, args, VOICE);
+    if (HAS(args, VOICE_curve)) {
+        struct falloff *previous = voice->curve;
+        set.falloff = voice->curve = curves_acquire(voices->config.curves, args->curve);
+        curves_release(voices->config.curves, previous);
+    }
+    COMMAND_BATCH_ADD(voices->config.batches, set, &voice->in_scene, set, 4);
     return true;
 }
 
-bool method_play(struct request *request)
+/* The good records are copied into one command, each with the voice's address in place of its id. */
+bool voices_handle_move(struct voices *voices, struct request *request)
 {
-    return play(request);
-}
-
-bool method_loop(struct request *request)
-{
-    return play(request);
-}
-
-static void destroy(struct client *client, struct held_voice *held)
-{
-    list_remove(&held->waiting_link);
-    clips_release(client, held->clip);
-    streams_free(client, held->stream);
-    shared_release(client, held->curve);
-    shared_release(client, held->group);
-    free(held);
-}
-
-void voices_free_list(struct client *client, struct list *dead)
-{
-    LIST_EACH (link, dead)
-        destroy(client, CONTAINER(link, struct held_voice, waiting_link));
-}
-
-void voices_free_all(struct client *client)
-{
-    struct held_voice *held = client->voices;
-    HASH_CLEAR(hh, client->voices);
-    for (struct held_voice *next; held; held = next) {
-        next = held->hh.next;
-        watchers_tell(held, &(enum end_reason){END_STOPPED}, "its client has gone");
-        destroy(client, held);
+    struct command_batches *batches = voices->config.batches;
+    struct move_args args;
+    struct move_layout layout;
+    if (!UNPACK(request, move, &args) || !move_layout_read(&layout, &args, &request->fault) ||
+        !command_batch_reserve(batches, sizeof(struct move_command) + args.data.size, &request->fault))
+        return false;
+    size_t count = args.data.size / layout.record_bytes;
+    struct move_command *move =
+        command_batch_add(batches, COMMAND_move, NULL, sizeof *move + args.data.size, (int)count);
+    *move = (struct move_command){.layout = layout};
+    char *next = (char *)(move + 1);
+    struct voice_args values;
+    for (size_t i = 0; i < count; i++) {
+        const char *record = args.data.data + i * layout.record_bytes;
+        move_read(&layout, record, &values);
+        struct client_voice *voice = voices_find(voices, values.voice);
+        if (!table_check(&voice_table, &values, layout.mask, &request->fault)) {
+            request_entry_failed(request, (int64_t)i, (struct error_ids){.voice = values.voice});
+        } else if (voice) {
+            struct voice *address = &voice->in_scene;
+            memcpy(next, record, layout.record_bytes);
+            memcpy(next, &address, sizeof(struct voice *));
+            next += layout.record_bytes;
+            move->count++;
+        }
     }
+    command_batch_shorten(batches, move, (size_t)(next - (char *)move));
+    return true;
 }
 
-static void end(struct held_voice *held, enum end_reason reason, const char *cause)
+static void stop_one(struct client_voice *voice, const struct stop_args *args)
 {
-    struct client *client = held->client;
-    if (reason == END_FAILED && !cause)
-        cause = held->clip ? held->clip->failure : held->stream->failure.message;
+    struct client_voice *replacement = HAS(args, STOP_with) ? voices_find(voice->voices, args->with) : NULL;
+    /* A crossfade of a whole channel spares the voice that it fades to. */
+    if (replacement == voice && !HAS(args, STOP_voice))
+        return;
+    struct stop_command stop = {.fade_s = args->fade,
+                                .start_s = HAS(args, STOP_fade_at) ? args->fade_at : (double)NAN,
+                                .replacement =
+                                    replacement && replacement != voice ? &replacement->in_scene : NULL};
+    COMMAND_BATCH_ADD(voice->voices->config.batches, stop, &voice->in_scene, stop, 2);
+    bool is_immediate = args->fade == 0 && !HAS(args, STOP_fade_at) && !stop.replacement;
+    set_state(voice, is_immediate ? CLIENT_VOICE_SILENCED : CLIENT_VOICE_STOPPING);
+}
+
+static bool matches(const struct client_voice *voice, const struct stop_args *args, uint64_t channels)
+{
+    return voice->state != CLIENT_VOICE_SILENCED && (channels & BIT(voice->summary.channel)) &&
+           (args->all || voice->summary.kind == KIND_ONE_SHOT);
+}
+
+static bool stop_many(struct voices *voices, struct request *request, const struct stop_args *args)
+{
+    struct command_batches *batches = voices->config.batches;
+    if (!command_batch_reserve(batches, 0, &request->fault))
+        return false;
+    /* Each such stop looks at every voice, and one message could hold sixty thousand of them. */
+    if (!command_batch_charge(batches, voices->count / 2, MAX_STOPPING_COST))
+        return REFUSE(request, QUOTA, "channel: the batch stops too many voices over and over; split it");
+    uint64_t channels =
+        HAS(args, STOP_channel) ? channel_family(voices->config.channels, args->channel) : UINT64_MAX;
+    size_t count = 0;
+    for (struct client_voice *voice = voices->table; voice; voice = voice->hh.next)
+        count += matches(voice, args, channels);
+    if (!command_batch_reserve(batches, count * (sizeof(struct command) + sizeof(struct stop_command)),
+                               &request->fault))
+        return false;
+    for (struct client_voice *voice = voices->table; voice; voice = voice->hh.next)
+        if (matches(voice, args, channels))
+            stop_one(voice, args);
+    return true;
+}
+
+bool voices_handle_stop(struct voices *voices, struct request *request)
+{
+    struct stop_args args;
+    if (!UNPACK(request, stop, &args))
+        return false;
+    BACKDATE_FADE(request, &args, STOP);
+    if (!HAS(&args, STOP_voice))
+        return args.all || HAS(&args, STOP_channel)
+                   ? stop_many(voices, request, &args)
+                   : REFUSE(request, INVALID, "voice: give it, or channel, or all");
+    struct client_voice *voice = voices_find(voices, args.voice);
+    if (!voice)
+        return true;
+    if (!command_batch_reserve(voices->config.batches, sizeof(struct stop_command), &request->fault))
+        return false;
+    stop_one(voice, &args);
+    return true;
+}
+
+/* Reports from the audio thread. */
+
+static void end(struct client_voice *voice, enum end_reason reason, const char *cause)
+{
+    const struct voice_summary *summary = &voice->summary;
+    const struct voice_input *input = summary->input;
+    bool is_stream = summary->kind == KIND_FILE_STREAM || summary->kind == KIND_FED_STREAM;
     struct fault named;
-    if (reason == END_FAILED && held->stream && !held->stream->failure.code &&
-        !fault_set(&named, FAULT_BAD_FILE, "%s: %s", voices_name(held), cause))
+    if (reason == END_FAILED && is_stream && !input->load_failure) {
+        /* The stream broke while it played, and the audio thread does not know its name. */
+        fault_set(&named, FAULT_BAD_FILE, "%s: %s", input->name, cause ? cause : "");
         cause = named.message;
+    } else if (reason == END_FAILED && !cause) {
+        cause = input->load_failure;
+    }
     struct ended_args ended = {0};
-    PUT(&ended, ENDED, voice, held->id);
+    PUT(&ended, ENDED, voice, summary->id);
     PUT(&ended, ENDED, reason, (int32_t)reason);
     if (cause)
         PUT(&ended, ENDED, message, span_of(cause));
-    if (client->wants_events)
-        outbox_event(client, EVENT_ended, &ended_table, &ended);
-    watchers_tell(held, &reason, cause);
-
-    HASH_DELETE(hh, client->voices, held);
-    list_remove(&held->anchored_link);
-    client->voice_count--;
-    client->stopped_count -= held->stopped;
-    if (held->stream)
-        streams_ended(client, held->stream);
-    /* Commands on their way may still name it. */
-    if (client->last_parcel)
-        list_append(&client->last_parcel->dead_voices, &held->waiting_link);
-    else
-        destroy(client, held);
+    outbox_optional_event(voice->voices->config.outbox, EVENT_ended, &ended_table, &ended);
+    retire(voice, reason, cause);
 }
 
-void voices_take_news(const struct voice_event *news)
+void voices_take_event(const struct voice_event *event)
 {
-    struct held_voice *held = CONTAINER(news->voice, struct held_voice, voice);
-    struct client *client = held->client;
-    if (news->kinds & VOICE_EVENT_PLAYED)
-        held->stream->played = news->played;
-    if (news->kinds & VOICE_EVENT_ANCHOR)
-        held->anchor = news->anchor;
-    held->news |= news->kinds;
-    if (news->kinds & VOICE_EVENT_ENDED) {
-        if (held->news & VOICE_EVENT_PLAYED)
-            streams_tell_played(held);
-        end(held, news->reason, news->cause);
+    struct client_voice *voice = CONTAINER(event->voice, struct client_voice, in_scene);
+    struct voices *voices = voice->voices;
+    if (event->kinds & VOICE_EVENT_PLAYED)
+        voice->summary.input->played_frames = event->played;
+    if (event->kinds & VOICE_EVENT_ANCHOR)
+        voice->anchor = event->anchor;
+    voice->unsent_events |= event->kinds;
+    if (event->kinds & VOICE_EVENT_ENDED) {
+        if (voice->unsent_events & VOICE_EVENT_PLAYED)
+            send_played(voice);
+        end(voice, event->reason, event->cause);
         return;
     }
-    list_join(&client->anchored, &held->anchored_link);
-    client_stir(client);
+    list_join(&voices->with_unsent_events, &voice->unsent_link);
+    voices->config.hooks->request_service(voices->config.hooks->client);
 }
 
-static void tell_anchor(struct held_voice *held)
+static void send_anchor(const struct client_voice *voice)
 {
-    const struct anchor *anchor = &held->anchor;
+    const struct anchor *anchor = &voice->anchor;
     struct anchor_args args = {0};
-    PUT(&args, ANCHOR, voice, held->id);
+    PUT(&args, ANCHOR, voice, voice->summary.id);
     PUT(&args, ANCHOR, offset, anchor->offset_s);
     PUT(&args, ANCHOR, speed, anchor->speed);
     PUT(&args, ANCHOR, at, anchor->at_s);
@@ -246,18 +427,19 @@ static void tell_anchor(struct held_voice *held)
         PUT(&args, ANCHOR, repeat, anchor->repeat);
         PUT(&args, ANCHOR, seeks, anchor->seeks);
     }
-    outbox_event(held->client, EVENT_anchor, &anchor_table, &args);
+    outbox_event(voice->voices->config.outbox, EVENT_anchor, &anchor_table, &args);
 }
 
-void voices_send_anchors(struct client *client)
+void voices_send_updates(struct voices *voices)
 {
-    while (!list_is_empty(&client->anchored) && !outbox_is_full(client)) {
-        struct held_voice *held = CONTAINER(client->anchored.next, struct held_voice, anchored_link);
-        list_remove(&held->anchored_link);
-        if (held->news & VOICE_EVENT_ANCHOR)
-            tell_anchor(held);
-        if (held->news & VOICE_EVENT_PLAYED)
-            streams_tell_played(held);
-        held->news = 0;
+    while (!list_is_empty(&voices->with_unsent_events) && !outbox_is_full(voices->config.outbox)) {
+        struct client_voice *voice =
+            CONTAINER(voices->with_unsent_events.next, struct client_voice, unsent_link);
+        list_remove(&voice->unsent_link);
+        if (voice->unsent_events & VOICE_EVENT_ANCHOR)
+            send_anchor(voice);
+        if (voice->unsent_events & VOICE_EVENT_PLAYED)
+            send_played(voice);
+        voice->unsent_events = 0;
     }
 }

@@ -1,42 +1,95 @@
-/* A client's voices as the loop thread holds them, from the message that starts one to the news of its end.
- * Loop thread. */
+/* One client's voices as the loop thread knows them, from the message that starts a voice until the audio
+ * thread reports its end. This file checks each change and passes it on as a command, and it turns the audio
+ * thread's reports into events for the client. clips.c and streams.c start voices through it. Loop thread
+ * only.
+ *
+ * Properties pass through here in a `struct voice_args` as a whole, so a new property needs no change here.
+ */
 #pragma once
 
-#include "daemon/session/dispatch.h"
+#include "daemon/session/curves.h"
+#include "daemon/session/limits.h"
 
-struct stream;
+/* What a voice plays. Each clip and each stream embeds one of these. */
+struct voice_input {
+    name_text name;
+    const char *load_failure; /* Why it did not load, or NULL. */
 
-struct held_voice {
-    uint64_t id;
-    UT_hash_handle hh;
-    struct client *client;
-    enum voice_kind kind;
-    int channel;
-    bool stopped;  /* it no longer counts against the limit */
-    bool silenced; /* and with no fade, so another stop would change nothing */
-    struct clip *clip;
-    struct stream *stream;
-    struct shared *curve, *group;
-    unsigned news; /* not yet sent; only the newest anchor and count of frames played are kept */
-    struct anchor anchor;
-    struct list anchored_link, waiting_link; /* the second for its clip, and at last for its parcel */
-    struct voice voice;                      /* the audio thread's, once it has been started */
+    /* For a fed stream: how much has been played, and the length of its queue if that is more than the client
+     * asked for (otherwise 0). Both go into `played` events. */
+    int64_t played_frames, enlarged_queue_frames;
+
+    /* The voice has ended. This may be NULL. */
+    void (*ended)(struct voice_input *input);
+    /* The voice is being freed, so the audio thread will read no more samples for it. */
+    void (*release)(struct voice_input *input);
 };
 
-struct held_voice *voices_find(struct client *client, uint64_t id);
-const char *voices_name(const struct held_voice *held);
+/* The facts about a voice that never change. */
+struct voice_summary {
+    uint64_t id;
+    enum voice_kind kind;
+    int channel;
+    struct voice_input *input;
+};
 
-/* Reads the properties of a new voice, and checks all that does not depend on its material. */
-bool voices_check_new(struct request *request, struct voice_args *args);
-/* Nothing can fail after this. The caller gives it its clip or stream, and starts it. */
-struct held_voice *voices_add(struct request *request, enum voice_kind kind, const struct voice_args *args);
-void voices_start(struct request *request, struct held_voice *held);
+/* Is told of every voice that starts or ends, for `monitor`. At a start, `reason` is NULL. */
+struct voice_observer {
+    void (*notify)(void *owner, const struct identity *client, const struct voice_summary *voice,
+                   const enum end_reason *reason, const char *cause);
+    void *owner;
+};
 
-/* What it waited for has loaded, or with NULL has failed. */
-void voices_supply(struct held_voice *held, const struct voice_media *ready);
+struct voices_config {
+    const struct identity *identity;
+    const struct client_hooks *hooks;
+    struct outbox *outbox;
+    struct world *world;
+    struct command_batches *batches;
+    struct curves *curves;
+    struct limits *limits;
+    const struct channel_tree *channels;
+    struct voice_observer observer;
+};
 
-void voices_take_news(const struct voice_event *news);
-void voices_send_anchors(struct client *client);
+struct voices;
+struct client_voice;
 
-void voices_free_list(struct client *client, struct list *dead);
-void voices_free_all(struct client *client);
+/* Returns NULL if memory has run out. */
+struct voices *voices_open(const struct voices_config *config);
+/* Call this only once the world has left the scene. */
+void voices_free(struct voices *voices);
+
+/* Returns NULL if there is no such voice, or it has ended. */
+struct client_voice *voices_find(const struct voices *voices, uint64_t id);
+const struct voice_summary *client_voice_summary(const struct client_voice *voice);
+
+/* A voice is started in three steps. The first reads its properties, and checks everything that does not
+ * depend on what it plays. The second allocates it, and returns NULL with the request's fault set if that
+ * fails. The third cannot fail; its `media` is NULL if the clip or stream is not ready yet. */
+bool voices_check_new(struct voices *voices, struct request *request, struct voice_args *args);
+struct client_voice *voices_add(struct voices *voices, struct request *request, enum voice_kind kind,
+                                const struct voice_args *args, struct voice_input *input);
+void client_voice_start(struct client_voice *voice, const struct request *request,
+                        const struct voice_media *media);
+
+/* Gives samples to a voice that was started without them. With NULL, makes the voice fail instead. */
+void client_voice_supply(struct client_voice *voice, const struct voice_media *media);
+/* Puts a voice in a list of voices that wait for one clip. It leaves the list when it ends or is supplied. */
+void client_voice_wait_in(struct client_voice *voice, struct list *waiting);
+void voices_supply_waiting(struct list *waiting, const struct voice_media *media);
+
+/* Tells the audio thread of new frames in a fed stream. The caller has reserved space for the command. */
+void client_voice_feed(struct client_voice *voice, struct feed_command feed);
+
+/* Each of these handles the method that it is named for. A voice that does not exist is no error, because it
+ * may have ended while the message was on its way. */
+bool voices_handle_set(struct voices *voices, struct request *request);
+bool voices_handle_move(struct voices *voices, struct request *request);
+bool voices_handle_stop(struct voices *voices, struct request *request);
+
+/* Takes a report from the audio thread, about a voice of any client. An `ended` event is sent at once.
+ * `anchor` and `played` events wait for voices_send_updates, so a slow client gets only the newest of each.
+ */
+void voices_take_event(const struct voice_event *event);
+void voices_send_updates(struct voices *voices);

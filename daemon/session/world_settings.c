@@ -1,64 +1,78 @@
-/* The methods that change a client's world: its listener, reverb, channels, mix state and ducking. */
+#include "daemon/session/world_settings.h"
+
 #include "daemon/base/reverb_presets.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/dispatch.h"
 
 #include <stdlib.h>
 
-/* These visit every channel. */
-enum { CHANNELS_COST = 16, NESTING_COST = 128 };
+/* Changing the mix state or a channel's parent makes the audio thread visit every channel. */
+enum { STATE_COST = 16, NESTING_COST = 128 };
 
-bool method_listener(struct request *request)
+struct world_settings {
+    struct command_batches *batches;
+    struct listener_args listener;
+    struct reverb_args reverb;
+    uint64_t duck_rules[LIMIT_CHANNELS]; /* For each channel, one bit for each channel that lowers it. */
+    int duck_count;
+    struct world_summary summary;
+};
+
+struct world_settings *world_settings_open(struct command_batches *batches)
 {
-    struct client *client = request->client;
-    struct listener_args listener = client->listener;
+    struct world_settings *settings = calloc(1, sizeof *settings);
+    if (settings) {
+        settings->batches = batches;
+        table_init(&listener_table, &settings->listener);
+        channel_tree_init(&settings->summary.channels);
+    }
+    return settings;
+}
+
+void world_settings_free(struct world_settings *settings)
+{
+    free(settings);
+}
+
+const struct world_summary *world_settings_summary(const struct world_settings *settings)
+{
+    return &settings->summary;
+}
+
+bool world_settings_listener(struct world_settings *settings, struct request *request)
+{
+    struct listener_args listener = settings->listener;
     if (!unpack_over(&listener_table, request->args, &listener, &request->fault) ||
         !listener_check(&listener, &request->fault) ||
-        !parcel_reserve(client, sizeof listener, &request->fault))
+        !command_batch_reserve(settings->batches, sizeof listener, &request->fault))
         return false;
-    client->listener = listener;
-    PARCEL_ADD(client, listener, NULL, listener, 2);
+    settings->listener = listener;
+    COMMAND_BATCH_ADD(settings->batches, listener, NULL, listener, 2);
     return true;
 }
 
-bool method_reverb(struct request *request)
+bool world_settings_reverb(struct world_settings *settings, struct request *request)
 {
-    struct client *client = request->client;
     struct reverb_args change;
-    if (!UNPACK(request, reverb, &change) || !parcel_reserve(client, sizeof change, &request->fault))
+    if (!UNPACK(request, reverb, &change) ||
+        !command_batch_reserve(settings->batches, sizeof change, &request->fault))
         return false;
-    reverb_preset_apply(&client->reverb, &change);
-    PARCEL_ADD(client, reverb, NULL, client->reverb, 2);
+    reverb_preset_apply(&settings->reverb, &change);
+    settings->summary.reverb_preset = settings->reverb.preset;
+    COMMAND_BATCH_ADD(settings->batches, reverb, NULL, settings->reverb, 2);
     return true;
 }
 
-bool method_hrtf(struct request *request)
+bool world_settings_channel(struct world_settings *settings, struct request *request)
 {
-    struct client *client = request->client;
-    struct wish_args wish;
-    if (!UNPACK(request, wish, &wish))
-        return false;
-    client->hrtf_wish = (enum hrtf_mode)wish.mode;
-    client->hrtf_wish_serial = ++client->hub->serial;
-    hub_apply_hrtf(client->hub);
-    return true;
-}
-
-bool method_channel(struct request *request)
-{
-    struct client *client = request->client;
+    struct world_summary *summary = &settings->summary;
     struct channel_args args;
-    if (!UNPACK(request, channel, &args) || !channel_args_check(&client->tree, &args, &request->fault) ||
-        !parcel_reserve(client, sizeof args, &request->fault))
+    if (!UNPACK(request, channel, &args) || !channel_args_check(&summary->channels, &args, &request->fault) ||
+        !command_batch_reserve(settings->batches, sizeof args, &request->fault))
         return false;
-    if (HAS(&args, CHANNEL_name)) {
-        if (!client->channel_names && !(client->channel_names = calloc(LIMIT_CHANNELS, sizeof(name_text))))
-            return fault_no_memory(&request->fault);
-        memcpy(client->channel_names[args.channel], args.name, sizeof args.name);
-    }
-    channel_args_apply(&client->tree, &args);
+    if (HAS(&args, CHANNEL_name))
+        memcpy(summary->channel_names[args.channel], args.name, sizeof args.name);
+    channel_args_apply(&summary->channels, &args);
     BACKDATE_FADE(request, &args, CHANNEL);
-    PARCEL_ADD(client, channel, NULL, args, HAS(&args, CHANNEL_parent) ? NESTING_COST : 2);
+    COMMAND_BATCH_ADD(settings->batches, channel, NULL, args, HAS(&args, CHANNEL_parent) ? NESTING_COST : 2);
     return true;
 }
 
@@ -82,32 +96,32 @@ static bool read_gains(struct request *request, const msgpack_object_array *list
     return true;
 }
 
-bool method_state(struct request *request)
+bool world_settings_state(struct world_settings *settings, struct request *request)
 {
     struct state_command state = {0};
     struct state_args *args = &state.args;
     if (!UNPACK(request, state, args) ||
         (args->gains && !read_gains(request, &args->gains->via.array, state.gains)) ||
-        !parcel_reserve(request->client, sizeof state, &request->fault))
+        !command_batch_reserve(settings->batches, sizeof state, &request->fault))
         return false;
     BACKDATE_FADE(request, args, STATE);
-    PARCEL_ADD(request->client, state, NULL, state, CHANNELS_COST);
+    COMMAND_BATCH_ADD(settings->batches, state, NULL, state, STATE_COST);
     return true;
 }
 
-bool method_duck(struct request *request)
+bool world_settings_duck(struct world_settings *settings, struct request *request)
 {
-    struct client *client = request->client;
     struct duck_args args;
     if (!UNPACK(request, duck, &args) || !duck_check(&args, &request->fault) ||
-        !parcel_reserve(client, sizeof args, &request->fault))
+        !command_batch_reserve(settings->batches, sizeof args, &request->fault))
         return false;
-    uint64_t *rules = &client->duck_rules[args.channel];
+    /* A gain of 1 removes the rule, so the count can go up, go down or stay. */
+    uint64_t *rules = &settings->duck_rules[args.channel];
     int change = (args.gain < 1) - ((*rules & BIT(args.by)) != 0);
-    if (client->duck_count + change > LIMIT_DUCKS)
+    if (settings->duck_count + change > LIMIT_DUCKS)
         return REFUSE(request, QUOTA, "channel: a client may have at most %d ducking rules", LIMIT_DUCKS);
-    client->duck_count += change;
+    settings->duck_count += change;
     *rules ^= change ? BIT(args.by) : 0;
-    PARCEL_ADD(client, duck, NULL, args, 2);
+    COMMAND_BATCH_ADD(settings->batches, duck, NULL, args, 2);
     return true;
 }

@@ -1,16 +1,25 @@
-/* A client's socket on the libuv loop. Loop thread. */
+/* The clients' sockets on the libuv loop. A connection reads its socket into its client while that client
+ * wants input, and writes the client's outbox. Loop thread only. */
 #pragma once
 
-#include "daemon/session/client.h"
+#include "daemon/control/server.h"
 
 #include <uv.h>
 
-/* Takes the descriptor. A peer that cannot be served is told why before it is closed. */
-void connection_open(uv_loop_t *loop, struct hub *hub, int fd);
-/* Both tell the peer why, and close the descriptor. The second also logs it. */
-void connection_close_with(int fd, const struct fault *fault);
-void connection_refuse(struct hub *hub, int fd, const struct fault *fault);
+struct connections;
 
-/* Serves every client that the hub has stirred. */
-void connection_serve_stirred(struct hub *hub);
-void connection_close_all(struct hub *hub);
+/* Returns NULL if memory has run out. Members of `group` may connect, as well as the operator. */
+struct connections *connections_open(uv_loop_t *loop, struct server *server, gid_t group);
+/* Writes what it can of each outbox, and closes every connection. The loop must run once more afterwards, to
+ * free their handles. */
+void connections_close(struct connections *connections);
+
+/* Takes a socket that has just been accepted. A peer that cannot be served is told why. */
+void connections_add(struct connections *connections, int fd);
+
+/* Serves every client that has asked for it, until none is left. Call this after anything that may have given
+ * a client something to send, such as server_collect. */
+void connections_serve(struct connections *connections);
+
+/* Sends the fault to a peer that has no client, and closes its socket. */
+void connection_refuse(int fd, const struct fault *fault);

@@ -1,7 +1,5 @@
 #include "daemon/transport/endpoint.h"
 
-#include "daemon/process/systemd.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -31,7 +29,7 @@ static bool make_folder(const char *path, gid_t group, struct fault *fault)
            fail(fault, folder, "give the folder to the group");
 }
 
-/* A daemon that has just been killed holds its lock for a moment longer. */
+/* A daemon that has just been killed holds its lock for a moment longer, so this tries several times. */
 static bool take_lock(struct endpoint *endpoint, const char *path, struct fault *fault)
 {
     char lock_path[sizeof endpoint->address.sun_path + 8];
@@ -64,7 +62,7 @@ static bool clear_path(const struct sockaddr_un *address, struct fault *fault)
     return unlink(path) == 0 || fail(fault, path, "replace the stale socket");
 }
 
-/* Nobody can connect before listen, so the mode is right in time. */
+/* Nobody can connect before listen is called, so it is safe to set the mode after bind. */
 static bool listen_at(struct endpoint *endpoint, gid_t group, struct fault *fault)
 {
     const char *path = endpoint->address.sun_path;
@@ -77,9 +75,10 @@ static bool listen_at(struct endpoint *endpoint, gid_t group, struct fault *faul
     return listen(endpoint->fd, SOMAXCONN) == 0 || fail(fault, path, "listen");
 }
 
-bool endpoint_open(struct endpoint *endpoint, const struct options *options, struct fault *fault)
+bool endpoint_open(struct endpoint *endpoint, const struct options *options, int inherited_fd,
+                   struct fault *fault)
 {
-    *endpoint = (struct endpoint){.fd = systemd_socket(), .lock_fd = -1};
+    *endpoint = (struct endpoint){.fd = inherited_fd, .lock_fd = -1};
     if (endpoint->fd >= 0) {
         getsockname(endpoint->fd, (struct sockaddr *)&endpoint->address,
                     &(socklen_t){sizeof endpoint->address});

@@ -1,17 +1,23 @@
-/* The socket that the daemon listens on: systemd's, or its own, under a lock. Loop thread. */
+/* The socket that the daemon listens on, and who may connect to it. The socket is either inherited from
+ * systemd or made here. A lock file beside a socket that is made here keeps a second daemon from replacing
+ * it. Loop thread only. */
 #pragma once
 
 #include "daemon/config/options.h"
 #include "protocol/wire/socket.h"
 
 struct endpoint {
-    int fd, lock_fd; /* there is no lock, and nothing to unlink, when the socket is systemd's */
+    int fd;
+    int lock_fd; /* -1 for an inherited socket, which has no lock and is never unlinked. */
     struct sockaddr_un address;
 };
 
-/* Replaces a stale socket. Fails if a daemon holds the lock, or the path is something else. */
-bool endpoint_open(struct endpoint *endpoint, const struct options *options, struct fault *fault);
+/* Uses `inherited_fd` unless that is -1. Otherwise it makes the socket, and replaces one that a dead daemon
+ * left behind. It fails if another daemon holds the lock, or if the path is not a socket. */
+bool endpoint_open(struct endpoint *endpoint, const struct options *options, int inherited_fd,
+                   struct fault *fault);
 void endpoint_close(struct endpoint *endpoint);
 
-/* Whether the peer of a connection may use the daemon, and whether as its operator. */
+/* Checks that the peer of an accepted socket may use the daemon, and finds out who it is. The daemon's own
+ * user and root are operators. Members of `group` are ordinary clients. */
 bool endpoint_admit(int fd, gid_t group, pid_t *pid, bool *is_operator, struct fault *fault);

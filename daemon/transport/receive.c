@@ -23,8 +23,8 @@ static void call_recvmsg(int socket, struct iovec part, int most_fds, int flags,
     }
 }
 
-/* A read drops the descriptors that do not fit. A peek gives copies of them, and leaves them in the socket.
- */
+/* A real read would drop the descriptors that do not fit. A peek gives copies of them and leaves the
+ * originals in the socket, so a peek comes first whenever they might not fit. */
 bool receive(int socket, void *bytes, size_t size, int most_fds, struct received *received)
 {
     if (most_fds < MAX_FDS_A_MESSAGE) {

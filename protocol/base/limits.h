@@ -29,8 +29,8 @@ enum {
 
 enum {
     NAME_SIZE = LIMIT_NAME_BYTES + 1,
-    OPERATOR_SEATS = 8, /* extra connections for foleyctl, when all the ordinary ones are taken */
-    MAX_CONNECTIONS = LIMIT_CLIENTS + OPERATOR_SEATS,
+    RESERVED_CONNECTIONS = 8, /* extra connections for foleyctl, when all the ordinary ones are taken */
+    MAX_CONNECTIONS = LIMIT_CLIENTS + RESERVED_CONNECTIONS,
     MAX_SPEAKERS = 8, /* the most channels that a clip or the output may have */
     MIN_RATE = 1000,
     MAX_RATE = 384000,

@@ -102,9 +102,9 @@ TEST(library_and_daemon_survive_every_failed_allocation_of_a_game)
     do {
         countdown = ++n;
         play_a_game(path, missing);
-        while (!list_is_empty(&embedded.hub->clients))
+        while (server_has_clients(embedded_server()))
             embedded_pump();
-        assert_int_equal(embedded.hub->memory_bytes, 0);
+        assert_int_equal(server_memory_bytes(embedded_server()), 0);
     } while (!countdown);
     countdown = 0;
     assert_true(n > 80);
@@ -144,25 +144,25 @@ static struct buffer raw_messages(void)
 TEST(daemon_survives_every_failed_allocation_of_a_raw_client)
 {
     struct buffer bytes = raw_messages();
-    struct fault fault;
-    embedded_open_hub(8);
+    embedded_open_server(8);
     long n = 0;
     do {
-        struct client *client = client_open(embedded.hub, &fault, 1, true, &fault);
-        buffer_append(&client->reader.bytes, bytes.data, bytes.end);
+        struct client *client = embedded_open_client();
+        buffer_append(client_input(client), bytes.data, bytes.end);
         countdown = ++n;
-        while (!client->doomed && (buffer_size(&client->reader.bytes) || client->is_waiting)) {
+        while (client_state(client) != CLIENT_EXPELLED &&
+               (buffer_size(client_input(client)) || client_state(client) == CLIENT_SUSPENDED)) {
             client_work(client);
             embedded_work();
         }
         client_close(client);
-        while (!list_is_empty(&embedded.hub->clients))
+        while (server_has_clients(embedded_server()))
             embedded_work();
-        assert_int_equal(embedded.hub->memory_bytes, 0);
+        assert_int_equal(server_memory_bytes(embedded_server()), 0);
     } while (!countdown);
     countdown = 0;
     assert_true(n > 30);
-    embedded_close_hub();
+    embedded_close_server();
 }
 
 TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_audio_thread)
@@ -187,12 +187,21 @@ TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_au
         assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         foley_wait_advance(game, 800, TIMEOUT_S);
     }
-    embedded.hub->job_packet.job->kind = JOB_ADVANCE;
-    embedded.hub->job_packet.job->frames = RATE;
-    engine_submit(embedded.hub->engine, &embedded.hub->job_packet);
+    /* A second client queues a long advance, so that the audio thread's work can be measured alone. */
+    struct client *advancer = embedded_open_client();
+    pack_request(client_input(advancer), 1, "hello");
+    pack_map(client_input(advancer), 0);
+    pack_request(client_input(advancer), 2, "advance");
+    pack_record(client_input(advancer), &advance_table,
+                &(struct advance_args){.present = BIT(ADVANCE_frames), .frames = RATE});
+    client_work(advancer);
+    struct engine *engine = server_engine(embedded_server());
+    double clock_before_s = engine_gauges(engine)->clock_s;
     long before = allocations;
-    engine_run_pending(embedded.hub->engine);
+    engine_run_pending(engine);
     assert_int_equal(allocations, before);
+    assert_near(engine_gauges(engine)->clock_s - clock_before_s, 1, 0.01);
+    client_close(advancer);
     foley_close(game);
     embedded_stop();
 }

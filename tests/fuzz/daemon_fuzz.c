@@ -1,7 +1,9 @@
 /* The daemon's message path: any bytes from a client that has said hello, down to the rendered block. */
+#include "protocol/wire/pack.h"
 #include "tests/support/embedded.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -10,10 +12,20 @@ enum { MOST_FRAMES = 1024, MOST_TURNS = 64 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+void __real_engine_submit(struct engine *engine, struct engine_message *message);
+
+/* An input may ask to advance by days, so each advance is cut short on its way to the engine. */
+void __wrap_engine_submit(struct engine *engine, struct engine_message *message)
+{
+    if (message->job)
+        message->job->frames = MIN(message->job->frames, MOST_FRAMES);
+    __real_engine_submit(engine, message);
+}
+
 static void send_request(struct client *client, const char *method, const struct table *table,
                          const void *args)
 {
-    struct buffer *bytes = &client->reader.bytes;
+    struct buffer *bytes = client_input(client);
     size_t before = bytes->end;
     pack_request(bytes, 1, method);
     pack_record(bytes, table, args);
@@ -22,25 +34,22 @@ static void send_request(struct client *client, const char *method, const struct
 
 static void serve(struct client *client)
 {
-    for (int turn = 0; turn < MOST_TURNS && !client->doomed; turn++) {
-        size_t before = buffer_size(&client->reader.bytes);
-        bool waited = client->is_waiting;
+    for (int turn = 0; turn < MOST_TURNS && client_state(client) != CLIENT_EXPELLED; turn++) {
+        size_t before = buffer_size(client_input(client));
+        bool waited = client_state(client) == CLIENT_SUSPENDED;
         client_work(client);
-        client->job_frames = MIN(client->job_frames, MOST_FRAMES);
-        embedded.hub->job_packet.job->frames = MIN(embedded.hub->job_packet.job->frames, MOST_FRAMES);
         embedded_work();
-        buffer_rewind(&client->outbox, 0);
-        if (!waited && buffer_size(&client->reader.bytes) == before)
+        buffer_rewind(outbox_bytes(client_outbox(client)), 0);
+        if (!waited && buffer_size(client_input(client)) == before)
             return;
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct fault fault;
-    if (!embedded.hub)
-        embedded_open_hub(4);
-    struct client *client = client_open(embedded.hub, &fault, 1, true, &fault);
+    if (!embedded_server())
+        embedded_open_server(4);
+    struct client *client = embedded_open_client();
     send_request(client, "hello", &hello_table,
                  &(struct hello_args){
                      .present = BIT(HELLO_events) | BIT(HELLO_anchors), .events = true, .anchors = true});
@@ -48,16 +57,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int fd = memfd_create("input", MFD_CLOEXEC);
     if (write(fd, data, size) != (ssize_t)size)
         abort();
-    buffer_append(&client->reader.bytes, data, size);
+    buffer_append(client_input(client), data, size);
     client_received(client, size, &fd, 1);
     serve(client);
     send_request(client, "advance", &advance_table,
                  &(struct advance_args){.present = BIT(ADVANCE_frames), .frames = MOST_FRAMES});
     serve(client);
     client_close(client);
-    while (!list_is_empty(&embedded.hub->clients))
+    while (server_has_clients(embedded_server()))
         embedded_work();
-    if (embedded.hub->memory_bytes || !embedded_sources_are_sound())
+    if (server_memory_bytes(embedded_server()) || !embedded_sources_are_sound())
         abort();
     return 0;
 }

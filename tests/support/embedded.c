@@ -1,21 +1,40 @@
 #include "tests/support/embedded.h"
 
+#include "daemon/config/option_parser.h"
+#include "daemon/transport/connection.h"
+#include "daemon/transport/endpoint.h"
+
 #include <stdlib.h>
 
-struct embedded embedded;
+static struct {
+    struct options options;
+    struct server *server;
+    struct endpoint endpoint;
+    struct connections *connections;
+    uv_loop_t loop;
+    struct task *tasks[1024];
+    int task_count;
+} embedded;
 
-static void start_chore(void *owner, struct chore *chore)
+static void start_task(void *owner, struct task *task)
 {
     (void)owner;
-    embedded.chores[embedded.chore_count++] = chore;
+    embedded.tasks[embedded.task_count++] = task;
 }
 
-static void notify(void *owner)
+/* The test decides when the daemon runs, so requests to be run are ignored. */
+static void ignore(void *owner)
 {
     (void)owner;
 }
 
-void embedded_open_hub(int voices)
+static bool refuse_restart(const void *owner, bool with_state, struct fault *fault)
+{
+    (void)owner, (void)with_state;
+    return fault_set(fault, FAULT_STATE, "not restarted: this daemon is a part of another program");
+}
+
+void embedded_open_server(int voices)
 {
     struct fault fault;
     options_init(&embedded.options);
@@ -25,57 +44,80 @@ void embedded_open_hub(int voices)
     embedded.options.resampler = RESAMPLER_LINEAR;
     embedded.options.state[0] = '\0';
     embedded.options.client_memory_bytes = 64 << 20;
-    if (!(embedded.hub =
-              hub_open(&embedded.options, &(struct host){NULL, start_chore, notify, true}, &fault)))
+    struct server_host host = {
+        .tasks.start = start_task, .checker.check = refuse_restart, .notify = ignore, .threadless = true};
+    if (!(embedded.server = server_open(&embedded.options, &host, &fault)))
         abort();
+}
+
+struct client *embedded_open_client(void)
+{
+    struct fault fault;
+    struct client_peer peer = {.pid = 1, .is_operator = true, .request_service = ignore};
+    struct client *client = server_admit(embedded.server, &peer, &fault);
+    if (!client)
+        abort();
+    return client;
 }
 
 void embedded_work(void)
 {
-    while (embedded.chore_count) {
-        struct chore *chore = embedded.chores[--embedded.chore_count];
-        chore->run(chore);
-        chore->done(chore);
+    while (embedded.task_count) {
+        struct task *task = embedded.tasks[--embedded.task_count];
+        task->run(task);
+        task->done(task);
     }
-    engine_run_pending(embedded.hub->engine);
-    hub_collect(embedded.hub);
+    engine_run_pending(server_engine(embedded.server));
+    server_collect(embedded.server);
 }
 
-void embedded_close_hub(void)
+void embedded_close_server(void)
 {
-    hub_stop(embedded.hub);
-    while (!list_is_empty(&embedded.hub->clients) || embedded.chore_count)
+    server_stop(embedded.server);
+    while (server_has_clients(embedded.server) || embedded.task_count)
         embedded_work();
-    if (embedded.hub->memory_bytes || embedded.hub->client_count)
+    if (server_memory_bytes(embedded.server))
         abort();
-    hub_close(embedded.hub);
-    embedded.hub = NULL;
+    server_close(embedded.server);
+    embedded.server = NULL;
+}
+
+struct server *embedded_server(void)
+{
+    return embedded.server;
+}
+
+const struct options *embedded_options(void)
+{
+    return &embedded.options;
 }
 
 void embedded_start(int voices)
 {
     struct fault fault;
-    embedded_open_hub(voices);
-    if (uv_loop_init(&embedded.loop) != 0 || !endpoint_open(&embedded.endpoint, &embedded.options, &fault))
+    embedded_open_server(voices);
+    if (uv_loop_init(&embedded.loop) != 0 ||
+        !endpoint_open(&embedded.endpoint, &embedded.options, -1, &fault) ||
+        !(embedded.connections = connections_open(&embedded.loop, embedded.server, embedded.options.group)))
         abort();
 }
 
 void embedded_pump(void)
 {
-    if (!embedded.hub)
+    if (!embedded.server)
         return;
     for (int fd; (fd = accept4(embedded.endpoint.fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;)
-        connection_open(&embedded.loop, embedded.hub, fd);
+        connections_add(embedded.connections, fd);
     uv_run(&embedded.loop, UV_RUN_NOWAIT);
     embedded_work();
-    connection_serve_stirred(embedded.hub);
+    connections_serve(embedded.connections);
 }
 
 void embedded_stop(void)
 {
     endpoint_close(&embedded.endpoint);
-    connection_close_all(embedded.hub);
+    connections_close(embedded.connections);
     uv_run(&embedded.loop, UV_RUN_NOWAIT);
     uv_loop_close(&embedded.loop);
-    embedded_close_hub();
+    embedded_close_server();
 }

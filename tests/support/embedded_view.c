@@ -1,36 +1,52 @@
 #include "daemon/engine/engine.h"
 #include "daemon/mixer/source.h"
 #include "daemon/scene/voice_clock.h"
-#include "daemon/session/clips.h"
-#include "daemon/session/curves.h"
-#include "daemon/session/voices.h"
 #include "tests/support/embedded.h"
 
 #include <stdlib.h>
 
-static struct client *client_named(const char *name)
+static const struct scene *scene(void)
 {
-    LIST_EACH (link, &embedded.hub->clients) {
-        struct client *client = CONTAINER(link, struct client, link);
-        if (client->connection && strcmp(client->name, name) == 0)
-            return client;
-    }
+    return engine_scene(server_engine(embedded_server()));
+}
+
+static const struct client *client_named(const char *name)
+{
+    const struct client *client = server_find_client(embedded_server(), name);
+    if (!client)
+        abort();
+    return client;
+}
+
+static const struct world *world_of(const struct client *client)
+{
+    LIST_EACH (link, &scene()->worlds)
+        if (CONTAINER(link, struct world, link)->id == client_identity(client)->id)
+            return CONTAINER(link, struct world, link);
     abort();
+}
+
+static const struct voice *find_voice(const struct world *world, uint64_t id)
+{
+    for (int row = 0; row < world->columns.count; row++)
+        if (world->columns.voice[row]->args.voice == id)
+            return world->columns.voice[row];
+    return NULL;
 }
 
 bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen)
 {
-    const struct held_voice *held = voices_find(client_named(client), id);
-    if (!held)
+    const struct voice *voice = find_voice(world_of(client_named(client)), id);
+    if (!voice)
         return false;
-    const struct voice *voice = &held->voice;
+    bool placed = voice_is_placed(voice);
     *seen = (struct seen_voice){
-        voice->args,
-        voice_offset_s(engine_scene(embedded.hub->engine), voice),
-        voice_is_placed(voice) ? voice->step * embedded.options.rate / voice->media.format->rate : 0,
-        voice->hold == HOLD_PAUSED,
-        voice->phase == VOICE_STOPPING,
-        voice_is_placed(voice)};
+        .args = voice->args,
+        .offset_s = voice_offset_s(scene(), voice),
+        .speed = placed ? voice->step * embedded_options()->rate / voice->media.format->rate : 0,
+        .paused = voice->hold == HOLD_PAUSED,
+        .stopping = voice->phase == VOICE_STOPPING,
+        .placed = placed};
     for (uint64_t fading = VOICE_FADING; fading;) {
         int field = mask_take(&fading);
         table_set_float(&voice_table, &seen->args, field, voice->fades[voice_fade_index(field)].to);
@@ -41,16 +57,16 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
 void embedded_see_world(const char *name, struct seen_world *seen)
 {
     const struct client *client = client_named(name);
-    const struct world *world = client->world;
-    *seen = (struct seen_world){world->columns.count,
-                                (int)HASH_COUNT(client->clips),
-                                (int)HASH_COUNT(client->curves),
-                                world->real_count,
-                                world->duck_count,
-                                world->paused,
-                                world->listener.args,
-                                world->reverb.preset,
-                                {{{0}, 0, 0, 0}}};
+    const struct world *world = world_of(client);
+    struct session_summary session = session_summarize(client_session(client));
+    *seen = (struct seen_world){.voices = world->columns.count,
+                                .clips = session.clips,
+                                .curves = session.curves,
+                                .real = world->real_count,
+                                .ducks = world->duck_count,
+                                .paused = world->paused,
+                                .listener = world->listener.args,
+                                .preset = world->reverb.preset};
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &world->channels[number];
         for (int i = 0; i < CHANNEL_FADES; i++)
@@ -63,31 +79,31 @@ void embedded_see_world(const char *name, struct seen_world *seen)
 
 bool embedded_sources_are_sound(void)
 {
-    const struct source *held[256];
+    const struct source *in_use[256];
     int count = 0;
-    LIST_EACH (link, &engine_scene(embedded.hub->engine)->worlds) {
+    LIST_EACH (link, &scene()->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
         for (int row = 0; row < world->columns.count; row++) {
             const struct source *source = world->columns.voice[row]->source;
             for (int i = 0; source && i < count; i++)
-                if (held[i] == source)
+                if (in_use[i] == source)
                     return false;
             /* A source that is free or fading out is in a list. */
             if (source && !list_is_empty(&source->link))
                 return false;
-            held[count] = source;
+            in_use[count] = source;
             count += source != NULL;
         }
     }
-    return count == engine_scene(embedded.hub->engine)->real_count && count <= embedded.options.voices;
+    return count == scene()->real_count && count <= embedded_options()->voices;
 }
 
 int embedded_sources_in_use(void)
 {
-    return engine_sources_in_use(embedded.hub->engine);
+    return engine_sources_in_use(server_engine(embedded_server()));
 }
 
 bool embedded_is_up(void)
 {
-    return embedded.hub;
+    return embedded_server();
 }

@@ -34,9 +34,9 @@ TEST(operator_gets_in_when_the_clients_are_at_their_limit)
     rig_start_daemon("");
     fill_with_clients();
     assert_int_equal(other_count, LIMIT_CLIENTS);
-    for (int i = 0; i < 2 * OPERATOR_SEATS; i++)
+    for (int i = 0; i < 2 * RESERVED_CONNECTIONS; i++)
         assert_true(session_connect(&others[other_count++], NULL));
-    for (int i = 0; i < OPERATOR_SEATS - 1; i++)
+    for (int i = 0; i < RESERVED_CONNECTIONS - 1; i++)
         assert_true(session_open(&others[other_count++], NULL, "foleyctl"));
     rig_render(0.01);
     assert_contains(process_run(FOLEYCTL " status").text, "clients  263");

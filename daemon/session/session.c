@@ -1,0 +1,236 @@
+#include "daemon/session/session.h"
+
+#include "daemon/session/clips.h"
+#include "daemon/session/streams.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Each part uses only parts that are listed before it. */
+struct session {
+    const struct client_hooks *hooks;
+    struct world *world;
+    struct memory_quota *memory;
+    struct command_batches *batches;
+    struct world_settings *settings;
+    struct curves *curves;
+    struct limits *limits;
+    struct loads *loads;
+    struct voices *voices;
+    struct clips *clips;
+    struct streams *streams;
+};
+
+/* Marks which of the operator's --duck rules this client sets off, and which of them lower it. */
+static void apply_duck_rules(struct world *world, const struct options *options, const char *name)
+{
+    for (int i = 0; i < options->duck_count; i++) {
+        const struct client_duck *rule = &options->ducks[i];
+        if (strcmp(rule->by, name) == 0)
+            world->ducks_others |= 1U << i;
+        else if (strcmp(rule->client, name) == 0 || strcmp(rule->client, "*") == 0)
+            world->ducked_by |= 1U << i;
+    }
+}
+
+static struct world *make_world(const struct identity *identity, const struct options *options, float volume)
+{
+    struct world *world = malloc(sizeof *world);
+    if (world) {
+        world_init(world, identity->id);
+        world->wants_anchors = identity->wants_anchors;
+        world->volume = volume;
+        apply_duck_rules(world, options, identity->name);
+    }
+    return world;
+}
+
+static bool open_parts(struct session *session, const struct session_services *services,
+                       const struct session_client *client)
+{
+    const struct options *options = services->options;
+    if (!(session->memory = memory_quota_open(services->total_memory, options->client_memory_bytes)) ||
+        !(session->batches = command_batches_open(services->engine, session->world, client->hooks)) ||
+        !(session->settings = world_settings_open(session->batches)) ||
+        !(session->curves = curves_open(session->batches)) ||
+        !(session->limits = limits_open(session->batches)))
+        return false;
+    struct loads_config loads = {.identity = client->identity,
+                                 .hooks = client->hooks,
+                                 .outbox = client->outbox,
+                                 .memory = session->memory,
+                                 .descriptors = client->descriptors,
+                                 .tasks = services->tasks,
+                                 .log = services->file_log};
+    struct voices_config voices = {.identity = client->identity,
+                                   .hooks = client->hooks,
+                                   .outbox = client->outbox,
+                                   .world = session->world,
+                                   .batches = session->batches,
+                                   .curves = session->curves,
+                                   .limits = session->limits,
+                                   .channels = &world_settings_summary(session->settings)->channels,
+                                   .observer = services->observer};
+    if (!(session->loads = loads_open(&loads)) || !(session->voices = voices_open(&voices)))
+        return false;
+    struct streams_config streams = {.loads = session->loads,
+                                     .voices = session->voices,
+                                     .batches = session->batches,
+                                     .memory = session->memory,
+                                     .descriptors = client->descriptors,
+                                     .refiller = services->refiller,
+                                     .block_s = (double)options->block_frames / options->rate};
+    return (session->clips = clips_open(session->loads, session->voices, session->memory, services->tasks)) &&
+           (session->streams = streams_open(&streams));
+}
+
+struct session *session_create(const struct session_services *services, const struct session_client *client,
+                               float volume)
+{
+    struct session *session = calloc(1, sizeof *session);
+    if (!session)
+        return NULL;
+    session->hooks = client->hooks;
+    session->world = make_world(client->identity, services->options, volume);
+    if (!session->world || !open_parts(session, services, client)) {
+        session_free(session);
+        return NULL;
+    }
+    command_batch_send(session->batches);
+    return session;
+}
+
+void session_end(struct session *session)
+{
+    loads_cancel_all(session->loads);
+    command_batch_send_final(session->batches);
+}
+
+bool session_is_idle(const struct session *session)
+{
+    return command_batches_are_idle(session->batches) && loads_are_idle(session->loads);
+}
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    /* The voices go first, because they hold references to clips, streams, curves and limits. */
+    voices_free(session->voices);
+    streams_free(session->streams);
+    clips_free(session->clips);
+    loads_destroy(session->loads);
+    limits_free(session->limits);
+    curves_free(session->curves);
+    world_settings_free(session->settings);
+    command_batches_free(session->batches);
+    memory_quota_free(session->memory);
+    free(session->world);
+    free(session);
+}
+
+static bool unload(struct session *session, struct request *request)
+{
+    struct unload_args args;
+    if (!UNPACK(request, unload, &args))
+        return false;
+    if (!args.present)
+        return REFUSE(request, INVALID, "clip: give it, or curve");
+    if (HAS(&args, UNLOAD_clip) && !clips_contain(session->clips, args.clip))
+        return REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, args.clip);
+    if (HAS(&args, UNLOAD_curve) && !curves_unload(session->curves, args.curve))
+        return REFUSE(request, NOT_FOUND, "curve: there is no curve %" PRIu64, args.curve);
+    if (HAS(&args, UNLOAD_clip)) {
+        limits_remove(session->limits, args.clip);
+        clips_unload(session->clips, args.clip);
+    }
+    return true;
+}
+
+bool session_handle(struct session *session, struct request *request)
+{
+    switch (request->method) {
+    case METHOD_play:
+    case METHOD_loop:
+        return clips_play(session->clips, request);
+    case METHOD_clip:
+        return clips_load(session->clips, request);
+    case METHOD_variations:
+        return clips_define_set(session->clips, request);
+    case METHOD_stream:
+        return streams_play(session->streams, request);
+    case METHOD_feed:
+        return streams_feed(session->streams, request);
+    case METHOD_set:
+        return voices_handle_set(session->voices, request);
+    case METHOD_move:
+        return voices_handle_move(session->voices, request);
+    case METHOD_stop:
+        return voices_handle_stop(session->voices, request);
+    case METHOD_curve:
+        return curves_define(session->curves, request);
+    case METHOD_limit:
+        return limits_set(session->limits, request);
+    case METHOD_unload:
+        return unload(session, request);
+    case METHOD_listener:
+        return world_settings_listener(session->settings, request);
+    case METHOD_reverb:
+        return world_settings_reverb(session->settings, request);
+    case METHOD_channel:
+        return world_settings_channel(session->settings, request);
+    case METHOD_state:
+        return world_settings_state(session->settings, request);
+    case METHOD_duck:
+        return world_settings_duck(session->settings, request);
+    case METHOD_sync:
+        /* After the reply, another client may send `advance`. These commands must be ahead of that. */
+        command_batch_send(session->batches);
+        return loads_sync(session->loads, request);
+    default:
+        return REFUSE(request, UNKNOWN_METHOD, "method: this daemon has no handler for %s",
+                      method_words[request->method]);
+    }
+}
+
+bool session_is_backed_up(const struct session *session)
+{
+    return command_batches_are_over_budget(session->batches) || loads_are_backed_up(session->loads);
+}
+
+void session_flush(struct session *session)
+{
+    loads_start_queued(session->loads);
+    command_batch_send(session->batches);
+}
+
+void session_send_updates(struct session *session)
+{
+    voices_send_updates(session->voices);
+}
+
+void session_set_volume(struct session *session, float volume)
+{
+    struct fault fault;
+    if (command_batch_reserve(session->batches, sizeof volume, &fault))
+        COMMAND_BATCH_ADD(session->batches, volume, NULL, volume, 1);
+    else
+        session->hooks->expel(session->hooks->client, &fault);
+    command_batch_send(session->batches);
+}
+
+struct session_summary session_summarize(const struct session *session)
+{
+    return (struct session_summary){.clips = clips_count(session->clips),
+                                    .curves = curves_count(session->curves),
+                                    .streams = streams_count(session->streams),
+                                    .loads = loads_count(session->loads),
+                                    .memory_bytes = memory_quota_used(session->memory),
+                                    .world = world_settings_summary(session->settings)};
+}
+
+const struct voice_summary *session_find_voice(const struct session *session, uint64_t id)
+{
+    const struct client_voice *voice = voices_find(session->voices, id);
+    return voice ? client_voice_summary(voice) : NULL;
+}

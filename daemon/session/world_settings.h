@@ -1,0 +1,29 @@
+/* Handles the methods that change a client's world as a whole: its listener, reverb, channels, mix state and
+ * ducking rules. A message may change only a part of a setting, so this file keeps a copy of each setting to
+ * check the change against. Loop thread only. */
+#pragma once
+
+#include "daemon/session/command_batch.h"
+#include "daemon/session/request.h"
+
+/* The settings that `status` shows. */
+struct world_summary {
+    int32_t reverb_preset;
+    struct channel_tree channels;
+    name_text channel_names[LIMIT_CHANNELS];
+};
+
+struct world_settings;
+
+/* Returns NULL if memory has run out. */
+struct world_settings *world_settings_open(struct command_batches *batches);
+void world_settings_free(struct world_settings *settings);
+
+/* Each of these handles the method that it is named for. */
+bool world_settings_listener(struct world_settings *settings, struct request *request);
+bool world_settings_reverb(struct world_settings *settings, struct request *request);
+bool world_settings_channel(struct world_settings *settings, struct request *request);
+bool world_settings_state(struct world_settings *settings, struct request *request);
+bool world_settings_duck(struct world_settings *settings, struct request *request);
+
+const struct world_summary *world_settings_summary(const struct world_settings *settings);
