@@ -59,7 +59,8 @@ static void wait_for_device(struct real_clock *clock)
         idle(clock);
         mailbox_report(mailbox, clock->scene, true);
         bool opening = !pipeline_mixer(clock->pipeline) && monotonic_s() < deadline_s;
-        if (mailbox_is_stopping(mailbox) || (!opening && output_demand(clock->ports.output) != OUTPUT_WAKING))
+        if (mailbox_is_stopping(mailbox) ||
+            (!opening && output_demand(clock->ports.output) != OUTPUT_STARTING))
             break;
         mailbox_wait(mailbox, monotonic_s() + clock->block_s);
     }
@@ -81,7 +82,7 @@ static void suspend(struct real_clock *clock)
     struct scene *scene = clock->scene;
     ports->gauges->suspended = true;
     mailbox_wake_on_message(ports->mailbox, true);
-    output_rest(ports->output, true);
+    output_suspend(ports->output, true);
     for (idle(clock); !needs_output(clock); idle(clock)) {
         scene_assign(scene, pipeline_cap(clock->pipeline));
         mailbox_report(ports->mailbox, scene, true);
@@ -94,7 +95,7 @@ static void suspend(struct real_clock *clock)
     }
     ports->gauges->suspended = false;
     if (!mailbox_is_stopping(ports->mailbox))
-        output_rest(ports->output, false);
+        output_suspend(ports->output, false);
     wait_for_device(clock);
 }
 
@@ -152,10 +153,10 @@ void real_clock_run(struct pipeline *pipeline)
         bool overdue = now_s - due_s > LATE_S / 2;
         if (demand == OUTPUT_FULL && !overdue)
             mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
-        else if (demand != OUTPUT_HUNGRY && now_s < due_s)
+        else if (demand != OUTPUT_WANTS_BLOCK && now_s < due_s)
             mailbox_wait(ports->mailbox, due_s);
         else
-            mix_block(&clock, demand == OUTPUT_HUNGRY);
+            mix_block(&clock, demand == OUTPUT_WANTS_BLOCK);
         if (suspend_after_s > 0 && scene->time_s - clock.sounded_s > suspend_after_s && !needs_output(&clock))
             suspend(&clock);
     }

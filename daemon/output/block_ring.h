@@ -1,4 +1,4 @@
-/* Blocks on their way from the audio thread, the one writer, to one reader. Neither ever waits. */
+/* A ring of blocks. The audio thread writes it, and one other thread reads it. Neither ever waits. */
 #pragma once
 
 #include <stdatomic.h>
@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct ring_block {
-    int64_t gap_frames; /* of the mix, that passed before this block and are not in the ring */
+    int64_t gap_frames; /* This many frames of the mix passed before this block, and are not in the ring. */
     int frames;
     float *samples;
 };
@@ -14,20 +14,21 @@ struct ring_block {
 struct block_ring {
     struct ring_block *blocks;
     float *samples;
-    unsigned capacity; /* a power of two, so that the counts may wrap */
+    unsigned capacity; /* This is a power of two, so that the counters may wrap around. */
     atomic_uint written, released;
 };
 
 bool block_ring_init(struct block_ring *ring, int least_blocks, int block_samples);
 void block_ring_finish(struct block_ring *ring);
 
-/* Either side. */
+/* Either thread may ask how many blocks the ring holds. */
 int block_ring_count(struct block_ring *ring);
 
-/* The writer fills the next block, which is NULL while the ring is full, and then commits it. */
+/* The writer fills the next block and then commits it. block_ring_next returns NULL while the ring is full.
+ */
 struct ring_block *block_ring_next(struct block_ring *ring);
 void block_ring_commit(struct block_ring *ring);
 
-/* The reader may use and change a block until it releases it. The oldest is number 0. */
+/* The reader may use and change a block until it releases it. The oldest block has index 0. */
 struct ring_block *block_ring_peek(struct block_ring *ring, int index);
 void block_ring_release(struct block_ring *ring, int count);

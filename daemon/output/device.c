@@ -1,326 +1,272 @@
 #include "daemon/output/device.h"
 
 #include "daemon/base/worker.h"
-#include "daemon/output/block_ring.h"
-#include "daemon/output/playback.h"
+#include "daemon/output/device_names.h"
+#include "daemon/output/device_phase.h"
+#include "daemon/output/device_queue.h"
+#include "daemon/output/device_status.h"
 #include "daemon/output/sound_server.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
-#define WAKING_S 0.5
+/* New sounds wait this long for a device that is starting. */
+#define STARTING_S 0.5
 #define RETRY_S 0.25
-#define REVIEW_S 0.5
-#define RESTING_REVIEW_S 4.0
-#define STALLED_S 0.5
-#define FLOWING_S 0.1
-#define LISTING_S (STALLED_S + 0.1) /* so that a listing that fails has found the device hung */
+#define CHECK_S 0.5
+#define SUSPENDED_CHECK_S 4.0
+/* A device that played for this long after it was opened was not merely slow to start. */
+#define HAS_PLAYED_S 0.1
+/* This is longer than the timeout, so that the status already shows the hang when a listing fails. */
+#define LISTING_S (DEVICE_TIMEOUT_S + 0.1)
 #define CLOSING_S 0.75
-#define GREETING_S 25.0 /* libpulse gives a server up after 30 s */
+/* libpulse gives up on a server after 30 s, so a connection that took this long has probably failed. */
+#define CONNECTING_S 25.0
 #define NO_DEVICE "no sound device can be opened; is PulseAudio or PipeWire running, or a sound card present?"
 #define NO_SERVICE "no sound device can be opened, though a sound server is there; is it stopped or hung?"
 
 struct device {
     struct output_config config;
+    struct device_queue *queue;
+    struct device_status *published;
+    struct device_names *names;
     pthread_t thread;
-    sem_t wakeup, listed;
-    /* A block stays in the ring until the device has played it. Silence is queued ahead of the first. */
-    struct block_ring ring;
-    atomic_int silent_blocks, queue_blocks;
-    atomic_bool playing, resting, closing, needs_reopening, list_wanted, review_wanted;
-    _Atomic double waking_until_s;
-    /* A call to OpenAL may never return, so it is for the other threads to notice that this time has passed.
-     */
-    _Atomic double hung_at_s;
-    atomic_bool hang_told;
+    sem_t wakeup;
+    _Atomic enum device_phase phase;
+    _Atomic double starting_until_s;
+    atomic_bool close_requested, reopen_requested, probe_requested;
 
-    pthread_mutex_t lock; /* never held across a call to OpenAL */
+    /* Only the device thread uses the rest. */
+    struct playback *playback; /* This is NULL while no device is open. */
     struct output_status status;
-    char wanted[DEVICE_NAME_SIZE];
-    char *list;
-
-    /* The device thread's. */
-    struct playback playback;
-    struct output_status next_status;
-    float *silence;
-    bool is_fallback;
-    bool had_server; /* that answered, when OpenAL chose its backend */
-    int question;    /* for the sound server, or -1 */
-    double next_try_s, next_review_s, opened_s, progress_s;
+    bool is_fallback; /* The chosen device is missing, so the default one plays. */
+    bool had_server;  /* A sound server answered when OpenAL chose its back end. */
+    int ping;         /* This is a ping that the sound server has yet to answer, or -1. */
+    double next_try_s, next_check_s, opened_s, progress_s;
 };
-
-static bool is_hung(const struct device *device)
-{
-    return monotonic_s() > device->hung_at_s;
-}
-
-static void describe_hang(const char *name, struct fault *fault)
-{
-    fault_set(fault, FAULT_TIMEOUT,
-              "the sound device %s%.100s%sdoes not answer; is the sound server stopped or hung?",
-              *name ? "\"" : "", name, *name ? "\" " : "");
-}
-
-static void mark_absent(struct output_status *status, const char *problem)
-{
-    status->state = OUTPUT_ABSENT;
-    status->latency_s = 0;
-    status->device[0] = '\0';
-    snprintf(status->problem, sizeof status->problem, "%s", problem);
-}
 
 static void publish(struct device *device)
 {
-    device->next_status.queue_blocks = device->queue_blocks;
-    pthread_mutex_lock(&device->lock);
-    device->status = device->next_status;
-    pthread_mutex_unlock(&device->lock);
-    worker_call_back(device->config.changed, device->config.owner);
+    device->status.queue_blocks = device_queue_length(device->queue);
+    device_status_publish(device->published, &device->status);
 }
 
-static void set_playing(struct device *device, bool playing)
+static void wake_audio_thread(const struct device *device)
 {
-    device->playing = playing;
-    device->waking_until_s = 0;
     worker_call_back(device->config.wake, device->config.owner);
 }
 
 static void report_absence(struct device *device, const char *problem)
 {
-    struct output_status *status = &device->next_status;
-    set_playing(device, false);
-    if (status->state == OUTPUT_ABSENT)
+    device_phase_apply(&device->phase, DEVICE_ON_FAILURE);
+    wake_audio_thread(device);
+    if (device->status.state == OUTPUT_ABSENT)
         return;
-    mark_absent(status, problem);
+    device_status_mark_absent(&device->status, problem);
     publish(device);
 }
 
-static void shut(struct device *device)
+static void close_playback(struct device *device)
 {
-    device->playing = false;
-    playback_close(&device->playback);
-    block_ring_release(&device->ring, block_ring_count(&device->ring));
-    device->silent_blocks = 0;
+    device_phase_apply(&device->phase, DEVICE_ON_CLOSE);
+    playback_close(device->playback);
+    device->playback = NULL;
+    device_queue_clear(device->queue);
     device->next_try_s = 0;
-}
-
-static void copy_wanted(struct device *device, char *name)
-{
-    pthread_mutex_lock(&device->lock);
-    memcpy(name, device->wanted, DEVICE_NAME_SIZE);
-    pthread_mutex_unlock(&device->lock);
 }
 
 static void set_name(struct device *device, const char *name)
 {
-    text_copy(device->next_status.device, DEVICE_NAME_SIZE, name, strlen(name));
+    text_copy(device->status.device, DEVICE_NAME_SIZE, name, strlen(name));
 }
 
-/* Returns whether the list has the name. OpenAL opens only the devices that it has listed. */
-static bool refresh_list(struct device *device, const char *name)
+/* Lists the devices, and returns whether the chosen one is among them. OpenAL can open only a device that it
+ * has listed. */
+static bool refresh_list(struct device *device)
 {
+    char chosen[DEVICE_NAME_SIZE];
+    device_names_get_chosen(device->names, chosen);
     char *list = playback_list();
     bool found = false;
     for (const char *entry = list; entry && *entry; entry += strlen(entry) + 1)
-        found |= strcmp(entry, name) == 0;
-    if (list && *list && device->playback.device && (!*name || device->is_fallback))
-        set_name(device, list); /* the server moves the stream without telling */
-    pthread_mutex_lock(&device->lock);
-    free(device->list);
-    device->list = list;
-    pthread_mutex_unlock(&device->lock);
+        found |= strcmp(entry, chosen) == 0;
+    /* When the default device changes, the sound server moves the stream there without telling OpenAL. */
+    if (list && *list && device->playback && (!*chosen || device->is_fallback))
+        set_name(device, list);
+    device_names_store_list(device->names, list);
     return found;
 }
 
-static void describe_open_device(struct device *device, const char *wanted)
+static void publish_open_device(struct device *device)
 {
-    struct output_status *status = &device->next_status;
+    char chosen[DEVICE_NAME_SIZE];
+    device_names_get_chosen(device->names, chosen);
     struct fault missing = {0};
     if (device->is_fallback)
         fault_set(&missing, FAULT_NOT_FOUND,
-                  "there is no device \"%s\", so the default plays; see \"foleyctl devices\"", wanted);
-    memcpy(status->problem, missing.message, sizeof status->problem);
-    status->state = device->resting ? OUTPUT_SUSPENDED : OUTPUT_PLAYING;
+                  "there is no device \"%s\", so the default plays; see \"foleyctl devices\"", chosen);
+    memcpy(device->status.problem, missing.message, sizeof device->status.problem);
+    device->status.state = device->phase == DEVICE_SUSPENDED ? OUTPUT_SUSPENDED : OUTPUT_PLAYING;
     publish(device);
 }
 
 static void try_to_open(struct device *device)
 {
-    char wanted[DEVICE_NAME_SIZE];
-    copy_wanted(device, wanted);
-    bool opened =
-        *wanted && refresh_list(device, wanted) && playback_open(&device->playback, &device->config, wanted);
-    device->is_fallback = *wanted && !opened;
-    if (!opened && !playback_open(&device->playback, &device->config, "")) {
-        bool is_news = device->next_status.state != OUTPUT_ABSENT;
-        report_absence(device, is_news && sound_server_is_listening() ? NO_SERVICE : NO_DEVICE);
+    char chosen[DEVICE_NAME_SIZE];
+    device_names_get_chosen(device->names, chosen);
+    if (*chosen && refresh_list(device))
+        device->playback = playback_open(&device->config, chosen);
+    device->is_fallback = *chosen && !device->playback;
+    if (!device->playback)
+        device->playback = playback_open(&device->config, "");
+    if (!device->playback) {
+        bool is_new = device->status.state != OUTPUT_ABSENT;
+        report_absence(device, is_new && sound_server_is_listening() ? NO_SERVICE : NO_DEVICE);
         device->next_try_s = monotonic_s() + RETRY_S;
         return;
     }
     device->opened_s = monotonic_s();
-    set_name(device, playback_name(&device->playback));
-    device->next_status.headphones = playback_has_headphones(&device->playback);
-    device->next_review_s = monotonic_s() + RETRY_S;
-    describe_open_device(device, wanted);
-}
-
-static int blocks_given(const struct device *device)
-{
-    return device->playback.queued - device->silent_blocks;
+    set_name(device, playback_name(device->playback));
+    device->status.headphones = playback_has_headphones(device->playback);
+    device->next_check_s = monotonic_s() + RETRY_S;
+    publish_open_device(device);
 }
 
 static bool is_stalled(const struct device *device)
 {
     double block_s = (double)device->config.block_frames / device->config.rate;
-    return monotonic_s() - device->progress_s > STALLED_S + 2 * block_s;
+    return monotonic_s() - device->progress_s > DEVICE_TIMEOUT_S + 2 * block_s;
 }
 
-static void reap(struct device *device)
+static void note_progress(struct device *device)
 {
-    int played = playback_reap(&device->playback), silent = MIN(played, device->silent_blocks);
-    if (!played)
-        return;
-    block_ring_release(&device->ring, played - silent);
-    device->silent_blocks -= silent;
-    /* After PipeWire has hung, it takes the old stream's sound and plays silence, so a stream that moves
-     * again is replaced. One that was only slow to start is kept, as the next would be just as slow. */
-    if (is_stalled(device) && device->progress_s - device->opened_s > FLOWING_S)
-        device->needs_reopening = true;
+    /* After PipeWire has hung, it accepts the old stream's sound but plays silence. So a stream that moves
+     * again after a stall is replaced. One that was only slow to start is kept, because the next would be
+     * just as slow. */
+    if (is_stalled(device) && device->progress_s - device->opened_s > HAS_PLAYED_S)
+        device->reopen_requested = true;
     device->progress_s = monotonic_s();
-    worker_call_back(device->config.wake, device->config.owner);
+    wake_audio_thread(device);
 }
 
-/* Keeps the device's queue full. Once that has run dry, it starts again one block deeper. */
+/* Keeps the open device supplied with blocks, and notices an underrun or a stall. */
 static void feed(struct device *device)
 {
-    struct playback *playback = &device->playback;
-    bool running = playback_is_running(playback);
-    reap(device);
-    if (!running && device->playing) {
-        device->next_status.underruns++;
-        if (device->queue_blocks < MAX_QUEUE_BLOCKS)
-            device->queue_blocks++;
+    bool running = playback_is_running(device->playback);
+    if (device_queue_release_played(device->queue, device->playback))
+        note_progress(device);
+    if (!running && device->phase == DEVICE_PLAYING) {
+        device->status.underruns++;
+        device_queue_grow(device->queue);
         publish(device);
     }
-    for (; !running && device->silent_blocks + block_ring_count(&device->ring) < device->queue_blocks;
-         device->silent_blocks++)
-        playback_queue(playback, device->silence);
-    while (blocks_given(device) < block_ring_count(&device->ring))
-        playback_queue(playback, block_ring_peek(&device->ring, blocks_given(device))->samples);
-    if (!running) {
-        playback_start(playback);
+    device_queue_submit(device->queue, device->playback, running);
+    if (!running)
         device->progress_s = monotonic_s();
-    }
     if (is_stalled(device)) {
         struct fault hang;
-        describe_hang(device->next_status.device, &hang);
+        device_status_describe_hang(&hang, device->status.device);
         report_absence(device, hang.message);
-    } else if (!device->playing && !device->resting) {
-        char wanted[DEVICE_NAME_SIZE];
-        copy_wanted(device, wanted);
-        set_name(device, playback_name(playback));
-        set_playing(device, true);
-        describe_open_device(device, wanted);
+    } else if (device_phase_apply(&device->phase, DEVICE_ON_RUNNING)) {
+        wake_audio_thread(device);
+        set_name(device, playback_name(device->playback));
+        publish_open_device(device);
     }
 }
 
-/* A paused PulseAudio stream still wakes the process for timing updates, so a resting device is closed. It is
- * opened for a moment when someone asks how it is, or when its sound server comes or goes. */
-static void rest(struct device *device)
+/* A suspended device is closed, because even a paused PulseAudio stream wakes the process for timing updates.
+ * To keep the status true, it is opened for a moment when someone asks about it, or when its sound server
+ * comes or goes. */
+static void stay_suspended(struct device *device)
 {
-    struct output_status *status = &device->next_status;
-    bool asked = atomic_exchange(&device->review_wanted, false) && monotonic_s() >= device->next_try_s;
-    if (device->playback.device && device->queue_blocks > device->config.queue_blocks)
-        device->queue_blocks--;
-    if (!device->playback.device &&
-        (asked || device->list_wanted ||
-         (device->had_server && sound_server_is_listening() == (status->state == OUTPUT_ABSENT))))
+    bool asked = atomic_exchange(&device->probe_requested, false) && monotonic_s() >= device->next_try_s;
+    if (device->playback)
+        device_queue_shrink(device->queue);
+    else if (asked || device_names_is_list_requested(device->names) ||
+             (device->had_server && sound_server_is_listening() == (device->status.state == OUTPUT_ABSENT)))
         try_to_open(device);
-    if (!device->playback.device)
+    if (!device->playback)
         return;
-    shut(device);
-    device->next_try_s = monotonic_s() + RESTING_REVIEW_S;
-    status->state = OUTPUT_SUSPENDED;
+    close_playback(device);
+    device->next_try_s = monotonic_s() + SUSPENDED_CHECK_S;
+    device->status.state = OUTPUT_SUSPENDED;
     publish(device);
 }
 
+/* Asks for a new process if a sound server has appeared since OpenAL chose its back end. */
 static void watch_for_server(struct device *device)
 {
     if (device->had_server)
         return;
-    if (device->question < 0)
-        device->question = sound_server_ask();
-    if (!sound_server_has_answered(&device->question, device->playback.device ? 0 : RETRY_S))
+    if (device->ping < 0)
+        device->ping = sound_server_ping();
+    if (!sound_server_has_answered(&device->ping, device->playback ? 0 : RETRY_S))
         return;
-    device->next_status.needs_fresh_process = true;
+    device->status.needs_fresh_process = true;
     publish(device);
 }
 
 static double measure_latency_s(const struct device *device)
 {
-    return playback_latency_s(&device->playback) +
-           (double)(device->queue_blocks * device->config.block_frames) / device->config.rate;
+    return playback_latency_s(device->playback) +
+           (double)(device_queue_length(device->queue) * device->config.block_frames) / device->config.rate;
 }
 
-static void review(struct device *device)
+/* Looks for the changes that nothing announces: a new sound server, the return of the chosen device, and the
+ * latency. */
+static void check_periodically(struct device *device)
 {
-    struct output_status *status = &device->next_status;
-    device->next_review_s = monotonic_s() + (device->playback.device ? REVIEW_S : RETRY_S);
+    device->next_check_s = monotonic_s() + (device->playback ? CHECK_S : RETRY_S);
     watch_for_server(device);
-    if (device->playback.device && device->is_fallback) {
-        char wanted[DEVICE_NAME_SIZE];
-        copy_wanted(device, wanted);
-        device->needs_reopening = device->needs_reopening || refresh_list(device, wanted);
-    }
-    if (!device->playing)
+    if (device->playback && device->is_fallback && !device->reopen_requested && refresh_list(device))
+        device->reopen_requested = true;
+    if (device->phase != DEVICE_PLAYING)
         return;
     double latency_s = measure_latency_s(device);
-    if (fabs(latency_s - status->latency_s) > 0.01) {
-        status->latency_s = latency_s;
+    if (fabs(latency_s - device->status.latency_s) > 0.01) {
+        device->status.latency_s = latency_s;
         publish(device);
     }
 }
 
 static void step(struct device *device)
 {
-    if (device->playback.device && !playback_is_connected(&device->playback)) {
+    if (device->playback && !playback_is_connected(device->playback)) {
         report_absence(device, "the sound device has gone; waiting for it to come back");
-        shut(device);
+        close_playback(device);
     }
-    if (atomic_exchange(&device->needs_reopening, false))
-        shut(device);
-    if (device->resting)
-        rest(device);
-    else if (!device->playback.device && (monotonic_s() >= device->next_try_s || device->waking_until_s > 0))
+    if (atomic_exchange(&device->reopen_requested, false))
+        close_playback(device);
+    if (device->phase == DEVICE_SUSPENDED)
+        stay_suspended(device);
+    else if (!device->playback && (monotonic_s() >= device->next_try_s || device->phase == DEVICE_STARTING))
         try_to_open(device);
-    if (device->playback.device)
+    if (device->playback)
         feed(device);
-    if (monotonic_s() >= device->next_review_s)
-        review(device);
-    if (atomic_exchange(&device->list_wanted, false)) {
-        char wanted[DEVICE_NAME_SIZE];
-        copy_wanted(device, wanted);
-        refresh_list(device, wanted);
+    if (monotonic_s() >= device->next_check_s)
+        check_periodically(device);
+    if (device_names_is_list_requested(device->names)) {
+        device_names_accept_request(device->names);
+        refresh_list(device);
         publish(device);
-        sem_post(&device->listed);
+        device_names_answer_request(device->names);
     }
 }
 
-/* Version 1.19 cannot say when it has played a buffer, so the thread looks twice a block. */
-static double pause_s(const struct device *device)
+/* OpenAL Soft 1.19 cannot announce that it has played a buffer, so the thread looks twice in each block. */
+static double sleep_s(const struct device *device)
 {
-    if (device->resting)
-        return RESTING_REVIEW_S;
-    return device->playback.device ? device->config.block_frames / 2.0 / device->config.rate : RETRY_S;
+    if (device->phase == DEVICE_SUSPENDED)
+        return SUSPENDED_CHECK_S;
+    return device->playback ? device->config.block_frames / 2.0 / device->config.rate : RETRY_S;
 }
 
-static void play_out(struct device *device)
+/* Lets the queued blocks reach the speaker before the device is closed. */
+static void drain(struct device *device)
 {
     feed(device);
     double until_s = monotonic_s() + measure_latency_s(device) + 0.02;
@@ -328,12 +274,13 @@ static void play_out(struct device *device)
         worker_wait(&device->wakeup, until_s);
 }
 
-/* The answer alone proves too little, since pipewire-pulse answers even while PipeWire itself is hung. */
+/* An answer to the ping is not enough, because pipewire-pulse answers even while PipeWire itself is hung. So
+ * OpenAL must also have connected in good time. */
 static void choose_backend(struct device *device)
 {
-    double given_up_s = monotonic_s() + GREETING_S;
+    double give_up_s = monotonic_s() + CONNECTING_S;
     playback_choose_backend();
-    device->had_server = monotonic_s() < given_up_s && sound_server_has_answered(&device->question, RETRY_S);
+    device->had_server = monotonic_s() < give_up_s && sound_server_has_answered(&device->ping, RETRY_S);
 }
 
 static void *run(void *argument)
@@ -341,52 +288,46 @@ static void *run(void *argument)
     struct device *device = argument;
     worker_make_realtime(WORKER_PLAYING);
     choose_backend(device);
-    while (!device->closing) {
-        device->hung_at_s = monotonic_s() + STALLED_S;
+    while (!device->close_requested) {
+        device_status_set_deadline(device->published);
         step(device);
-        device->hung_at_s = WORKER_NEVER;
-        if (atomic_exchange(&device->hang_told, false))
+        if (device_status_clear_deadline(device->published))
             publish(device);
-        worker_wait(&device->wakeup, monotonic_s() + pause_s(device));
+        worker_wait(&device->wakeup, monotonic_s() + sleep_s(device));
     }
-    if (device->playing)
-        play_out(device);
-    playback_close(&device->playback);
+    if (device->phase == DEVICE_PLAYING)
+        drain(device);
+    playback_close(device->playback);
     return NULL;
 }
 
 static void destroy(struct device *device)
 {
-    block_ring_finish(&device->ring);
+    device_queue_close(device->queue);
+    device_status_close(device->published);
+    device_names_close(device->names);
     sem_destroy(&device->wakeup);
-    sem_destroy(&device->listed);
-    if (device->question >= 0)
-        close(device->question);
-    free(device->silence);
-    free(device->list);
+    if (device->ping >= 0)
+        close(device->ping);
     free(device);
 }
 
 struct device *device_open(const struct output_config *config, struct fault *fault)
 {
-    int samples = config->block_frames * config->channels;
     struct device *device = malloc(sizeof *device);
     if (!device) {
         fault_no_memory(fault);
         return NULL;
     }
     *device = (struct device){.config = *config,
-                              .queue_blocks = config->queue_blocks,
-                              .waking_until_s = monotonic_s() + WAKING_S,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .status.queue_blocks = config->queue_blocks,
-                              .silence = calloc((size_t)samples, sizeof(float)),
-                              .hung_at_s = monotonic_s() + STALLED_S,
-                              .question = sound_server_ask()};
-    snprintf(device->wanted, sizeof device->wanted, "%s", config->device);
+                              .phase = DEVICE_STARTING,
+                              .starting_until_s = monotonic_s() + STARTING_S,
+                              .ping = sound_server_ping()};
+    device->queue = device_queue_open(&device->config);
+    device->published = device_status_open(&device->config);
+    device->names = device_names_open(config->device);
     sem_init(&device->wakeup, 0, 0);
-    sem_init(&device->listed, 0, 0);
-    if (device->silence && block_ring_init(&device->ring, MAX_QUEUE_BLOCKS, samples) &&
+    if (device->queue && device->published && device->names &&
         worker_start(&device->thread, "foley-device", run, device) == 0)
         return device;
     destroy(device);
@@ -396,84 +337,63 @@ struct device *device_open(const struct output_config *config, struct fault *fau
 
 void device_close(struct device *device)
 {
-    device->closing = true;
+    device->close_requested = true;
     sem_post(&device->wakeup);
-    if (worker_join_or_abandon(device->thread, is_hung(device) ? 0 : monotonic_s() + CLOSING_S))
+    if (worker_join_or_abandon(device->thread,
+                               device_status_is_hung(device->published) ? 0 : monotonic_s() + CLOSING_S))
         destroy(device);
 }
 
 void device_status(struct device *device, struct output_status *status)
 {
-    pthread_mutex_lock(&device->lock);
-    *status = device->status;
-    pthread_mutex_unlock(&device->lock);
-    if (status->state == OUTPUT_ABSENT || !is_hung(device))
-        return;
-    struct fault hang;
-    describe_hang(status->device, &hang);
-    mark_absent(status, hang.message);
+    device_status_read(device->published, status);
 }
 
-void device_review(struct device *device)
+void device_probe(struct device *device)
 {
-    device->review_wanted = device->resting;
+    device->probe_requested = device->phase == DEVICE_SUSPENDED;
     sem_post(&device->wakeup);
 }
 
 void device_select(struct device *device, const char *name)
 {
-    pthread_mutex_lock(&device->lock);
-    bool same = strcmp(device->wanted, name) == 0;
-    snprintf(device->wanted, sizeof device->wanted, "%s", name);
-    pthread_mutex_unlock(&device->lock);
-    if (!same) {
-        device->needs_reopening = true;
-        device->review_wanted = true;
+    if (device_names_choose(device->names, name)) {
+        device->reopen_requested = true;
+        device->probe_requested = true;
     }
     sem_post(&device->wakeup);
 }
 
 char *device_list(struct device *device)
 {
-    worker_wait(&device->listed, 0);
-    device->list_wanted = true;
+    device_names_request_list(device->names);
     sem_post(&device->wakeup);
-    worker_wait(&device->listed, monotonic_s() + LISTING_S);
-    pthread_mutex_lock(&device->lock);
-    char *list = device->list;
-    device->list = NULL;
-    pthread_mutex_unlock(&device->lock);
-    return list ? list : calloc(2, 1);
+    return device_names_await_list(device->names, monotonic_s() + LISTING_S);
 }
 
 enum output_demand device_demand(struct device *device)
 {
-    if (is_hung(device)) {
-        if (!atomic_exchange(&device->hang_told, true))
-            device->config.changed(device->config.owner);
+    if (device_status_is_hung(device->published)) {
+        device_status_report_hang(device->published);
         return OUTPUT_UNPACED;
     }
-    if (!device->playing)
-        return monotonic_s() < device->waking_until_s ? OUTPUT_WAKING : OUTPUT_UNPACED;
-    return block_ring_count(&device->ring) + device->silent_blocks < device->queue_blocks ? OUTPUT_HUNGRY
-                                                                                          : OUTPUT_FULL;
+    enum device_phase phase = device->phase;
+    if (phase == DEVICE_PLAYING)
+        return device_queue_wants_block(device->queue) ? OUTPUT_WANTS_BLOCK : OUTPUT_FULL;
+    return phase == DEVICE_STARTING && monotonic_s() < device->starting_until_s ? OUTPUT_STARTING
+                                                                                : OUTPUT_UNPACED;
 }
 
 void device_write(struct device *device, const float *samples)
 {
-    struct ring_block *block = device->playing && !is_hung(device) ? block_ring_next(&device->ring) : NULL;
-    if (!block)
-        return;
-    memcpy(block->samples, samples,
-           (size_t)(device->config.block_frames * device->config.channels) * sizeof(float));
-    block_ring_commit(&device->ring);
-    sem_post(&device->wakeup);
+    if (device->phase == DEVICE_PLAYING && !device_status_is_hung(device->published) &&
+        device_queue_write(device->queue, samples))
+        sem_post(&device->wakeup);
 }
 
-void device_rest(struct device *device, bool resting)
+void device_suspend(struct device *device, bool suspended)
 {
-    device->waking_until_s = resting ? 0 : monotonic_s() + WAKING_S;
-    device->resting = resting;
-    device->playing = false;
+    device->starting_until_s = monotonic_s() + STARTING_S;
+    device_phase_apply(&device->phase, suspended ? DEVICE_ON_SUSPEND : DEVICE_ON_RESUME);
     sem_post(&device->wakeup);
 }

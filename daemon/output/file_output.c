@@ -10,7 +10,7 @@
 
 enum { RING_S = 2 };
 
-struct recorder {
+struct file_output {
     struct output_config config;
     char name[DEVICE_NAME_SIZE];
     struct wav wav;
@@ -18,148 +18,151 @@ struct recorder {
     pthread_t thread;
     sem_t work, progress;
     atomic_bool closing;
-    atomic_bool failed; /* `problem` is written once, before this is set */
+    atomic_bool failed; /* `problem` is written once, before this is set. */
     struct fault problem;
     _Atomic uint64_t overruns;
-    int64_t owed_frames; /* the audio thread's: silence that has found no room in the ring yet */
+    /* Only the audio thread uses this. It counts frames of silence that have not yet found room in the ring.
+     */
+    int64_t pending_silence;
 };
 
-static void append(struct recorder *recorder, const float *samples, int64_t frames)
+static void append(struct file_output *file, const float *samples, int64_t frames)
 {
     struct fault cause;
-    if (recorder->failed || wav_append(&recorder->wav, samples, frames, &cause))
+    if (file->failed || wav_append(&file->wav, samples, frames, &cause))
         return;
-    wav_publish(&recorder->wav);
-    fault_set(&recorder->problem, cause.code, "%s ends after %.1f s: %s; restart foleyd to record again",
-              recorder->name, (double)recorder->wav.frames / recorder->config.rate, cause.message);
-    recorder->failed = true;
-    recorder->config.changed(recorder->config.owner);
+    wav_update_header(&file->wav);
+    fault_set(&file->problem, cause.code, "%s ends after %.1f s: %s; restart foleyd to record again",
+              file->name, (double)file->wav.frames / file->config.rate, cause.message);
+    file->failed = true;
+    file->config.changed(file->config.owner);
 }
 
-/* Blocks are released only once the header counts them, so an empty ring means that a reader sees all. */
-static void empty_ring(struct recorder *recorder)
+/* Blocks are released only after the file's header counts them. So an empty ring means that a reader of the
+ * file sees everything. */
+static void empty_ring(struct file_output *file)
 {
-    int count = block_ring_count(&recorder->ring);
+    int count = block_ring_count(&file->ring);
     for (int i = 0; i < count; i++) {
-        const struct ring_block *block = block_ring_peek(&recorder->ring, i);
-        append(recorder, NULL, block->gap_frames);
-        append(recorder, block->samples, block->frames);
+        const struct ring_block *block = block_ring_peek(&file->ring, i);
+        append(file, NULL, block->gap_frames);
+        append(file, block->samples, block->frames);
     }
-    if (!recorder->failed)
-        wav_publish(&recorder->wav);
-    block_ring_release(&recorder->ring, count);
+    if (!file->failed)
+        wav_update_header(&file->wav);
+    block_ring_release(&file->ring, count);
     int posts;
-    if (sem_getvalue(&recorder->progress, &posts) == 0 && posts <= 0)
-        sem_post(&recorder->progress);
+    if (sem_getvalue(&file->progress, &posts) == 0 && posts <= 0)
+        sem_post(&file->progress);
 }
 
 static void *run(void *argument)
 {
-    struct recorder *recorder = argument;
+    struct file_output *file = argument;
     for (bool last = false; !last;) {
-        worker_wait(&recorder->work, WORKER_NEVER);
-        last = recorder->closing;
-        empty_ring(recorder);
+        worker_wait(&file->work, WORKER_NEVER);
+        last = file->closing;
+        empty_ring(file);
     }
-    append(recorder, NULL, recorder->owed_frames);
+    append(file, NULL, file->pending_silence);
     return NULL;
 }
 
-static void destroy(struct recorder *recorder)
+static void destroy(struct file_output *file)
 {
-    wav_finish(&recorder->wav);
-    block_ring_finish(&recorder->ring);
-    sem_destroy(&recorder->work);
-    sem_destroy(&recorder->progress);
-    free(recorder);
+    wav_finish(&file->wav);
+    block_ring_finish(&file->ring);
+    sem_destroy(&file->work);
+    sem_destroy(&file->progress);
+    free(file);
 }
 
-struct recorder *recorder_open(const struct output_config *config, struct fault *fault)
+struct file_output *file_output_open(const struct output_config *config, struct fault *fault)
 {
-    struct recorder *recorder = calloc(1, sizeof *recorder);
-    if (!recorder) {
+    struct file_output *file = calloc(1, sizeof *file);
+    if (!file) {
         fault_no_memory(fault);
         return NULL;
     }
-    if (!wav_init(&recorder->wav, config->path, config->rate, config->channels, fault)) {
-        free(recorder);
+    if (!wav_init(&file->wav, config->path, config->rate, config->channels, fault)) {
+        free(file);
         return NULL;
     }
-    recorder->config = *config;
-    text_copy(recorder->name, sizeof recorder->name, config->path, strlen(config->path));
-    sem_init(&recorder->work, 0, 0);
-    sem_init(&recorder->progress, 0, 0);
-    if (block_ring_init(&recorder->ring, RING_S * config->rate / config->block_frames,
+    file->config = *config;
+    text_copy(file->name, sizeof file->name, config->path, strlen(config->path));
+    sem_init(&file->work, 0, 0);
+    sem_init(&file->progress, 0, 0);
+    if (block_ring_init(&file->ring, RING_S * config->rate / config->block_frames,
                         config->block_frames * config->channels) &&
-        worker_start(&recorder->thread, "foley-file", run, recorder) == 0)
-        return recorder;
-    destroy(recorder);
+        worker_start(&file->thread, "foley-file", run, file) == 0)
+        return file;
+    destroy(file);
     fault_no_memory(fault);
     return NULL;
 }
 
-void recorder_close(struct recorder *recorder)
+void file_output_close(struct file_output *file)
 {
-    recorder->closing = true;
-    sem_post(&recorder->work);
-    pthread_join(recorder->thread, NULL);
-    destroy(recorder);
+    file->closing = true;
+    sem_post(&file->work);
+    pthread_join(file->thread, NULL);
+    destroy(file);
 }
 
-void recorder_status(struct recorder *recorder, struct output_status *status)
+void file_output_status(struct file_output *file, struct output_status *status)
 {
-    memcpy(status->device, recorder->name, sizeof status->device);
-    status->underruns = recorder->overruns;
-    if (recorder->failed) {
+    memcpy(status->device, file->name, sizeof status->device);
+    status->underruns = file->overruns;
+    if (file->failed) {
         status->state = OUTPUT_ABSENT;
-        memcpy(status->problem, recorder->problem.message, sizeof status->problem);
+        memcpy(status->problem, file->problem.message, sizeof status->problem);
     }
 }
 
-static bool push(struct recorder *recorder, const float *samples, int frames)
+static bool push(struct file_output *file, const float *samples, int frames)
 {
-    struct ring_block *block = block_ring_next(&recorder->ring);
+    struct ring_block *block = block_ring_next(&file->ring);
     if (!block)
         return false;
-    block->gap_frames = recorder->owed_frames;
+    block->gap_frames = file->pending_silence;
     block->frames = frames;
     if (frames)
-        memcpy(block->samples, samples, (size_t)(frames * recorder->config.channels) * sizeof(float));
-    recorder->owed_frames = 0;
-    block_ring_commit(&recorder->ring);
-    sem_post(&recorder->work);
+        memcpy(block->samples, samples, (size_t)(frames * file->config.channels) * sizeof(float));
+    file->pending_silence = 0;
+    block_ring_commit(&file->ring);
+    sem_post(&file->work);
     return true;
 }
 
-void recorder_write(struct recorder *recorder, const float *samples, int frames)
+void file_output_write(struct file_output *file, const float *samples, int frames)
 {
-    if (push(recorder, samples, frames))
+    if (push(file, samples, frames))
         return;
-    /* The disk is behind. Silence stands in for the block, so that what follows keeps its time. */
-    recorder->overruns += recorder->owed_frames == 0;
-    recorder->owed_frames += frames;
+    /* The disk has fallen behind. Silence replaces the block, so that later sound stays at the right time. */
+    file->overruns += file->pending_silence == 0;
+    file->pending_silence += frames;
 }
 
-void recorder_skip(struct recorder *recorder, int64_t frames)
+void file_output_skip(struct file_output *file, int64_t frames)
 {
     if (frames <= 0)
         return;
-    recorder->owed_frames += frames;
-    push(recorder, NULL, 0);
+    file->pending_silence += frames;
+    push(file, NULL, 0);
 }
 
-void recorder_wait_for_room(struct recorder *recorder)
+void file_output_wait_for_room(struct file_output *file)
 {
-    while (!block_ring_next(&recorder->ring))
-        worker_wait(&recorder->progress, WORKER_NEVER);
+    while (!block_ring_next(&file->ring))
+        worker_wait(&file->progress, WORKER_NEVER);
 }
 
-void recorder_wait_until_written(struct recorder *recorder)
+void file_output_wait_until_written(struct file_output *file)
 {
-    if (recorder->owed_frames) {
-        recorder_wait_for_room(recorder);
-        push(recorder, NULL, 0);
+    if (file->pending_silence) {
+        file_output_wait_for_room(file);
+        push(file, NULL, 0);
     }
-    while (block_ring_count(&recorder->ring))
-        worker_wait(&recorder->progress, WORKER_NEVER);
+    while (block_ring_count(&file->ring))
+        worker_wait(&file->progress, WORKER_NEVER);
 }

@@ -1,14 +1,14 @@
-/* The file output: a ring, and a thread that empties it into a WAV file. Each function has the contract and
- * the thread of its namesake in output.h. */
+/* The output to a WAV file. The audio thread puts blocks in a ring, and a thread of this output writes them
+ * to the disk. Each function has the same contract and thread as its counterpart in output.h. */
 #pragma once
 
-#include "daemon/output/output.h"
+#include "daemon/output/types.h"
 
-struct recorder *recorder_open(const struct output_config *config, struct fault *fault);
-void recorder_close(struct recorder *recorder);
-void recorder_status(struct recorder *recorder, struct output_status *status);
+struct file_output *file_output_open(const struct output_config *config, struct fault *fault);
+void file_output_close(struct file_output *file);
+void file_output_status(struct file_output *file, struct output_status *status);
 
-void recorder_write(struct recorder *recorder, const float *samples, int frames);
-void recorder_skip(struct recorder *recorder, int64_t frames);
-void recorder_wait_for_room(struct recorder *recorder);
-void recorder_wait_until_written(struct recorder *recorder);
+void file_output_write(struct file_output *file, const float *samples, int frames);
+void file_output_skip(struct file_output *file, int64_t frames);
+void file_output_wait_for_room(struct file_output *file);
+void file_output_wait_until_written(struct file_output *file);

@@ -7,11 +7,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* With neither, it is the null output. */
+/* The null output has neither of these two. */
 struct output {
-    struct recorder *recorder;
+    struct file_output *file;
     struct device *device;
-    atomic_bool resting;
+    atomic_bool suspended;
 };
 
 void output_prepare_process(const struct output_config *config)
@@ -30,10 +30,10 @@ struct output *output_open(const struct output_config *config, struct fault *fau
         return NULL;
     }
     if (config->kind == OUTPUT_FILE)
-        output->recorder = recorder_open(config, fault);
+        output->file = file_output_open(config, fault);
     if (config->kind == OUTPUT_DEVICE)
         output->device = device_open(config, fault);
-    if (config->kind == OUTPUT_NULL || output->recorder || output->device)
+    if (config->kind == OUTPUT_NULL || output->file || output->device)
         return output;
     free(output);
     return NULL;
@@ -41,8 +41,8 @@ struct output *output_open(const struct output_config *config, struct fault *fau
 
 void output_close(struct output *output)
 {
-    if (output && output->recorder)
-        recorder_close(output->recorder);
+    if (output && output->file)
+        file_output_close(output->file);
     if (output && output->device)
         device_close(output->device);
     free(output);
@@ -50,9 +50,9 @@ void output_close(struct output *output)
 
 void output_status(struct output *output, struct output_status *status)
 {
-    *status = (struct output_status){.state = output->resting ? OUTPUT_SUSPENDED : OUTPUT_PLAYING};
-    if (output->recorder)
-        recorder_status(output->recorder, status);
+    *status = (struct output_status){.state = output->suspended ? OUTPUT_SUSPENDED : OUTPUT_PLAYING};
+    if (output->file)
+        file_output_status(output->file, status);
     if (output->device)
         device_status(output->device, status);
 }
@@ -60,7 +60,7 @@ void output_status(struct output *output, struct output_status *status)
 void output_probe(struct output *output)
 {
     if (output->device)
-        device_review(output->device);
+        device_probe(output->device);
 }
 
 void output_select_device(struct output *output, const char *name)
@@ -81,33 +81,33 @@ enum output_demand output_demand(struct output *output)
 
 void output_write(struct output *output, const float *samples, int frames)
 {
-    if (output->recorder)
-        recorder_write(output->recorder, samples, frames);
+    if (output->file)
+        file_output_write(output->file, samples, frames);
     if (output->device)
         device_write(output->device, samples);
 }
 
 void output_skip(struct output *output, int64_t frames)
 {
-    if (output->recorder)
-        recorder_skip(output->recorder, frames);
+    if (output->file)
+        file_output_skip(output->file, frames);
 }
 
-void output_rest(struct output *output, bool resting)
+void output_suspend(struct output *output, bool suspended)
 {
-    output->resting = resting;
+    output->suspended = suspended;
     if (output->device)
-        device_rest(output->device, resting);
+        device_suspend(output->device, suspended);
 }
 
 void output_wait_for_room(struct output *output)
 {
-    if (output->recorder)
-        recorder_wait_for_room(output->recorder);
+    if (output->file)
+        file_output_wait_for_room(output->file);
 }
 
 void output_wait_until_written(struct output *output)
 {
-    if (output->recorder)
-        recorder_wait_until_written(output->recorder);
+    if (output->file)
+        file_output_wait_until_written(output->file);
 }

@@ -1,5 +1,6 @@
 #include "daemon/output/playback.h"
 
+#include "daemon/base/openal.h"
 #include "daemon/base/openal_lock.h"
 
 #include <fcntl.h>
@@ -10,20 +11,30 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { MAX_SETTINGS_BYTES = 1 << 20 };
+enum { MAX_SETTINGS_BYTES = 1 << 20, PLAYBACK_BUFFERS = 2 * MAX_QUEUE_BLOCKS };
+
+struct playback {
+    const struct output_config *config;
+    ALCdevice *device;
+    ALCcontext *context;
+    ALuint source;
+    int queued;
+    ALuint buffers[PLAYBACK_BUFFERS]; /* The idle buffers are a stack that starts at index `queued`. */
+};
 
 void playback_configure(const struct output_config *config)
 {
     int fd = memfd_create("alsoft.conf", MFD_CLOEXEC);
     if (fd < 0)
         return;
-    /* Version 1.19 follows the default sink only with allow-moves, and would start a server of its own. */
+    /* OpenAL Soft 1.19 follows the default sink only with allow-moves, and without spawn-server=false it
+     * would start a sound server of its own. */
     dprintf(
         fd,
         "[pulse]\nallow-moves=true\nspawn-server=false\n[general]\nfrequency=%d\nperiod_size=%d\nperiods=3\n",
         config->rate, config->block_frames);
-    /* OpenAL's own PipeWire backend never reports that the server has gone, so PipeWire is reached through
-     * its PulseAudio service. The last comma keeps every other backend. */
+    /* OpenAL's own PipeWire back end never reports that the server has gone, so PipeWire is reached through
+     * its PulseAudio service instead. The last comma keeps every other back end. */
     dprintf(fd, "drivers=-pipewire,\n");
     const char *users = getenv("ALSOFT_CONF");
     int user_fd = users ? open(users, O_RDONLY | O_CLOEXEC) : -1;
@@ -31,9 +42,9 @@ void playback_configure(const struct output_config *config)
         sendfile(fd, user_fd, NULL, MAX_SETTINGS_BYTES);
         close(user_fd);
     }
-    /* Left to itself, OpenAL takes the device's layout and drops each channel that the device lacks, which on
-     * a mono one is all of them. Given the mix's layout, it leaves the folding to the sound server or to
-     * ALSA, which also fold anew when the stream moves to another device. */
+    /* By default OpenAL uses the device's layout and drops each channel that the device lacks, which on a
+     * mono device is all of them. Given the mix's layout, it leaves the downmix to the sound server or to
+     * ALSA, which also redo it when the stream moves to another device. */
     dprintf(fd, "\n[general]\nchannels=%s\n",
             config->channels == 2   ? "stereo"
             : config->channels == 6 ? "surround51"
@@ -49,8 +60,11 @@ void playback_choose_backend(void)
     alcCloseDevice(alcLoopbackOpenDeviceSOFT(NULL));
 }
 
-bool playback_open(struct playback *playback, const struct output_config *config, const char *name)
+struct playback *playback_open(const struct output_config *config, const char *name)
 {
+    struct playback *playback = malloc(sizeof *playback);
+    if (!playback)
+        return NULL;
     const ALCint attributes[] = {
         ALC_FREQUENCY, config->rate, ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE, ALC_MAX_AUXILIARY_SENDS, 0, 0};
     openal_lock_for_device();
@@ -63,19 +77,22 @@ bool playback_open(struct playback *playback, const struct output_config *config
         alGenBuffers(PLAYBACK_BUFFERS, playback->buffers);
         alSourcei(playback->source, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
         if (openal_succeeded() && playback_is_connected(playback))
-            return true;
+            return playback;
     }
     playback_close(playback);
-    return false;
+    return NULL;
 }
 
 void playback_close(struct playback *playback)
 {
+    if (!playback)
+        return;
     if (playback->context) {
-        /* Destroying a context stops its device under a lock that the mixer takes. Pausing does not. */
+        /* Destroying a context stops its device while holding a lock that the mixer takes. Pausing first
+         * stops the device without that lock. */
         alcDevicePauseSOFT(playback->device);
         alSourceStop(playback->source);
-        playback_reap(playback);
+        playback_unqueue(playback);
         alDeleteSources(1, &playback->source);
         alDeleteBuffers(PLAYBACK_BUFFERS - playback->queued, playback->buffers + playback->queued);
         alcSetThreadContext(NULL);
@@ -83,7 +100,7 @@ void playback_close(struct playback *playback)
     }
     if (playback->device)
         alcCloseDevice(playback->device);
-    *playback = (struct playback){0};
+    free(playback);
 }
 
 const char *playback_name(const struct playback *playback)
@@ -124,7 +141,7 @@ void playback_queue(struct playback *playback, const float *block)
     alSourceQueueBuffers(playback->source, 1, &buffer);
 }
 
-int playback_reap(struct playback *playback)
+int playback_unqueue(struct playback *playback)
 {
     ALint played = 0;
     alGetSourcei(playback->source, AL_BUFFERS_PROCESSED, &played);

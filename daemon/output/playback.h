@@ -1,43 +1,36 @@
-/* One OpenAL playback device, with one source that plays blocks as they are. Any call may wait for the sound
- * server, so only the device thread makes them. */
+/* One open OpenAL playback device, with one source that plays blocks unchanged. Any call may wait for the
+ * sound server, so only the device thread makes them, except where noted. */
 #pragma once
 
-#include "daemon/base/openal.h"
-#include "daemon/output/output.h"
+#include "daemon/output/types.h"
 
-enum { PLAYBACK_BUFFERS = 2 * MAX_QUEUE_BLOCKS };
+struct playback;
 
-struct playback {
-    const struct output_config *config;
-    ALCdevice *device; /* NULL while it is closed */
-    ALCcontext *context;
-    ALuint source, buffers[PLAYBACK_BUFFERS]; /* the idle buffers, as a stack */
-    int queued;
-};
-
-/* Before OpenAL's first call. A playback device ignores ALC_REFRESH, and takes its period only from a
- * configuration file. The user's ALSOFT_CONF still has the last word, on all but the channels. */
+/* Main thread, before OpenAL's first call. A playback device ignores ALC_REFRESH and takes its period only
+ * from a configuration file, so this writes one. The user's ALSOFT_CONF still overrides everything but the
+ * channels. */
 void playback_configure(const struct output_config *config);
 
-/* Returns once OpenAL has chosen, for the life of the process, between the sound server and the rest. */
+/* Makes OpenAL choose its back end, such as PulseAudio or ALSA. The choice lasts for the life of the process.
+ */
 void playback_choose_backend(void);
 
-/* "" is the default device. */
-bool playback_open(struct playback *playback, const struct output_config *config, const char *name);
+/* An empty name means the default device. Returns NULL if the device cannot be opened. */
+struct playback *playback_open(const struct output_config *config, const char *name);
 void playback_close(struct playback *playback);
 
 const char *playback_name(const struct playback *playback);
 bool playback_has_headphones(const struct playback *playback);
 bool playback_is_connected(const struct playback *playback);
-/* From the head of the queue to the speaker. */
+/* Returns the time from the head of the queue to the speaker. */
 double playback_latency_s(const struct playback *playback);
 
 void playback_queue(struct playback *playback, const float *block);
-/* Returns how many blocks have been played since the last call. */
-int playback_reap(struct playback *playback);
+/* Takes back the blocks that have been played, and returns how many there were. */
+int playback_unqueue(struct playback *playback);
 bool playback_is_running(const struct playback *playback);
 void playback_start(struct playback *playback);
 
-/* As output_list_devices; the default comes first. It holds the mixer up, so it is for when a
- * person asks or a device is missing. */
+/* Returns the devices' names in the form of output_list_devices, with the default first. The mixer is blocked
+ * meanwhile, so call this only when a person asks or a device is missing. */
 char *playback_list(void);

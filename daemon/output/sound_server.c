@@ -10,15 +10,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static int connect_at(const char *folder, const char *rest)
+static int connect_at(const char *folder, const char *suffix)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s%s", folder, rest);
+    snprintf(address.sun_path, sizeof address.sun_path, "%s%s", folder, suffix);
     return socket_connect(&address);
 }
 
-/* The places are those that libpulse tries. PipeWire serves the same socket. EAGAIN means that a server's
- * backlog is full. */
+/* This tries the same sockets as libpulse does, and PipeWire serves those too. EAGAIN means that a server is
+ * there, but that its backlog is full. */
 static int connect_to_server(void)
 {
     const char *named = getenv("PULSE_SERVER"), *runtime = getenv("XDG_RUNTIME_DIR");
@@ -28,7 +28,7 @@ static int connect_to_server(void)
     return fd >= 0 || (runtime && errno == EAGAIN) ? fd : connect_at("/run", "/pulse/native");
 }
 
-/* A server that was killed leaves its socket behind, so only connecting tells. */
+/* A server that was killed leaves its socket behind, so the only way to tell is to connect. */
 bool sound_server_is_listening(void)
 {
     int fd = connect_to_server();
@@ -38,7 +38,7 @@ bool sound_server_is_listening(void)
     return true;
 }
 
-int sound_server_ask(void)
+int sound_server_ping(void)
 {
     int fd = connect_to_server();
     if (fd >= 0)
@@ -46,13 +46,13 @@ int sound_server_ask(void)
     return fd;
 }
 
-bool sound_server_has_answered(int *question, double wait_s)
+bool sound_server_has_answered(int *ping, double wait_s)
 {
-    if (*question < 0 || poll(&(struct pollfd){*question, POLLIN, 0}, 1, (int)(wait_s * 1000)) <= 0)
+    if (*ping < 0 || poll(&(struct pollfd){*ping, POLLIN, 0}, 1, (int)(wait_s * 1000)) <= 0)
         return false;
     /* A server that dies before it has accepted the connection resets it. */
-    bool answered = read(*question, &(char){0}, 1) >= 0;
-    close(*question);
-    *question = -1;
+    bool answered = read(*ping, &(char){0}, 1) >= 0;
+    close(*ping);
+    *ping = -1;
     return answered;
 }

@@ -1,15 +1,16 @@
-/* Whether PulseAudio or PipeWire is there. OpenAL chooses its backend once a process, so a server that was
- * absent or hung at the start can only be reached by a fresh one. Any thread. */
+/* Finds out whether a sound server, PulseAudio or PipeWire, is there. OpenAL chooses its back end once in a
+ * process, so only a new process can reach a server that was absent or hung at the start. Any thread. */
 #pragma once
 
 #include <stdbool.h>
 
-/* A server that is stopped or hung listens too. */
+/* A server that is stopped or hung still counts as listening. */
 bool sound_server_is_listening(void);
 
-/* Connects and hangs up, which a server that runs answers by closing its end. Returns the descriptor of that
- * question, or -1 if no server takes it. */
-int sound_server_ask(void);
+/* A ping connects and hangs up, and a running server answers by closing its own end. This returns the ping's
+ * descriptor, or -1 if no server took the connection. */
+int sound_server_ping(void);
 
-/* Waits up to that long for the answer. A question that is settled either way is closed, and becomes -1. */
-bool sound_server_has_answered(int *question, double wait_s);
+/* Waits up to `wait_s` for the answer. Once the ping has been answered or has failed, it is closed and set to
+ * -1. */
+bool sound_server_has_answered(int *ping, double wait_s);

@@ -16,11 +16,12 @@ bool wav_init(struct wav *wav, const char *path, int rate, int channels, struct 
     SF_INFO info = {.samplerate = rate,
                     .channels = channels,
                     .format = (channels > 2 ? SF_FORMAT_WAVEX : SF_FORMAT_WAV) | SF_FORMAT_FLOAT};
-    /* The descriptor is now libsndfile's, which closes it on failure too. */
+    /* libsndfile now owns the descriptor, and closes it even on failure. */
     SNDFILE *file = sf_open_fd(fd, SFM_WRITE, &info, SF_TRUE);
     if (!file)
         return fault_set(fault, FAULT_SYSTEM, "cannot write %s: %s", path, sf_strerror(NULL));
-    /* The peak chunk holds the time of day, and the same mix should give the same bytes. */
+    /* The peak chunk is left out because it holds the time of day, and the same mix should give the same
+     * bytes. */
     sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     int speakers[] = {SF_CHANNEL_MAP_LEFT,      SF_CHANNEL_MAP_RIGHT,     SF_CHANNEL_MAP_CENTER,
                       SF_CHANNEL_MAP_LFE,       SF_CHANNEL_MAP_REAR_LEFT, SF_CHANNEL_MAP_REAR_RIGHT,
@@ -28,7 +29,7 @@ bool wav_init(struct wav *wav, const char *path, int rate, int channels, struct 
     sf_command(file, SFC_SET_CHANNEL_MAP_INFO, speakers, channels * (int)sizeof(int));
     *wav = (struct wav){
         .file = file, .most_frames = (UINT32_MAX - HEADER_ROOM_BYTES) / (channels * (int64_t)sizeof(float))};
-    wav_publish(wav);
+    wav_update_header(wav);
     return true;
 }
 
@@ -58,7 +59,7 @@ bool wav_append(struct wav *wav, const float *samples, int64_t frames, struct fa
     return done == frames || fault_set(fault, FAULT_QUOTA, "a WAV file holds at most 4 GiB");
 }
 
-void wav_publish(struct wav *wav)
+void wav_update_header(struct wav *wav)
 {
     sf_command(wav->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
 }

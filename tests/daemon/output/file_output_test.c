@@ -140,7 +140,7 @@ static void null_output_is_unpaced_and_reports_its_rest(void **state)
     write_frames(f, BLOCK);
     output_status(f->output, &status);
     assert_int_equal(status.state, OUTPUT_PLAYING);
-    output_rest(f->output, true);
+    output_suspend(f->output, true);
     output_status(f->output, &status);
     assert_int_equal(status.state, OUTPUT_SUSPENDED);
 }

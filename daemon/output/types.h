@@ -1,0 +1,49 @@
+/* The settings and the status of an output, which output.h and each kind of output share. These are plain
+ * values, for any thread. */
+#pragma once
+
+#include "protocol/base/fault.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum output_kind { OUTPUT_DEVICE, OUTPUT_NULL, OUTPUT_FILE };
+
+enum { DEVICE_NAME_SIZE = 256, MAX_QUEUE_BLOCKS = 64 };
+
+struct output_config {
+    enum output_kind kind;
+    const char *path;   /* This is the path of the file. */
+    const char *device; /* This is the device's name. An empty name follows the default device. */
+    int rate;
+    int channels; /* The number of speakers: 2, 6 or 8, in WAV order. */
+    int block_frames;
+    int queue_blocks; /* At first, this many blocks are rendered ahead of the device. */
+    /* The output calls these two from any thread, with `owner`. They must not block. */
+    void (*wake)(void *owner);    /* output_demand may have a new answer. */
+    void (*changed)(void *owner); /* The status has a change worth logging, or `headphones` has changed. */
+    void *owner;
+};
+
+enum output_demand {
+    OUTPUT_UNPACED,     /* No device keeps time. Render by the clock, and write each block all the same. */
+    OUTPUT_WANTS_BLOCK, /* The device wants a block now. */
+    OUTPUT_FULL,        /* Wait for `wake`, or for a block's time at most, and ask again. */
+    /* A device is being opened or resumed. Wait, so that the start of a sound is not lost. This lasts half a
+       second at most, and a slower device counts as absent until it is ready. */
+    OUTPUT_STARTING,
+};
+
+enum output_state { OUTPUT_OPENING, OUTPUT_PLAYING, OUTPUT_SUSPENDED, OUTPUT_ABSENT };
+
+struct output_status {
+    enum output_state state;
+    char device[DEVICE_NAME_SIZE]; /* This is the device in use, the file's path, or empty. */
+    /* This says why there is no sound, or none on the device that was asked for. */
+    char problem[FAULT_MESSAGE_BYTES];
+    bool headphones;          /* OpenAL would choose HRTF for this device. */
+    bool needs_fresh_process; /* A sound server has appeared that this process cannot reach. */
+    int queue_blocks;         /* This is the queue's length now. It grows after an underrun. */
+    double latency_s;         /* This is the time from output_write to the speaker. */
+    uint64_t underruns;
+};
