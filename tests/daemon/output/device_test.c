@@ -1,4 +1,5 @@
-/* A real sound server is stopped by SIGSTOP, at each thing that the daemon can be doing with it. */
+/* The device output under a hung sound server. Each test stops a real server with SIGSTOP, at one of the
+ * things that the daemon can be doing with it. */
 #include "daemon/output/output.h"
 #include "protocol/base/clock.h"
 #include "tests/support/sound_server.h"
@@ -18,7 +19,7 @@ enum moment { PLAYING, LISTING, CLOSING, OPENING, STARTING };
 
 static const char *const flags = ON_DEVICE " --rest 0.1";
 
-struct scene {
+struct fixture {
     pid_t server;
     const char *recording;
     foley *game;
@@ -26,28 +27,28 @@ struct scene {
     foley_voice voice;
 };
 
-static int64_t frames_recorded(const struct scene *scene)
+static int64_t frames_recorded(const struct fixture *fixture)
 {
     struct stat status = {0};
-    stat(scene->recording, &status);
+    stat(fixture->recording, &status);
     return status.st_size / (2 * (int64_t)sizeof(float));
 }
 
 /* The tone must last, since a stream that the hang has broken still plays what it had been given. */
-static bool has_played_tone_since(const struct scene *scene, int64_t first_frame)
+static bool has_played_tone_since(const struct fixture *fixture, int64_t first_frame)
 {
-    foley_update(scene->game);
-    if ((double)(frames_recorded(scene) - first_frame) < TONE_S * RATE)
+    foley_update(fixture->game);
+    if ((double)(frames_recorded(fixture) - first_frame) < TONE_S * RATE)
         return false;
-    struct samples output = sound_server_heard(scene->recording, TONE_S);
+    struct samples output = sound_server_heard(fixture->recording, TONE_S);
     return fabs(samples_rms(output, LEFT) * M_SQRT2 - 0.5 * CENTRED) < 0.02 &&
            fabs(samples_pitch(output, LEFT) - 1000) < 50;
 }
 
-static void await_tone(const struct scene *scene)
+static void await_tone(const struct fixture *fixture)
 {
-    int64_t first_frame = frames_recorded(scene);
-    AWAIT(has_played_tone_since(scene, first_frame));
+    int64_t first_frame = frames_recorded(fixture);
+    AWAIT(has_played_tone_since(fixture, first_frame));
 }
 
 static const char *problem_of(foley *game)
@@ -58,17 +59,17 @@ static const char *problem_of(foley *game)
     return formatted("%s", status.connected ? status.problem : "");
 }
 
-/* It is off its own pitch so that OpenAL renders it, and not the mixer alone. */
-static void start_tone(struct scene *scene)
+/* The tone is not at its own pitch, so that it goes through OpenAL and not through the mixer's direct sum. */
+static void start_tone(struct fixture *fixture)
 {
-    scene->voice = foley_loop(scene->game, WITH(sound_of(scene->clip), s.pitch = 2));
-    foley_update(scene->game);
+    fixture->voice = foley_loop(fixture->game, WITH(sound_of(fixture->clip), s.pitch = 2));
+    foley_update(fixture->game);
 }
 
-static void stop_tone(struct scene *scene)
+static void stop_tone(struct fixture *fixture)
 {
-    foley_stop(scene->game, scene->voice, 0);
-    foley_update(scene->game);
+    foley_stop(fixture->game, fixture->voice, 0);
+    foley_update(fixture->game);
 }
 
 static void reconnect_wire(void)
@@ -83,63 +84,63 @@ static bool output_is(const char *state)
     return strcmp(text_at(rig_call("status", "{}"), "output.state"), state) == 0;
 }
 
-static struct scene set_scene(enum server_kind kind, int process)
+static struct fixture start_playing(enum server_kind kind, int process)
 {
-    struct scene scene = {.server = sound_server_start(kind).pids[process]};
-    scene.recording = sound_server_record("first");
-    scene.game = rig_start(flags);
-    scene.clip = tone(scene.game, 500, 1, 0.5);
-    start_tone(&scene);
-    await_tone(&scene);
-    return scene;
+    struct fixture fixture = {.server = sound_server_start(kind).pids[process]};
+    fixture.recording = sound_server_record("first");
+    fixture.game = rig_start(flags);
+    fixture.clip = tone(fixture.game, 500, 1, 0.5);
+    start_tone(&fixture);
+    await_tone(&fixture);
+    return fixture;
 }
 
-static void hang(struct scene *scene, enum moment moment)
+static void hang(struct fixture *fixture, enum moment moment)
 {
     reconnect_wire();
     if (moment == OPENING) {
-        stop_tone(scene);
+        stop_tone(fixture);
         AWAIT(output_is("resting"));
     }
     if (moment == STARTING)
         rig_kill(SIGTERM);
-    kill(scene->server, SIGSTOP);
+    kill(fixture->server, SIGSTOP);
     if (moment == STARTING)
         rig_start(flags);
     if (moment == LISTING)
         rig_call("devices", "{}");
     if (moment == CLOSING) {
-        stop_tone(scene);
+        stop_tone(fixture);
         AWAIT(rig_status("mixer.load") == 0);
     }
     if (moment == CLOSING || moment == OPENING)
-        start_tone(scene);
+        start_tone(fixture);
 }
 
-static void assert_device_is_blamed(const struct scene *scene, const char *name)
+static void assert_device_is_blamed(const struct fixture *fixture, const char *name)
 {
-    AWAIT(strstr(problem_of(scene->game), "sound device"));
+    AWAIT(strstr(problem_of(fixture->game), "sound device"));
     struct outcome check = process_run(FOLEYCTL " status --check >/dev/null");
     assert_int_equal(check.status, 1);
     assert_contains(check.text, formatted("sound device %s", name));
     assert_contains(check.text, "stopped or hung?");
     assert_null(strstr(check.text, "foleyd does not answer"));
-    foley_voice shot = foley_play(scene->game, PLAIN(steady(scene->game, 0.001, 0.05)));
-    assert_int_equal(foley_wait_voice(scene->game, shot, PROMPT_S), FOLEY_OK);
+    foley_voice shot = foley_play(fixture->game, PLAIN(steady(fixture->game, 0.001, 0.05)));
+    assert_int_equal(foley_wait_voice(fixture->game, shot, PROMPT_S), FOLEY_OK);
 }
 
-static bool has_restored(const struct scene *scene)
+static bool has_restored(const struct fixture *fixture)
 {
-    foley_update(scene->game);
+    foley_update(fixture->game);
     return rig_status("voices.real") + rig_status("voices.virtual") == 1;
 }
 
-static double time_restart(const struct scene *scene)
+static double time_restart(const struct fixture *fixture)
 {
     double start_s = monotonic_s();
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
     reconnect_wire();
-    AWAIT(has_restored(scene));
+    AWAIT(has_restored(fixture));
     return monotonic_s() - start_s;
 }
 
@@ -152,20 +153,20 @@ static double time_exit(void)
 
 static void check_hang(enum server_kind kind, int process, enum moment moment)
 {
-    struct scene scene = set_scene(kind, process);
-    hang(&scene, moment);
-    assert_device_is_blamed(&scene, moment == STARTING ? "" : "\"first\"");
-    kill(scene.server, SIGCONT);
-    await_tone(&scene);
-    AWAIT(!*problem_of(scene.game));
+    struct fixture fixture = start_playing(kind, process);
+    hang(&fixture, moment);
+    assert_device_is_blamed(&fixture, moment == STARTING ? "" : "\"first\"");
+    kill(fixture.server, SIGCONT);
+    await_tone(&fixture);
+    AWAIT(!*problem_of(fixture.game));
 
-    hang(&scene, moment);
-    double restart_s = time_restart(&scene);
-    assert_device_is_blamed(&scene, "");
-    kill(scene.server, SIGCONT);
-    await_tone(&scene);
+    hang(&fixture, moment);
+    double restart_s = time_restart(&fixture);
+    assert_device_is_blamed(&fixture, "");
+    kill(fixture.server, SIGCONT);
+    await_tone(&fixture);
 
-    hang(&scene, moment);
+    hang(&fixture, moment);
     double exit_s = time_exit();
     print_message("restarted in %.2f s, and exited in %.2f s\n", restart_s, exit_s);
     assert_between(restart_s, 0, PROMPT_S);
@@ -194,27 +195,27 @@ HANG_TEST(pipewires_pulse_service_hangs_in_listing, PIPEWIRE, 2, LISTING)
  * and takes another backend for the life of its process. */
 TEST(sound_returns_after_many_restarts_under_a_hung_server)
 {
-    struct scene scene = set_scene(PULSEAUDIO, 0);
-    hang(&scene, PLAYING);
+    struct fixture fixture = start_playing(PULSEAUDIO, 0);
+    hang(&fixture, PLAYING);
     for (int i = 0; i < 5; i++)
-        time_restart(&scene);
-    assert_device_is_blamed(&scene, "");
-    kill(scene.server, SIGCONT);
-    await_tone(&scene);
+        time_restart(&fixture);
+    assert_device_is_blamed(&fixture, "");
+    kill(fixture.server, SIGCONT);
+    await_tone(&fixture);
 }
 
 /* After 30 s libpulse gives up, and so OpenAL takes another backend, though pipewire-pulse is still there. */
 TEST(sound_returns_after_a_hang_that_outlasts_libpulse)
 {
-    struct scene scene = set_scene(PIPEWIRE, 0);
-    hang(&scene, STARTING);
+    struct fixture fixture = start_playing(PIPEWIRE, 0);
+    hang(&fixture, STARTING);
     double until_s = monotonic_s() + 30 + PROMPT_S;
     while (!strstr(rig_log(), "restarting") && monotonic_s() < until_s) {
-        foley_update(scene.game);
+        foley_update(fixture.game);
         usleep(100000);
     }
-    kill(scene.server, SIGCONT);
-    await_tone(&scene);
+    kill(fixture.server, SIGCONT);
+    await_tone(&fixture);
 }
 
 static void count_call(void *calls)

@@ -129,7 +129,7 @@ static int64_t declared_frames(const struct fixture *f)
     return bytes / (f->channels * 4);
 }
 
-static void null_output_is_unpaced_and_reports_its_rest(void **state)
+static void null_output_is_unpaced_and_reports_that_it_is_suspended(void **state)
 {
     struct fixture *f = *state;
     struct fault fault;
@@ -249,7 +249,7 @@ int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        TEST(null_output_is_unpaced_and_reports_its_rest),
+        TEST(null_output_is_unpaced_and_reports_that_it_is_suspended),
         TEST(file_is_whole_and_exact_while_it_is_still_open),
         TEST(eight_channels_are_labelled_with_side_speakers),
         TEST(skipped_time_becomes_silence_in_its_place),

@@ -1,4 +1,5 @@
 /* Which voices get a source when there are too few. A voice without one is called virtual. */
+#include "daemon/scene/ranking.h"
 #include "tests/support/rig.h"
 
 TEST(near_shot_is_heard_among_a_thousand_far_and_silent_loops)
@@ -146,7 +147,22 @@ TEST(flood_at_top_priority_cannot_silence_another_client)
     assert_int_equal(rig_status("clients.2.voices.real"), 1);
 }
 
-RUN_TESTS(RIGGED(near_shot_is_heard_among_a_thousand_far_and_silent_loops),
+TEST(cap_is_divided_evenly_with_idle_shares_lent_and_the_oldest_first)
+{
+    const int cases[][7] = {{100, 100, 100, 10, 4, 3, 3},
+                            {2, 100, 100, 32, 2, 15, 15},
+                            {0, 5, 100, 32, 0, 5, 27},
+                            {9, 0, 9, 1, 1, 0, 0},
+                            {1, 2, 3, 128, 1, 2, 3}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        int shares[3];
+        ranking_share(cases[i], 3, cases[i][3], shares);
+        assert_memory_equal(shares, cases[i] + 4, sizeof shares);
+    }
+}
+
+RUN_TESTS(SANDBOXED(cap_is_divided_evenly_with_idle_shares_lent_and_the_oldest_first),
+          RIGGED(near_shot_is_heard_among_a_thousand_far_and_silent_loops),
           RIGGED(music_and_ambience_come_through_five_hundred_shots_in_a_second),
           RIGGED(rising_tone_left_at_two_seconds_is_at_seven_on_return),
           RIGGED(virtual_voice_runs_waits_or_ends_as_it_asked),

@@ -1,4 +1,5 @@
 /* Repeats and loop points, as they are heard from a clip and from a file stream. */
+#include "protocol/rules/timeline.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -45,6 +46,20 @@ TEST(loop_can_be_left_in_its_last_block)
     check_loop_points(false, 421);
 }
 
-RUN_TESTS(RIGGED(sound_repeats_a_given_number_of_times),
+TEST(timeline_lays_out_intro_rounds_and_ending)
+{
+    struct timeline timeline = timeline_make(6, 2, 4, 3);
+    const int64_t frames[] = {0, 1, 2, 3, 2, 3, 2, 3, 4, 5};
+    int64_t run;
+    assert_int_equal(timeline_length(&timeline), 10);
+    for (int place = 0; place < 10; place++)
+        assert_int_equal(timeline_frame(&timeline, place, &run), frames[place]);
+    timeline_frame(&timeline, 10, &run);
+    assert_int_equal(run, 0);
+    assert_int_equal(timeline_repeat_after(&timeline, 5, false), 2);
+    assert_int_equal(timeline_repeat_after(&timeline, 9, true), 3);
+}
+
+RUN_TESTS(SANDBOXED(timeline_lays_out_intro_rounds_and_ending), RIGGED(sound_repeats_a_given_number_of_times),
           RIGGED(intro_plays_once_the_body_repeats_and_leaving_plays_the_ending),
           RIGGED(stream_leaves_its_loop_as_a_clip_does), RIGGED(loop_can_be_left_in_its_last_block))
