@@ -24,8 +24,8 @@ bool worker_join_or_abandon(pthread_t thread, double deadline_s);
 void worker_call_back(void (*callback)(void *owner), void *owner);
 
 /* Real-time priorities. A thread that is nearer to the speakers has a higher one, so that on a shared core a
- * slow block cannot keep the device from playing the blocks that are ready. PulseAudio's own threads have 5.
- */
+ * slow block cannot keep the device from playing the blocks that are ready. PulseAudio's own threads have
+ * 5. */
 enum worker_priority { WORKER_MIXING = 3, WORKER_PLAYING = 4 };
 
 /* Asks for real-time priority for the calling thread, and returns whether it was given. */

@@ -1,6 +1,6 @@
 /* What the loop thread sends to the audio thread, and gets back when it has been run. A message is either a
- * batch of commands or a job. It belongs to the audio thread from engine_submit until engine_take returns it.
- */
+ * batch of commands or a job. It belongs to the audio thread from engine_submit until engine_take returns
+ * it. */
 #pragma once
 
 #include "daemon/base/mixer_status.h"

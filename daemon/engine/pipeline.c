@@ -92,8 +92,8 @@ void pipeline_set_output(struct pipeline *pipeline, struct output *output)
 
 void pipeline_take_over_mixer(struct pipeline *pipeline)
 {
-    /* A mixer that a hung sound server blocks cannot be used or closed, so it lasts until the process ends.
-     */
+    /* A mixer that a hung sound server blocks cannot be used or closed, so it lasts until the process
+     * ends. */
     if (pipeline->mixer && !mixer_attach_thread(pipeline->mixer))
         pipeline->opened_mixer = pipeline->mixer = NULL;
 }
@@ -161,8 +161,8 @@ void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *statu
     *status = (struct mixer_status){0};
     if (!pipeline->mixer)
         return;
-    /* No block may have been rendered since the operator changed HRTF, and the status should show the change.
-     */
+    /* No block may have been rendered since the operator changed HRTF, and the status should show the
+     * change. */
     mixer_set_hrtf_if_silent(pipeline->mixer, pipeline->hrtf);
     mixer_status(pipeline->mixer, status);
 }

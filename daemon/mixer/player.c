@@ -94,8 +94,8 @@ static void begin(struct player *player, struct source *source, const struct voi
     player->starting[player->starting_count++] = source->id;
 }
 
-/* The queued samples are wrong once the voice has left or entered its loop, or has changed between 2D and 3D.
- */
+/* The queued samples are wrong once the voice has left or entered its loop, or has changed between 2D and
+ * 3D. */
 static bool is_stale(struct source *source, const struct voice *voice)
 {
     if (source->repeat != voice->timeline.repeat) {

@@ -24,8 +24,8 @@ void block_ring_finish(struct block_ring *ring);
 /* Either thread may ask how many blocks the ring holds. */
 int block_ring_count(struct block_ring *ring);
 
-/* The writer fills the next block and then commits it. block_ring_next returns NULL while the ring is full.
- */
+/* The writer fills the next block and then commits it. block_ring_next returns NULL while the ring is
+ * full. */
 struct ring_block *block_ring_next(struct block_ring *ring);
 void block_ring_commit(struct block_ring *ring);
 

@@ -18,8 +18,8 @@ void device_status_close(struct device_status *shared);
 /* Device thread. Publishing also tells the output's owner that the status has changed. */
 void device_status_publish(struct device_status *shared, const struct output_status *status);
 void device_status_set_deadline(struct device_status *shared);
-/* Returns whether the owner was told of a hang meanwhile, in which case the status must be published again.
- */
+/* Returns whether the owner was told of a hang meanwhile, in which case the status must be published
+ * again. */
 bool device_status_clear_deadline(struct device_status *shared);
 
 /* Any thread. */

@@ -21,8 +21,8 @@ struct file_output {
     atomic_bool failed; /* `problem` is written once, before this is set. */
     struct fault problem;
     _Atomic uint64_t overruns;
-    /* Only the audio thread uses this. It counts frames of silence that have not yet found room in the ring.
-     */
+    /* Only the audio thread uses this. It counts frames of silence that have not yet found room in the
+     * ring. */
     int64_t pending_silence;
 };
 

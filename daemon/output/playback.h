@@ -11,8 +11,8 @@ struct playback;
  * channels. */
 void playback_configure(const struct output_config *config);
 
-/* Makes OpenAL choose its back end, such as PulseAudio or ALSA. The choice lasts for the life of the process.
- */
+/* Makes OpenAL choose its back end, such as PulseAudio or ALSA. The choice lasts for the life of the
+ * process. */
 void playback_choose_backend(void);
 
 /* An empty name means the default device. Returns NULL if the device cannot be opened. */

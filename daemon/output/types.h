@@ -30,7 +30,7 @@ enum output_demand {
     OUTPUT_WANTS_BLOCK, /* The device wants a block now. */
     OUTPUT_FULL,        /* Wait for `wake`, or for a block's time at most, and ask again. */
     /* A device is being opened or resumed. Wait, so that the start of a sound is not lost. This lasts half a
-       second at most, and a slower device counts as absent until it is ready. */
+     * second at most, and a slower device counts as absent until it is ready. */
     OUTPUT_STARTING,
 };
 

@@ -6,8 +6,8 @@
 /* Full occlusion or obstruction lowers a voice by 18 dB, and its high frequencies by 24 dB more. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
 
-/* Returns the vector from the listener to the voice, on the axes in which the voice's own vectors are given.
- */
+/* Returns the vector from the listener to the voice, on the axes in which the voice's own vectors are
+ * given. */
 static struct vec3 path_to(const struct world *world, const struct voice_args *args)
 {
     if (!args->position.set)

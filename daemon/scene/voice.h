@@ -97,8 +97,8 @@ struct sound {
 };
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The
- * client works out later positions from that, so a new anchor is sent only when the old one has gone wrong.
- */
+ * client works out later positions from that, so a new anchor is sent only when the old one has gone
+ * wrong. */
 struct anchor {
     double offset_s, speed, at_s;
     enum voice_state state;
@@ -118,8 +118,8 @@ struct voice_event {
     struct anchor anchor;
 };
 
-/* The mixer prefetches the fields from `kind` up to `fades`, so what it reads in every block belongs there.
- */
+/* The mixer prefetches the fields from `kind` up to `fades`, so what it reads in every block belongs
+ * there. */
 struct voice {
     struct voice_args args; /* These are its properties, one for each row of VOICE_FIELDS. */
     enum voice_kind kind;

@@ -14,8 +14,8 @@ void voice_await_replacement(struct voice *voice, struct voice *replacement, dou
 /* Starts the fades of the voices that await this one as their replacement. */
 void voice_fade_out_replaced(struct voice *voice, double start_s);
 
-/* Lets the voices that follow this one start: at `start_frame` if `timed`, and otherwise as soon as they can.
- */
+/* Lets the voices that follow this one start: at `start_frame` if `timed`, and otherwise as soon as they
+ * can. */
 void voice_schedule_followers(const struct scene *scene, struct voice *voice, bool timed, double start_frame);
 
 /* Removes the voice from its world and reports its end. `cause` is a string literal, or NULL. */
