@@ -28,12 +28,12 @@ struct load {
     struct call call;
     uint64_t serial;
     struct list unfinished_link, queue_link;
-    int64_t data_bytes; /* Taken from the quota for bytes that came inside the message. */
 
     /* While the task runs, the loop thread touches only `cancelled` of these. */
     struct task task;
     atomic_bool cancelled;
     struct media_input input;
+    int64_t data_bytes; /* Taken from the quota for bytes that came inside the message. */
     struct load_result result;
     char warning[FAULT_MESSAGE_BYTES];
 };
