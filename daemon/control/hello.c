@@ -20,15 +20,17 @@ static void pack_limits(struct buffer *out, const struct options *options)
     }
 }
 
-static void reply(struct request *request, const struct options *options, int level, struct clock_args clock)
+static void reply(struct request *request, const struct options *options, const struct client *client,
+                  struct clock_args clock)
 {
     struct welcome_args welcome = {.present = ALL_FIELDS(WELCOME),
-                                   .level = level,
+                                   .level = client_identity(client)->level,
                                    .version = FOLEY_RELEASE,
                                    .rate = options->rate,
                                    .block = options->block_frames,
                                    .channels = options->channels,
-                                   .manual = options->manual_clock};
+                                   .manual = options->manual_clock,
+                                   .loads = client_loads_at_once(client)};
     struct buffer *out = outbox_begin_reply(request->outbox, request->call);
     pack_map(out, mask_count(welcome.present) + mask_count(clock.present) + 1);
     pack_fields(out, &welcome_table, &welcome, welcome.present);
@@ -51,6 +53,6 @@ bool hello_handle(const struct session_services *services, const struct settings
     if (!client_start_session(client, &hello, services, settings_gain(settings, hello.name), &request->fault))
         return false;
     if (request->call.wants_reply)
-        reply(request, services->options, client_identity(client)->level, mix_clock_read(clock));
+        reply(request, services->options, client, mix_clock_read(clock));
     return true;
 }

@@ -246,6 +246,11 @@ void client_work(struct client *client)
     session_send_updates(client->session);
 }
 
+int client_loads_at_once(const struct client *client)
+{
+    return descriptor_quota_loads_at_once(client->quota);
+}
+
 int client_descriptor_allowance(const struct client *client)
 {
     return descriptor_quota_allowance(client->quota);

@@ -72,6 +72,8 @@ bool client_wants_input(const struct client *client);
 
 /* Returns how many descriptors may come with the next read. */
 int client_descriptor_allowance(const struct client *client);
+/* Returns how many loads the client should have unanswered at most. */
+int client_loads_at_once(const struct client *client);
 /* Whether the client has a load in progress, which will give a descriptor back. */
 bool client_is_loading(const struct client *client);
 /* Whether the client sent descriptors over a second ago, and is free to send their messages but has not. */

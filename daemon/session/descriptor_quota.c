@@ -85,3 +85,8 @@ int descriptor_quota_allowance(const struct descriptor_quota *client)
         own ? (unused - KEPT_FOR_LOADS - own) / 2 : MAX(MIN(unused, KEPT_FOR_LOADS), unused - KEPT_FOR_LOADS);
     return MAX(allowed, 0);
 }
+
+int descriptor_quota_loads_at_once(const struct descriptor_quota *client)
+{
+    return MIN(MAX(count_free(client->daemon).for_keeping / 5, KEPT_FOR_LOADS), MAX_LOADS_AT_ONCE);
+}

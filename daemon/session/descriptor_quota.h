@@ -36,3 +36,7 @@ bool descriptor_quota_check_stream(const struct descriptor_quota *client, struct
 
 /* Returns how many descriptors may come with the next read of a client's socket. */
 int descriptor_quota_allowance(const struct descriptor_quota *client);
+
+/* Returns how many loads a new client is told that it can have at once. That is a small share of the free
+ * descriptors, so that several clients can all load at that pace. */
+int descriptor_quota_loads_at_once(const struct descriptor_quota *client);

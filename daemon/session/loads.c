@@ -81,7 +81,7 @@ int loads_count(const struct loads *loads)
 
 bool loads_are_backed_up(const struct loads *loads)
 {
-    return loads->unfinished_count >= LIMIT_DESCRIPTORS || buffer_size(&loads->syncs) >= MAX_SYNC_BYTES;
+    return loads->unfinished_count > MAX_LOADS_AT_ONCE || buffer_size(&loads->syncs) >= MAX_SYNC_BYTES;
 }
 
 bool loads_are_idle(const struct loads *loads)

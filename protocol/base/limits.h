@@ -18,7 +18,7 @@ enum { PROTOCOL_LEVEL = 2 };
     X(VARIATIONS, "variations", 64, "Clips in a variation set")                               \
     X(CHANNELS, "channels", 64, "Channels a client")                                          \
     X(DUCKS, "ducks", 16, "Ducking rules a client")                                           \
-    X(DESCRIPTORS, "descriptors", 256, "Descriptors a client that wait to be loaded")         \
+    X(DESCRIPTORS, "descriptors", 256, "Descriptors that came before their messages")         \
     X(NAME_BYTES, "name_bytes", 127, "Bytes kept of a name; the rest is cut")
 
 enum {
@@ -31,7 +31,8 @@ enum {
     NAME_SIZE = LIMIT_NAME_BYTES + 1,
     RESERVED_CONNECTIONS = 8, /* extra connections for foleyctl, when all the ordinary ones are taken */
     MAX_CONNECTIONS = LIMIT_CLIENTS + RESERVED_CONNECTIONS,
-    MAX_SPEAKERS = 8, /* the most channels that a clip or the output may have */
+    MAX_LOADS_AT_ONCE = 4096, /* the most loads that one client may have unanswered */
+    MAX_SPEAKERS = 8,         /* the most channels that a clip or the output may have */
     MIN_RATE = 1000,
     MAX_RATE = 384000,
     MAX_CLIENT_DUCKS = 16, /* the most rules by which the operator lets one client duck another */

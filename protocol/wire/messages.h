@@ -164,7 +164,9 @@
     X(P, rate, INT, REQUIRED, "The sample rate of the mix, in frames a second", RANGE(MIN_RATE, MAX_RATE)) \
     X(P, block, INT, REQUIRED, "The number of frames that the daemon mixes at a time", RANGE(1, 1e6)) \
     X(P, channels, INT, REQUIRED, "The number of speaker channels in the mix", RANGE(1, MAX_SPEAKERS)) \
-    X(P, manual, BOOL, 0, "True means that the mix clock moves only on `advance`", INITIAL(0))
+    X(P, manual, BOOL, 0, "True means that the mix clock moves only on `advance`", INITIAL(0)) \
+    X(P, loads, INT, LEVEL_2, "How many loads the client can leave unanswered before the daemon may stop " \
+      "reading its other messages", RANGE(1, 1e6), INITIAL(16))
 
 #define CLOCK_FIELDS(X, P) \
     X(P, clock, TIME, REQUIRED, \

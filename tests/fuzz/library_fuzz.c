@@ -29,7 +29,8 @@ int __wrap_socket_connect_any(const struct socket_places *places, struct fault *
                                    .rate = 48000,
                                    .block = 256,
                                    .channels = 2,
-                                   .manual = true};
+                                   .manual = true,
+                                   .loads = 16};
     pack_reply(&out, 1);
     pack_map(&out, WELCOME_FIELD_COUNT + 2);
     pack_fields(&out, &welcome_table, &welcome, welcome.present);

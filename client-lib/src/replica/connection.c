@@ -4,8 +4,10 @@
 #include "protocol/wire/trace.h"
 
 #include <errno.h>
+#include <linux/sockios.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -103,6 +105,13 @@ void connection_add_fd(struct connection *connection, int fd)
 int connection_fd_count(const struct connection *connection)
 {
     return connection->fd_count;
+}
+
+int connection_unread_bytes(const struct connection *connection)
+{
+    int bytes = 0;
+    ioctl(connection->socket, SIOCOUTQ, &bytes);
+    return bytes;
 }
 
 static void set_blocked(struct connection *connection, bool is_blocked)

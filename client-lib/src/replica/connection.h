@@ -24,6 +24,8 @@ struct buffer *connection_outbox(struct connection *connection);
 /* Takes over a descriptor, which goes with the first byte of the outbox. */
 void connection_add_fd(struct connection *connection, int fd);
 int connection_fd_count(const struct connection *connection);
+/* The kernel's measure of what has been written, and not yet read by the daemon. */
+int connection_unread_bytes(const struct connection *connection);
 
 enum write_result {
     WRITE_NO_NEWS,

@@ -7,10 +7,15 @@
 #include <sys/param.h>
 
 enum {
-    MAX_UNANSWERED = CONNECTION_MAX_FDS,
-    KEPT_FOR_WANTED = 4, /* so many of those places are only for loads that a voice waits for */
+    FEW_LOADS = 16,      /* so many may always be unanswered, with a daemon of any level */
+    KEPT_FOR_WANTED = 4, /* the last few places are only for loads that a voice waits for */
     MAX_DEATHS = 3,      /* a file is given up when so many daemons in a row have died while loading it */
 };
+
+/* More than a few loads are sent only while the daemon keeps up with reading them. Until it has read a
+ * descriptor, the kernel counts that against a limit which all the user's programs share, and which is
+ * usually 1,024. This many unread bytes hold at most some 650 descriptors. */
+enum { MAX_UNREAD_BYTES = 96 * 1024 };
 
 /* A stream is decoded only after its file has opened, so a death within this time may still be its doing. */
 #define JUST_OPENED_S 0.3
@@ -20,6 +25,7 @@ struct loads {
     struct connection *connection;
     struct list unanswered, just_opened; /* records, the oldest first */
     int unanswered_count;
+    int daemon_limit, batch_limit; /* on the count: the daemon's own, and the one for this batch */
     struct fault problem;
 };
 
@@ -73,8 +79,20 @@ static bool may_start(const struct loads *loads, int deaths, bool is_wanted)
             return false;
     if (loads->unanswered_count && (deaths || asset_of(record_at(loads->unanswered.next))->deaths))
         return false;
-    return loads->unanswered_count < MAX_UNANSWERED - (is_wanted ? 0 : KEPT_FOR_WANTED) &&
+    return loads->unanswered_count < loads->batch_limit - (is_wanted ? 0 : KEPT_FOR_WANTED) &&
            connection_fd_count(loads->connection) < CONNECTION_MAX_FDS;
+}
+
+void loads_gain_daemon(struct loads *loads, int at_once)
+{
+    loads->daemon_limit = MAX(at_once, FEW_LOADS);
+}
+
+void loads_begin_batch(struct loads *loads)
+{
+    bool is_behind =
+        loads->unanswered_count >= FEW_LOADS && connection_unread_bytes(loads->connection) > MAX_UNREAD_BYTES;
+    loads->batch_limit = is_behind ? FEW_LOADS : loads->daemon_limit;
 }
 
 bool loads_have_room(const struct loads *loads)
@@ -165,14 +183,20 @@ static void blame(struct loads *loads, struct asset *asset)
     asset_fail(loads->assets, asset, &fault);
 }
 
-void loads_lose_daemon(struct loads *loads, bool has_died)
+static void abandon(struct loads *loads, struct list *records, int most_to_blame)
 {
-    list_splice(&loads->unanswered, &loads->just_opened);
-    LIST_EACH (link, &loads->unanswered) {
-        if (has_died)
+    LIST_EACH (link, records) {
+        if (most_to_blame-- > 0)
             blame(loads, asset_of(record_at(link)));
         set_state(loads, record_at(link), RECORD_UNSENT);
     }
+}
+
+/* Only the oldest loads can have been begun. Blaming thousands would make them all go one at a time. */
+void loads_lose_daemon(struct loads *loads, bool has_died)
+{
+    abandon(loads, &loads->unanswered, has_died ? FEW_LOADS : 0);
+    abandon(loads, &loads->just_opened, has_died ? LIMIT_STREAMS : 0);
 }
 
 const struct fault *loads_problem(const struct loads *loads)

@@ -11,6 +11,11 @@ struct loads *loads_make(struct assets *assets, struct connection *connection);
 /* Takes NULL. */
 void loads_free(struct loads *loads);
 
+/* A daemon has answered, and said how many loads it takes at once. */
+void loads_gain_daemon(struct loads *loads, int at_once);
+/* Call it before each batch. It decides how many loads may be unanswered after that batch. */
+void loads_begin_batch(struct loads *loads);
+
 /* Whether a load that no voice is waiting for could be started now. */
 bool loads_have_room(const struct loads *loads);
 /* Tries to give the record's descriptor to the connection. `is_wanted` says that a voice waits for it. On

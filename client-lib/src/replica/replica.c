@@ -11,6 +11,12 @@
 /* A load that found no free descriptor is tried again after this time. */
 #define LOAD_AGAIN_S 0.05
 
+/* A batch carries only a few loads, and sending one costs a few system calls. So a turn sends batches of
+ * loads for up to this share of the time since the last turn. Then loading goes at the same pace at any frame
+ * rate, and does not hold up a frame for long. */
+#define LOADING_SHARE 0.25
+#define LONGEST_LOADING_S 0.025
+
 enum { READS_AN_UPDATE = 16 };
 enum { REQUEST_HELLO = 1, REQUEST_PING, FIRST_ASKED_REQUEST };
 
@@ -22,6 +28,7 @@ struct replica {
     struct connection *connection;
     struct watchdog watchdog;
     struct loads *loads;
+    double turn_s, previous_turn_s; /* when this turn and the last one began, on CLOCK_MONOTONIC */
 
     /* What the daemon has said of itself. */
     int level;
@@ -172,6 +179,7 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
     replica->state = LINK_UP;
     replica->problem = (struct fault){0};
     replica->level = welcome.level;
+    loads_gain_daemon(replica->loads, welcome.loads);
     note_output(replica, &clock);
     bool was_in_outage = model->context.in_outage;
     struct daemon_traits traits = {
@@ -300,6 +308,8 @@ static void watch_for_hang(struct replica *replica, double now_s)
 
 void replica_receive(struct replica *replica, double now_s)
 {
+    replica->previous_turn_s = replica->turn_s;
+    replica->turn_s = now_s;
     loads_pass_time(replica->loads, now_s);
     if (list_is_empty(&replica->backlog.clips) && list_is_empty(&replica->backlog.voices))
         loads_clear_problem(replica->loads);
@@ -311,6 +321,23 @@ void replica_receive(struct replica *replica, double now_s)
         say_hello(replica, now_s);
 }
 
+static bool has_time_for_loads(const struct replica *replica)
+{
+    double share_s = LOADING_SHARE * (replica->turn_s - replica->previous_turn_s);
+    return monotonic_s() < replica->turn_s + MIN(share_s, LONGEST_LOADING_S);
+}
+
+/* Returns whether to send another at once. */
+static bool send_batch(struct replica *replica)
+{
+    loads_begin_batch(replica->loads);
+    bool is_full = flush(&replica->backlog, connection_outbox(replica->connection), replica->level,
+                         replica->clock_shift_s);
+    bool is_full_of_loads = connection_fd_count(replica->connection) == CONNECTION_MAX_FDS;
+    write_outbox(replica);
+    return is_full || (is_full_of_loads && has_time_for_loads(replica));
+}
+
 bool replica_send(struct replica *replica, bool frame_is_over)
 {
     struct buffer *outbox = connection_outbox(replica->connection);
@@ -320,8 +347,7 @@ bool replica_send(struct replica *replica, bool frame_is_over)
     bool has_sent_changes = false, has_more = true;
     while (has_more && replica_is_up(replica) && !buffer_size(outbox)) {
         has_sent_changes |= replica->backlog.is_due;
-        has_more = flush(&replica->backlog, outbox, replica->level, replica->clock_shift_s);
-        write_outbox(replica);
+        has_more = send_batch(replica);
     }
     return has_sent_changes;
 }
