@@ -47,9 +47,9 @@ static void add_chunk(struct direct_sum *direct_sum, const float *samples, int c
         add_scaled(direct_sum->sum, samples, frames * channels, to);
         return;
     }
-    for (int frame = 0; frame < frames; frame++)
-        add_scaled(direct_sum->sum + frame * direct_sum->channels, samples + frame * channels, channels,
-                   from + (to - from) * (float)(frame + 1) / (float)frames);
+    float *sum = direct_sum->sum;
+    for (int frame = 1; frame <= frames; frame++, sum += direct_sum->channels, samples += channels)
+        add_scaled(sum, samples, channels, from + (to - from) * (float)frame / (float)frames);
 }
 
 void direct_sum_add(struct direct_sum *direct_sum, struct sample_reader *reader, struct source *source,
