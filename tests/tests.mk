@@ -14,7 +14,7 @@
 #
 # Each NAME_test.c under tests/ is one program. The folders mirror the source: daemon/scene/ranking.c is tested by
 # tests/daemon/scene/ranking_test.c, and client-lib/src/api/play.c by tests/client-lib/api/play_test.c. Tests of the whole
-# system have folders of their own, such as sound_servers, install and release. tests/support is what they all share.
+# system have folders of their own, such as restart, sound_servers and release. tests/support is what they all share.
 #
 # LINK_NAME_test holds more flags for the linker, for example to wrap functions. It applies to each program of that
 # name, whatever its folder.

@@ -1,4 +1,5 @@
-/* The daemon dies, hangs or is not there, and the game has no code for it. */
+/* The daemon dies, hangs or has not started. The library must restore the sound with no help from the game.
+ */
 #include "tests/support/library_view.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
@@ -325,7 +326,8 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
         rig_kill(SIGTERM);
     }
     for (int side = LEFT; side <= RIGHT; side++) {
-        /* The rulers give the level at 0 Hz, in which 10 ms would show as 0.0004. */
+        /* The level at 0 Hz is the sum of the rulers. A ruler that was 10 ms off would change it by 0.0004.
+         */
         assert_near(samples_level(outputs[1], side, 0), samples_level(outputs[0], side, 0), 0.0004);
         for (int i = 0; i < 3; i++) {
             assert_near(decibels(samples_level(outputs[1], side, 500 * (i + 1)) /
