@@ -61,6 +61,9 @@ struct world {
     struct columns columns;
     int real_count, audible_count;
     int quota; /* This is the world's share of the sources. */
+    /* The mixer sets this after each block, to the seconds of processor time that it spent on this world.
+     * Load shedding compares the worlds by it. */
+    float render_cost_s;
 
     /* A voice's `work_link` is in at most one of these four lists. */
     struct list to_update; /* These are updated before the next ranking. */
