@@ -53,7 +53,7 @@ LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=re
 LINK_allocation_test += -Wl,--wrap=socket_send
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
-FUZZERS := daemon library $(DECODE_FUZZERS)
+FUZZERS := daemon library config state $(DECODE_FUZZERS)
 $(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
 LINK_library_fuzz += -Wl,--wrap=socket_connect_any
 LINK_daemon_fuzz += -Wl,--wrap=engine_submit
@@ -119,6 +119,10 @@ fuzz-run: $(FUZZERS:%=fuzz-run-%)
 fuzz-seeds-daemon fuzz-seeds-library: fuzz-seeds-%: $(B)/tests/fuzz/seeds
 	@mkdir -p $(B)/corpus/$*
 	@$< $(B)/corpus/$* <tests/fuzz/$*.seeds
+
+fuzz-seeds-config fuzz-seeds-state: fuzz-seeds-%:
+	@install -D -m 644 tests/fuzz/$*.seeds $(B)/corpus/$*/seed
+	@grep -oE '[a-z]+' tests/fuzz/$*.seeds | sort -u | sed 's/.*/"&"/' >$(B)/corpus/$*.dict
 
 $(DECODE_FUZZERS:%=fuzz-seeds-%): fuzz-seeds-%: | $(AFTER_SETUP)
 	@tests/fuzz/decode_seeds.sh $* $(B)/corpus/$*

@@ -4,85 +4,55 @@
 #include <errno.h>
 #include <ini.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Reading stops at a line of this length. Only something like /dev/zero has one, and it would never end. */
-enum { ENDLESS_LINE_BYTES = 1 << 20 };
+/* A line has room for a path and a comment. The file has room for the largest state that can be saved. */
+enum { MAX_LINE_BYTES = 2 * PATH_MAX + 3, MAX_FILE_BYTES = 1 << 20 };
 
 struct reading {
-    FILE *file;
-    const char *path;
+    const char *path, *next, *end;
     ini_file_handler *handler;
     void *user;
     struct config_errors *errors;
     int line_number, section_line;
-    bool expects_setting; /* inih has been given a line that should be a setting, and has not called back yet.
-                           */
-    bool given_up;
-    char line[2 * PATH_MAX];
 };
 
-static void add_line_error(struct reading *reading, const char *cause)
+static void add_error(struct reading *reading, const char *cause)
 {
     struct fault fault;
     fault_set(&fault, FAULT_INVALID, "%s:%d: %s", reading->path, reading->line_number, cause);
     config_errors_add(reading->errors, &fault);
 }
 
-/* Reads the next line, and returns false at the end. A line that is not text, or is too long, is reported as
- * an error and treated as empty. */
-static bool read_line(struct reading *reading)
-{
-    int c = reading->given_up ? EOF : getc(reading->file);
-    if (c == EOF)
-        return false;
-    reading->line_number++;
-    size_t length = 0;
-    bool is_text = true;
-    for (; c != EOF && c != '\n' && c != '\r' && length < ENDLESS_LINE_BYTES; c = getc(reading->file)) {
-        is_text &= c != '\0';
-        if (length++ < sizeof reading->line)
-            reading->line[length - 1] = (char)c;
-    }
-    if (c == '\r' && (c = getc(reading->file)) != '\n')
-        ungetc(c, reading->file);
-    /* Every line of a UTF-16 file would get the same error, so reading stops after the first. */
-    bool is_utf16 = !is_text && reading->line_number == 1 && (unsigned char)reading->line[0] >= 0xfe;
-    reading->given_up = is_utf16 || length == ENDLESS_LINE_BYTES;
-    if (!is_text || length >= sizeof reading->line) {
-        add_line_error(reading, is_text ? "the line is too long; shorten it"
-                                        : "this is not plain text; save it as UTF-8");
-        length = 0;
-    }
-    reading->line[length] = '\0';
-    return true;
-}
-
-/* inih reads its lines through this function, which works around three of its habits. It takes an indented
- * line to continue the value above, and it takes the rest of a line of over 200 bytes to be a new line. So it
- * is given only the unindented start of each line, and take_key reads the value from the whole line. It also
- * reports only the first line that it cannot parse, so such lines are noticed here. */
-static char *next_line_for_inih(char *to, int size, void *user)
+/* Gives inih its next line. inih does not tell its handler where a section starts, and after one bad section
+ * it reports no other bad line. So sections are noted here, and a bad one is mended. */
+static char *next_line(char *line, int size, void *user)
 {
     struct reading *reading = user;
-    if (reading->expects_setting)
-        add_line_error(reading, "this is not a setting; write \"key = value\", or start a comment with #");
-    reading->expects_setting = false;
-    if (!read_line(reading))
+    const char *start = reading->next, *end = start;
+    if (start >= reading->end)
         return NULL;
-    const char *start = reading->line;
-    if (strncmp(start, "\xef\xbb\xbf", 3) == 0)
-        start += 3;
-    while (isspace((unsigned char)*start))
-        start++;
-    reading->expects_setting = !strchr("[#;", *start);
-    if (*start == '[')
+    while (end < reading->end && *end != '\n' && *end != '\r')
+        end++;
+    reading->next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1);
+    reading->line_number++;
+    /* In files that have been joined, any line can start with a byte order mark. */
+    start += strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    int length = snprintf(line, (size_t)size, "%.*s", (int)(end - start), start);
+    if (length < end - start || length >= size - 3) {
+        add_error(reading, length < end - start ? "this is not plain text; save it as UTF-8"
+                                                : "the line is too long; shorten it");
+        *line = '\0';
+    }
+    if (line[strspn(line, " \t")] == '[') {
         reading->section_line = reading->line_number;
-    bool lacks_bracket = *start == '[' && !strchr(start, ']');
-    if (lacks_bracket)
-        add_line_error(reading, "the section's name starts with [; end it with ]");
-    snprintf(to, (size_t)size, "%.*s%s", size - 4, start, lacks_bracket ? "]" : "");
-    return to;
+        if (!strchr(line, ']')) {
+            add_error(reading, "the section's name starts with [; end it with ]");
+            stpcpy(line + length, "]");
+        }
+    }
+    return line;
 }
 
 /* OpenAL calls the second of two equal devices "Name #2", so a # starts a comment only if it stands between
@@ -93,9 +63,9 @@ static bool starts_comment(const char *at)
            (*at == ';' || (*at == '#' && (!at[1] || isblank((unsigned char)at[1]))));
 }
 
+/* inih knows nothing of quotes, and a quoted name may hold ; or #. So the comment is cut off here too. */
 static char *bare_value(char *value, struct fault *fault)
 {
-    value += strspn(value, " \t");
     if (*value == '"' || *value == '\'') {
         for (char *end = strchr(value + 1, *value); end; end = strchr(end + 1, *value)) {
             char next = end[1 + strspn(end + 1, " \t")];
@@ -116,24 +86,40 @@ static char *bare_value(char *value, struct fault *fault)
     return value;
 }
 
-static int take_key(void *user, const char *section, const char *key, const char *cut_value)
+static int take_setting(void *user, const char *section, const char *key, const char *value)
 {
-    (void)cut_value;
     struct reading *reading = user;
+    if (!value) {
+        add_error(reading, "this is not a setting; write \"key = value\", or start a comment with #");
+        return true;
+    }
+    /* The space in front lets a comment start at once, as in "device = ; none". */
+    char copy[MAX_LINE_BYTES];
+    snprintf(copy, sizeof copy, " %s", value);
     struct fault cause;
-    reading->expects_setting = false;
-    const char *value = bare_value(reading->line + strcspn(reading->line, "=:") + 1, &cause);
-    struct ini_setting setting = {section, key, value, reading->section_line};
-    if (!value || !reading->handler(reading->user, &setting, &cause))
-        add_line_error(reading, cause.message);
+    struct ini_setting setting = {section, key, bare_value(copy + 1, &cause), reading->section_line};
+    if (!setting.value || !reading->handler(reading->user, &setting, &cause))
+        add_error(reading, cause.message);
     return true;
 }
 
 bool ini_file_read(FILE *file, const char *path, ini_file_handler *handler, void *user,
                    struct config_errors *errors, struct fault *fault)
 {
-    struct reading reading = {.file = file, .path = path, .handler = handler, .user = user, .errors = errors};
-    if (ini_parse_stream(next_line_for_inih, &reading, take_key, &reading) < 0)
+    char *text = malloc(MAX_FILE_BYTES + 1);
+    if (!text)
         return fault_no_memory(fault);
-    return !ferror(file) || fault_set(fault, FAULT_SYSTEM, "%s: %s", path, strerror(errno));
+    size_t size = fread(text, 1, MAX_FILE_BYTES, file);
+    text[size] = '\0';
+    struct reading reading = {
+        .path = path, .next = text, .end = text + size, .handler = handler, .user = user, .errors = errors};
+    bool is_read = !ferror(file) || fault_set(fault, FAULT_SYSTEM, "%s: %s", path, strerror(errno));
+    ini_max_line = MAX_LINE_BYTES;
+    ini_allow_multiline = ini_allow_inline_comments = false;
+    ini_allow_no_value = true;
+    ini_parse_stream(next_line, &reading, take_setting, &reading);
+    if (size == MAX_FILE_BYTES)
+        add_error(&reading, "the file is too long to be settings; the rest is not read");
+    free(text);
+    return is_read;
 }

@@ -15,8 +15,11 @@ TEST(file_as_people_save_it_gives_the_same_as_a_clean_one)
 {
     const char *forms[] = {
         "voices = 7\nrate = 44100\nhrtf = on\nvolume = 50%\n",
-        "\xef\xbb\xbf# mine\r\n  Voices=7  \r\n\r\nRATE\t=\t44100\r\n  hrtf = ON\r\nvolume = 50 %"};
-    for (int i = 0; i < 2; i++) {
+        "\xef\xbb\xbf# mine\r\n  Voices=7  \r\n\r\nRATE\t=\t44100\r\n  hrtf = ON\r\nvolume = 50 %",
+        "[audio] ; mine\rvoices: 7 ; few\r\xef\xbb\xbfrate = '44100' # CD\rhrtf = \"on\"\rvolume = "
+        "50%\rdevice = ; none\r",
+        formatted("voices = 7 # %04000d\n\trate = 44100\n;%04000d\nhrtf = on\nvolume = 50%%\n", 0, 0)};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         write_text("foley/foley.conf", forms[i]);
         rig_start_daemon("");
         assert_int_equal(rig_status("voices.cap"), 7);
@@ -43,5 +46,18 @@ TEST(mistake_is_named_with_its_line)
     assert_contains(process_run(FOLEYD " --config %s", sandbox_path("none.conf")).text, "none.conf");
 }
 
-RUN_TESTS(RIGGED(file_as_people_save_it_gives_the_same_as_a_clean_one),
+TEST(line_that_is_no_text_or_too_long_hides_no_later_mistake)
+{
+    write_text("foley/foley.conf", "");
+    process_run("printf 'voices = 7\\0008\\n#%%09000d\\n[open\\nvoises = 8\\n' 0 >%s",
+                sandbox_path("foley/foley.conf"));
+    struct outcome outcome = process_run(FOLEYD " --check");
+    assert_contains(outcome.text, "foley.conf:1: this is not plain text");
+    assert_contains(outcome.text, "foley.conf:2: the line is too long");
+    assert_contains(outcome.text, "foley.conf:3: the section's name");
+    assert_contains(outcome.text, "foley.conf:4: there is no key");
+}
+
+RUN_TESTS(RIGGED(line_that_is_no_text_or_too_long_hides_no_later_mistake),
+          RIGGED(file_as_people_save_it_gives_the_same_as_a_clean_one),
           RIGGED(mistake_is_named_with_its_line))
