@@ -129,8 +129,8 @@ static void fail_with_errno(struct assets *assets, struct asset *asset, const ch
 
 static void note_size_and_time(struct asset *asset, const struct stat *file)
 {
-    bool differs =
-        file->st_size != asset->file_bytes || memcmp(&file->st_mtim, &asset->file_time, sizeof file->st_mtim);
+    bool differs = file->st_size != asset->file_bytes ||
+                   memcmp(&file->st_mtim, &asset->file_time, sizeof file->st_mtim) != 0;
     asset->has_changed |= differs && asset_is_settled(asset);
     asset->file_bytes = file->st_size;
     asset->file_time = file->st_mtim;
