@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { SMALL_STACK_BYTES = 256 * 1024 };
+
 static pthread_mutex_t callback_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool any_abandoned;
 
@@ -18,15 +20,33 @@ static struct timespec timespec_of(double time_s)
     return (struct timespec){(time_t)whole_s, (long)(fmin(time_s - whole_s, 0.999999999) * 1e9)};
 }
 
-int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, argument);
+    int error = pthread_create(thread, attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    int error = create(thread, NULL, run, argument);
     if (!error)
         pthread_setname_np(*thread, name);
+    return error;
+}
+
+int worker_start_detached(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, SMALL_STACK_BYTES);
+    int error = create(&thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
     return error;
 }
 

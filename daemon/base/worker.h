@@ -13,6 +13,8 @@
  * that a library starts from it. So a broken pipe or a file size limit becomes an error to report, and does
  * not end the process. */
 int worker_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+/* Does the same for a short-lived thread that nobody joins, and gives it a small stack. */
+int worker_start_detached(void *(*run)(void *), void *argument);
 
 /* Joins a thread that may be stuck waiting for a sound server when the daemon ends. If the thread has not
  * ended by `deadline_s` on CLOCK_MONOTONIC, it is abandoned: this returns false, and the caller must not free

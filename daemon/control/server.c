@@ -29,6 +29,7 @@ struct server {
     struct list clients;
     int unfreed_clients; /* This includes those whose connection has closed. */
     uint64_t last_client_id, refused_messages;
+    struct accounts accounts;
     struct client_host client_host;
     struct session_services services;
     struct log_limit client_log, file_log;
@@ -168,8 +169,12 @@ static bool open_audio(struct server *server, struct fault *fault)
 static bool open_client_services(struct server *server)
 {
     const struct options *options = server->options;
+    server->accounts = (struct accounts){.descriptors = descriptor_quota_open(NULL),
+                                         .memory = memory_quota_open(NULL, options->total_memory_bytes),
+                                         .memory_limit_bytes = options->client_memory_bytes};
+    list_init(&server->accounts.all);
     server->client_host = (struct client_host){.clients = &server->clients,
-                                               .descriptors = descriptor_quota_open(NULL),
+                                               .accounts = &server->accounts,
                                                .zone = msgpack_zone_new(ZONE_BYTES),
                                                .log = &server->client_log,
                                                .refused_messages = &server->refused_messages,
@@ -180,14 +185,13 @@ static bool open_client_services(struct server *server)
                                                .read_clock = read_clock,
                                                .closed = client_closed,
                                                .freed = client_freed};
-    server->services =
-        (struct session_services){.options = options,
-                                  .engine = server->engine,
-                                  .refiller = server->refiller,
-                                  .tasks = &server->host.tasks,
-                                  .total_memory = memory_quota_open(NULL, options->total_memory_bytes),
-                                  .file_log = &server->file_log};
-    return server->client_host.descriptors && server->client_host.zone && server->services.total_memory;
+    server->services = (struct session_services){.options = options,
+                                                 .engine = server->engine,
+                                                 .refiller = server->refiller,
+                                                 .tasks = &server->host.tasks,
+
+                                                 .file_log = &server->file_log};
+    return server->accounts.descriptors && server->client_host.zone && server->accounts.memory;
 }
 
 static bool open_handlers(struct server *server)
@@ -212,7 +216,7 @@ static bool open_handlers(struct server *server)
                                      .hrtf = server->hrtf,
                                      .clock = server->clock,
                                      .clients = clients,
-                                     .memory = server->services.total_memory,
+                                     .memory = server->accounts.memory,
                                      .refused_messages = &server->refused_messages};
     if (!(server->status = status_open(&sources)))
         return false;
@@ -270,8 +274,8 @@ void server_close(struct server *server)
     mix_clock_free(server->clock);
     state_writer_free(server->state_writer);
     settings_close(server->settings);
-    memory_quota_free(server->services.total_memory);
-    descriptor_quota_free(server->client_host.descriptors);
+    memory_quota_free(server->accounts.memory);
+    descriptor_quota_free(server->accounts.descriptors);
     if (server->client_host.zone)
         msgpack_zone_free(server->client_host.zone);
     free(server);
@@ -290,7 +294,7 @@ struct client *server_admit(struct server *server, const struct client_peer *pee
 bool server_is_full(const struct server *server, struct fault *fault)
 {
     enum descriptor_use unused;
-    return !descriptor_quota_admit(server->client_host.descriptors, true, &unused, fault);
+    return !descriptor_quota_admit(server->accounts.descriptors, true, &unused, fault);
 }
 
 void server_log_refusal(struct server *server, const struct fault *fault)
@@ -349,7 +353,7 @@ struct client *server_find_client(const struct server *server, const char *name)
 
 int64_t server_memory_bytes(const struct server *server)
 {
-    return memory_quota_used(server->services.total_memory);
+    return memory_quota_used(server->accounts.memory);
 }
 
 void server_announce_closing(struct server *server, bool restart)

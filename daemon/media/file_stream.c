@@ -1,10 +1,11 @@
 #include "daemon/media/file_stream.h"
 
+#include "daemon/base/closer.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* The most frames that one call of file_stream_refill decodes. */
 enum { RUN_FRAMES = 4096 };
@@ -77,7 +78,7 @@ void file_stream_close(struct file_stream *file_stream)
     decoder_close(file_stream->decoder);
     ring_finish(&file_stream->ring);
     if (file_stream->fd >= 0)
-        close(file_stream->fd);
+        closer_close(file_stream->fd);
     free(file_stream->data);
     free(file_stream);
 }

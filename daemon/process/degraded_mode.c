@@ -29,10 +29,9 @@ static void refuse_client(int listener, gid_t group, const struct fault *refusal
     int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0)
         return;
-    pid_t pid;
-    bool is_operator;
+    struct credentials peer;
     struct fault denial;
-    connection_refuse(fd, endpoint_admit(fd, group, &pid, &is_operator, &denial) ? refusal : &denial);
+    connection_refuse(fd, endpoint_admit(fd, group, &peer, &denial) ? refusal : &denial);
 }
 
 bool degraded_mode_run(struct options *options, int argc, char **argv)

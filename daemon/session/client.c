@@ -19,7 +19,8 @@ struct client {
     struct identity identity;
     struct client_hooks hooks;
 
-    struct descriptor_quota *quota;
+    struct account *account;
+    struct descriptor_quota *quota; /* This is the account's. */
     enum descriptor_use connection_kind;
     struct descriptor_inbox *descriptors;
     struct reader reader;
@@ -44,7 +45,7 @@ static void destroy(struct client *client)
     session_free(client->session);
     outbox_free(client->outbox);
     descriptor_inbox_free(client->descriptors);
-    descriptor_quota_free(client->quota);
+    account_release(client->account);
     free(client);
 }
 
@@ -77,24 +78,31 @@ struct client *client_open(const struct client_host *host, uint64_t id, const st
                            struct fault *fault)
 {
     enum descriptor_use connection_kind;
-    if (!descriptor_quota_admit(host->descriptors, peer->is_operator, &connection_kind, fault))
+    const struct credentials *who = &peer->credentials;
+    struct account *account = account_acquire(host->accounts, who);
+    bool may_use_reserve = who->is_operator || (account && account_to_displace(host->accounts, account));
+    if (!descriptor_quota_admit(host->accounts->descriptors, may_use_reserve, &connection_kind, fault)) {
+        account_release(account);
         return NULL;
-    struct client *client = malloc(sizeof *client);
+    }
+    struct client *client = account ? malloc(sizeof *client) : NULL;
     if (!client) {
+        account_release(account);
         fault_no_memory(fault);
         return NULL;
     }
     *client = (struct client){.host = host,
                               .peer = *peer,
-                              .identity = {.id = id, .pid = peer->pid, .is_operator = peer->is_operator},
+                              .identity = {.id = id, .pid = who->pid, .is_operator = who->is_operator},
                               .hooks = {.client = client,
                                         .request_service = request_service,
                                         .expel = expel,
                                         .work_returned = free_if_finished},
+                              .account = account,
+                              .quota = account_descriptors(account),
                               .connection_kind = connection_kind,
                               .suspended.client = client};
-    if (!(client->quota = descriptor_quota_open(host->descriptors)) ||
-        !(client->descriptors = descriptor_inbox_open(client->quota)) ||
+    if (!(client->descriptors = descriptor_inbox_open(client->quota)) ||
         !(client->outbox = outbox_open(&client->identity, &client->hooks, host->tracing))) {
         destroy(client);
         fault_no_memory(fault);
@@ -272,15 +280,41 @@ bool client_is_on_reserve(const struct client *client)
     return client->connection_kind == DESCRIPTOR_RESERVED_CONNECTION;
 }
 
-/* Moves the client to an ordinary connection, if one has become free. */
-static bool leave_reserve(struct client *client, struct fault *fault)
+static void change_connection_kind(struct client *client, enum descriptor_use kind)
 {
-    enum descriptor_use kind;
-    if (!descriptor_quota_admit(client->host->descriptors, false, &kind, fault))
-        return false;
     descriptor_quota_count(client->quota, client->connection_kind, -1);
     descriptor_quota_count(client->quota, kind, 1);
     client->connection_kind = kind;
+}
+
+/* Expels the newest client of an account that has more than its share of the connections, if there is such an
+ * account. That client holds a reserved connection until it has gone. */
+static bool displace_another(const struct client *client)
+{
+    const struct account *account = account_to_displace(client->host->accounts, client->account);
+    if (!account)
+        return false;
+    struct client *other = client_of_link(client->host->clients->previous);
+    while (other->account != account || client_is_on_reserve(other))
+        other = client_of_link(other->link.previous);
+    struct fault fault;
+    fault_set(
+        &fault, FAULT_QUOTA,
+        "clients: the daemon is full, this program has the most connections, and another program needs one");
+    change_connection_kind(other, DESCRIPTOR_RESERVED_CONNECTION);
+    client_expel(other, &fault);
+    request_service(other);
+    return true;
+}
+
+/* Moves the client to an ordinary connection, if one has become free or can be freed. */
+static bool leave_reserve(struct client *client, struct fault *fault)
+{
+    enum descriptor_use unused;
+    if (!descriptor_quota_admit(client->host->accounts->descriptors, false, &unused, fault) &&
+        !displace_another(client))
+        return false;
+    change_connection_kind(client, DESCRIPTOR_CONNECTION);
     return true;
 }
 
@@ -288,8 +322,8 @@ bool client_start_session(struct client *client, const struct hello_args *hello,
                           const struct session_services *services, float volume, struct fault *fault)
 {
     /* Games run as the operator too, so only the name tells foleyctl from them. */
-    if (client_is_on_reserve(client) && strcmp(hello->name, "foleyctl") != 0 &&
-        !leave_reserve(client, fault)) {
+    bool is_foleyctl = client->identity.is_operator && strcmp(hello->name, "foleyctl") == 0;
+    if (client_is_on_reserve(client) && !is_foleyctl && !leave_reserve(client, fault)) {
         client_expel(client, fault);
         return false;
     }
@@ -298,10 +332,8 @@ bool client_start_session(struct client *client, const struct hello_args *hello,
     identity->level = MIN(hello->level, PROTOCOL_LEVEL);
     identity->wants_events = hello->events;
     identity->wants_anchors = hello->anchors;
-    struct session_client parts = {.identity = identity,
-                                   .hooks = &client->hooks,
-                                   .outbox = client->outbox,
-                                   .descriptors = client->quota};
+    struct session_client parts = {
+        .identity = identity, .hooks = &client->hooks, .outbox = client->outbox, .account = client->account};
     if (!(client->session = session_create(services, &parts, volume))) {
         *identity = before;
         return fault_no_memory(fault);

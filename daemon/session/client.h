@@ -20,7 +20,7 @@ enum client_state {
 /* What a client needs of the server. All clients share one of these. */
 struct client_host {
     struct list *clients; /* A client is in this list, oldest first, until its connection closes. */
-    struct descriptor_quota *descriptors;
+    struct accounts *accounts;
     msgpack_zone *zone;
     struct log_limit *log;
     uint64_t *refused_messages;
@@ -36,8 +36,7 @@ struct client_host {
 
 /* What a client needs of its transport. */
 struct client_peer {
-    pid_t pid;
-    bool is_operator;
+    struct credentials credentials;
     /* Asks for a call of client_work soon, and for the outbox to be written. */
     void (*request_service)(void *connection);
     void *connection;
@@ -78,7 +77,7 @@ int client_loads_at_once(const struct client *client);
 bool client_is_loading(const struct client *client);
 /* Whether the client sent descriptors over a second ago, and is free to send their messages but has not. */
 bool client_has_stale_descriptors(const struct client *client);
-/* Whether the daemon was full when the client came, so that it got a connection reserved for foleyctl. */
+/* Whether the daemon was full when the client came, so that it got one of the reserved connections. */
 bool client_is_on_reserve(const struct client *client);
 
 /* For the server's handlers. */

@@ -1,11 +1,11 @@
 #include "daemon/session/descriptor_inbox.h"
 
+#include "daemon/base/closer.h"
 #include "protocol/base/buffer.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/limits.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct entry {
     uint64_t from, until;
@@ -40,7 +40,7 @@ bool descriptor_inbox_add(struct descriptor_inbox *inbox, int fd, uint64_t from,
     struct entry entry = {.from = from, .until = until, .fd = fd, .arrived_s = monotonic_s()};
     if (buffer_size(&inbox->entries) / sizeof entry >= LIMIT_DESCRIPTORS ||
         !buffer_reserve(&inbox->entries, sizeof entry)) {
-        close(fd);
+        closer_close(fd);
         return false;
     }
     buffer_append(&inbox->entries, &entry, sizeof entry);
@@ -78,5 +78,5 @@ int descriptor_inbox_claim(struct descriptor_inbox *inbox, uint64_t end)
 void descriptor_inbox_drop_until(struct descriptor_inbox *inbox, uint64_t end)
 {
     for (struct entry oldest; peek(inbox, &oldest) && oldest.until <= end;)
-        close(descriptor_inbox_claim(inbox, UINT64_MAX));
+        closer_close(descriptor_inbox_claim(inbox, UINT64_MAX));
 }

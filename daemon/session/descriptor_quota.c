@@ -1,5 +1,6 @@
 #include "daemon/session/descriptor_quota.h"
 
+#include "daemon/base/closer.h"
 #include "protocol/base/limits.h"
 
 #include <limits.h>
@@ -48,8 +49,13 @@ static struct free_descriptors count_free(const struct descriptor_quota *daemon)
     getrlimit(RLIMIT_NOFILE, &limit);
     int all = (int)MIN(limit.rlim_cur, INT_MAX), for_clients = all - MIN(KEPT_FOR_DAEMON, all / 2);
     int unkept = for_clients - daemon->counts[DESCRIPTOR_CONNECTION] - daemon->counts[DESCRIPTOR_STREAM];
-    return (struct free_descriptors){.for_loads = unkept - daemon->counts[DESCRIPTOR_LOAD],
+    return (struct free_descriptors){.for_loads = unkept - daemon->counts[DESCRIPTOR_LOAD] - closer_backlog(),
                                      .for_keeping = unkept - MIN(KEPT_FOR_LOADS, for_clients / 2)};
+}
+
+int descriptor_quota_connections(const struct descriptor_quota *quota)
+{
+    return quota->counts[DESCRIPTOR_CONNECTION];
 }
 
 static bool check_ordinary_connection(const struct descriptor_quota *daemon, struct fault *fault)

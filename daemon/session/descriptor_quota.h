@@ -1,6 +1,6 @@
 /* Shares out the process's file descriptors, so that no client can take them all from the others. There is
- * one quota for the daemon, and one for each client, which also counts towards the daemon's. Loop thread
- * only.
+ * one quota for the daemon, and one for each account (account.h), which also counts towards the daemon's.
+ * Loop thread only.
  *
  * Some descriptors are kept for the daemon itself and for foleyctl. Of the rest, connections and file streams
  * may not take the last few, because they can keep theirs for as long as they like. Those few are left for
@@ -11,7 +11,7 @@
 
 enum descriptor_use {
     DESCRIPTOR_CONNECTION,
-    DESCRIPTOR_RESERVED_CONNECTION, /* One of the few that only foleyctl may keep when the daemon is full. */
+    DESCRIPTOR_RESERVED_CONNECTION, /* One of a few more for a full daemon. Only foleyctl may keep it. */
     DESCRIPTOR_STREAM,
     DESCRIPTOR_LOAD, /* A load in progress, or a descriptor that waits for its message. */
     DESCRIPTOR_USES,
@@ -19,12 +19,15 @@ enum descriptor_use {
 
 struct descriptor_quota;
 
-/* Makes a client's quota, or the daemon's own if `daemon` is NULL. Returns NULL if memory has run out. */
+/* Makes an account's quota, or the daemon's own if `daemon` is NULL. Returns NULL if memory has run out. */
 struct descriptor_quota *descriptor_quota_open(struct descriptor_quota *daemon);
 void descriptor_quota_free(struct descriptor_quota *quota);
 
 /* Records that descriptors have been taken, or given back if `change` is negative. */
 void descriptor_quota_count(struct descriptor_quota *quota, enum descriptor_use use, int change);
+
+/* Returns the number of ordinary connections, which leaves out the reserved ones. */
+int descriptor_quota_connections(const struct descriptor_quota *quota);
 
 /* Decides whether the daemon can take one more connection, and as which of the two kinds. */
 bool descriptor_quota_admit(const struct descriptor_quota *daemon, bool may_use_reserve,

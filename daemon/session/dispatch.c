@@ -1,6 +1,6 @@
 #include "daemon/session/dispatch.h"
 
-#include <unistd.h>
+#include "daemon/base/closer.h"
 
 static bool check_allowed(const struct identity *identity, struct request *request, struct span name)
 {
@@ -40,7 +40,7 @@ static bool run(const struct dispatcher *dispatcher, struct request *request, st
                      (request->method == METHOD_batch ? run_batch(dispatcher, request)
                                                       : dispatcher->handle(dispatcher->owner, request));
     if (request->fd >= 0)
-        close(request->fd);
+        closer_close(request->fd);
     return succeeded;
 }
 

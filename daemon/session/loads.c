@@ -1,5 +1,6 @@
 #include "daemon/session/loads.h"
 
+#include "daemon/base/closer.h"
 #include "daemon/decode/loop.h"
 #include "protocol/base/text.h"
 
@@ -180,7 +181,7 @@ void load_discard(struct load *load)
 {
     struct load_result *result = &load->result;
     if (load->input.fd >= 0)
-        close(load->input.fd);
+        closer_close(load->input.fd);
     if (result->file_stream)
         file_stream_close(result->file_stream);
     memory_quota_give_back(load->loads->config.memory, load->data_bytes + result->memory_bytes);
@@ -253,7 +254,7 @@ static void run_task(struct task *task)
         fault_set(&result->fault, shortage.code, "%s: %s", load->name, shortage.message);
     }
     if (load->input.fd >= 0)
-        close(load->input.fd);
+        closer_close(load->input.fd);
     load->input.fd = -1;
 }
 

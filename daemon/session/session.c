@@ -49,7 +49,7 @@ static bool open_parts(struct session *session, const struct session_services *s
                        const struct session_client *client)
 {
     const struct options *options = services->options;
-    if (!(session->memory = memory_quota_open(services->total_memory, options->client_memory_bytes)) ||
+    if (!(session->memory = memory_quota_open(account_memory(client->account), INT64_MAX)) ||
         !(session->batches = command_batches_open(services->engine, session->world, client->hooks)) ||
         !(session->settings = world_settings_open(session->batches)) ||
         !(session->curves = curves_open(session->batches)) ||
@@ -59,7 +59,7 @@ static bool open_parts(struct session *session, const struct session_services *s
                                  .hooks = client->hooks,
                                  .outbox = client->outbox,
                                  .memory = session->memory,
-                                 .descriptors = client->descriptors,
+                                 .descriptors = account_descriptors(client->account),
                                  .tasks = services->tasks,
                                  .log = services->file_log};
     struct voices_config voices = {.identity = client->identity,
@@ -67,6 +67,7 @@ static bool open_parts(struct session *session, const struct session_services *s
                                    .outbox = client->outbox,
                                    .world = session->world,
                                    .batches = session->batches,
+                                   .memory = session->memory,
                                    .curves = session->curves,
                                    .limits = session->limits,
                                    .channels = &world_settings_summary(session->settings)->channels,
@@ -77,7 +78,7 @@ static bool open_parts(struct session *session, const struct session_services *s
                                      .voices = session->voices,
                                      .batches = session->batches,
                                      .memory = session->memory,
-                                     .descriptors = client->descriptors,
+                                     .descriptors = account_descriptors(client->account),
                                      .refiller = services->refiller,
                                      .block_s = (double)options->block_frames / options->rate};
     return (session->clips = clips_open(session->loads, session->voices, session->memory, services->tasks)) &&

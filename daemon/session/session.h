@@ -6,8 +6,7 @@
 #include "daemon/base/log.h"
 #include "daemon/base/task.h"
 #include "daemon/config/options.h"
-#include "daemon/session/descriptor_quota.h"
-#include "daemon/session/memory_quota.h"
+#include "daemon/session/account.h"
 #include "daemon/session/voices.h"
 #include "daemon/session/world_settings.h"
 
@@ -17,7 +16,6 @@ struct session_services {
     struct engine *engine;
     struct refiller *refiller;
     const struct task_runner *tasks;
-    struct memory_quota *total_memory;
     struct log_limit *file_log;
     struct voice_observer observer;
 };
@@ -27,7 +25,7 @@ struct session_client {
     const struct identity *identity;
     const struct client_hooks *hooks;
     struct outbox *outbox;
-    struct descriptor_quota *descriptors;
+    struct account *account;
 };
 
 struct session_summary {

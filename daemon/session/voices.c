@@ -7,6 +7,10 @@
 
 enum { FIRST_CAPACITY = 64, START_COST = 8, MAX_STOPPING_COST = 64 * COST_A_BLOCK };
 
+/* A connection may have this many voices even when a memory limit has been reached. Otherwise the clips of
+ * other clients could keep it from playing anything. */
+enum { ASSURED_VOICES = 256 };
+
 /* Only set_state changes a voice's state. */
 enum client_voice_state {
     CLIENT_VOICE_NEW,
@@ -41,6 +45,7 @@ struct voices {
      * the audio thread may not allocate. */
     void *columns;
     int column_capacity;
+    int64_t column_bytes; /* This much of the columns has been taken from the memory quota. */
 };
 
 static void set_state(struct client_voice *voice, enum client_voice_state state)
@@ -65,6 +70,7 @@ static void destroy(struct deferred_release *deferred)
     voice->summary.input->release(voice->summary.input);
     curves_release(config->curves, voice->curve);
     limits_release(config->limits, voice->limit);
+    memory_quota_give_back(config->memory, sizeof *voice);
     free(voice);
 }
 
@@ -99,6 +105,7 @@ void voices_free(struct voices *voices)
     while (voices->table)
         retire(voices->table, END_STOPPED, "its client has gone");
     command_batch_discard(voices->config.batches, voices->columns);
+    memory_quota_give_back(voices->config.memory, voices->column_bytes);
     free(voices);
 }
 
@@ -154,15 +161,20 @@ bool voices_check_new(struct voices *voices, struct request *request, struct voi
 }
 
 /* Makes sure that the scene's columns have a row for one more voice. */
-static bool grow_columns(struct voices *voices)
+static bool grow_columns(struct voices *voices, struct fault *fault)
 {
     if (voices->count < voices->column_capacity)
         return true;
     int capacity = voices->column_capacity ? 2 * voices->column_capacity : FIRST_CAPACITY;
+    int64_t more_bytes =
+        capacity > ASSURED_VOICES ? (int64_t)columns_bytes(capacity) - voices->column_bytes : 0;
+    if (!memory_quota_take_for_voice(voices->config.memory, more_bytes, fault))
+        return false;
+    voices->column_bytes += more_bytes;
     struct grow_command grow = {.memory = command_batch_allocate(columns_bytes(capacity)),
                                 .capacity = capacity};
     if (!grow.memory)
-        return false;
+        return fault_no_memory(fault);
     COMMAND_BATCH_ADD(voices->config.batches, grow, NULL, grow, capacity / 16);
     command_batch_discard(voices->config.batches, voices->columns);
     voices->columns = grow.memory;
@@ -173,7 +185,14 @@ static bool grow_columns(struct voices *voices)
 struct client_voice *voices_add(struct voices *voices, struct request *request, enum voice_kind kind,
                                 const struct voice_args *args, struct voice_input *input)
 {
-    struct client_voice *voice = grow_columns(voices) ? malloc(sizeof *voice) : NULL;
+    struct memory_quota *memory = voices->config.memory;
+    if (!grow_columns(voices, &request->fault))
+        return NULL;
+    if (voices->count < ASSURED_VOICES)
+        memory_quota_force(memory, sizeof(struct client_voice));
+    else if (!memory_quota_take_for_voice(memory, sizeof(struct client_voice), &request->fault))
+        return NULL;
+    struct client_voice *voice = malloc(sizeof *voice);
     if (voice) {
         memset(voice, 0, offsetof(struct client_voice, in_scene));
         voice->summary =
@@ -182,6 +201,7 @@ struct client_voice *voices_add(struct voices *voices, struct request *request, 
     }
     if (!voice || !voice->hh.tbl) {
         free(voice);
+        memory_quota_give_back(memory, sizeof *voice);
         fault_no_memory(&request->fault);
         return NULL;
     }

@@ -9,6 +9,7 @@
 
 #include "daemon/session/curves.h"
 #include "daemon/session/limits.h"
+#include "daemon/session/memory_quota.h"
 
 /* What a voice plays. Each clip and each stream embeds one of these. */
 struct voice_input {
@@ -46,6 +47,7 @@ struct voices_config {
     struct outbox *outbox;
     struct world *world;
     struct command_batches *batches;
+    struct memory_quota *memory;
     struct curves *curves;
     struct limits *limits;
     const struct channel_tree *channels;

@@ -1,5 +1,6 @@
 #include "daemon/transport/connection.h"
 
+#include "daemon/base/closer.h"
 #include "daemon/transport/endpoint.h"
 #include "daemon/transport/receive.h"
 #include "protocol/base/clock.h"
@@ -7,7 +8,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/socket.h>
 
 /* The most that is read from one client before the others have had their turn. */
 enum { READ_BYTES = 32 * 1024 };
@@ -44,6 +45,13 @@ static void on_handle_closed(uv_handle_t *handle)
         free(connection);
 }
 
+/* The shutdown tells the peer at once, however long the close has to wait. */
+static void close_socket(int fd)
+{
+    shutdown(fd, SHUT_RDWR);
+    closer_close(fd);
+}
+
 static void close_connection(struct connection *connection)
 {
     list_remove(&connection->link);
@@ -51,7 +59,7 @@ static void close_connection(struct connection *connection)
     uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
     uv_close((uv_handle_t *)&connection->hello_timer, on_handle_closed);
     uv_close((uv_handle_t *)&connection->retry_timer, on_handle_closed);
-    close(connection->fd);
+    close_socket(connection->fd);
     client_close(connection->client);
 }
 
@@ -215,7 +223,7 @@ static void on_hello_timer(uv_timer_t *timer)
     connections_serve(connection->connections);
 }
 
-/* Connections that send nothing must not keep foleyctl out. So if the reserved connections are all taken, the
+/* Connections that send nothing must not keep others out. So if the reserved connections are all taken, the
  * oldest of them that has not sent `hello` is closed. */
 static void free_reserved_connection(struct connections *connections)
 {
@@ -239,17 +247,16 @@ void connection_refuse(int fd, const struct fault *fault)
     if (!out.failed)
         socket_send(fd, out.data, out.end, NULL, 0);
     buffer_finish(&out);
-    close(fd);
+    close_socket(fd);
 }
 
 static bool admit(struct connection *connection, struct fault *fault)
 {
     struct connections *connections = connection->connections;
     struct client_peer peer = {.request_service = request_service, .connection = connection};
-    if (!endpoint_admit(connection->fd, connections->group, &peer.pid, &peer.is_operator, fault))
+    if (!endpoint_admit(connection->fd, connections->group, &peer.credentials, fault))
         return false;
-    if (peer.is_operator)
-        free_reserved_connection(connections);
+    free_reserved_connection(connections);
     if (!(connection->client = server_admit(connections->server, &peer, fault)))
         return false;
     if (uv_poll_init(connections->loop, &connection->poll, connection->fd) == 0)

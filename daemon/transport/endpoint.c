@@ -115,14 +115,13 @@ static bool is_member(int fd, gid_t primary, gid_t group)
     return member;
 }
 
-bool endpoint_admit(int fd, gid_t group, pid_t *pid, bool *is_operator, struct fault *fault)
+bool endpoint_admit(int fd, gid_t group, struct credentials *credentials, struct fault *fault)
 {
     struct ucred peer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0)
         return fault_set(fault, FAULT_SYSTEM, "cannot tell who is connecting: %s", strerror(errno));
-    *pid = peer.pid;
-    *is_operator = peer.uid == 0 || peer.uid == geteuid();
-    return *is_operator || (group != (gid_t)-1 && is_member(fd, peer.gid, group)) ||
+    *credentials = (struct credentials){peer.pid, peer.uid, peer.uid == 0 || peer.uid == geteuid()};
+    return credentials->is_operator || (group != (gid_t)-1 && is_member(fd, peer.gid, group)) ||
            fault_set(fault, FAULT_DENIED,
                      "user %u may not use this daemon; its operator can name a group with --group",
                      (unsigned)peer.uid);

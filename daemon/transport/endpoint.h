@@ -4,6 +4,7 @@
 #pragma once
 
 #include "daemon/config/options.h"
+#include "daemon/session/account.h"
 #include "protocol/wire/socket.h"
 
 struct endpoint {
@@ -20,4 +21,4 @@ void endpoint_close(struct endpoint *endpoint);
 
 /* Checks that the peer of an accepted socket may use the daemon, and finds out who it is. The daemon's own
  * user and root are operators. Members of `group` are ordinary clients. */
-bool endpoint_admit(int fd, gid_t group, pid_t *pid, bool *is_operator, struct fault *fault);
+bool endpoint_admit(int fd, gid_t group, struct credentials *credentials, struct fault *fault);

@@ -1,8 +1,9 @@
 #include "daemon/transport/receive.h"
 
+#include "daemon/base/closer.h"
+
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 static void call_recvmsg(int socket, struct iovec part, int most_fds, int flags, struct received *received)
 {
@@ -24,17 +25,21 @@ static void call_recvmsg(int socket, struct iovec part, int most_fds, int flags,
 }
 
 /* A real read would drop the descriptors that do not fit. A peek gives copies of them and leaves the
- * originals in the socket, so a peek comes first whenever they might not fit. */
+ * originals in the socket, so a peek comes first whenever they might not fit. If they do fit, the copies are
+ * kept, and the real read has the kernel drop the originals. */
 bool receive(int socket, void *bytes, size_t size, int most_fds, struct received *received)
 {
-    if (most_fds < MAX_FDS_A_MESSAGE) {
-        call_recvmsg(socket, (struct iovec){bytes, size}, most_fds, MSG_PEEK, received);
-        while (received->fd_count)
-            close(received->fds[--received->fd_count]);
-        if (received->size <= 0 || received->lost_fds)
-            return !received->lost_fds;
-        size = (size_t)received->size;
+    if (most_fds >= MAX_FDS_A_MESSAGE) {
+        call_recvmsg(socket, (struct iovec){bytes, size}, MAX_FDS_A_MESSAGE, 0, received);
+        return true;
     }
-    call_recvmsg(socket, (struct iovec){bytes, size}, MAX_FDS_A_MESSAGE, 0, received);
+    call_recvmsg(socket, (struct iovec){bytes, size}, most_fds, MSG_PEEK, received);
+    if (received->lost_fds) {
+        while (received->fd_count)
+            closer_close(received->fds[--received->fd_count]);
+        return false;
+    }
+    if (received->size > 0)
+        received->size = recv(socket, bytes, (size_t)received->size, 0);
     return true;
 }

@@ -73,7 +73,8 @@ overrides both.
 	The file in which the daemon saves the settings that are changed with *foleyctl*(1).
 
 *--client-memory* _size_
-	The most memory that one client's sounds may take. The default is 1GiB.
+	The most memory that one client's sounds and voices may take. All the connections of a process share this limit, and
+	so do all the processes of a user other than the daemon's own or root. The default is 1GiB.
 
 *--total-memory* _size_
 	The most memory that all clients' sounds may take together. The default is 2GiB.

@@ -53,7 +53,7 @@ void embedded_open_server(int voices)
 struct client *embedded_open_client(void)
 {
     struct fault fault;
-    struct client_peer peer = {.pid = 1, .is_operator = true, .request_service = ignore};
+    struct client_peer peer = {.credentials = {.pid = 1, .is_operator = true}, .request_service = ignore};
     struct client *client = server_admit(embedded.server, &peer, &fault);
     if (!client)
         abort();

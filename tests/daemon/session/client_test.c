@@ -1,7 +1,9 @@
 /* What one client may cost the daemon, what it leaves behind, and how its name is shown. */
 #include "tests/support/bystander.h"
+#include "tests/support/other_process.h"
 #include "tests/support/soundfile.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -19,7 +21,7 @@ TEST(client_that_goes_falls_silent_with_its_reverb_and_leaks_nothing)
     AWAIT(json_array_size(json_at(rig_call("status", "{}"), "clients")) == 1);
     assert_near(samples_peak(samples_part(rig_render(0.2), 0.05, 0.2)), 0, 0);
     assert_int_equal(rig_status("pool.in_use") + rig_status("mixer.reverbs") + rig_status("memory_bytes"), 0);
-    AWAIT(process_descriptors(rig.pid) == descriptors);
+    AWAIT(process_descriptors(rig.pid) <= descriptors);
 }
 
 static json_t *offender_call(const char *method, const char *args)
@@ -58,7 +60,7 @@ TEST(memory_limits_refuse_clearly_under_a_memory_cap)
 #if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
     rig.prefix = "ulimit -d 300000;";
 #endif
-    foley *game = start_bystander("--client-memory 32MiB --total-memory 48MiB"), *second = rig_game("second");
+    foley *game = start_bystander("--client-memory 32MiB --total-memory 48MiB");
     foley_data data = FOLEY_DATA_INIT;
     data.path = sandbox_path("huge.raw");
     data.format = FOLEY_S16;
@@ -72,9 +74,18 @@ TEST(memory_limits_refuse_clearly_under_a_memory_cap)
     data.length = 30 << 20;
     foley_clip first = foley_load(game, &data);
     check_bystander();
-    foley_load(second, &data);
-    check_bystander();
-    assert_contains(next_event(second, FOLEY_EVENT_ERROR).message, "limit of 48 MiB for all clients");
+    struct session second;
+    assert_true(session_open_from_another_process(&second, "second"));
+    int fd = open(data.path, O_RDONLY | O_CLOEXEC);
+    session_send(
+        &second, true, "clip",
+        rig_args(
+            "{'clip': 1, 'fd': true, 'format': 's16', 'rate': 48000, 'channels': 2, 'length': 31457280}"),
+        fd);
+    assert_null(session_result(&second));
+    assert_contains(second.fault.message, "limit of 48 MiB for all clients");
+    session_close(&second);
+    close(fd);
     long held_kib = process_figure(rig.pid, "VmRSS");
     foley_unload(game, first);
     check_bystander();

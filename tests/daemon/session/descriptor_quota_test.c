@@ -1,6 +1,7 @@
 /* The daemon when connections or descriptors run short. Games must play on, and the operator must get in. */
 #include "protocol/wire/socket.h"
 #include "tests/support/bystander.h"
+#include "tests/support/other_process.h"
 #include "tests/support/tone_file.h"
 
 #include <fcntl.h>
@@ -12,8 +13,7 @@ static int other_count;
 static struct session *connect_another(void)
 {
     struct session *session = &others[other_count++];
-    assert_true(session_open(session, NULL, "other"));
-    session->timeout_s = TIMEOUT_S;
+    assert_true(session_open_from_another_process(session, "other"));
     return session;
 }
 

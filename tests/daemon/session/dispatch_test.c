@@ -40,7 +40,7 @@ TEST(descriptor_is_consumed_even_when_its_message_fails)
     session_send(&rig.wire, false, "clip", rig_args("{'clip': 1, 'fd': true}"), right);
     session_send(&rig.wire, false, "play", rig_args("{'voice': 1, 'clip': 1}"), -1);
     assert_near(samples_pitch(rig_render(0.5), LEFT), 900, 0.1);
-    assert_int_equal(process_descriptors(rig.pid), descriptors);
+    AWAIT(process_descriptors(rig.pid) <= descriptors);
     close(wrong);
     close(right);
 }

@@ -36,7 +36,7 @@ TEST(ten_thousand_connections_leave_nothing_behind)
         if (i % 500 == 0)
             check_bystander();
     }
-    AWAIT(process_descriptors(rig.pid) == descriptors);
+    AWAIT(process_descriptors(rig.pid) <= descriptors);
     close_offender();
 }
 
