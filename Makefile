@@ -27,7 +27,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -W
 MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
 SYSTEMD = $(shell $(PKG_CONFIG) --exists libsystemd && echo libsystemd)
 DECODE_PACKAGES = sndfile flac libmpg123 ogg opusfile vorbis vorbisfile samplerate
-DAEMON_PACKAGES = openal libuv $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD)
+DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD)
 FOLEYCTL_PACKAGES = jansson ncursesw sndfile $(MSGPACK)
 libs = $(shell $(PKG_CONFIG) --libs $(1)) -lm
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(patsubst -I%,-isystem %, \

@@ -38,6 +38,10 @@ static void print_status(const json_t *status)
            number_at(voices, "failed"));
     printf("pool     %.0f in use, %.0f created, high water %.0f, %.0f reuses\n", number_at(pool, "in_use"),
            number_at(pool, "created"), number_at(pool, "high_water"), number_at(pool, "reuses"));
+    if (flag_at(status, "sandbox.active"))
+        printf("sandbox  on, %.0f decoder processes\n", number_at(status, "sandbox.processes"));
+    else if (json_at(status, "sandbox"))
+        printf("sandbox  off: %s\n", text_at(status, "sandbox.problem"));
     json_t *clients = json_at(status, "clients");
     remove_own_client(clients);
     printf("clients  %zu, holding %s\n", json_array_size(clients),

@@ -1,4 +1,4 @@
-/* A task is slow work, such as decoding a clip or writing a file, that the loop thread hands to another
+/* A task is slow work, such as freeing a large clip or writing a file, that the loop thread hands to another
  * thread so that it can go on serving clients. Only the loop thread starts tasks. */
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "daemon/control/jobs.h"
 #include "daemon/control/status_log.h"
 #include "daemon/control/volumes.h"
+#include "daemon/media/file_stream.h"
 #include "protocol/wire/reader.h"
 #include "protocol/wire/trace.h"
 
@@ -20,7 +21,8 @@ struct server {
     bool stopped;
 
     /* The audio side. */
-    struct refiller *refiller;
+    struct decoder_pool *decoders;
+    struct list file_streams;
     struct engine *engine;
     struct output *output;
     atomic_bool output_changed;
@@ -118,7 +120,24 @@ static void output_changed(void *owner)
     server->host.notify(server->host.owner);
 }
 
-static struct engine_config engine_config_of(const struct server *server)
+/* The manual clock waits for each refill, so it is woken when one has finished. */
+static void serve_decoders(struct server *server)
+{
+    decoder_pool_work(server->decoders);
+    if (file_streams_refill(&server->file_streams) && server->options->manual_clock)
+        engine_wake(server->engine);
+}
+
+/* This is for a host with no event loop. */
+static void await_decoders(void *owner)
+{
+    struct server *server = owner;
+    if (!file_streams_refill(&server->file_streams))
+        decoder_pool_wait(server->decoders);
+    serve_decoders(server);
+}
+
+static struct engine_config engine_config_of(struct server *server)
 {
     const struct options *options = server->options;
     int fade_blocks = (int)ceil(MIN_FADE_S * options->rate / options->block_frames);
@@ -134,7 +153,8 @@ static struct engine_config engine_config_of(const struct server *server)
                                    .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
                                    .hrtf = settings_hrtf(server->settings) == HRTF_ON,
                                    .volume = settings_gain(server->settings, NULL),
-                                   .refiller = server->refiller,
+                                   .await_decoders = await_decoders,
+                                   .decoders_owner = server,
                                    .notify = server->host.notify,
                                    .owner = server->host.owner};
     for (int i = 0; i < options->duck_count; i++) {
@@ -159,8 +179,6 @@ static bool open_audio(struct server *server, struct fault *fault)
                                    .changed = output_changed,
                                    .owner = server};
     output_prepare_process(&output);
-    if (!(server->refiller = refiller_open(options->manual_clock)))
-        return fault_no_memory(fault);
     struct engine_config engine = engine_config_of(server);
     return (server->engine = engine_open(&engine, fault)) && (server->output = output_open(&output, fault));
 }
@@ -187,7 +205,8 @@ static bool open_client_services(struct server *server)
                                                .freed = client_freed};
     server->services = (struct session_services){.options = options,
                                                  .engine = server->engine,
-                                                 .refiller = server->refiller,
+                                                 .decoders = server->decoders,
+                                                 .file_streams = &server->file_streams,
                                                  .tasks = &server->host.tasks,
 
                                                  .file_log = &server->file_log};
@@ -217,6 +236,7 @@ static bool open_handlers(struct server *server)
                                      .clock = server->clock,
                                      .clients = clients,
                                      .memory = server->accounts.memory,
+                                     .decoders = server->decoders,
                                      .refused_messages = &server->refused_messages};
     if (!(server->status = status_open(&sources)))
         return false;
@@ -235,7 +255,9 @@ static bool open_parts(struct server *server, struct fault *fault)
 {
     if (!(server->settings = settings_open(server->options)))
         return fault_no_memory(fault);
-    if (!open_audio(server, fault))
+    struct decoder_pool_config decoders = {
+        .program = server->host.decoder_program, .notify = server->host.notify, .owner = server->host.owner};
+    if (!(server->decoders = decoder_pool_open(&decoders, fault)) || !open_audio(server, fault))
         return false;
     if (!open_client_services(server) || !open_handlers(server))
         return fault_no_memory(fault);
@@ -252,6 +274,7 @@ struct server *server_open(const struct options *options, const struct server_ho
     server->options = options;
     server->host = *host;
     list_init(&server->clients);
+    list_init(&server->file_streams);
     if (open_parts(server, fault))
         return server;
     server_close(server);
@@ -262,7 +285,7 @@ void server_close(struct server *server)
 {
     output_close(server->output);
     engine_close(server->engine);
-    refiller_close(server->refiller);
+    decoder_pool_close(server->decoders);
     status_log_free(server->status_log);
     restart_free(server->restart);
     jobs_free(server->jobs);
@@ -325,12 +348,28 @@ void server_collect(struct server *server)
         else
             command_batch_returned(report.message);
     }
+    serve_decoders(server);
     jobs_start_next(server->jobs);
     watchers_send_mix(server->watchers);
     status_log_gauges(server->status_log, engine_gauges(server->engine));
     mix_clock_check_drift(server->clock);
     if (atomic_exchange(&server->output_changed, false))
         collect_output_status(server);
+}
+
+int server_decoders_fd(const struct server *server)
+{
+    return decoder_pool_fd(server->decoders);
+}
+
+void server_finish_loads(struct server *server)
+{
+    LIST_EACH (link, &server->clients)
+        while (client_is_loading(client_of_link(link))) {
+            session_flush(client_session(client_of_link(link)));
+            await_decoders(server);
+        }
+    jobs_start_next(server->jobs);
 }
 
 struct engine *server_engine(const struct server *server)

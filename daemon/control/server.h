@@ -10,6 +10,7 @@
 struct server_host {
     struct task_runner tasks;
     struct program_checker checker;
+    const char *decoder_program; /* See `struct decoder_pool_config`. */
     /* Asks for a call of server_collect. Any thread may call this. */
     void (*notify)(void *owner);
     void *owner;
@@ -28,8 +29,12 @@ bool server_is_full(const struct server *server, struct fault *fault);
 /* Logs that a connection was turned away, unless that has been logged too often. */
 void server_log_refusal(struct server *server, const struct fault *fault);
 
-/* Takes the reports of the audio thread and the output, and acts on them. */
+/* Takes the reports of the audio thread, the output and the decoders, and acts on them. */
 void server_collect(struct server *server);
+/* The host must also call server_collect whenever this descriptor is readable. */
+int server_decoders_fd(const struct server *server);
+/* For a host with no event loop. Does the decoders' share of server_collect until no client is loading. */
+void server_finish_loads(struct server *server);
 
 /* For the watchdog, and for a host that runs the engine itself. */
 struct engine *server_engine(const struct server *server);

@@ -221,6 +221,16 @@ static void pack_voice_counts(struct buffer *out, const struct status_sources *s
     close_map(&map);
 }
 
+static void pack_sandbox(struct buffer *out, struct decoder_pool *decoders)
+{
+    struct sandbox_status sandbox = decoder_pool_status(decoders);
+    struct map map = open_map(out);
+    pack_bool(key(&map, "active"), !*sandbox.problem);
+    text_or_nil(key(&map, "problem"), sandbox.problem);
+    pack_int(key(&map, "processes"), sandbox.processes);
+    close_map(&map);
+}
+
 void status_pack(const struct status *status, struct buffer *out, const struct identity *asker,
                  const struct job *job)
 {
@@ -243,6 +253,7 @@ void status_pack(const struct status *status, struct buffer *out, const struct i
     pack_bool(key(&hrtf, "active"), job->mixer.hrtf);
     close_map(&hrtf);
     pack_mixer(key(&map, "mixer"), job);
+    pack_sandbox(key(&map, "sandbox"), sources->decoders);
     pack_voice_counts(key(&map, "voices"), sources, job);
     pack_pool(key(&map, "pool"), &job->mixer.pool);
     pack_int(key(&map, "memory_bytes"), memory_quota_used(sources->memory));

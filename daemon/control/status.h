@@ -15,6 +15,7 @@ struct status_sources {
     const struct mix_clock *clock;
     const struct list *clients;
     const struct memory_quota *memory;
+    struct decoder_pool *decoders;
     const uint64_t *refused_messages;
 };
 

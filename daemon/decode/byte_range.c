@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static const char *irregular_kind(mode_t mode)
@@ -44,11 +45,22 @@ static struct fingerprint take_fingerprint(struct byte_range *range)
     return fingerprint;
 }
 
+/* The C library's fstat is a system call that can also take a path. A decoder process may not make that call,
+ * because its filter cannot see whether the path is empty. */
+static long stat_descriptor(int fd, struct stat *status)
+{
+#ifdef __LP64__
+    return syscall(SYS_fstat, fd, status);
+#else
+    return fstat(fd, status);
+#endif
+}
+
 static bool fit_to_file(struct byte_range *range, struct fault *fault)
 {
     struct media_input *input = &range->input;
-    struct stat status;
-    if (fstat(input->fd, &status) != 0) {
+    struct stat status = {0};
+    if (stat_descriptor(input->fd, &status) != 0) {
         range->error = errno;
         return byte_range_refuse(range, fault, "cannot be read");
     }
@@ -100,6 +112,10 @@ void byte_range_patch(struct byte_range *range, int64_t offset, const uint8_t *b
 /* The fingerprint is checked after the read, so that bytes from a new file never reach a codec. */
 static bool fill_cache(struct byte_range *range, int64_t start)
 {
+    if (range->input.may_read && !range->input.may_read(range->input.owner)) {
+        range->failed = true;
+        range->error = ECANCELED;
+    }
     range->cache_start = start;
     range->cache_end = start + MIN(range->input.length - start, BYTE_RANGE_CACHE_BYTES);
     read_file(range, start, range->cache, range->cache_end - start);

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* A part's length is cut to this, so that multiplying it by a rate cannot overflow. */
+#define MAX_FRAMES (INT64_C(1) << 42)
+
 enum speaker {
     SPEAKER_LEFT,
     SPEAKER_RIGHT,

@@ -8,9 +8,6 @@
 #define FLAW_TRUNCATED "it is truncated, and plays as far as it goes"
 #define FLAW_DAMAGED "it is truncated or damaged, and a part is missing"
 
-/* A part's length is cut to this, so that multiplying it by a rate cannot overflow. */
-#define MAX_FRAMES (INT64_C(1) << 42)
-
 struct part {
     /* These are set before the codec opens the part. */
     struct byte_range range;

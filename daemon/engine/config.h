@@ -2,7 +2,6 @@
 #pragma once
 
 #include "daemon/base/mixer_config.h"
-#include "daemon/media/refiller.h"
 #include "daemon/scene/world.h"
 
 struct engine_config {
@@ -16,8 +15,11 @@ struct engine_config {
     double suspend_after_s; /* The output is suspended after this much silence. 0 means never. */
     bool hrtf;
     float volume;
-    struct refiller *refiller;
-    /* The audio thread calls this when engine_take has a report, or when a gauge has changed. */
+    /* A threadless engine calls this over and over while it waits for a file stream to be refilled. */
+    void (*await_decoders)(void *decoders_owner);
+    void *decoders_owner;
+    /* The audio thread calls this when engine_take has a report, when a gauge has changed, or when a file
+     * stream needs a refill. */
     void (*notify)(void *owner);
     void *owner;
 };

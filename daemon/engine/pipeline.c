@@ -1,5 +1,8 @@
 #include "daemon/engine/pipeline.h"
 
+#include "daemon/base/worker.h"
+#include "daemon/media/clip_progress.h"
+#include "daemon/media/file_stream.h"
 #include "daemon/scene/step.h"
 #include "protocol/base/clock.h"
 
@@ -36,13 +39,30 @@ static void release_source(void *owner, const struct voice *voice, enum release_
         mixer_release_source(pipeline->mixer, voice, mode);
 }
 
+static void await_refill(const struct pipeline_ports *ports, const struct file_stream *file_stream)
+{
+    while (file_stream_is_refilling(file_stream) && !mailbox_is_stopping(ports->mailbox)) {
+        if (ports->config->threadless)
+            ports->config->await_decoders(ports->config->decoders_owner);
+        else
+            mailbox_wait(ports->mailbox, WORKER_NEVER);
+    }
+}
+
 static void request_frames(void *owner, struct voice *voice, int64_t place)
 {
-    struct pipeline *pipeline = owner;
+    const struct pipeline_ports *ports = &((struct pipeline *)owner)->ports;
     struct file_stream *file_stream = voice->media.file_stream;
-    if (file_stream_follow(file_stream, &voice->timeline, place))
-        refiller_wake(pipeline->ports.config->refiller);
-    voice->supply = file_stream_state(file_stream) == FILE_STREAM_BROKEN ? SUPPLY_BROKEN : SUPPLY_OPEN;
+    if (voice->media.progress) {
+        voice->supplied = clip_progress_follow(voice->media.progress, &voice->timeline, place);
+        return;
+    }
+    if (file_stream_follow(file_stream, &voice->timeline, place)) {
+        ports->config->notify(ports->config->owner);
+        if (ports->config->manual_clock)
+            await_refill(ports, file_stream);
+    }
+    voice->supply = file_stream_is_broken(file_stream) ? SUPPLY_BROKEN : SUPPLY_OPEN;
     voice->supplied = file_stream_supplied(file_stream);
 }
 

@@ -1,113 +1,66 @@
-/* A clip is decoded into a memory mapping of its own. A mapping grows without copying, costs only the pages
- * that are written, and always goes back to the system when it is freed, which memory from malloc may not. A
- * small clip is then moved to the heap, so that it can share a page with others. */
 #include "daemon/media/pcm.h"
 
-#include "daemon/decode/byte_range.h"
 #include "daemon/decode/samples.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    STEP_SAMPLES = 8192,
-    MAPPED_FROM_BYTES = 128 * 1024,
-};
-
-_Static_assert(STEP_SAMPLES * sizeof(float) <= MAPPED_FROM_BYTES, "doubling a mapping makes room for a step");
-
-struct load {
-    struct decoder *decoder;
-    const struct pcm_budget *budget;
-    uint8_t *mapping;
-    size_t capacity;
-    size_t bytes; /* This many have been written, and taken from the budget. */
-};
-
-static bool no_memory(const struct load *load, struct fault *fault)
+static size_t offset_of_frame(const struct pcm *pcm, int64_t frame)
 {
-    return fault_set(fault, FAULT_NO_MEMORY, NAME_PREFIX "out of memory", decoder_name(load->decoder));
+    return (size_t)(frame * pcm->channels * pcm->sample_bytes);
 }
 
-static bool resize(struct load *load, size_t capacity, struct fault *fault)
+void pcm_write(const struct pcm *pcm, int64_t first, const void *samples, size_t bytes)
 {
-    void *mapping = load->mapping
-                        ? mremap(load->mapping, load->capacity, capacity, MREMAP_MAYMOVE)
-                        : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return no_memory(load, fault);
-    load->mapping = mapping;
-    load->capacity = capacity;
-    return true;
+    void *copy = memcpy((char *)pcm->samples + offset_of_frame(pcm, first), samples, bytes);
+    if (pcm->sample_bytes == sizeof(float))
+        samples_clamp(copy, bytes / sizeof(float));
 }
 
-/* The budget is asked for no more than has been decoded, so a clip that just fits is never refused. */
-static bool append(struct load *load, const float *samples, size_t count, struct fault *fault)
+bool pcm_copy(struct pcm *pcm, const void *samples)
 {
-    int sample_bytes = decoder_sample_bytes(load->decoder);
-    size_t bytes = count * (size_t)sample_bytes;
-    if (bytes > load->capacity - load->bytes && !resize(load, 2 * load->capacity, fault))
-        return false;
-    struct fault refusal;
-    if (!load->budget->take(load->budget->owner, (int64_t)bytes, &refusal))
-        return fault_set(fault, refusal.code, NAME_PREFIX "%s", decoder_name(load->decoder), refusal.message);
-    samples_pack(samples, count, sample_bytes, load->mapping + load->bytes);
-    load->bytes += bytes;
-    return true;
+    if ((pcm->samples = malloc(pcm->bytes)))
+        pcm_write(pcm, 0, samples, pcm->bytes);
+    return pcm->samples != NULL;
 }
 
-static bool decode_all(struct load *load, struct fault *fault)
+static int make_memfd(size_t bytes)
 {
-    float samples[STEP_SAMPLES];
-    int channels = decoder_format(load->decoder)->channels;
-    for (;;) {
-        if (load->budget->cancelled && atomic_load(load->budget->cancelled))
-            return fault_set(fault, FAULT_STATE, NAME_PREFIX "the load was cancelled",
-                             decoder_name(load->decoder));
-        int64_t frames = decoder_read(load->decoder, samples, STEP_SAMPLES / channels);
-        if (frames == 0)
-            return !decoder_failed(load->decoder, fault);
-        if (!append(load, samples, (size_t)(frames * channels), fault))
-            return false;
-    }
+    int memfd = memfd_create("foley-clip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (memfd < 0 ||
+        (ftruncate(memfd, (off_t)bytes) == 0 && fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0))
+        return memfd;
+    close(memfd);
+    return -1;
 }
 
-/* Trims the mapping, or moves a small clip to the heap, and returns the samples. On failure it returns NULL
- * and leaves the mapping as it was. */
-static void *shrink_to_fit(struct load *load, struct fault *fault)
+/* A shared mapping would keep the memfd from being sealed against writes. On Linux, a private mapping that is
+ * never written shows every change to its file too. */
+bool pcm_map(struct pcm *pcm, int *memfd)
 {
-    if (load->bytes >= MAPPED_FROM_BYTES)
-        return resize(load, load->bytes, fault) ? load->mapping : NULL;
-    void *samples = load->bytes && load->mapping ? malloc(load->bytes) : NULL;
-    if (!samples) {
-        no_memory(load, fault);
-        return NULL;
-    }
-    memcpy(samples, load->mapping, load->bytes);
-    munmap(load->mapping, load->capacity);
-    return samples;
+    void *samples = (*memfd = make_memfd(pcm->bytes)) >= 0
+                        ? mmap(NULL, pcm->bytes, PROT_READ, MAP_PRIVATE, *memfd, 0)
+                        : mmap(NULL, pcm->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pcm->is_mapped = samples != MAP_FAILED;
+    pcm->samples = pcm->is_mapped ? samples : NULL;
+    return pcm->is_mapped;
 }
 
-bool pcm_load(struct pcm *pcm, struct decoder *decoder, const struct pcm_budget *budget, struct fault *fault)
+void pcm_prefault(const struct pcm *pcm, int64_t first, int64_t frames)
 {
-    *pcm = (struct pcm){0};
-    struct load load = {.decoder = decoder, .budget = budget};
-    if (!resize(&load, MAPPED_FROM_BYTES, fault))
-        return false;
-    void *samples = decode_all(&load, fault) ? shrink_to_fit(&load, fault) : NULL;
-    if (!samples) {
-        struct fault unused;
-        munmap(load.mapping, load.capacity);
-        budget->take(budget->owner, -(int64_t)load.bytes, &unused);
-        return false;
-    }
-    *pcm = (struct pcm){.format = *decoder_format(decoder),
-                        .sample_bytes = decoder_sample_bytes(decoder),
-                        .samples = samples,
-                        .bytes = load.bytes};
-    return true;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), start = offset_of_frame(pcm, first) / page * page;
+    madvise((char *)pcm->samples + start, offset_of_frame(pcm, first + frames) - start, MADV_POPULATE_READ);
+}
+
+bool pcm_seal(const struct pcm *pcm, int memfd, int64_t frames)
+{
+    size_t used = offset_of_frame(pcm, frames);
+    if (used < pcm->bytes)
+        fallocate(memfd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)used, (off_t)(pcm->bytes - used));
+    return fcntl(memfd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SEAL) == 0;
 }
 
 /* free() does not return a block's pages to the system while the blocks around it are in use. */
@@ -123,7 +76,7 @@ void pcm_finish(struct pcm *pcm)
 {
     if (!pcm->samples)
         return;
-    if (pcm->bytes >= MAPPED_FROM_BYTES) {
+    if (pcm->is_mapped) {
         munmap(pcm->samples, pcm->bytes);
     } else {
         drop_whole_pages(pcm->samples, pcm->bytes);
@@ -134,7 +87,9 @@ void pcm_finish(struct pcm *pcm)
 
 void pcm_read(const struct pcm *pcm, int64_t first, int64_t frames, float *samples)
 {
-    int channels = pcm->format.channels;
-    const uint8_t *packed = (const uint8_t *)pcm->samples + first * channels * pcm->sample_bytes;
-    samples_unpack(packed, (size_t)(frames * channels), pcm->sample_bytes, samples);
+    size_t count = (size_t)(frames * pcm->channels);
+    samples_unpack((const char *)pcm->samples + offset_of_frame(pcm, first), count, pcm->sample_bytes,
+                   samples);
+    if (pcm->is_unchecked)
+        samples_clamp(samples, count);
 }

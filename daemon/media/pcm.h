@@ -1,32 +1,36 @@
-/* A clip's decoded samples in memory. Each sample is stored no wider than it was in the file. A load thread
- * makes the clip, and after that any thread may read it. */
+/* A clip's decoded samples in memory. Each sample is stored no wider than it was in the file. A short clip is
+ * on the heap, where it shares a page with others. A long clip is a mapping of a memfd that a decoder fills.
+ * Loop thread only, unless a function says otherwise. */
 #pragma once
 
-#include "daemon/decode/decoder.h"
-
-#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 struct pcm {
-    struct format format; /* This has the decoded length, and loop points that lie within it. */
-    int sample_bytes;     /* Integers take 1, 2 or 3 bytes, and floats take 4. */
+    int channels;
+    int sample_bytes; /* Integers take 1, 2 or 3 bytes, and floats take 4. */
     void *samples;
     size_t bytes;
+    bool is_mapped;
+    bool is_unchecked; /* A decoder process has written floats, which must be clamped as they are read. */
 };
 
-/* Through this, a load asks for memory as it grows, and learns that it has been cancelled. */
-struct pcm_budget {
-    /* Takes bytes from the budget, or gives them back if `bytes` is negative. A refusal sets a fault that
-     * names the limit. Giving back never fails. */
-    bool (*take)(void *owner, int64_t bytes, struct fault *fault);
-    void *owner;
-    const atomic_bool *cancelled;
-};
+/* Each of these two needs `channels`, `sample_bytes` and `bytes` to be set, and returns false if memory has
+ * run out. The first makes a short clip from a checked copy of a decoder's samples. */
+bool pcm_copy(struct pcm *pcm, const void *samples);
+/* The second makes a silent long clip, with a memfd whose size is sealed. The limits on open files and on
+ * file size apply to a memfd, but must not keep a clip from loading. Past those, `memfd` is -1, and the clip
+ * is in ordinary memory that pcm_write fills. */
+bool pcm_map(struct pcm *pcm, int *memfd);
+void pcm_write(const struct pcm *pcm, int64_t first, const void *samples, size_t bytes);
 
-/* Load thread. Decodes the whole sound. On success exactly `pcm->bytes` stay taken from the budget, and the
- * decoder's warning is complete. On failure nothing stays taken. */
-bool pcm_load(struct pcm *pcm, struct decoder *decoder, const struct pcm_budget *budget, struct fault *fault);
+/* Maps frames that have been written, so that the audio thread takes no page fault on them. */
+void pcm_prefault(const struct pcm *pcm, int64_t first, int64_t frames);
+/* Frees the memory after the first `frames`, and seals the memfd so that nothing can change the samples. */
+bool pcm_seal(const struct pcm *pcm, int memfd, int64_t frames);
 
-/* Gives the memory back to the system. The caller returns `bytes` to its budget. */
+/* Any thread. Gives the memory back to the system. */
 void pcm_finish(struct pcm *pcm);
 
 /* Converts frames, which must lie within the clip, to interleaved floats. It never waits or allocates, so the

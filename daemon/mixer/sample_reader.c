@@ -129,7 +129,7 @@ void sample_reader_fill(struct sample_reader *reader, struct source *source, con
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
         int frames = reader->chunk_frames;
-        if (!voice->media.pcm || !antialias_is_open(&source->antialias))
+        if (!voice->media.pcm || voice->media.progress || !antialias_is_open(&source->antialias))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
         source_queue(source, sample_reader_chunk(reader, source, voice, frames), frames,
                      voice->media.format->rate);

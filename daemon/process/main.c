@@ -1,5 +1,5 @@
 /* The entry point of foleyd. It reads the options, runs the service, and executes the program again if the
- * service ends with a restart. */
+ * service ends with a restart. The same executable is also the decoder process. */
 #include "daemon/base/log.h"
 #include "daemon/base/process_limits.h"
 #include "daemon/config/check.h"
@@ -7,15 +7,19 @@
 #include "daemon/process/degraded_mode.h"
 #include "daemon/process/service.h"
 #include "daemon/process/systemd.h"
+#include "daemon/sandbox/decoder_main.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 /* The systemd units list this status in RestartPreventExitStatus, because starting again would not help. */
 enum { EXIT_BAD_CONFIG = 2 };
 
 int main(int argc, char **argv)
 {
+    if (argc == 1 && strcmp(argv[0], DECODER_PROCESS_NAME) == 0)
+        decoder_main();
     struct options options;
     struct config_errors errors = {.log_prefix = ""};
     options_init(&options);

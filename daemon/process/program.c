@@ -18,9 +18,6 @@
 /* The check must end within CHECK_S, because foleyctl waits only 5 s for its answer. */
 enum { CHECK_S = 4, REPORT_BYTES = 16384 };
 
-/* This is run instead if there is no longer an executable at the path that the daemon was started by. */
-#define RUNNING_EXECUTABLE "/proc/self/exe"
-
 static const char *started_path(void)
 {
     return (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */

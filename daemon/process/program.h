@@ -5,6 +5,10 @@
 
 #include "protocol/base/fault.h"
 
+/* This path leads to the executable that is running, even after an upgrade has replaced or removed its file.
+ */
+#define RUNNING_EXECUTABLE "/proc/self/exe"
+
 struct program {
     int argc;
     char **argv, **environment;

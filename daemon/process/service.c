@@ -19,7 +19,7 @@ struct service {
     struct task_pool *pool;
     struct server *server;
     struct connections *connections; /* NULL once they have been closed. */
-    uv_poll_t listener;
+    uv_poll_t listener, decoders;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
     uv_timer_t watchdog;
@@ -34,13 +34,23 @@ static void wake_loop(void *owner)
     uv_async_send(&((struct service *)owner)->wakeup);
 }
 
-static void on_wakeup(uv_async_t *wakeup)
+static void collect(struct service *service)
 {
-    struct service *service = wakeup->loop->data;
     task_pool_collect(service->pool);
     server_collect(service->server);
     if (service->connections)
         connections_serve(service->connections);
+}
+
+static void on_wakeup(uv_async_t *wakeup)
+{
+    collect(wakeup->loop->data);
+}
+
+static void on_decoders(uv_poll_t *decoders, int status, int events)
+{
+    (void)status, (void)events;
+    collect(decoders->loop->data);
 }
 
 static int accept_client(const struct service *service)
@@ -97,6 +107,8 @@ static void start_listening(struct service *service)
 {
     uv_poll_init(&service->loop, &service->listener, service->endpoint.fd);
     uv_poll_start(&service->listener, UV_READABLE, on_connection);
+    uv_poll_init(&service->loop, &service->decoders, server_decoders_fd(service->server));
+    uv_poll_start(&service->decoders, UV_READABLE, on_decoders);
     uint64_t interval_ms = systemd_watchdog_interval_ms();
     uv_timer_init(&service->loop, &service->watchdog);
     if (interval_ms)
@@ -133,6 +145,7 @@ static void shut_down(struct service *service, enum service_end end)
 {
     struct server *server = service->server;
     uv_poll_stop(&service->listener);
+    uv_poll_stop(&service->decoders);
     server_announce_closing(server, end == SERVICE_RESTART);
     connections_serve(service->connections);
     server_stop(server);
@@ -162,6 +175,7 @@ static bool open_parts(struct service *service, const struct options *options, c
         return false;
     struct server_host host = {.tasks = task_pool_runner(service->pool),
                                .checker = {.check = check_program, .owner = program},
+                               .decoder_program = RUNNING_EXECUTABLE,
                                .notify = wake_loop,
                                .owner = service};
     if (!(service->server = server_open(options, &host, fault)))

@@ -7,8 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* One client's loads take two threads at most, so several clients can load at once. The threads run at a low
- * priority, so that decoding does not take the processor from a game. */
+/* The threads run at a low priority, so that a task does not take the processor from a game. */
 enum { MAX_THREADS = 8, NICENESS = 10 };
 
 struct task_pool {
@@ -78,7 +77,7 @@ struct task_pool *task_pool_open(void (*notify)(void *owner), void *owner, struc
     if (!error)
         return pool;
     free(pool);
-    fault_set(fault, FAULT_SYSTEM, "cannot start a thread to load sounds: %s", strerror(error));
+    fault_set(fault, FAULT_SYSTEM, "cannot start a thread for slow tasks: %s", strerror(error));
     return NULL;
 }
 

@@ -182,7 +182,7 @@ static void acquire_source(struct scene *scene, struct world *world, struct voic
     list_remove(&voice->work_link);
     world->real_count++;
     scene->real_count++;
-    if (voice->kind == KIND_FILE_STREAM)
+    if (voice_awaits_decoder(voice))
         scene->hooks.request_frames(scene->hooks.owner, voice,
                                     (int64_t)MAX(voice_place(voice, scene->now), voice->first_place));
     voice_refresh(scene, voice);

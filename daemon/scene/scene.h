@@ -17,7 +17,8 @@ struct scene_hooks {
     void (*release_source)(void *owner, const struct voice *voice, enum release_mode mode);
     /* Returns how many frames a source has drifted ahead of its voice's place. */
     double (*source_lead)(const struct source *source);
-    /* Tells a file stream which place is needed next, and sets the voice's `supplied` and `supply`. */
+    /* Tells a file stream or a loading clip which place is needed next, and sets the voice's `supplied` and
+     * `supply`. */
     void (*request_frames)(void *owner, struct voice *voice, int64_t place);
     /* Says that the world has left the scene, and is about to be freed. */
     void (*forget_world)(void *owner, struct world *world);

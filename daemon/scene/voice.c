@@ -35,9 +35,14 @@ struct timeline voice_first_timeline(const struct voice_args *args, const struct
 
 void voice_set_media(struct voice *voice, const struct voice_media *ready)
 {
+    /* A voice that started while its clip was loading is given the clip again when that is complete. Its
+     * looping may have been turned on or off since. */
+    int32_t repeat = voice->media.format ? voice->timeline.repeat : voice->args.repeat;
     voice->media = *ready;
-    if (voice->kind != KIND_FED_STREAM)
-        voice->timeline = voice_first_timeline(&voice->args, ready->format);
+    if (voice->kind == KIND_FED_STREAM)
+        return;
+    voice->timeline = voice_first_timeline(&voice->args, ready->format);
+    voice->timeline.repeat = repeat;
 }
 
 void voice_enter_phase(struct voice *voice, enum voice_phase phase)

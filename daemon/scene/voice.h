@@ -33,13 +33,14 @@ struct falloff {
 };
 
 /* Where a voice's frames come from. A clip has `pcm`, and a stream has `ring`. If the stream is a file, that
- * ring belongs to `file_stream`. */
+ * ring belongs to `file_stream`. A long clip that is still loading also has `progress`. */
 struct voice_media {
     const struct format *format; /* This is NULL while the sound is loading. */
     const struct pcm *pcm;
+    struct clip_progress *progress;
     const struct ring *ring;
     struct file_stream *file_stream;
-    int64_t capacity; /* The ring holds this many frames. */
+    int64_t capacity; /* At most this many frames are supplied ahead of the voice. */
 };
 
 /* The life of a voice. It only ever moves down this list, and it may skip a phase. */
@@ -145,7 +146,7 @@ struct voice {
 
     struct voice_media media;
     struct timeline timeline;
-    int64_t supplied;   /* A stream's ring holds the places before this one. */
+    int64_t supplied;   /* A stream or a loading clip has the places before this one. */
     int64_t loud_until; /* A fed stream has had only silence since this place. */
     int64_t played;     /* The client has been told that a fed stream has played up to this place. */
     enum supply_state supply;
@@ -186,6 +187,12 @@ void voice_change_playhead(struct voice *voice, enum playhead_event event);
 void voice_start_fades(struct voice *voice, double now_s, uint64_t mask, const struct voice_args *how);
 /* Makes sure that the voice is updated for as long as the fade lasts. */
 void voice_note_fade(struct voice *voice, const struct fade *fade);
+
+/* Returns whether the voice's frames are decoded while it plays, so that they may come late. */
+static inline bool voice_awaits_decoder(const struct voice *voice)
+{
+    return voice->kind == KIND_FILE_STREAM || voice->media.progress;
+}
 
 static inline bool voice_is_placed(const struct voice *voice)
 {

@@ -77,7 +77,9 @@ void voice_command_ready(struct scene *scene, struct voice *voice, const struct 
 {
     (void)scene;
     voice_set_media(voice, ready);
-    world_queue_update(voice);
+    /* A voice that waits for an update keeps its turn. The order of updates decides the order in which voices
+     * are summed, so otherwise the last bits of the mix would depend on which file happened to load first. */
+    list_join(&voice->world->to_update, &voice->work_link);
 }
 
 static void restart_fade_in(const struct scene *scene, struct voice *voice, double length_s)

@@ -21,8 +21,8 @@ static bool clock_runs(const struct voice *voice)
 {
     if (voice_waits_for_source(voice) && voice->place >= voice->first_place)
         return false;
-    /* A file stream whose data is late keeps time, unless it has not started and has no set time to start. */
-    if (voice->hold == HOLD_STARVED && voice->kind == KIND_FILE_STREAM)
+    /* A voice whose decoder is late keeps time, unless it has not started and has no set time to start. */
+    if (voice->hold == HOLD_STARVED && voice_awaits_decoder(voice))
         return voice_has_started(voice) || HAS(&voice->args, VOICE_at);
     return voice->hold == HOLD_NONE && (voice_has_started(voice) || HAS(&voice->args, VOICE_at));
 }
@@ -68,8 +68,8 @@ static double frames_until_end(struct scene *scene, struct voice *voice)
 static void schedule_update(struct scene *scene, struct voice *voice, double frames)
 {
     struct world *world = voice->world;
-    bool file_is_late = voice->kind == KIND_FILE_STREAM && voice->hold == HOLD_STARVED;
-    bool streams = kind_is_stream(voice->kind) && voice->step > 0;
+    bool file_is_late = voice_awaits_decoder(voice) && voice->hold == HOLD_STARVED;
+    bool streams = (kind_is_stream(voice->kind) || voice->media.progress) && voice->step > 0;
     if (file_is_late || (streams && (voice->source || voice->kind == KIND_FED_STREAM)))
         list_join(&world->update_next_block, &voice->work_link);
     else if (scene->time_s < voice->fading_until_s + (double)scene->config.block_frames / scene->config.rate)

@@ -75,7 +75,7 @@ static void report_played(struct scene *scene, struct voice *voice, bool at_once
 
 static enum hold check_supply(struct scene *scene, struct voice *voice, enum hold hold)
 {
-    if (voice->kind == KIND_FILE_STREAM)
+    if (voice_awaits_decoder(voice))
         scene->hooks.request_frames(scene->hooks.owner, voice,
                                     (int64_t)MAX(voice->place, voice->first_place));
     if (hold == HOLD_NONE && !is_supplied(scene, voice))
@@ -117,7 +117,7 @@ void voice_update(struct scene *scene, struct voice *voice)
         instance_limits_queue(scene, voice);
         return;
     }
-    if (kind_is_stream(voice->kind) && voice->media.format)
+    if ((kind_is_stream(voice->kind) && voice->media.format) || voice->media.progress)
         hold = check_supply(scene, voice, hold);
     bool hold_changed = hold != voice->hold;
     voice->hold = hold;
@@ -135,7 +135,7 @@ void voice_update(struct scene *scene, struct voice *voice)
         return;
     }
     if (hold == HOLD_STARVED && voice->supply == SUPPLY_BROKEN) {
-        voice_end(scene, voice, END_FAILED, "the file has shrunk, or can no longer be read");
+        voice_end(scene, voice, END_FAILED, NULL);
         return;
     }
     if (hold != HOLD_NONE)

@@ -4,10 +4,15 @@
 #include "protocol/rules/variation.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 /* Unmapping a larger clip would hold up the loop thread for over a millisecond, so a task does it. */
 enum { SLOW_TO_FREE_BYTES = 8 << 20 };
+
+/* A voice on a clip that is still loading costs the audio thread as much as a stream does. So only this many
+ * start early on each clip, and the rest wait for all of it. */
+enum { MAX_EARLY_STARTS = 16 };
 
 /* A clip starts as CLIP_LOADING, and load_finished moves it on. A variation set never changes state. */
 enum clip_state { CLIP_LOADING, CLIP_READY, CLIP_FAILED, CLIP_IS_SET };
@@ -20,11 +25,17 @@ struct clip {
     int references; /* One for the table, one for each voice, and one for each set that lists it. */
     struct voice_input input;
 
+    /* The load fills this in. Voices may still read it for a moment after the load has failed. */
+    struct clip_samples samples;
+    int voice_count;
+
     /* CLIP_LOADING */
     struct load *load;
-    struct list waiting_voices;
+    struct list waiting_voices, early_voices; /* The early ones are playing what has been decoded so far. */
+    int early_starts_left;
     /* CLIP_READY */
-    struct pcm pcm;
+    struct format format;
+    int64_t memory_bytes;
     /* CLIP_FAILED */
     char *failure;
     /* CLIP_IS_SET */
@@ -33,10 +44,7 @@ struct clip {
 };
 
 struct clips {
-    struct loads *loads;
-    struct voices *voices;
-    struct memory_quota *memory;
-    const struct task_runner *tasks;
+    struct clips_config config;
     struct clip *table;
 };
 
@@ -45,12 +53,11 @@ struct free_task {
     struct pcm pcm;
 };
 
-struct clips *clips_open(struct loads *loads, struct voices *voices, struct memory_quota *memory,
-                         const struct task_runner *tasks)
+struct clips *clips_open(const struct clips_config *config)
 {
     struct clips *clips = malloc(sizeof *clips);
     if (clips)
-        *clips = (struct clips){.loads = loads, .voices = voices, .memory = memory, .tasks = tasks};
+        *clips = (struct clips){.config = *config};
     return clips;
 }
 
@@ -88,21 +95,22 @@ static void free_task_done(struct task *task)
     free(CONTAINER(task, struct free_task, task));
 }
 
-static void free_samples(struct clips *clips, struct pcm *pcm)
+static void free_samples(struct clip *clip)
 {
+    struct pcm *pcm = &clip->samples.pcm;
     struct free_task *task = pcm->bytes >= SLOW_TO_FREE_BYTES ? malloc(sizeof *task) : NULL;
-    memory_quota_give_back(clips->memory, (int64_t)pcm->bytes);
     if (task) {
         *task = (struct free_task){.task = {.run = run_free_task, .done = free_task_done}, .pcm = *pcm};
-        task_start(clips->tasks, &task->task);
+        task_start(clip->clips->config.tasks, &task->task);
     } else {
         pcm_finish(pcm);
     }
+    clip_progress_free(clip->samples.progress);
+    clip->samples = (struct clip_samples){0};
 }
 
-static void release(struct voice_input *input)
+static void release(struct clip *clip)
 {
-    struct clip *clip = CONTAINER(input, struct clip, input);
     if (--clip->references)
         return;
     switch (clip->state) {
@@ -110,18 +118,27 @@ static void release(struct voice_input *input)
         load_cancel(clip->load);
         break;
     case CLIP_READY:
-        free_samples(clip->clips, &clip->pcm);
+        memory_quota_give_back(clip->clips->config.memory, clip->memory_bytes);
+        free_samples(clip);
         break;
     case CLIP_FAILED:
         free(clip->failure);
         break;
     case CLIP_IS_SET:
         for (int i = 0; i < clip->variation.count; i++)
-            release(&clip->members[i]->input);
+            release(clip->members[i]);
         free(clip->members);
         break;
     }
     free(clip);
+}
+
+static void release_voice(struct voice_input *input)
+{
+    struct clip *clip = CONTAINER(input, struct clip, input);
+    if (--clip->voice_count == 0 && clip->state == CLIP_FAILED)
+        free_samples(clip);
+    release(clip);
 }
 
 void clips_unload(struct clips *clips, uint64_t id)
@@ -130,7 +147,7 @@ void clips_unload(struct clips *clips, uint64_t id)
     if (!clip)
         return;
     HASH_DELETE(hh, clips->table, clip);
-    release(&clip->input);
+    release(clip);
 }
 
 static bool check_new_id(const struct clips *clips, struct request *request, uint64_t id)
@@ -146,9 +163,14 @@ static struct clip *add(struct clips *clips, uint64_t id, enum clip_state state)
     struct clip *clip = malloc(sizeof *clip);
     if (!clip)
         return NULL;
-    *clip =
-        (struct clip){.id = id, .clips = clips, .state = state, .references = 1, .input.release = release};
+    *clip = (struct clip){.id = id,
+                          .clips = clips,
+                          .state = state,
+                          .references = 1,
+                          .input.release = release_voice,
+                          .early_starts_left = clips->config.plays_while_loading ? MAX_EARLY_STARTS : 0};
     list_init(&clip->waiting_voices);
+    list_init(&clip->early_voices);
     HASH_ADD(hh, clips->table, id, sizeof id, clip);
     if (clip->hh.tbl)
         return clip;
@@ -158,7 +180,27 @@ static struct clip *add(struct clips *clips, uint64_t id, enum clip_state state)
 
 static struct voice_media media_of(const struct clip *clip)
 {
-    return (struct voice_media){.format = &clip->pcm.format, .pcm = &clip->pcm};
+    return (struct voice_media){.format = &clip->format, .pcm = &clip->samples.pcm};
+}
+
+static void start_early(struct clip *clip)
+{
+    struct clip_progress *progress = clip->samples.progress;
+    if (!progress)
+        return;
+    struct voice_media media = {.format = clip_progress_format(progress),
+                                .pcm = &clip->samples.pcm,
+                                .progress = progress,
+                                .capacity = clip_progress_window_frames(progress)};
+    clip->early_starts_left -=
+        voices_supply_waiting(&clip->waiting_voices, &media, clip->early_starts_left, &clip->early_voices);
+}
+
+static bool long_clip_opened(void *clip, struct remote_file *file, const struct format *format)
+{
+    (void)file, (void)format;
+    start_early(clip);
+    return true;
 }
 
 static void load_finished(void *owner, const struct load_result *result)
@@ -166,15 +208,20 @@ static void load_finished(void *owner, const struct load_result *result)
     struct clip *clip = owner;
     clip->load = NULL;
     clip->state = result->outcome == LOAD_SUCCEEDED ? CLIP_READY : CLIP_FAILED;
+    list_splice(&clip->waiting_voices, &clip->early_voices);
     if (result->outcome == LOAD_SUCCEEDED) {
-        clip->pcm = result->pcm;
-        clip->pcm.format = result->format;
+        clip->format = result->format;
+        clip->memory_bytes = result->memory_bytes;
         struct voice_media media = media_of(clip);
-        voices_supply_waiting(&clip->waiting_voices, &media);
-    } else if (result->outcome == LOAD_FAILED) {
-        clip->input.load_failure = clip->failure = strdup(result->fault.message);
-        voices_supply_waiting(&clip->waiting_voices, NULL);
+        voices_supply_waiting(&clip->waiting_voices, &media, INT_MAX, NULL);
+        return;
     }
+    if (result->outcome == LOAD_FAILED) {
+        clip->input.failure = clip->failure = strdup(result->fault.message);
+        voices_supply_waiting(&clip->waiting_voices, NULL, INT_MAX, NULL);
+    }
+    if (!clip->voice_count)
+        free_samples(clip);
 }
 
 bool clips_load(struct clips *clips, struct request *request)
@@ -199,9 +246,11 @@ bool clips_load(struct clips *clips, struct request *request)
                              .overrides_loop = HAS(&args, CLIP_loop_start) || HAS(&args, CLIP_loop_end),
                              .loop_start = args.loop_start,
                              .loop_end = args.loop_end,
+                             .samples = &clip->samples,
+                             .opened = long_clip_opened,
                              .finished = load_finished,
                              .owner = clip};
-    if (!(clip->load = load_make(clips->loads, request, &source, &spec))) {
+    if (!(clip->load = load_make(clips->config.loads, request, &source, &spec))) {
         HASH_DELETE(hh, clips->table, clip);
         free(clip);
         return false;
@@ -242,7 +291,7 @@ bool clips_define_set(struct clips *clips, struct request *request)
 bool clips_play(struct clips *clips, struct request *request)
 {
     struct voice_args args;
-    if (!voices_check_new(clips->voices, request, &args))
+    if (!voices_check_new(clips->config.voices, request, &args))
         return false;
     struct clip *named = find(clips, args.clip);
     if (!named)
@@ -255,17 +304,19 @@ bool clips_play(struct clips *clips, struct request *request)
     struct clip *clip =
         named->state == CLIP_IS_SET ? named->members[variations_draw(&variation, &args)] : named;
     enum voice_kind kind = request->method == METHOD_loop || args.repeat == 0 ? KIND_LOOP : KIND_ONE_SHOT;
-    struct client_voice *voice = voices_add(clips->voices, request, kind, &args, &clip->input);
+    struct client_voice *voice = voices_add(clips->config.voices, request, kind, &args, &clip->input);
     if (!voice)
         return false;
     named->variation = variation;
     clip->references++;
+    clip->voice_count++;
 
     struct voice_media media = media_of(clip);
     client_voice_start(voice, request, clip->state == CLIP_READY ? &media : NULL);
     if (clip->state == CLIP_LOADING) {
         client_voice_wait_in(voice, &clip->waiting_voices);
         load_hurry(clip->load);
+        start_early(clip);
     } else if (clip->state == CLIP_FAILED) {
         client_voice_supply(voice, NULL);
     }

@@ -3,14 +3,22 @@
  * counted: after one is unloaded, it lives until its last voice has gone. Loop thread only. */
 #pragma once
 
+#include "daemon/base/task.h"
 #include "daemon/session/loads.h"
 #include "daemon/session/voices.h"
 
 struct clips;
 
+struct clips_config {
+    struct loads *loads;
+    struct voices *voices;
+    struct memory_quota *memory;
+    const struct task_runner *tasks;
+    bool plays_while_loading; /* A voice may start on a long clip before all of that has been decoded. */
+};
+
 /* Returns NULL if memory has run out. */
-struct clips *clips_open(struct loads *loads, struct voices *voices, struct memory_quota *memory,
-                         const struct task_runner *tasks);
+struct clips *clips_open(const struct clips_config *config);
 /* Call this after the voices have been freed. */
 void clips_free(struct clips *clips);
 
@@ -18,7 +26,8 @@ void clips_free(struct clips *clips);
 bool clips_load(struct clips *clips, struct request *request);
 /* Handles `variations`. */
 bool clips_define_set(struct clips *clips, struct request *request);
-/* Handles `play` and `loop`. If the clip is still loading, the voice starts and waits for it. */
+/* Handles `play` and `loop`. If the clip is still loading, the voice starts and waits for the part that it
+ * needs. */
 bool clips_play(struct clips *clips, struct request *request);
 
 /* Frees the id for reuse, if there is such a clip. */

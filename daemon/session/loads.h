@@ -1,16 +1,15 @@
 /* One client's loads. A load turns the bytes that a message names into something that can play: it decodes a
  * clip, or opens a file for streaming. It also replies to that message, and sends the `loaded` or `error`
- * event. This is the only file of the session that opens a decoder. Loop thread only; the decoding runs as a
- * task.
+ * event. The decoding is done elsewhere, as remote_file.h describes. Loop thread only.
  *
- * A client has one load running at a time, and a second if a voice is waiting for it. So nobody waits long
- * behind another game's loading screen. */
+ * A few loads run at a time. A stream, or a clip that a voice is waiting for, goes ahead of the others and
+ * does not wait for any long clip to finish. */
 #pragma once
 
 #include "daemon/base/log.h"
-#include "daemon/base/task.h"
-#include "daemon/media/file_stream.h"
+#include "daemon/media/clip_progress.h"
 #include "daemon/media/pcm.h"
+#include "daemon/media/remote_file.h"
 #include "daemon/session/descriptor_quota.h"
 #include "daemon/session/memory_quota.h"
 #include "daemon/session/request.h"
@@ -21,7 +20,7 @@ struct loads_config {
     struct outbox *outbox;
     struct memory_quota *memory;
     struct descriptor_quota *descriptors;
-    const struct task_runner *tasks;
+    struct decoder_pool *decoders;
     struct log_limit *log; /* For failures and warnings about files. */
 };
 
@@ -32,12 +31,16 @@ struct load_result {
     enum load_outcome outcome;
     struct fault fault; /* Why it failed. */
 
-    /* After a success, the receiver owns `pcm` or `file_stream`. It must give `memory_bytes` back to the
-     * quota when it frees them. */
-    struct pcm pcm;
-    struct file_stream *file_stream;
+    /* After a success, the receiver must give this much back to the quota when it frees the clip or stream.
+     */
     int64_t memory_bytes;
     struct format format; /* With the game's own loop points, if it gave any. */
+};
+
+/* Where a load puts a clip. The clip's owner must free these, whatever the outcome. */
+struct clip_samples {
+    struct pcm pcm;
+    struct clip_progress *progress; /* Only a long clip has this. */
 };
 
 /* What to load, and whom to tell. */
@@ -47,6 +50,10 @@ struct load_spec {
     const char *name;
     bool overrides_loop; /* The game has given loop points to use instead of the file's. */
     int64_t loop_start, loop_end;
+    struct clip_samples *samples;
+    /* Called when a stream or a long clip has been opened. A stream takes the file. Returns false if memory
+     * has run out. */
+    bool (*opened)(void *owner, struct remote_file *file, const struct format *format);
     /* Called exactly once for a load that has been queued. The load is invalid afterwards. */
     void (*finished)(void *owner, const struct load_result *result);
     void *owner;
@@ -57,7 +64,7 @@ struct load;
 
 /* Returns NULL if memory has run out. */
 struct loads *loads_open(const struct loads_config *config);
-/* Call this only when the loads are idle. */
+/* Kills the client's decoders. Call this after its clips and streams have been freed. */
 void loads_destroy(struct loads *loads);
 
 /* Checks the fields that say where a clip's or stream's bytes are. Also fills in `name`, for messages: it is
@@ -84,9 +91,7 @@ void loads_start_queued(struct loads *loads);
 /* Handles `sync`, which is answered once all the loads before it have finished. */
 bool loads_sync(struct loads *loads, struct request *request);
 
-/* Returns how many loads are queued or running, without those that have been cancelled. */
+/* Returns how many loads are queued or running. */
 int loads_count(const struct loads *loads);
 /* Whether so many loads or syncs are waiting that the client should not be read. */
 bool loads_are_backed_up(const struct loads *loads);
-/* Whether no task is running, not even that of a cancelled load. */
-bool loads_are_idle(const struct loads *loads);

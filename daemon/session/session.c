@@ -60,7 +60,7 @@ static bool open_parts(struct session *session, const struct session_services *s
                                  .outbox = client->outbox,
                                  .memory = session->memory,
                                  .descriptors = account_descriptors(client->account),
-                                 .tasks = services->tasks,
+                                 .decoders = services->decoders,
                                  .log = services->file_log};
     struct voices_config voices = {.identity = client->identity,
                                    .hooks = client->hooks,
@@ -79,10 +79,16 @@ static bool open_parts(struct session *session, const struct session_services *s
                                      .batches = session->batches,
                                      .memory = session->memory,
                                      .descriptors = account_descriptors(client->account),
-                                     .refiller = services->refiller,
+                                     .file_streams = services->file_streams,
                                      .block_s = (double)options->block_frames / options->rate};
-    return (session->clips = clips_open(session->loads, session->voices, session->memory, services->tasks)) &&
-           (session->streams = streams_open(&streams));
+    /* The manual clock waits for loads. There, a voice that had started on a part of its clip could only make
+     * the order of decoding, and so the samples, differ between runs. */
+    struct clips_config clips = {.loads = session->loads,
+                                 .voices = session->voices,
+                                 .memory = session->memory,
+                                 .tasks = services->tasks,
+                                 .plays_while_loading = !options->manual_clock};
+    return (session->clips = clips_open(&clips)) && (session->streams = streams_open(&streams));
 }
 
 struct session *session_create(const struct session_services *services, const struct session_client *client,
@@ -109,7 +115,7 @@ void session_end(struct session *session)
 
 bool session_is_idle(const struct session *session)
 {
-    return command_batches_are_idle(session->batches) && loads_are_idle(session->loads);
+    return command_batches_are_idle(session->batches);
 }
 
 void session_free(struct session *session)

@@ -6,6 +6,7 @@
 #include "daemon/base/log.h"
 #include "daemon/base/task.h"
 #include "daemon/config/options.h"
+#include "daemon/media/decoder_pool.h"
 #include "daemon/session/account.h"
 #include "daemon/session/voices.h"
 #include "daemon/session/world_settings.h"
@@ -14,7 +15,8 @@
 struct session_services {
     const struct options *options;
     struct engine *engine;
-    struct refiller *refiller;
+    struct decoder_pool *decoders;
+    struct list *file_streams; /* Those of all clients. */
     const struct task_runner *tasks;
     struct log_limit *file_log;
     struct voice_observer observer;

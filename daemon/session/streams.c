@@ -1,6 +1,7 @@
 #include "daemon/session/streams.h"
 
 #include "daemon/decode/samples.h"
+#include "daemon/media/file_stream.h"
 #include "protocol/rules/queue.h"
 
 #include <inttypes.h>
@@ -76,7 +77,7 @@ static void release(struct voice_input *input)
     struct stream *stream = CONTAINER(input, struct stream, input);
     const struct streams_config *config = &stream->streams->config;
     if (stream->state == STREAM_READING_FILE)
-        refiller_retire(config->refiller, stream->file_stream);
+        file_stream_close(stream->file_stream);
     descriptor_quota_count(config->descriptors, DESCRIPTOR_STREAM, -stream->has_descriptor);
     ring_finish(&stream->ring);
     memory_quota_give_back(config->memory, stream->memory_bytes);
@@ -98,18 +99,26 @@ static bool take_memory(struct stream *stream, struct request *request, int64_t 
     return true;
 }
 
+static bool file_opened(void *owner, struct remote_file *file, const struct format *format)
+{
+    struct stream *stream = owner;
+    stream->format = *format;
+    struct file_stream_config config = {.all = stream->streams->config.file_streams,
+                                        .file = file,
+                                        .format = format,
+                                        .timeline = voice_first_timeline(&stream->args, format),
+                                        .failure = &stream->failure};
+    return (stream->file_stream = file_stream_open(&config));
+}
+
 static void start_reading(struct stream *stream, const struct load_result *result)
 {
-    struct file_stream *file_stream = stream->file_stream = result->file_stream;
-    stream->memory_bytes += result->memory_bytes;
-    stream->format = result->format;
+    const struct ring *ring = file_stream_ring(stream->file_stream);
     struct voice_media media = {.format = &stream->format,
-                                .ring = file_stream_ring(file_stream),
-                                .file_stream = file_stream,
-                                .capacity = file_stream_ring(file_stream)->capacity};
-    struct timeline timeline = voice_first_timeline(&stream->args, &stream->format);
-    file_stream_set_timeline(file_stream, &timeline);
-    refiller_add(stream->streams->config.refiller, file_stream);
+                                .ring = ring,
+                                .file_stream = stream->file_stream,
+                                .capacity = ring->capacity};
+    stream->memory_bytes += result->memory_bytes;
     client_voice_supply(stream->voice, &media);
 }
 
@@ -122,7 +131,6 @@ static void load_finished(void *owner, const struct load_result *result)
         start_reading(stream, result);
     } else if (result->outcome == LOAD_FAILED) {
         stream->failure = result->fault;
-        stream->input.load_failure = stream->failure.message;
         client_voice_supply(stream->voice, NULL);
     }
 }
@@ -142,6 +150,7 @@ static bool play_file(struct stream *stream, struct request *request, const stru
                              .overrides_loop = HAS(args, VOICE_loop_start) || HAS(args, VOICE_loop_end),
                              .loop_start = args->loop_start,
                              .loop_end = args->loop_end,
+                             .opened = file_opened,
                              .finished = load_finished,
                              .owner = stream};
     if (!(stream->load = load_make(config->loads, request, source, &spec)))
@@ -151,6 +160,7 @@ static bool play_file(struct stream *stream, struct request *request, const stru
         return false;
     }
     stream->state = STREAM_OPENING;
+    stream->input.failure = stream->failure.message;
     stream->has_descriptor = source->fd;
     descriptor_quota_count(config->descriptors, DESCRIPTOR_STREAM, stream->has_descriptor);
     load_queue(stream->load, request);

@@ -3,7 +3,6 @@
  * with `feed` messages. Loop thread only. */
 #pragma once
 
-#include "daemon/media/refiller.h"
 #include "daemon/session/loads.h"
 #include "daemon/session/voices.h"
 
@@ -13,8 +12,8 @@ struct streams_config {
     struct command_batches *batches;
     struct memory_quota *memory;
     struct descriptor_quota *descriptors;
-    struct refiller *refiller;
-    double block_s; /* How long one block of the mix lasts. */
+    struct list *file_streams; /* Those of all clients. */
+    double block_s;            /* How long one block of the mix lasts. */
 };
 
 struct streams;

@@ -250,10 +250,16 @@ void client_voice_wait_in(struct client_voice *voice, struct list *waiting)
     list_append(waiting, &voice->waiting_link);
 }
 
-void voices_supply_waiting(struct list *waiting, const struct voice_media *media)
+int voices_supply_waiting(struct list *waiting, const struct voice_media *media, int most, struct list *next)
 {
-    LIST_EACH (link, waiting)
-        client_voice_supply(CONTAINER(link, struct client_voice, waiting_link), media);
+    int count = 0;
+    for (; count < most && !list_is_empty(waiting); count++) {
+        struct client_voice *voice = CONTAINER(waiting->next, struct client_voice, waiting_link);
+        client_voice_supply(voice, media);
+        if (next)
+            client_voice_wait_in(voice, next);
+    }
+    return count;
 }
 
 /* Changing a voice. */
@@ -395,16 +401,8 @@ bool voices_handle_stop(struct voices *voices, struct request *request)
 static void end(struct client_voice *voice, enum end_reason reason, const char *cause)
 {
     const struct voice_summary *summary = &voice->summary;
-    const struct voice_input *input = summary->input;
-    bool is_stream = summary->kind == KIND_FILE_STREAM || summary->kind == KIND_FED_STREAM;
-    struct fault named;
-    if (reason == END_FAILED && is_stream && !input->load_failure) {
-        /* The stream broke while it played, and the audio thread does not know its name. */
-        fault_set(&named, FAULT_BAD_FILE, "%s: %s", input->name, cause ? cause : "");
-        cause = named.message;
-    } else if (reason == END_FAILED && !cause) {
-        cause = input->load_failure;
-    }
+    if (reason == END_FAILED && !cause)
+        cause = summary->input->failure;
     struct ended_args ended = {0};
     PUT(&ended, ENDED, voice, summary->id);
     PUT(&ended, ENDED, reason, (int32_t)reason);

@@ -14,7 +14,7 @@
 /* What a voice plays. Each clip and each stream embeds one of these. */
 struct voice_input {
     name_text name;
-    const char *load_failure; /* Why it did not load, or NULL. */
+    const char *failure; /* Why it did not load or can no longer be read, once that is so. */
 
     /* For a fed stream: how much has been played, and the length of its queue if that is more than the client
      * asked for (otherwise 0). Both go into `played` events. */
@@ -79,7 +79,9 @@ void client_voice_start(struct client_voice *voice, const struct request *reques
 void client_voice_supply(struct client_voice *voice, const struct voice_media *media);
 /* Puts a voice in a list of voices that wait for one clip. It leaves the list when it ends or is supplied. */
 void client_voice_wait_in(struct client_voice *voice, struct list *waiting);
-void voices_supply_waiting(struct list *waiting, const struct voice_media *media);
+/* Supplies the first `most` voices in such a list, and returns how many that was. Unless `next` is NULL, they
+ * then wait in that list. */
+int voices_supply_waiting(struct list *waiting, const struct voice_media *media, int most, struct list *next);
 
 /* Tells the audio thread of new frames in a fed stream. The caller has reserved space for the command. */
 void client_voice_feed(struct client_voice *voice, struct feed_command feed);

@@ -62,6 +62,7 @@ struct client *embedded_open_client(void)
 
 void embedded_work(void)
 {
+    server_finish_loads(embedded.server);
     while (embedded.task_count) {
         struct task *task = embedded.tasks[--embedded.task_count];
         task->run(task);
