@@ -486,7 +486,8 @@ foley_result foley_set_direction(foley *audio, foley_voice voice, foley_vec3 dir
 /* Holds the voice where it is, or with 0 lets it go on. */
 foley_result foley_set_paused(foley *audio, foley_voice voice, int paused);
 
-/* Changes every field of foley_sound from `gain` to `hold` at once. The other fields have no effect. */
+/* Changes all the fields of foley_sound at once, except those that only a start uses: `channel`, `clip`, and
+ * those from `repeat` to `loop_end`. */
 foley_result foley_set_sound(foley *audio, foley_voice voice, const foley_sound *sound, double fade);
 
 /* With 1, the voice repeats without end. With 0, it finishes the present pass through its loop and plays on

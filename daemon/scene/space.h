@@ -1,5 +1,5 @@
-/* The 3D maths: how a voice sounds from where the listener is. These are pure functions of the world and the
- * voice, which the audio thread owns.
+/* How a voice sounds to the listener: the 3D maths, and the gains of 2D voices too. These are pure functions
+ * of the world and the voice, which the audio thread owns.
  *
  * A new property that changes how loud or how dull a voice is belongs in space_compute_sound. If it can make
  * the voice much quieter, it belongs in space_rank_gain too. */
@@ -19,11 +19,12 @@ float space_distance(const struct world *world, const struct voice *voice);
 
 /* How far a voice's sound has travelled, in the terms that mixer/reverb_law.h needs. */
 struct travel {
-    float metres;  /* This is the way from `reference` to the voice, or to `max`, times `rolloff`. */
-    float falloff; /* This is the gain of the direct sound over that way, and is at most 1. */
+    float metres;  /* This is the distance from `reference` to the voice, or to `max`, times `rolloff`. */
+    float falloff; /* This is the gain of the direct sound over that distance, and is at most 1. */
 };
 
-/* A voice with a curve counts as being where the inverse distance law would give the curve's gain. */
+/* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
+ * inverse distance law would have the same gain as the curve has. */
 struct travel space_travel(const struct world *world, const struct voice *voice);
 
 /* Returns the factor by which the doppler effect changes the voice's pitch. */

@@ -93,7 +93,7 @@ struct sound {
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
     /* `dry` is the gain of the direct sound, and `wet` that of the reverb's input. Each `_hf` is a further
-     * gain on the high frequencies. */
+     * gain at 5 kHz. */
     float dry, dry_hf, wet, wet_hf, pan;
 };
 

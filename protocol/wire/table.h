@@ -7,6 +7,7 @@
  *
  *     X(P, gain, FLOAT, LIVE | FADES, "Linear gain", RANGE(0, 100), INITIAL(1))
  *
+ * X is whichever macro is being applied to the rows, and P is the prefix of their numbers, such as VOICE.
  * In the list VOICE_FIELDS, that row gives the member `gain` of struct voice_args, and the field number
  * VOICE_gain. A set of fields is a mask, with one bit for each number. Each struct starts with the mask
  * `present`, which says which fields the message has. */
@@ -69,7 +70,7 @@ enum field_type {
 
 enum field_trait {
     REQUIRED = 1 << 0,
-    OPTIONAL = 1 << 1, /* leaving it out means something other than a default value */
+    OPTIONAL = 1 << 1, /* it has no default; its absence has a meaning of its own */
     LIVE = 1 << 2,     /* it can be changed after the start */
     FADES = 1 << 3,    /* a live float whose changes can take time */
     /* Its changes take 0.1 s unless a fade is given, because games' values for it flicker. */

@@ -7,6 +7,7 @@ TEST(protocol_symbols_and_layouts_are_only_added_to)
         skip();
     struct outcome described =
         process_run("tests/release/describe_release.sh " BUILD_DIR " >%s", sandbox_path("now"));
+    assert_string_equal(described.text, "");
     assert_int_equal(described.status, 0);
     assert_string_equal(process_run("grep -vxFf %s tests/release/release.fixture", sandbox_path("now")).text,
                         "");

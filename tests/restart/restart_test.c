@@ -183,10 +183,6 @@ TEST(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors
 
 TEST(client_with_its_limit_of_voices_restores_and_stays_bounded_meanwhile)
 {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* Each of the 100,000 plays searches all the voices, in one thread. Under TSan that takes
-               minutes. */
-#endif
     foley *game = rig_start("");
     foley_clip clip = steady(game, 0.001, 1);
     for (int i = 0; i < LIMIT_VOICES - 100; i++)

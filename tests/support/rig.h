@@ -33,7 +33,7 @@ extern struct rig {
 } rig;
 
 /* Starts a daemon and waits until every game has reconnected to it. Returns the first game, and opens one if
- * there is none. Call it again after rig_kill to restart the daemon. */
+ * there is none. Call it again after rig_kill or rig_outage to restart the daemon. */
 foley *rig_start(const char *flags);
 /* Starts a daemon and connects only the raw client. */
 void rig_start_daemon(const char *flags);

@@ -287,6 +287,23 @@ static const foley_emitter *emitter_at(const struct emitters *emitters, size_t i
     return (const void *)(emitters->bytes + index * emitters->stride);
 }
 
+/* A frame's cost is mostly cache misses, because the game has run since the last one. So while one emitter is
+ * compared, the keys and voices that come next are fetched. A voice is found through its key, so keys are
+ * fetched further ahead. */
+static void prefetch_before(const struct loops *loops, size_t index)
+{
+    enum { VOICES_AHEAD = 4, KEYS_AHEAD = 8 };
+    if (index >= loops->count || index < KEYS_AHEAD)
+        return;
+    __builtin_prefetch(loops->order[index - KEYS_AHEAD]);
+    const struct loop_key *key = loops->order[index - VOICES_AHEAD];
+    if (key && key->voice) {
+        __builtin_prefetch(key->voice);
+        __builtin_prefetch(&key->voice->args.velocity);
+        __builtin_prefetch(&key->voice->args.position);
+    }
+}
+
 bool loops_replace(struct loops *loops, const struct emitters *emitters)
 {
     if (!reserve_order(loops, emitters->count))
@@ -297,6 +314,7 @@ bool loops_replace(struct loops *loops, const struct emitters *emitters)
     /* This goes backwards, so that of duplicates the last wins. The others get no place in the order. */
     for (size_t i = emitters->count; i-- > 0;) {
         const foley_emitter *emitter = emitter_at(emitters, i);
+        prefetch_before(loops, i);
         struct loop_key *key = i < loops->count ? loops->order[i] : NULL;
         if ((!key || key->key != emitter->key) && !(key = find_or_add(loops, emitter->key)))
             succeeded = fault_no_memory(last_fault());

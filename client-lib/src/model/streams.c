@@ -49,7 +49,7 @@ uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, int r
         return 0;
     }
     voice->feed = feed;
-    list_append(&voices->fed, &voice->fed_link);
+    list_append(&voices->fed, &voice->kind_link);
     feed->generator = generator;
     if (generator)
         generators_add(&voices->context->generators, generator, voice->object.id);

@@ -64,7 +64,8 @@ struct voice {
     struct list followers, follower_link;
     struct crossfade crossfade;
     int incoming_crossfades; /* how many voices wait to crossfade to this one */
-    struct list link, fed_link;
+    struct list link;
+    struct list kind_link; /* in the list of fed streams, or of one-shots */
 };
 
 struct voices {
@@ -73,6 +74,7 @@ struct voices {
     struct clips *clips;
     struct curves *curves;
     struct list all;        /* the oldest first */
+    struct list one_shots;  /* the oldest first */
     struct list fed;        /* the fed streams */
     struct list crossfades; /* those that wait for their new voice */
     struct list spare;      /* the memory of ended voices, so that a play usually allocates nothing */

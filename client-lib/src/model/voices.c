@@ -12,6 +12,7 @@ void voices_init(struct voices *voices, struct context *context, struct mix *mix
 {
     *voices = (struct voices){.context = context, .mix = mix, .clips = clips, .curves = curves};
     list_init(&voices->all);
+    list_init(&voices->one_shots);
     list_init(&voices->fed);
     list_init(&voices->crossfades);
     list_init(&voices->spare);
@@ -26,15 +27,11 @@ static bool make_room(struct voices *voices, enum voice_kind kind)
         return FAIL(QUOTA, "voice: a game may have at most %d streams", LIMIT_STREAMS);
     if (voices->count < LIMIT_VOICES)
         return true;
-    for (struct list *link = voices->all.next; voices->context->in_outage && link != &voices->all;
-         link = link->next) {
-        struct voice *voice = CONTAINER(link, struct voice, link);
-        if (voice->kind == KIND_ONE_SHOT) {
-            voice_end(voices, voice, END_STOLEN, NULL, voices_now(voices));
-            return true;
-        }
-    }
-    return FAIL(QUOTA, "voice: a game may have at most %d voices", LIMIT_VOICES);
+    if (!voices->context->in_outage || list_is_empty(&voices->one_shots))
+        return FAIL(QUOTA, "voice: a game may have at most %d voices", LIMIT_VOICES);
+    voice_end(voices, CONTAINER(voices->one_shots.next, struct voice, kind_link), END_STOLEN, NULL,
+              voices_now(voices));
+    return true;
 }
 
 static struct voice *allocate(struct voices *voices)
@@ -49,7 +46,7 @@ static struct voice *allocate(struct voices *voices)
     }
     memset(voice, 0, sizeof *voice);
     list_init(&voice->link);
-    list_init(&voice->fed_link);
+    list_init(&voice->kind_link);
     list_init(&voice->followers);
     list_init(&voice->follower_link);
     list_init(&voice->crossfade.link);
@@ -93,6 +90,8 @@ struct voice *voice_make(struct voices *voices, enum voice_kind kind, const stru
         list_append(&voice->leader->followers, &voice->follower_link);
     place_playhead(voices, voice);
     list_append(&voices->all, &voice->link);
+    if (kind == KIND_ONE_SHOT)
+        list_append(&voices->one_shots, &voice->kind_link);
     voices->count++;
     voices->stream_count += kind_is_stream(kind);
     return voice;
@@ -158,7 +157,7 @@ static void destroy(struct voices *voices, struct voice *voice, double time_s)
     clip_release(voices->clips, voice->clip);
     clip_release(voices->clips, voice->set);
     curve_release(voices->curves, voice->curve);
-    list_remove(&voice->fed_link);
+    list_remove(&voice->kind_link);
     list_remove(&voice->follower_link);
     voices->count--;
     voices->stream_count -= kind_is_stream(voice->kind);

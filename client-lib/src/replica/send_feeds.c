@@ -23,7 +23,7 @@ void send_feeds(struct batch *batch)
 {
     const struct model *model = batch->backlog->model;
     LIST_EACH (link, &model->voices.fed) {
-        const struct voice *voice = CONTAINER(link, struct voice, fed_link);
+        const struct voice *voice = CONTAINER(link, struct voice, kind_link);
         struct record *record = backlog_record(batch->backlog, &voice->object);
         bool is_complete = feed_is_complete(voice->feed, &model->context.generators);
         while (record_is_sent(record) && !batch_is_full(batch) &&
