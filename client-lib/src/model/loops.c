@@ -289,8 +289,9 @@ static const foley_emitter *emitter_at(const struct emitters *emitters, size_t i
 
 /* A frame's cost is mostly cache misses, because the game has run since the last one. So while one emitter is
  * compared, the keys and voices that come next are fetched. A voice is found through its key, so keys are
- * fetched further ahead. */
-static void prefetch_before(const struct loops *loops, size_t index)
+ * fetched further ahead. It must be inlined, or gcc takes it for a function with no effect and drops the
+ * call. */
+static inline __attribute__((always_inline)) void prefetch_before(const struct loops *loops, size_t index)
 {
     enum { VOICES_AHEAD = 4, KEYS_AHEAD = 8 };
     if (index >= loops->count || index < KEYS_AHEAD)
