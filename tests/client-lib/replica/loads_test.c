@@ -1,4 +1,6 @@
-/* The files of clips and streams, which the library opens again for each new daemon. */
+/* The files of clips and streams, which the library opens again for each new daemon, and how many of them it
+ * sends at once. */
+#include "client-lib/src/model/model.h"
 #include "tests/support/library_view.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
@@ -142,7 +144,49 @@ TEST(game_with_no_free_descriptor_is_told_so_and_its_load_waits)
     assert_string_equal(status.problem, "");
 }
 
-RUN_TESTS(RIGGED(file_that_has_changed_plays_on_with_one_warning),
+/* Leaves a stopped daemon with as many loads as the library will send it. */
+static foley *load_into_stopped_daemon(void)
+{
+    foley *game = rig_start("");
+    kill(rig.pid, SIGSTOP);
+    for (int i = 0; i < 3000; i++)
+        steady(game, 0.5, 0.001);
+    for (int frame = 0; frame < 300; frame++)
+        foley_update(game);
+    return game;
+}
+
+TEST(many_loads_go_unanswered_but_never_a_users_limit_of_unread_descriptors)
+{
+    foley *game = load_into_stopped_daemon();
+    assert_between(library_unanswered_clips(game), 100, 800);
+    kill(rig.pid, SIGCONT);
+    foley_loop(game, PLAIN(steady(game, 0.5, 1)));
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.5 * CENTRED, 1e-6);
+    assert_int_equal(rig_status("clients.1.clips"), 3001);
+}
+
+TEST(daemon_with_few_descriptors_is_sent_few_loads)
+{
+    rig.prefix = "ulimit -n 128;";
+    assert_between(library_unanswered_clips(load_into_stopped_daemon()), 1, 16);
+    kill(rig.pid, SIGCONT);
+}
+
+TEST(only_the_oldest_loads_are_blamed_for_a_death)
+{
+    foley *game = load_into_stopped_daemon();
+    rig_outage(0);
+    int suspects = 0;
+    LIST_EACH (link, &library_model(game)->clips.all)
+        suspects += CONTAINER(link, struct clip, link)->asset->deaths;
+    assert_int_equal(suspects, 16);
+}
+
+RUN_TESTS(RIGGED(many_loads_go_unanswered_but_never_a_users_limit_of_unread_descriptors),
+          RIGGED(daemon_with_few_descriptors_is_sent_few_loads),
+          RIGGED(only_the_oldest_loads_are_blamed_for_a_death),
+          RIGGED(file_that_has_changed_plays_on_with_one_warning),
           RIGGED(file_that_no_longer_decodes_fails_with_an_event),
           RIGGED(orderly_restarts_during_a_load_are_not_deaths),
           RIGGED(stream_that_kills_each_daemon_just_after_it_opens_is_given_up),
