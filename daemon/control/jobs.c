@@ -58,6 +58,7 @@ void jobs_start_next(struct jobs *jobs)
                 : request->method == METHOD_status ? JOB_STATUS
                                                    : JOB_VOICES;
     job->frames = job->kind == JOB_ADVANCE ? request->advance_frames : 0;
+    job->asker = asker->id;
     job->only_world = asker->is_operator ? 0 : asker->id;
     list_append(&jobs->running, &request->link);
     jobs->in_flight = true;

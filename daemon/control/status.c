@@ -179,6 +179,8 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_int(key(&map, "cap"), job->cap);
     pack_id(key(&map, "sheddings"), job->sheddings);
     pack_id(key(&map, "stalls"), job->skips);
+    pack_int(key(&map, "work_budget"), job->work_budget);
+    pack_int(key(&map, "work_high_water"), job->work_high_water);
     pack_float(key(&map, "peak"), mixer->peak);
     pack_float(key(&map, "limiter"), mixer->limiter_gain);
     pack_id(key(&map, "limited_blocks"), mixer->limited_blocks);

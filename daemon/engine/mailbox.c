@@ -18,8 +18,8 @@ struct mailbox {
     atomic_uint reports_written, reports_read;
     atomic_bool reports_blocked; /* The ring was full, so the audio thread must be woken once it is empty. */
 
-    /* Only the audio thread uses these. `done` lists the messages that have been run but not yet returned. */
-    struct engine_message *done, **done_end;
+    /* Only the audio thread uses these. */
+    struct engine_message *finished_job;
     bool should_notify;
 };
 
@@ -31,7 +31,6 @@ struct mailbox *mailbox_open(const struct engine_config *config, struct gauges *
     mailbox->config = config;
     mailbox->gauges = gauges;
     mailbox->wake_on_message = config->manual_clock;
-    mailbox->done_end = &mailbox->done;
     sem_init(&mailbox->wakeup, 0, 0);
     return mailbox;
 }
@@ -106,12 +105,13 @@ void mailbox_receive(struct mailbox *mailbox, void (*run)(void *owner, struct en
     }
     for (struct engine_message *message = oldest; message; message = next) {
         next = message->next;
-        message->next = NULL;
-        message->return_frame = 0;
         run(owner, message);
-        *mailbox->done_end = message;
-        mailbox->done_end = &message->next;
     }
+}
+
+void mailbox_finish_job(struct mailbox *mailbox, struct engine_message *message)
+{
+    mailbox->finished_job = message;
 }
 
 /* Returns NULL while the ring is full. What was to be reported then stays where it is, so nothing is lost. */
@@ -130,23 +130,14 @@ static void commit_report(struct mailbox *mailbox)
     mailbox->should_notify = true;
 }
 
-static void return_messages(struct mailbox *mailbox, int64_t until_frame)
+static struct engine_message *take_finished(struct mailbox *mailbox, struct scene *scene, int64_t until_frame)
 {
-    struct engine_message **link = &mailbox->done;
-    while (*link) {
-        if ((*link)->return_frame > until_frame) {
-            link = &(*link)->next;
-            continue;
-        }
-        struct engine_report *report = next_report(mailbox);
-        if (!report)
-            return;
-        report->message = *link;
-        *link = report->message->next;
-        if (!*link)
-            mailbox->done_end = link;
-        commit_report(mailbox);
-    }
+    struct batch *batch = batches_take_finished(scene, until_frame);
+    if (batch)
+        return CONTAINER(batch, struct engine_message, batch);
+    struct engine_message *job = mailbox->finished_job;
+    mailbox->finished_job = NULL;
+    return job;
 }
 
 void mailbox_report(struct mailbox *mailbox, struct scene *scene, bool at_once)
@@ -156,8 +147,10 @@ void mailbox_report(struct mailbox *mailbox, struct scene *scene, bool at_once)
         report->message = NULL;
         commit_report(mailbox);
     }
-    if (report)
-        return_messages(mailbox, at_once ? NEVER : scene->now);
+    while (report && (report->message = take_finished(mailbox, scene, at_once ? NEVER : scene->now))) {
+        commit_report(mailbox);
+        report = next_report(mailbox);
+    }
     mailbox->gauges->heartbeat++;
     if (mailbox->should_notify)
         mailbox->config->notify(mailbox->config->owner);

@@ -28,11 +28,13 @@ void mailbox_wait(struct mailbox *mailbox, double deadline_s);
  * block is soon enough, and the loop thread saves a system call. */
 void mailbox_wake_on_message(struct mailbox *mailbox, bool wake);
 
-/* Calls `run` for each message that has arrived, oldest first, and keeps it to be returned. */
+/* Calls `run` for each message that has arrived, oldest first. */
 void mailbox_receive(struct mailbox *mailbox, void (*run)(void *owner, struct engine_message *message),
                      void *owner);
-/* Sends back the scene's events, and then the messages whose `return_frame` has come. With `at_once`, it
- * sends back every message that has been run. */
+/* Keeps a job to be sent back. The loop thread has only one job out at a time. */
+void mailbox_finish_job(struct mailbox *mailbox, struct engine_message *message);
+/* Sends back the scene's events, then the batches whose `return_frame` has come, and then the job. With
+ * `at_once`, it sends back every batch that has been run. */
 void mailbox_report(struct mailbox *mailbox, struct scene *scene, bool at_once);
 /* Makes the next mailbox_report notify the loop thread, because a gauge or the tap has changed. */
 void mailbox_request_notify(struct mailbox *mailbox);

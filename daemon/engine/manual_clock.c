@@ -64,10 +64,16 @@ static void advance(struct manual_clock *clock, int64_t frames)
 static void on_message(void *owner, struct engine_message *message)
 {
     struct manual_clock *clock = owner;
-    if (message->job && message->job->kind == JOB_ADVANCE)
-        advance(clock, message->job->frames);
-    else
-        run_message(clock->pipeline, message);
+    if (message->job) {
+        if (message->job->kind == JOB_ADVANCE)
+            advance(clock, message->job->frames);
+        run_message_answer_job(clock->pipeline, message);
+        return;
+    }
+    run_message_queue_batch(clock->pipeline, message);
+    /* The batch cannot wait for blocks, because the client's `advance` may be unread behind it. */
+    if (!message->leaving)
+        scene_run_batches(pipeline_scene(clock->pipeline), message->world);
 }
 
 void manual_clock_run_pending(struct manual_clock *clock)

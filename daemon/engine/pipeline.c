@@ -93,6 +93,7 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
     struct scene_config scene = {.rate = mix->rate,
                                  .block_frames = mix->block_frames,
                                  .fade_frames = mix->fade_blocks * mix->block_frames,
+                                 .time_waits = config->manual_clock,
                                  .start_s = config->manual_clock ? 0 : monotonic_s()};
     memcpy(scene.client_ducks, config->client_ducks, sizeof scene.client_ducks);
     struct scene_hooks hooks = {.owner = pipeline,

@@ -18,6 +18,7 @@ struct real_clock {
     struct pipeline *pipeline;
     struct scene *scene;
     struct pipeline_ports ports;
+    struct engine_message *job; /* This job has yet to be answered. */
     double block_s;
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
     double sounded_s; /* Something last sounded at this time on the mix clock. */
@@ -28,15 +29,28 @@ static int64_t frames_late(const struct real_clock *clock)
     return (int64_t)((monotonic_s() + clock->offset_s - clock->scene->time_s) * clock->scene->config.rate);
 }
 
-static void on_message(void *pipeline, struct engine_message *message)
+static void on_message(void *owner, struct engine_message *message)
 {
-    run_message(pipeline, message);
+    struct real_clock *clock = owner;
+    if (message->job)
+        clock->job = message;
+    else
+        run_message_queue_batch(clock->pipeline, message);
 }
 
-static void run_messages(struct real_clock *clock)
+static void receive_messages(struct real_clock *clock)
 {
     pipeline_attach_mixer(clock->pipeline);
-    mailbox_receive(clock->ports.mailbox, on_message, clock->pipeline);
+    mailbox_receive(clock->ports.mailbox, on_message, clock);
+}
+
+/* Call this after scene_prepare, so that the answer shows the commands that came before the job. */
+static void answer_job(struct real_clock *clock)
+{
+    if (!clock->job || run_message_job_must_wait(clock->pipeline, clock->job->job))
+        return;
+    run_message_answer_job(clock->pipeline, clock->job);
+    clock->job = NULL;
 }
 
 /* Moves the scene up to the present and runs the messages, without rendering. */
@@ -45,8 +59,9 @@ static void idle(struct real_clock *clock)
     int64_t frames = MAX(frames_late(clock), 0);
     scene_advance(clock->scene, frames);
     output_skip(clock->ports.output, frames);
-    run_messages(clock);
+    receive_messages(clock);
     scene_prepare(clock->scene);
+    answer_job(clock);
 }
 
 /* New voices do not start until the device is ready, so that the sound that resumed it loses nothing. */
@@ -124,12 +139,13 @@ static void mix_block(struct real_clock *clock, bool paced)
     }
     if (paced)
         track_offset(clock, monotonic_s());
-    run_messages(clock);
+    receive_messages(clock);
     double start_s = monotonic_s();
     const float *block = pipeline_render(clock->pipeline);
     shedding_step(pipeline_shedding(clock->pipeline), monotonic_s() - start_s, clock->block_s,
                   scene->real_count, ports->config->mixer.fade_blocks);
     pipeline_write(clock->pipeline, block, scene->config.block_frames);
+    answer_job(clock);
     mailbox_report(ports->mailbox, scene, false);
     const struct mixer *mixer = pipeline_mixer(clock->pipeline);
     if (tap_is_on(ports->tap) || (mixer && !mixer_is_silent(mixer)))
@@ -160,4 +176,6 @@ void real_clock_run(struct pipeline *pipeline)
         if (suspend_after_s > 0 && scene->time_s - clock.sounded_s > suspend_after_s && !needs_output(&clock))
             suspend(&clock);
     }
+    if (clock.job)
+        run_message_answer_job(pipeline, clock.job);
 }

@@ -1,7 +1,5 @@
 #include "daemon/engine/run_message.h"
 
-#include "daemon/scene/commands.h"
-
 #include <sys/param.h>
 
 static void take_status(struct pipeline *pipeline, struct job *job)
@@ -17,33 +15,37 @@ static void take_status(struct pipeline *pipeline, struct job *job)
     job->sheddings = shedding->times;
     job->skips = gauges->skips;
     job->realtime = gauges->realtime;
+    job->work_budget = scene->budget.size;
+    job->work_high_water = MAX(scene->budget.high_water, scene->budget.work);
     job->count = 0;
     LIST_EACH (link, &scene->worlds)
         snapshot_of_world(scene, CONTAINER(link, struct world, link), mixer_voice_peak,
                           &job->worlds[job->count++]);
 }
 
-/* The batch's cost is turned into frames of its client's budget. It is returned once the client is no more
- * than a block over that budget. */
-static void run_commands(struct scene *scene, struct engine_message *message)
+void run_message_queue_batch(struct pipeline *pipeline, struct engine_message *message)
 {
-    struct world *world = message->world;
-    scene->work = 0;
-    commands_run(scene, world, message->commands.data, message->commands.end);
+    batches_add(pipeline_scene(pipeline), message->world, &message->batch);
     if (message->leaving)
-        commands_leave(scene, world);
-    int64_t frames = (message->cost + 2 * scene->work) * scene->config.block_frames / COST_A_BLOCK;
-    world->busy_until = MAX(world->busy_until, scene->now) + frames;
-    message->return_frame = world->busy_until - scene->config.block_frames;
+        batches_leave(pipeline_scene(pipeline), message->world);
 }
 
-void run_message(struct pipeline *pipeline, struct engine_message *message)
+bool run_message_job_must_wait(struct pipeline *pipeline, const struct job *job)
+{
+    LIST_EACH (link, &pipeline_scene(pipeline)->worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        if (world->id == job->asker)
+            return !list_is_empty(&world->batches);
+    }
+    return false;
+}
+
+void run_message_answer_job(struct pipeline *pipeline, struct engine_message *message)
 {
     struct job *job = message->job;
-    if (!job)
-        run_commands(pipeline_scene(pipeline), message);
-    else if (job->kind == JOB_STATUS)
+    if (job->kind == JOB_STATUS)
         take_status(pipeline, job);
     else if (job->kind == JOB_VOICES)
         job->count = snapshot_of_voices(pipeline_scene(pipeline), job->only_world, job->voices);
+    mailbox_finish_job(pipeline_ports(pipeline)->mailbox, message);
 }

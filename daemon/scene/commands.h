@@ -17,7 +17,6 @@ struct command {
     struct voice *voice; /* Only a voice command has this. The command does nothing if the voice has ended. */
 };
 
-/* Audio thread. A world joins the scene with its first commands. */
-void commands_run(struct scene *scene, struct world *world, const char *commands, size_t size);
-/* Audio thread. Fades out the world's voices, without reporting their ends, and removes it from the scene. */
-void commands_leave(struct scene *scene, struct world *world);
+/* Audio thread. A command's work has a fixed bound. Whatever grows with the number of voices is only noted
+ * here, and is done in steps afterwards (world_update.h). */
+void command_run(struct scene *scene, struct world *world, const struct command *command);

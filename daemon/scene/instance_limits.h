@@ -10,4 +10,4 @@ const char *instance_limits_admit(struct scene *scene, struct voice *voice);
 
 /* A voice that does not start at once is admitted only when it does start. This puts such a voice in its
  * world's `starting` list, which is kept in the order of the starts. */
-void instance_limits_queue(const struct scene *scene, struct voice *voice);
+void instance_limits_queue(struct scene *scene, struct voice *voice);

@@ -1,6 +1,8 @@
 #include "daemon/scene/ranking.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/space.h"
+#include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
 
@@ -143,6 +145,7 @@ static bool find_if_all_fit(const struct world *world, struct heap *heap)
 static void deny_source(struct scene *scene, struct world *world, struct voice *voice)
 {
     bool audible = world->columns.loudness[voice->row] >= AUDIBLE_FLOOR;
+    budget_charge(scene, WORK_VISIT);
     voice_release_source(scene, voice, RELEASE_FADE);
     list_remove(&voice->ranking_link);
     voice_change_playhead(voice, ON_RANKED);
@@ -155,13 +158,47 @@ static void deny_source(struct scene *scene, struct world *world, struct voice *
         voice_refresh(scene, voice);
 }
 
-static void deny_losers(struct scene *scene, struct world *world, struct list *voices)
+static void deny_real_losers(struct scene *scene, struct world *world)
 {
-    LIST_EACH (link, voices) {
+    LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         if (voice->chosen != scene->ranking)
             deny_source(scene, world, voice);
     }
+}
+
+/* Starts a new voice's clock as of an earlier frame. */
+static void backdate_start(struct scene *scene, struct voice *voice, int64_t frame)
+{
+    if (voice->step > 0 || voice_waits_for_source(voice))
+        return;
+    voice->step = voice_running_step(scene, voice);
+    voice->place_at = frame;
+    voice_start_fade_in(scene, voice, scene->time_s - (double)(scene->now - frame) / scene->config.rate);
+}
+
+void ranking_start_denied(struct scene *scene, struct world *world)
+{
+    while (!list_is_empty(&world->denied) && budget_left(scene) > 0) {
+        struct voice *voice = CONTAINER(world->denied.next, struct voice, ranking_link);
+        if (world->denied_at < scene->now)
+            backdate_start(scene, voice, world->denied_at);
+        deny_source(scene, world, voice);
+    }
+}
+
+static void deny_new_losers(struct scene *scene, struct world *world, const struct heap *winners)
+{
+    if (list_is_empty(&world->unranked))
+        return;
+    list_splice(&world->denied, &world->unranked);
+    world->denied_at = scene->now;
+    for (int i = 0; i < winners->count; i++) {
+        struct voice *voice = winners->items[i].voice;
+        if (!voice->source && !list_is_empty(&voice->ranking_link))
+            list_append(&world->unranked, &voice->ranking_link);
+    }
+    ranking_start_denied(scene, world);
 }
 
 /* While every spare source is still fading out, a chosen voice has to wait for one. A new voice loses none of
@@ -199,10 +236,19 @@ void ranking_choose(struct scene *scene, struct world *world)
         heap.items[i].voice->chosen = scene->ranking;
     world->rank_due = false;
     if (!all_stay)
-        deny_losers(scene, world, &world->real);
-    deny_losers(scene, world, &world->unranked);
+        deny_real_losers(scene, world);
+    deny_new_losers(scene, world, &heap);
     /* The strongest voices lie toward the end of the heap, so they get their sources first. */
     for (int i = heap.count - 1; i >= 0; i--)
         if (!heap.items[i].voice->source)
             acquire_source(scene, world, heap.items[i].voice);
+}
+
+void ranking_trim(struct scene *scene, struct world *world)
+{
+    while (world->real_count > world->quota) {
+        struct voice *newest = CONTAINER(world->real.previous, struct voice, ranking_link);
+        voice_release_source(scene, newest, RELEASE_FADE);
+        world_queue_update(newest);
+    }
 }

@@ -11,5 +11,11 @@ void ranking_share(const int *wants, int count, int cap, int *shares);
 /* Fills in the loudness column of a world, and returns how many of its voices are audible. */
 int ranking_measure(struct world *world);
 
-/* Gives the world's quota of sources to its best voices, and starts the clocks of its new voices. */
+/* Gives the world's quota of sources to its best voices, and starts the clocks of its new voices. Those that
+ * the block's budget does not cover stay in the world's `denied` list. */
 void ranking_choose(struct scene *scene, struct world *world);
+/* Starts the clocks of the voices in that list, as of their ranking, while the allowance lasts. */
+void ranking_start_denied(struct scene *scene, struct world *world);
+
+/* Brings a world that cannot be ranked now down to its quota, by taking the sources that it got last. */
+void ranking_trim(struct scene *scene, struct world *world);

@@ -7,7 +7,10 @@ void scene_init(struct scene *scene, const struct scene_config *config, const st
 {
     *scene = (struct scene){.config = *config, .hooks = *hooks, .time_s = config->start_s, .heap = heap};
     list_init(&scene->worlds);
-    list_init(&scene->voices_with_events);
+    list_init(&scene->turns);
+    list_init(&scene->worlds_with_events);
+    list_init(&scene->accounts);
+    list_init(&scene->accounts_with_batches);
 }
 
 void scene_add_world(struct scene *scene, struct world *world)
@@ -15,6 +18,10 @@ void scene_add_world(struct scene *scene, struct world *world)
     if (!list_is_empty(&world->link))
         return;
     list_append(&scene->worlds, &world->link);
+    list_append(&scene->turns, &world->turn_link);
+    scene->account_count += list_is_empty(&world->account->worlds);
+    list_join(&scene->accounts, &world->account->link);
+    list_append(&world->account->worlds, &world->account_link);
     world->index = 0;
     while (scene->index_in_use[world->index])
         world->index++;
@@ -23,9 +30,13 @@ void scene_add_world(struct scene *scene, struct world *world)
 
 void scene_remove_world(struct scene *scene, struct world *world)
 {
-    LIST_EACH (link, &scene->voices_with_events)
-        if (CONTAINER(link, struct voice, event_link)->world == world)
-            list_remove(link);
+    list_remove(&world->event_link);
+    list_remove(&world->turn_link);
+    list_remove(&world->account_link);
+    if (list_is_empty(&world->account->worlds)) {
+        list_remove(&world->account->link);
+        scene->account_count--;
+    }
     scene->totals.ended[END_STOPPED] += (uint64_t)world->columns.count;
     scene->hooks.forget_world(scene->hooks.owner, world);
     scene->index_in_use[world->index] = false;
@@ -43,7 +54,8 @@ int64_t scene_next_change(const struct scene *scene)
     int64_t next = NEVER;
     LIST_EACH (link, &scene->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
-        bool busy = !list_is_empty(&world->to_update) || !list_is_empty(&world->update_next_block) ||
+        bool busy = world_has_backlog(world) || !list_is_empty(&world->batches) ||
+                    !list_is_empty(&world->to_update) || !list_is_empty(&world->update_next_block) ||
                     !list_is_empty(&world->update_in_turn) || world->levels_changed || world->rank_due ||
                     world->channels_changed || (world->columns.count && world->sweep_left) ||
                     (world->columns.count && scene->time_s <= world->channels_fade_until_s);
@@ -60,15 +72,19 @@ bool scene_expects_sound(const struct scene *scene)
 void scene_post_event(struct scene *scene, struct voice *voice, unsigned events)
 {
     voice->events |= events;
-    list_join(&scene->voices_with_events, &voice->event_link);
+    list_join(&voice->world->with_events, &voice->event_link);
+    list_join(&scene->worlds_with_events, &voice->world->event_link);
 }
 
 bool scene_take_event(struct scene *scene, struct voice_event *event)
 {
-    if (list_is_empty(&scene->voices_with_events))
+    if (list_is_empty(&scene->worlds_with_events))
         return false;
-    struct voice *voice = CONTAINER(scene->voices_with_events.next, struct voice, event_link);
+    struct world *world = CONTAINER(scene->worlds_with_events.next, struct world, event_link);
+    struct voice *voice = CONTAINER(world->with_events.next, struct voice, event_link);
     list_remove(&voice->event_link);
+    if (list_is_empty(&world->with_events))
+        list_remove(&world->event_link);
     *event =
         (struct voice_event){voice, voice->events, voice->reason, voice->cause, voice->played, voice->anchor};
     voice->events = 0;

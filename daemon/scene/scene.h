@@ -2,7 +2,7 @@
  * device or socket of its own, so time moves only when its owner says so. Nothing in this folder allocates.
  * Audio thread.
  *
- * For each block, the owner runs the commands (commands.h), calls scene_prepare and scene_assign (step.h),
+ * For each block, the owner adds the new commands (batches.h), calls scene_prepare and scene_assign (step.h),
  * has the mixer render the real voices, and calls scene_advance. */
 #pragma once
 
@@ -28,6 +28,8 @@ struct scene_config {
     int rate, block_frames;
     int fade_frames; /* A released source plays on for this long. */
     double start_s;  /* This is the mix clock's time at frame 0. */
+    /* Time is not real, so work that is over one block's budget takes further budgets and no time. */
+    bool time_waits;
     struct duck client_ducks[MAX_CLIENT_DUCKS];
 };
 
@@ -35,6 +37,14 @@ struct scene_config {
 struct candidate {
     uint64_t key;
     struct voice *voice;
+};
+
+/* See budget.h. Every figure is in units of work. */
+struct budget {
+    int64_t size;
+    int64_t work;              /* This much has been done in this block. */
+    int64_t high_water;        /* This is the most in any earlier block. */
+    int64_t turn_start, limit; /* The turn began at one value of `work`, and must end at the other. */
 };
 
 struct scene {
@@ -45,13 +55,15 @@ struct scene {
     int64_t expected_until; /* This is the frame of the last start that is less than a second away. */
     struct list worlds;     /* The oldest is first. */
     bool index_in_use[MAX_CONNECTIONS];
-    struct list voices_with_events;
+    struct list turns; /* These are the worlds again, in the order of their turns. */
+    struct list worlds_with_events;
+    struct list accounts; /* These have a world in the scene. The oldest is first. */
+    int account_count;
+    struct list accounts_with_batches; /* These have a batch in `finished`. */
+    struct budget budget;
     int real_count, audible_count;
     int64_t rank_work; /* This is the cost, in rows, of ranking every world once. */
-    /* This counts the voices that have been visited since it was last cleared, beyond one for each command.
-     * The engine charges a client for them. */
-    int64_t work;
-    uint64_t ranking; /* This counts the rankings. */
+    uint64_t ranking;  /* This counts the rankings. */
     uint64_t last_serial;
     struct candidate *heap;
     struct voice_totals totals;
@@ -77,7 +89,8 @@ bool scene_expects_sound(const struct scene *scene);
 
 /* Queues events for the loop thread. `events` is a mask of VOICE_EVENT values. */
 void scene_post_event(struct scene *scene, struct voice *voice, unsigned events);
-/* Takes the oldest event. Once a voice's end has been taken, the scene never looks at that voice again. */
+/* Takes a world's oldest event. Once a voice's end has been taken, the scene never looks at that voice again.
+ */
 bool scene_take_event(struct scene *scene, struct voice_event *event);
 
 /* Fades are read at the end of a block, because the mixer ramps each gain across the block. */

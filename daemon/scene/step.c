@@ -1,5 +1,7 @@
 #include "daemon/scene/step.h"
 
+#include "daemon/scene/batches.h"
+#include "daemon/scene/budget.h"
 #include "daemon/scene/ducking.h"
 #include "daemon/scene/ranking.h"
 #include "daemon/scene/voice_refresh.h"
@@ -19,6 +21,8 @@ static int rank_work(const struct world *world)
 
 static void measure(struct scene *scene, struct world *world)
 {
+    budget_charge(scene, 2 * world->columns.count / ROWS_A_WORK + world->columns.shaped_count * WORK_SHAPE);
+    world->ranking_paid = true;
     world->audible_count = ranking_measure(world);
     world->levels_changed = false;
     world->rank_due = true;
@@ -31,15 +35,60 @@ static int wanted_by(const struct world *world)
     return world->volume > 0 ? world->audible_count : 0;
 }
 
+void scene_run_batches(struct scene *scene, struct world *world)
+{
+    while (!list_is_empty(&world->batches)) {
+        budget_renew(scene);
+        batches_run(scene, world);
+    }
+    world_publish(scene, world);
+}
+
+static bool can_be_ranked(const struct world *world)
+{
+    return world->phase == WORLD_LIVE && list_is_empty(&world->denied);
+}
+
+static void take_turn(struct scene *scene, struct world *world, bool first)
+{
+    budget_begin_turn(scene, world);
+    bool has_allowance = budget_left(scene) > 0;
+    /* What a long preparation has stopped must not be heard before what it has started. */
+    if (world->phase != WORLD_LIVE && world->behind && !scene->config.time_waits)
+        world->rank_after = 0;
+    world_take_turn(scene, world, first);
+    if (has_allowance && can_be_ranked(world) && world->levels_changed && scene->now >= world->rank_after &&
+        !(world->behind && scene->config.time_waits))
+        measure(scene, world);
+    budget_end_turn(scene, world);
+}
+
+/* Gives the worlds one block's budget. Returns whether any has work left. */
+static bool take_turns(struct scene *scene, bool first)
+{
+    struct world *worlds[MAX_CONNECTIONS];
+    int count = 0;
+    LIST_EACH (link, &scene->turns)
+        worlds[count++] = CONTAINER(link, struct world, turn_link);
+    bool unfinished = false;
+    budget_renew(scene);
+    for (int i = 0; i < count; i++) {
+        if (first || world_has_backlog(worlds[i]))
+            take_turn(scene, worlds[i], first);
+        unfinished |= world_has_backlog(worlds[i]);
+    }
+    return unfinished;
+}
+
 void scene_prepare(struct scene *scene)
 {
+    bool unfinished = take_turns(scene, true);
+    while (unfinished && scene->config.time_waits)
+        unfinished = take_turns(scene, false);
     int64_t work = 0;
     scene->audible_count = 0;
     LIST_EACH (link, &scene->worlds) {
-        struct world *world = CONTAINER(link, struct world, link);
-        world_prepare(scene, world);
-        if (world->levels_changed && scene->now >= world->rank_after)
-            measure(scene, world);
+        const struct world *world = CONTAINER(link, struct world, link);
         scene->audible_count += wanted_by(world);
         work += rank_work(world);
     }
@@ -47,42 +96,79 @@ void scene_prepare(struct scene *scene)
     scene->audible_high_water = MAX(scene->audible_high_water, scene->audible_count);
 }
 
-/* Worlds are ranked in three turns. Those whose share has shrunk go first, so that the cap holds. Next come
+/* Worlds are ranked in three rounds. Those whose share has shrunk go first, so that the cap holds. Next come
  * those that get all the sources they want. The rest go last, so that a client that floods the daemon cannot
  * take every spare source as it comes free. */
-static int turn_of(const struct world *world)
+static int round_of(const struct world *world)
 {
     if (world->quota < world->real_count)
         return 0;
     return world->quota == wanted_by(world) ? 1 : 2;
 }
 
+static void share_among_worlds(struct scene_account *account, int share)
+{
+    int wants[MAX_CONNECTIONS], shares[MAX_CONNECTIONS], count = 0;
+    LIST_EACH (link, &account->worlds)
+        wants[count++] = wanted_by(CONTAINER(link, struct world, account_link));
+    if (count)
+        ranking_share(wants, count, share, shares);
+    const struct list *link = account->worlds.next;
+    for (int i = 0; i < count; i++, link = link->next) {
+        struct world *world = CONTAINER(link, struct world, account_link);
+        world->rank_due |= shares[i] != world->quota;
+        world->quota = shares[i];
+    }
+}
+
+/* The sources are shared among the accounts, and each account's share among its worlds. */
+static void share_sources(struct scene *scene, int cap)
+{
+    struct scene_account *accounts[MAX_CONNECTIONS];
+    int wants[MAX_CONNECTIONS], shares[MAX_CONNECTIONS], count = 0;
+    LIST_EACH (link, &scene->accounts) {
+        accounts[count] = CONTAINER(link, struct scene_account, link);
+        wants[count] = 0;
+        LIST_EACH (member, &accounts[count]->worlds)
+            wants[count] += wanted_by(CONTAINER(member, struct world, account_link));
+        count++;
+    }
+    if (count)
+        ranking_share(wants, count, cap, shares);
+    for (int i = 0; i < count; i++)
+        share_among_worlds(accounts[i], shares[i]);
+}
+
+/* A large world whose turn has not paid for a ranking has one only if the block has room for it. */
+static void rank(struct scene *scene, struct world *world)
+{
+    if (!can_be_ranked(world) || (!world->ranking_paid && rank_work(world) > SMALL_WORLD_WORK &&
+                                  budget_left(scene) <= 0 && !scene->config.time_waits)) {
+        ranking_trim(scene, world);
+        return;
+    }
+    if (world->levels_changed)
+        measure(scene, world);
+    if (!world->ranking_paid)
+        budget_charge(scene, world->columns.count / ROWS_A_WORK);
+    world->ranking_paid = false;
+    ranking_choose(scene, world);
+}
+
 static void rank_worlds(struct scene *scene, int cap)
 {
     struct world *worlds[MAX_CONNECTIONS];
-    int wants[MAX_CONNECTIONS], shares[MAX_CONNECTIONS], turns[MAX_CONNECTIONS], count = 0;
+    int rounds[MAX_CONNECTIONS], count = 0;
+    share_sources(scene, cap);
     LIST_EACH (link, &scene->worlds) {
         worlds[count] = CONTAINER(link, struct world, link);
-        wants[count] = wanted_by(worlds[count]);
+        rounds[count] = round_of(worlds[count]);
         count++;
     }
-    if (!count)
-        return;
-    ranking_share(wants, count, cap, shares);
-    for (int i = 0; i < count; i++) {
-        worlds[i]->rank_due |= shares[i] != worlds[i]->quota;
-        worlds[i]->quota = shares[i];
-        turns[i] = turn_of(worlds[i]);
-    }
-    for (int turn = 0; turn < 3; turn++)
-        for (int i = 0; i < count; i++) {
-            struct world *world = worlds[i];
-            if (turns[i] != turn || !world->rank_due || (world->levels_changed && turn > 0))
-                continue;
-            if (world->levels_changed)
-                measure(scene, world);
-            ranking_choose(scene, world);
-        }
+    for (int round = 0; round < 3; round++)
+        for (int i = 0; i < count; i++)
+            if (rounds[i] == round && worlds[i]->rank_due && (!worlds[i]->levels_changed || round == 0))
+                rank(scene, worlds[i]);
 }
 
 void scene_assign(struct scene *scene, int cap)
@@ -91,7 +177,7 @@ void scene_assign(struct scene *scene, int cap)
     ducking_step(scene);
     LIST_EACH (link, &scene->worlds) {
         struct world *world = CONTAINER(link, struct world, link);
-        if (!world->sounds_changed)
+        if (!world->sounds_changed || world->phase != WORLD_LIVE)
             continue;
         world->sounds_changed = false;
         LIST_EACH (real, &world->real)

@@ -3,8 +3,11 @@
 
 #include "daemon/scene/scene.h"
 
-/* Brings the voices up to date, and counts those that are loud enough to hear. It may be called twice for one
- * block. */
+/* Runs all of a world's batches now, with as many budgets as that takes, and lets no time pass. */
+void scene_run_batches(struct scene *scene, struct world *world);
+
+/* Runs the commands and brings the voices up to date, as far as the block's budget goes, and counts those
+ * that are loud enough to hear. It may be called twice for one block. */
 void scene_prepare(struct scene *scene);
 /* Gives sources to at most `cap` voices, and works out how each of them sounds. New voices start here. */
 void scene_assign(struct scene *scene, int cap);

@@ -1,5 +1,6 @@
 #include "daemon/scene/voice_commands.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_stop.h"
@@ -42,6 +43,7 @@ void voice_command_start(struct scene *scene, struct voice *voice, const struct 
 {
     struct world *world = voice->world;
     voice->serial = ++scene->last_serial;
+    budget_charge(scene, WORK_START);
     scene->totals.started++;
     world->totals.started++;
     take_start_time(scene, voice);
@@ -90,11 +92,11 @@ static void restart_fade_in(const struct scene *scene, struct voice *voice, doub
         voice_note_fade(voice, &voice->fade_in);
 }
 
-static void seek(struct scene *scene, struct voice *voice, const struct voice_args *args)
+/* A real voice keeps its source until voice_update finds that it has no place. */
+static void seek(const struct scene *scene, struct voice *voice, const struct voice_args *args)
 {
     double offset_s = HAS(args, VOICE_offset) ? args->offset : voice_offset_s(scene, voice);
     bool was_heard = voice_has_started(voice);
-    voice_release_source(scene, voice, RELEASE_FADE);
     voice->args.offset = offset_s;
     if (HAS(args, VOICE_at) || (voice_is_placed(voice) && voice->start_frame <= (double)scene->now)) {
         voice->args.present &= ~BIT(VOICE_at);
@@ -118,6 +120,7 @@ static void set_looping(const struct scene *scene, struct voice *voice, bool loo
 void voice_command_set(struct scene *scene, struct voice *voice, const struct set_command *set)
 {
     const struct voice_args *args = &set->args;
+    budget_charge(scene, WORK_VISIT + (int)mask_count(args->present));
     table_copy(&voice_table, &voice->args, args, args->present & ~TIMING_FIELDS);
     if (HAS(args, VOICE_curve))
         voice->falloff = set->falloff;

@@ -1,5 +1,6 @@
 #include "daemon/scene/voice_refresh.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/space.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_stop.h"
@@ -7,14 +8,15 @@
 /* A client gets a new anchor once the position that it would work out is wrong by this much. */
 #define ANCHOR_ERROR_S 0.004
 
-void voice_start_fade_in(struct voice *voice, double start_s)
+void voice_start_fade_in(struct scene *scene, struct voice *voice, double start_s)
 {
-    if (voice->fade_in.start_s < (double)INFINITY)
-        return;
-    voice->fade_in.start_s = start_s;
-    if (voice->fade_in.length_s > 0)
-        voice->fading_until_s = MAX(voice->fading_until_s, start_s + voice->fade_in.length_s);
-    voice_fade_out_replaced(voice, start_s);
+    if (isinf(voice->fade_in.start_s)) {
+        voice->fade_in.start_s = start_s;
+        if (voice->fade_in.length_s > 0)
+            voice->fading_until_s = MAX(voice->fading_until_s, start_s + voice->fade_in.length_s);
+    }
+    if (!list_is_empty(&voice->replaced))
+        voice_fade_out_replaced(scene, voice, voice->fade_in.start_s);
 }
 
 static bool clock_runs(const struct voice *voice)
@@ -91,10 +93,11 @@ static void schedule_update(struct scene *scene, struct voice *voice, double fra
 
 void voice_refresh(struct scene *scene, struct voice *voice)
 {
+    budget_charge(scene, WORK_REFRESH);
     voice_catch_up(scene, voice);
     voice->step = clock_runs(voice) ? voice_running_step(scene, voice) : 0;
     if (voice->step > 0)
-        voice_start_fade_in(voice, scene->time_s);
+        voice_start_fade_in(scene, voice, scene->time_s);
     if (voice->source) {
         struct levels levels;
         space_compute_sound(voice->world, voice, scene_block_end_s(scene), &levels, &voice->sound);

@@ -8,4 +8,4 @@
 void voice_refresh(struct scene *scene, struct voice *voice);
 
 /* Starts the voice's fade in, and the fade out of the voices that it replaces. Only the first call counts. */
-void voice_start_fade_in(struct voice *voice, double start_s);
+void voice_start_fade_in(struct scene *scene, struct voice *voice, double start_s);

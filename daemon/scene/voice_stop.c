@@ -1,6 +1,9 @@
 #include "daemon/scene/voice_stop.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/voice_clock.h"
+
+enum { ALWAYS_WOKEN = 8 };
 
 void voice_release_source(struct scene *scene, struct voice *voice, enum release_mode mode)
 {
@@ -34,21 +37,32 @@ void voice_await_replacement(struct voice *voice, struct voice *replacement, dou
     list_append(&replacement->replaced, &voice->replaced_link);
 }
 
-void voice_fade_out_replaced(struct voice *voice, double start_s)
+/* Any number of voices may wait for one. A few are always dealt with, and more while the allowance lasts. For
+ * the rest, that voice is updated again. */
+static bool must_defer(struct scene *scene, struct voice *voice, int done)
 {
-    LIST_EACH (link, &voice->replaced) {
-        struct voice *old = CONTAINER(link, struct voice, replaced_link);
-        list_remove(link);
+    budget_charge(scene, WORK_VISIT);
+    if (done < ALWAYS_WOKEN || budget_left(scene) > 0)
+        return false;
+    world_queue_update(voice);
+    return true;
+}
+
+void voice_fade_out_replaced(struct scene *scene, struct voice *voice, double start_s)
+{
+    for (int done = 0; !list_is_empty(&voice->replaced) && !must_defer(scene, voice, done); done++) {
+        struct voice *old = CONTAINER(voice->replaced.next, struct voice, replaced_link);
+        list_remove(&old->replaced_link);
         voice_fade_out(old, start_s, old->replaced_fade_s);
         voice->world->sounds_changed = true;
     }
 }
 
-void voice_schedule_followers(const struct scene *scene, struct voice *voice, bool timed, double start_frame)
+void voice_schedule_followers(struct scene *scene, struct voice *voice, bool timed, double start_frame)
 {
-    LIST_EACH (link, &voice->followers) {
-        struct voice *follower = CONTAINER(link, struct voice, follower_link);
-        list_remove(link);
+    for (int done = 0; !list_is_empty(&voice->followers) && !must_defer(scene, voice, done); done++) {
+        struct voice *follower = CONTAINER(voice->followers.next, struct voice, follower_link);
+        list_remove(&follower->follower_link);
         voice_schedule(scene, follower, start_frame);
         follower->args.present &= ~BIT(VOICE_at);
         follower->args.present |= timed ? BIT(VOICE_at) : 0;
@@ -56,25 +70,46 @@ void voice_schedule_followers(const struct scene *scene, struct voice *voice, bo
     }
 }
 
+static void wake_dependants(struct scene *scene, struct voice *voice)
+{
+    voice_fade_out_replaced(scene, voice, scene->time_s);
+    voice_schedule_followers(scene, voice, false, 0);
+}
+
+void voice_finish_end(struct scene *scene, struct voice *voice)
+{
+    struct world *world = voice->world;
+    list_remove(&voice->work_link);
+    voice_release_source(scene, voice, voice->reason == END_FINISHED ? RELEASE_FINISHED : RELEASE_FADE);
+    list_remove(&voice->ranking_link);
+    if (voice->row >= 0) {
+        columns_remove(&world->columns, voice);
+        world_mark_levels_changed(world);
+    }
+    wake_dependants(scene, voice);
+    if (!list_is_empty(&voice->followers) || !list_is_empty(&voice->replaced))
+        return;
+    world->totals.ended[voice->reason]++;
+    scene->totals.ended[voice->reason]++;
+    voice->events &= VOICE_EVENT_PLAYED;
+    scene_post_event(scene, voice, VOICE_EVENT_ENDED);
+}
+
 void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason, const char *cause)
 {
     struct world *world = voice->world;
+    budget_charge(scene, WORK_VISIT + (int)mask_count(world->channels[voice->args.channel].ancestry) /
+                                          CHANNELS_A_WORK);
     list_remove(&voice->replaced_link);
-    voice_fade_out_replaced(voice, scene->time_s);
-    voice_release_source(scene, voice, reason == END_FINISHED ? RELEASE_FINISHED : RELEASE_FADE);
-    voice_schedule_followers(scene, voice, false, 0);
-    world_uncount_instance(voice);
-    list_remove(&voice->work_link);
-    list_remove(&voice->ranking_link);
     list_remove(&voice->follower_link);
-    if (voice->row >= 0)
-        columns_remove(&world->columns, voice);
-    world_mark_levels_changed(world);
+    world_uncount_instance(voice);
     voice_enter_phase(voice, VOICE_ENDED);
     voice->reason = reason;
     voice->cause = cause;
-    world->totals.ended[reason]++;
-    scene->totals.ended[reason]++;
-    voice->events &= VOICE_EVENT_PLAYED;
-    scene_post_event(scene, voice, VOICE_EVENT_ENDED);
+    if (voice->source && world->phase != WORLD_LIVE) {
+        wake_dependants(scene, voice);
+        world_queue_update(voice);
+    } else {
+        voice_finish_end(scene, voice);
+    }
 }

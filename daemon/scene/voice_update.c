@@ -1,5 +1,6 @@
 #include "daemon/scene/voice_update.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/space.h"
 #include "daemon/scene/voice_clock.h"
@@ -39,7 +40,7 @@ static enum hold find_place(struct scene *scene, struct voice *voice, bool pause
         if (paused || wait >= START_AHEAD_BLOCKS * scene->config.block_frames)
             return HOLD_SCHEDULED;
         voice->place -= wait * voice_running_step(scene, voice);
-        voice_start_fade_in(voice, scene->time_s + wait / scene->config.rate);
+        voice_start_fade_in(scene, voice, scene->time_s + wait / scene->config.rate);
     }
     voice_change_playhead(voice, ON_PLACE_FOUND);
     voice->from_start &= voice->place < voice->first_place + 1;
@@ -103,10 +104,27 @@ static bool has_stopped(const struct scene *scene, const struct voice *voice)
     return fade_is_over(fade, scene->time_s + 1e-9) || (!voice->source && !awaits_its_turn);
 }
 
+void voice_keep_streaming(struct scene *scene, struct voice *voice)
+{
+    budget_charge(scene, WORK_UPDATE);
+    voice_catch_up(scene, voice);
+    if (check_supply(scene, voice, HOLD_NONE) != HOLD_NONE) {
+        voice_release_source(scene, voice, RELEASE_FADE);
+        world_queue_update(voice);
+    }
+}
+
 void voice_update(struct scene *scene, struct voice *voice)
 {
     struct world *world = voice->world;
+    budget_charge(scene, WORK_UPDATE);
+    if (voice->phase == VOICE_ENDED) {
+        voice_finish_end(scene, voice);
+        return;
+    }
     list_remove(&voice->work_link);
+    if (!voice_is_placed(voice))
+        voice_release_source(scene, voice, RELEASE_FADE);
     voice_catch_up(scene, voice);
     postpone_start(scene, voice);
     bool paused = voice_is_paused(&world->tree, world->channels[voice->args.channel].ancestry, world->paused,
@@ -123,10 +141,13 @@ void voice_update(struct scene *scene, struct voice *voice)
     voice->hold = hold;
     if (voice_is_placed(voice) && voice->place >= voice_length(voice)) {
         /* Its followers have been scheduled already, unless it was over before it began. */
-        if (!voice->source && !list_is_empty(&voice->followers))
+        if (!voice->source && !list_is_empty(&voice->followers)) {
             voice_schedule_followers(scene, voice, true,
                                      (double)scene->now - (voice->place - voice_length(voice)) /
                                                               voice_running_step(scene, voice));
+            if (!list_is_empty(&voice->followers))
+                return;
+        }
         voice_end(scene, voice, voice->phase == VOICE_STOPPING ? END_STOPPED : END_FINISHED, NULL);
         return;
     }
@@ -147,6 +168,9 @@ void voice_update(struct scene *scene, struct voice *voice)
     if (voice->source) {
         voice_refresh(scene, voice);
     } else if (!voice_has_started(voice) && hold == HOLD_NONE) {
+        /* A voice with a set time keeps to it, even if the ranking comes in a later block. */
+        if (HAS(&voice->args, VOICE_at))
+            voice->step = voice_running_step(scene, voice);
         list_join(&world->unranked, &voice->ranking_link);
         world_mark_levels_changed(world);
     } else {

@@ -8,9 +8,24 @@ void limit_group_init(struct limit_group *group)
     list_init(&group->members);
 }
 
-void world_init(struct world *world, uint64_t id)
+void scene_account_init(struct scene_account *account)
 {
-    *world = (struct world){.id = id, .volume = 1, .duck = 1, .next_due = NEVER, .channels_changed = true};
+    *account = (struct scene_account){0};
+    list_init(&account->link);
+    list_init(&account->worlds);
+    list_init(&account->finished);
+    list_init(&account->finished_link);
+}
+
+void world_init(struct world *world, uint64_t id, struct scene_account *account)
+{
+    *world = (struct world){.id = id,
+                            .account = account,
+                            .search_left = SEARCHED_A_BLOCK,
+                            .volume = 1,
+                            .duck = 1,
+                            .next_due = NEVER,
+                            .channels_changed = true};
     world->channels_fade_until_s = world->pitch_fades_until_s = -INFINITY;
     table_init(&listener_table, &world->listener.args);
     listener_orient(&world->listener);
@@ -20,15 +35,37 @@ void world_init(struct world *world, uint64_t id)
         for (int i = 0; i < CHANNEL_FADES; i++)
             channel->fades[i] = fade_steady(1);
         channel->state = fade_steady(1);
-        channel->ancestry = BIT(number);
+        channel->ancestry = channel->family = BIT(number);
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;
         limit_group_init(&channel->group);
     }
-    struct list *lists[] = {&world->to_update, &world->update_next_block, &world->update_in_turn,
-                            &world->real,      &world->unranked,          &world->link,
-                            &world->starting};
+    struct list *lists[] = {&world->to_update,   &world->update_next_block, &world->update_in_turn,
+                            &world->real,        &world->unranked,          &world->link,
+                            &world->starting,    &world->batches,           &world->denied,
+                            &world->with_events, &world->account_link,      &world->turn_link,
+                            &world->event_link};
     for (size_t i = 0; i < sizeof lists / sizeof(struct list *); i++)
         list_init(lists[i]);
+}
+
+static void count_in(struct world *world, uint64_t channels, int change)
+{
+    while (channels)
+        world->channels[mask_take(&channels)].family_count += change;
+}
+
+void world_nest_channel(struct world *world, int number, int parent)
+{
+    const struct channel *moved = &world->channels[number];
+    uint64_t before = moved->ancestry & ~BIT(number),
+             after = parent < 0 ? 0 : world->channels[parent].ancestry;
+    uint64_t changed = before ^ after;
+    for (uint64_t family = moved->family; family;)
+        world->channels[mask_take(&family)].ancestry ^= changed;
+    for (uint64_t ancestors = changed; ancestors;)
+        world->channels[mask_take(&ancestors)].family ^= moved->family;
+    count_in(world, before & changed, -moved->family_count);
+    count_in(world, after & changed, moved->family_count);
 }
 
 static void join(struct limit_group *group, struct list *link)
@@ -42,6 +79,7 @@ void world_count_instance(struct voice *voice)
     if (voice->group)
         join(voice->group, &voice->group_link);
     join(&voice->world->channels[voice->args.channel].group, &voice->channel_link);
+    count_in(voice->world, voice->world->channels[voice->args.channel].ancestry, 1);
 }
 
 void world_uncount_instance(struct voice *voice)
@@ -50,6 +88,7 @@ void world_uncount_instance(struct voice *voice)
     if (list_is_empty(&voice->channel_link))
         return;
     voice->world->channels[voice->args.channel].group.count--;
+    count_in(voice->world, voice->world->channels[voice->args.channel].ancestry, -1);
     list_remove(&voice->channel_link);
     if (voice->group)
         voice->group->count--;

@@ -28,15 +28,44 @@ struct channel {
     /* The group's members are the channel's own voices, but its limit also covers the channels within it. */
     struct limit_group group;
     uint64_t ancestry;                /* This mask has the channel and all those that it is part of. */
+    uint64_t family;                  /* This mask has the channel and all those within it. */
+    int family_count;                 /* The groups of that family have this many members together. */
     float gain, duck, pitch, lowpass; /* Each of these is the product over that ancestry. */
 };
+
+/* Once the limits on instances have searched this many of a world's voices in one block, the oldest voice is
+ * stolen instead of the quietest. */
+enum { SEARCHED_A_BLOCK = 16384 };
 
 struct voice_totals {
     uint64_t started, ended[END_REASON_COUNT];
 };
 
+/* What the worlds of one process or user share. The loop thread makes it, and frees it after all of them. */
+struct scene_account {
+    struct list link, worlds; /* The oldest world is first. */
+    int64_t work;             /* Its worlds have done this much in this block. */
+    int64_t busy_until;       /* The batches that it has sent use up its COST_A_BLOCK until this frame. */
+    struct list finished;     /* These batches wait to go back to the loop thread. */
+    struct list finished_link;
+};
+
+/* A world goes round these in order whenever it gets commands, usually within one block. Unless it is live,
+ * its real voices play on exactly as they were, and it is not ranked. That is why all of a batch is heard
+ * from the same block, however many blocks it took. batches.c makes the first two moves, and world_update.c
+ * the third. */
+enum world_phase {
+    WORLD_LIVE,
+    WORLD_IN_BATCH,  /* Some of a batch's commands have been run. */
+    WORLD_PREPARING, /* All of them have, and the virtual voices are being updated. */
+};
+
 struct world {
     uint64_t id;
+    struct scene_account *account;
+    enum world_phase phase;
+    struct list batches; /* These have yet to be run, or to be finished. */
+    bool behind;         /* Its last turn ended with updates left to do. They go before any further batch. */
     /* No two worlds in the scene have the same index, and it is below MAX_CONNECTIONS. The mixer finds its
      * own record of the world by it. */
     int index;
@@ -51,12 +80,14 @@ struct world {
     float channel_levels[LIMIT_CHANNELS]; /* Each is gain times duck, in one array for the ranking. */
     bool paused;
     double channels_fade_until_s, pitch_fades_until_s;
+    double resolved_s, swept_s; /* The channels' products, and the sweep, were last done at these times. */
     struct duck ducks[LIMIT_DUCKS];
     int duck_count;
     uint64_t sounding; /* This mask has the ancestry of every channel that has a real voice. */
 
-    struct reverb_args reverb; /* Every parameter is filled in, unless the preset is off. */
-    uint64_t reverb_serial;    /* This counts the changes to the reverb. */
+    struct reverb_args reverb;      /* Every parameter is filled in, unless the preset is off. */
+    uint64_t reverb_serial;         /* This counts the changes to the reverb. */
+    struct reverb_args next_reverb; /* If `reverb_changed`, this is the reverb once the world is live. */
 
     struct columns columns;
     int real_count, audible_count;
@@ -72,22 +103,31 @@ struct world {
     struct list starting;       /* These start in this block or the next, and have yet to be admitted. */
 
     struct list real;
-    struct list unranked;      /* These are ready to start, and wait for their first ranking. */
+    struct list unranked; /* These are ready to start, and wait for their first ranking. */
+    struct list denied; /* The ranking at `denied_at` gave these no source, but had no time to start them. */
+    int64_t denied_at;
+    struct list with_events;   /* These voices have events for the loop thread. */
+    int search_left;           /* The limits on instances may look at this many more voices in this block. */
     int sweep_row, sweep_left; /* The sweep refreshes the speed of a few virtual voices in each block. */
     int64_t next_due;          /* No row is due for an update before this frame. */
     int64_t rank_after;        /* A large world is not measured again before this frame. */
-    int64_t busy_until;        /* The commands that the client has sent use up its budget until this frame. */
 
     /* Each of these asks for one step of the next block to be done again. */
     bool ducks_changed, channels_changed, levels_changed, rank_due, sounds_changed;
-    bool restoring; /* A voice that was restored after a restart has just got its source. */
+    bool reverb_changed, all_changed, sweep_due, scan_due;
+    bool ranking_paid; /* Its turn has been charged for a ranking that is yet to be done. */
+    bool restoring;    /* A voice that was restored after a restart has just got its source. */
     struct voice_totals totals;
-    struct list link;
+    struct list link, account_link, turn_link, event_link;
 };
 
 /* Loop thread. */
-void world_init(struct world *world, uint64_t id);
+void scene_account_init(struct scene_account *account);
+void world_init(struct world *world, uint64_t id, struct scene_account *account);
 void limit_group_init(struct limit_group *group);
+
+/* Moves a channel's family into `parent`, or out of all channels if that is -1. */
+void world_nest_channel(struct world *world, int number, int parent);
 
 /* Counts an admitted voice against the limits of its clip and its channel. */
 void world_count_instance(struct voice *voice);
@@ -98,6 +138,12 @@ void world_uncount_instance(struct voice *voice);
 static inline bool world_has_reverb(const struct world *world)
 {
     return world->reverb.preset != PRESET_OFF;
+}
+
+/* Returns whether work that has been begun is waiting for the world's next turn. */
+static inline bool world_has_backlog(const struct world *world)
+{
+    return world->phase != WORLD_LIVE || world->behind || !list_is_empty(&world->denied);
 }
 
 /* Asks for voice_update before the next ranking. */

@@ -5,6 +5,9 @@
 #include "daemon/scene/scene.h"
 #include "protocol/wire/moves.h"
 
+/* A longer `move` message is split into several commands. */
+enum { MOVES_A_COMMAND = 512 };
+
 /* `count` records follow. They are laid out as on the wire, but each has its voice's address in place of the
  * id. */
 struct move_command {
@@ -48,14 +51,6 @@ struct grow_command {
     X(volume, float)
 /* clang-format on */
 
-struct command_context {
-    struct scene *scene;
-    struct world *world;
-    /* A command sets this if every voice needs an update. That is done once, after the last command, so that
-     * many such changes cost no more than one. */
-    bool update_all;
-};
-
-#define X(name, payload) void world_command_##name(struct command_context *, const payload *);
+#define X(name, payload) void world_command_##name(struct scene *, struct world *, const payload *);
 WORLD_COMMANDS(X)
 #undef X

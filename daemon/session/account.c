@@ -8,6 +8,7 @@ struct account {
     int references;
     struct descriptor_quota *descriptors;
     struct memory_quota *memory;
+    struct scene_account in_scene;
 };
 
 static bool belongs_to(const struct account *account, const struct credentials *peer)
@@ -28,6 +29,7 @@ struct account *account_acquire(struct accounts *accounts, const struct credenti
     if (!account)
         return NULL;
     *account = (struct account){.holder = *peer, .references = 1};
+    scene_account_init(&account->in_scene);
     list_init(&account->link);
     list_append(&accounts->all, &account->link);
     if ((account->descriptors = descriptor_quota_open(accounts->descriptors)) &&
@@ -55,6 +57,11 @@ struct descriptor_quota *account_descriptors(const struct account *account)
 struct memory_quota *account_memory(const struct account *account)
 {
     return account->memory;
+}
+
+struct scene_account *account_in_scene(struct account *account)
+{
+    return &account->in_scene;
 }
 
 struct account *account_to_displace(const struct accounts *accounts, const struct account *newcomer)

@@ -5,6 +5,7 @@
  * Any other user has one account for all its processes, because it could otherwise gain by forking. */
 #pragma once
 
+#include "daemon/scene/world.h"
 #include "daemon/session/descriptor_quota.h"
 #include "daemon/session/memory_quota.h"
 #include "protocol/base/list.h"
@@ -35,6 +36,8 @@ void account_release(struct account *account);
 
 struct descriptor_quota *account_descriptors(const struct account *account);
 struct memory_quota *account_memory(const struct account *account);
+/* Only the audio thread may look inside this. */
+struct scene_account *account_in_scene(struct account *account);
 
 /* Returns the account that should give up a connection for `newcomer` when the daemon is full. That is the
  * one with the most, provided that it would be left with as many as the newcomer. Otherwise returns NULL. */

@@ -31,7 +31,7 @@ static struct command_batch *make_batch(struct command_batches *batches)
     if (batch) {
         batch->owner = batches;
         batch->message.world = batches->world;
-        batch->message.cost = EMPTY_BATCH_COST;
+        batch->message.batch.cost = EMPTY_BATCH_COST;
         list_init(&batch->deferred_releases);
     }
     return batch;
@@ -66,7 +66,7 @@ bool command_batches_are_idle(const struct command_batches *batches)
 
 bool command_batches_are_over_budget(const struct command_batches *batches)
 {
-    return batches->cost_in_flight + (batches->open ? batches->open->message.cost : 0) >= BUDGET;
+    return batches->cost_in_flight + (batches->open ? batches->open->message.batch.cost : 0) >= BUDGET;
 }
 
 bool command_batch_reserve(struct command_batches *batches, size_t bytes, struct fault *fault)
@@ -78,7 +78,7 @@ bool command_batch_reserve(struct command_batches *batches, size_t bytes, struct
         batches->hooks->request_service(batches->hooks->client);
     }
     size_t headers = COMMANDS_A_MESSAGE * (sizeof(struct command) + 8);
-    return buffer_reserve(&batches->open->message.commands, bytes + headers) || fault_no_memory(fault);
+    return buffer_reserve(&batches->open->message.batch.commands, bytes + headers) || fault_no_memory(fault);
 }
 
 static uint32_t command_size(size_t payload_bytes)
@@ -90,31 +90,31 @@ void *command_batch_add(struct command_batches *batches, enum command_kind kind,
                         size_t bytes, int cost)
 {
     struct engine_message *message = &batches->open->message;
-    struct command *command = (void *)(message->commands.data + message->commands.end);
+    struct command *command = (void *)(message->batch.commands.data + message->batch.commands.end);
     *command = (struct command){.kind = kind, .size = command_size(bytes), .voice = voice};
-    message->commands.end += command->size;
-    message->cost += cost;
+    message->batch.commands.end += command->size;
+    message->batch.cost += cost;
     return command + 1;
 }
 
 void command_batch_shorten(struct command_batches *batches, void *payload, size_t bytes)
 {
     struct command *command = (struct command *)payload - 1;
-    batches->open->message.commands.end -= command->size - command_size(bytes);
+    batches->open->message.batch.commands.end -= command->size - command_size(bytes);
     command->size = command_size(bytes);
 }
 
 bool command_batch_charge(struct command_batches *batches, int cost, int64_t most)
 {
-    if (batches->open->message.cost > most)
+    if (batches->open->message.batch.cost > most)
         return false;
-    batches->open->message.cost += cost;
+    batches->open->message.batch.cost += cost;
     return true;
 }
 
 static void submit(struct command_batches *batches, struct command_batch *batch)
 {
-    batches->cost_in_flight += batch->message.cost;
+    batches->cost_in_flight += batch->message.batch.cost;
     batches->newest = batch;
     engine_submit(batches->engine, &batch->message);
 }
@@ -140,14 +140,14 @@ void command_batch_returned(struct engine_message *message)
     struct command_batches *batches = batch->owner;
     if (command_batches_are_over_budget(batches))
         batches->hooks->request_service(batches->hooks->client);
-    batches->cost_in_flight -= message->cost;
+    batches->cost_in_flight -= message->batch.cost;
     if (batches->newest == batch)
         batches->newest = NULL;
     LIST_EACH (link, &batch->deferred_releases) {
         struct deferred_release *deferred = CONTAINER(link, struct deferred_release, link);
         deferred->release(deferred);
     }
-    buffer_finish(&message->commands);
+    buffer_finish(&message->batch.commands);
     free(batch);
     batches->hooks->work_returned(batches->hooks->client);
 }

@@ -1,11 +1,11 @@
 /* Collects one client's commands for the audio thread into batches, and sends them. Loop thread only.
  *
- * The audio thread runs a whole batch before one block, and then returns it. It never frees anything. So when
- * the loop thread has finished with something that a command may still point at, it defers the release until
- * the client's newest batch has come back.
+ * The audio thread makes a whole batch heard from one block, and returns it once it has been run. It never
+ * frees anything. So when the loop thread has finished with something that a command may still point at, it
+ * defers the release until the client's newest batch has come back.
  *
  * Each command has an estimated cost (see COST_A_BLOCK). While too much cost is on its way, the client's
- * socket is not read. So one client cannot make a block late. */
+ * socket is not read. */
 #pragma once
 
 #include "daemon/engine/engine.h"

@@ -33,11 +33,13 @@ static void apply_duck_rules(struct world *world, const struct options *options,
     }
 }
 
-static struct world *make_world(const struct identity *identity, const struct options *options, float volume)
+static struct world *make_world(const struct session_client *client, const struct options *options,
+                                float volume)
 {
+    const struct identity *identity = client->identity;
     struct world *world = malloc(sizeof *world);
     if (world) {
-        world_init(world, identity->id);
+        world_init(world, identity->id, account_in_scene(client->account));
         world->wants_anchors = identity->wants_anchors;
         world->volume = volume;
         apply_duck_rules(world, options, identity->name);
@@ -98,7 +100,7 @@ struct session *session_create(const struct session_services *services, const st
     if (!session)
         return NULL;
     session->hooks = client->hooks;
-    session->world = make_world(client->identity, services->options, volume);
+    session->world = make_world(client, services->options, volume);
     if (!session->world || !open_parts(session, services, client)) {
         session_free(session);
         return NULL;

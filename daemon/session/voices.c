@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { FIRST_CAPACITY = 64, START_COST = 8, MAX_STOPPING_COST = 64 * COST_A_BLOCK };
 
@@ -175,6 +176,8 @@ static bool grow_columns(struct voices *voices, struct fault *fault)
                                 .capacity = capacity};
     if (!grow.memory)
         return fault_no_memory(fault);
+    /* Touching the pages here spares the audio thread their faults. */
+    memset(grow.memory, 0xff, columns_bytes(capacity));
     COMMAND_BATCH_ADD(voices->config.batches, grow, NULL, grow, capacity / 16);
     command_batch_discard(voices->config.batches, voices->columns);
     voices->columns = grow.memory;
@@ -301,36 +304,46 @@ bool voices_handle_set(struct voices *voices, struct request *request)
     return true;
 }
 
-/* The good records are copied into one command, each with the voice's address in place of its id. */
-bool voices_handle_move(struct voices *voices, struct request *request)
+/* Copies the good records from `first` up to `end` into one command, each with the voice's address in place
+ * of its id. */
+static void add_moves(struct voices *voices, struct request *request, const struct move_layout *layout,
+                      const char *records, size_t first, size_t end)
 {
     struct command_batches *batches = voices->config.batches;
-    struct move_args args;
-    struct move_layout layout;
-    if (!UNPACK(request, move, &args) || !move_layout_read(&layout, &args, &request->fault) ||
-        !command_batch_reserve(batches, sizeof(struct move_command) + args.data.size, &request->fault))
-        return false;
-    size_t count = args.data.size / layout.record_bytes;
-    struct move_command *move =
-        command_batch_add(batches, COMMAND_move, NULL, sizeof *move + args.data.size, (int)count);
-    *move = (struct move_command){.layout = layout};
+    struct move_command *move = command_batch_add(
+        batches, COMMAND_move, NULL, sizeof *move + (end - first) * layout->record_bytes, (int)(end - first));
+    *move = (struct move_command){.layout = *layout};
     char *next = (char *)(move + 1);
     struct voice_args values;
-    for (size_t i = 0; i < count; i++) {
-        const char *record = args.data.data + i * layout.record_bytes;
-        move_read(&layout, record, &values);
+    for (size_t i = first; i < end; i++) {
+        const char *record = records + i * layout->record_bytes;
+        move_read(layout, record, &values);
         struct client_voice *voice = voices_find(voices, values.voice);
-        if (!table_check(&voice_table, &values, layout.mask, &request->fault)) {
+        if (!table_check(&voice_table, &values, layout->mask, &request->fault)) {
             request_entry_failed(request, (int64_t)i, (struct error_ids){.voice = values.voice});
         } else if (voice) {
             struct voice *address = &voice->in_scene;
-            memcpy(next, record, layout.record_bytes);
+            memcpy(next, record, layout->record_bytes);
             memcpy(next, &address, sizeof(struct voice *));
-            next += layout.record_bytes;
+            next += layout->record_bytes;
             move->count++;
         }
     }
     command_batch_shorten(batches, move, (size_t)(next - (char *)move));
+}
+
+bool voices_handle_move(struct voices *voices, struct request *request)
+{
+    struct move_args args;
+    struct move_layout layout;
+    if (!UNPACK(request, move, &args) || !move_layout_read(&layout, &args, &request->fault))
+        return false;
+    size_t count = args.data.size / layout.record_bytes, commands = count / MOVES_A_COMMAND + 1;
+    size_t overhead = sizeof(struct command) + sizeof(struct move_command) + 8;
+    if (!command_batch_reserve(voices->config.batches, commands * overhead + args.data.size, &request->fault))
+        return false;
+    for (size_t first = 0; first < count; first += MOVES_A_COMMAND)
+        add_moves(voices, request, &layout, args.data.data, first, MIN(first + MOVES_A_COMMAND, count));
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Changing the mix state or a channel's parent makes the audio thread visit every channel. */
-enum { STATE_COST = 16, NESTING_COST = 128 };
+enum { STATE_COST = 16, NESTING_COST = 4 };
 
 struct world_settings {
     struct command_batches *batches;

@@ -271,7 +271,8 @@
       "Changes the live properties of a voice. It takes `voice`, and the fields of `play` that are marked " \
       "(live) or (fades)", &voice_table) \
     X(stop, IN_BATCH, "Fades voices out and ends them", &stop_table) \
-    X(batch, 0, "Carries several messages, which all take effect in the same block", &batch_table) \
+    X(batch, 0, "Carries several messages, which all take effect in the same block. A batch with too much " \
+      "work for one block is prepared over several first", &batch_table) \
     X(listener, IN_BATCH, \
       "Changes the client's listener, and the settings of its 3D space", &listener_table) \
     X(feed, IN_BATCH, "Adds PCM to the queue of a fed stream", &feed_table) \

@@ -1,0 +1,189 @@
+/* A batch that takes many blocks to prepare. The scene runs here by itself, with time moving as it does on
+ * the real clock, so that each block can be looked at. The last test listens to the daemon on the real clock.
+ */
+#include "daemon/scene/batches.h"
+#include "daemon/scene/commands.h"
+#include "daemon/scene/step.h"
+#include "daemon/scene/voice_clock.h"
+#include "tests/support/bystander.h"
+#include "tests/support/heavy_batches.h"
+
+#include <signal.h>
+
+enum { CAP = 16, CROWD = 12000 };
+
+static const struct format ten_seconds = {.rate = RATE, .channels = 1, .frames = 10 * RATE};
+
+static struct scene scene;
+static int releases;
+
+static struct source *acquire_source(void *owner)
+{
+    return owner;
+}
+
+static void release_source(void *owner, const struct voice *voice, enum release_mode mode)
+{
+    (void)owner, (void)voice, (void)mode;
+    releases++;
+}
+
+static double source_lead(const struct source *source)
+{
+    (void)source;
+    return 0;
+}
+
+static void open_scene(void)
+{
+    struct scene_hooks hooks = {.owner = &scene,
+                                .acquire_source = acquire_source,
+                                .release_source = release_source,
+                                .source_lead = source_lead};
+    scene_init(&scene, &(struct scene_config){.rate = RATE, .block_frames = BLOCK}, &hooks,
+               keep(calloc(CAP, sizeof(struct candidate))));
+    releases = 0;
+}
+
+static struct scene_account *new_account(void)
+{
+    struct scene_account *account = keep(malloc(sizeof *account));
+    scene_account_init(account);
+    return account;
+}
+
+static struct world *new_world(struct scene_account *account)
+{
+    struct world *world = keep(malloc(sizeof *world));
+    world_init(world, 1, account);
+    columns_grow(&world->columns, keep(malloc(columns_bytes(LIMIT_VOICES))), LIMIT_VOICES);
+    return world;
+}
+
+static struct batch *new_batch(struct world *world)
+{
+    struct batch *batch = keep(calloc(1, sizeof *batch));
+    batch->commands.data = keep(malloc(1 << 20));
+    batches_add(&scene, world, batch);
+    return batch;
+}
+
+static void add(struct batch *batch, enum command_kind kind, struct voice *voice, const void *payload,
+                size_t size)
+{
+    struct command *command = (void *)(batch->commands.data + batch->commands.end);
+    *command = (struct command){kind, (uint32_t)(sizeof *command + size), voice};
+    memcpy(command + 1, payload, size);
+    batch->commands.end += command->size;
+}
+
+static struct voice *start_voices(struct batch *batch, struct world *world, int count, float gain)
+{
+    struct voice *voices = keep(calloc((size_t)count, sizeof *voices));
+    struct voice_args args;
+    table_init(&voice_table, &args);
+    args.gain = gain;
+    for (int i = 0; i < count; i++) {
+        voice_init(&voices[i], world, KIND_LOOP, &args);
+        voice_set_media(&voices[i], &(struct voice_media){.format = &ten_seconds});
+        add(batch, COMMAND_start, &voices[i], &(struct start_command){0}, sizeof(struct start_command));
+    }
+    return voices;
+}
+
+static void run_block(void)
+{
+    scene_prepare(&scene);
+    scene_assign(&scene, CAP);
+    scene_advance(&scene, BLOCK);
+    assert_true(scene.budget.work <= 2 * scene.budget.size);
+}
+
+TEST(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_same_one)
+{
+    open_scene();
+    struct world *world = new_world(new_account());
+    struct voice *old = start_voices(new_batch(world), world, 3, 1);
+    run_block();
+    struct batch *batch = new_batch(world);
+    struct set_command quieter = {0}, seek = {0};
+    PUT(&quieter.args, VOICE, gain, 0.5f);
+    PUT(&seek.args, VOICE, offset, 5);
+    add(batch, COMMAND_stop, &old[0], &(struct stop_command){.start_s = NAN}, sizeof(struct stop_command));
+    add(batch, COMMAND_set, &old[1], &quieter, sizeof quieter);
+    add(batch, COMMAND_set, &old[2], &seek, sizeof seek);
+    add(batch, COMMAND_reverb, NULL, &(struct reverb_args){0}, sizeof(struct reverb_args));
+    struct voice *first = start_voices(batch, world, 1, 1), *silent = start_voices(batch, world, CROWD, 0);
+    struct voice *last = start_voices(batch, world, 1, 1);
+    int blocks = 1;
+    for (run_block(); !last->source; run_block(), blocks++) {
+        assert_true(!first->source && !releases && !world->reverb_serial && blocks < 100);
+        assert_near((double)old[1].sound.dry, 1, 0);
+        assert_near(voice_place(&old[2], scene.now), (double)scene.now, 0);
+    }
+    assert_true(blocks > 3);
+    assert_true(first->source && !old[0].source && world->reverb_serial);
+    assert_near((double)old[1].sound.dry, 0.5, 0);
+    assert_near(voice_place(&old[2], scene.now), 5 * RATE + BLOCK, 0);
+    assert_true(world_has_backlog(world));
+    for (int i = 0; i < 20; i++)
+        run_block();
+    for (int i = 0; i < CROWD; i++)
+        assert_near(voice_place(&silent[i], scene.now), voice_place(first, scene.now), 0);
+}
+
+TEST(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget)
+{
+    open_scene();
+    struct scene_account *greedy = new_account();
+    for (int i = 0; i < 8; i++) {
+        struct world *world = new_world(greedy);
+        start_voices(new_batch(world), world, CROWD / 2, 0);
+    }
+    struct world *world = new_world(new_account());
+    for (int i = 0; i < 8; i++) {
+        struct voice *voice = start_voices(new_batch(world), world, 1, 1);
+        run_block();
+        assert_non_null(voice->source);
+        assert_between((double)greedy->work / (double)scene.budget.size, 0.9, 1.1);
+    }
+}
+
+TEST(world_that_is_preparing_still_gives_up_sources_to_another)
+{
+    open_scene();
+    struct world *busy = new_world(new_account()), *other = new_world(new_account());
+    start_voices(new_batch(busy), busy, CAP, 1);
+    run_block();
+    start_voices(new_batch(busy), busy, CROWD, 0);
+    start_voices(new_batch(other), other, CAP, 1);
+    run_block();
+    assert_int_equal(busy->phase, WORLD_IN_BATCH);
+    assert_int_equal(other->real_count, CAP / 2);
+    assert_int_equal(scene.real_count, CAP);
+}
+
+TEST(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_clock)
+{
+    rig_start_daemon("--clock real");
+    send_steady_clip(&rig.wire, 1, 0.25f, 1);
+    json_t *entries = starts("loop", 1, 1, "{'pan': -1}");
+    json_t *more[] = {starts("loop", 3, LIMIT_VOICES - 2, "{'gain': 0}"), starts("loop", 2, 1, "{'pan': 1}")};
+    for (int i = 0; i < 2; i++) {
+        json_array_extend(entries, more[i]);
+        json_decref(more[i]);
+    }
+    send_batch(&rig.wire, entries);
+    AWAIT(rig_status("voices.real") == 2);
+    check_work(1.25);
+    rig_kill(SIGTERM);
+    struct samples output = rig_output(0);
+    int64_t onset = samples_onset(output, 0.01);
+    assert_true(onset >= 0);
+    assert_near(samples_at(output, onset, LEFT), samples_at(output, onset, RIGHT), 1e-6);
+}
+
+RUN_TESTS(SANDBOXED(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_same_one),
+          SANDBOXED(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget),
+          SANDBOXED(world_that_is_preparing_still_gives_up_sources_to_another),
+          RIGGED(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_clock))
