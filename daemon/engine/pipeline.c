@@ -168,7 +168,7 @@ const struct mixer *pipeline_mixer(const struct pipeline *pipeline)
 
 int pipeline_cap(const struct pipeline *pipeline)
 {
-    return pipeline->mixer ? MIN(mixer_cap(pipeline->mixer), pipeline->shedding.cap) : 0;
+    return pipeline->mixer ? mixer_cap(pipeline->mixer) : 0;
 }
 
 bool pipeline_has_faded_out(const struct pipeline *pipeline)

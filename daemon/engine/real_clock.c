@@ -142,8 +142,7 @@ static void mix_block(struct real_clock *clock, bool paced)
     receive_messages(clock);
     double start_s = monotonic_s();
     const float *block = pipeline_render(clock->pipeline);
-    shedding_step(pipeline_shedding(clock->pipeline), monotonic_s() - start_s, clock->block_s,
-                  scene->real_count, ports->config->mixer.fade_blocks);
+    shedding_step(pipeline_shedding(clock->pipeline), scene, monotonic_s() - start_s);
     pipeline_write(clock->pipeline, block, scene->config.block_frames);
     answer_job(clock);
     mailbox_report(ports->mailbox, scene, false);

@@ -9,7 +9,7 @@ static void take_status(struct pipeline *pipeline, struct job *job)
     const struct gauges *gauges = pipeline_ports(pipeline)->gauges;
     pipeline_mixer_status(pipeline, &job->mixer);
     job->totals = scene->totals;
-    job->cap = pipeline_cap(pipeline);
+    job->cap = MIN(pipeline_cap(pipeline), shedding->cap);
     job->audible_high_water = scene->audible_high_water;
     job->load = gauges->suspended ? 0 : shedding->load;
     job->sheddings = shedding->times;

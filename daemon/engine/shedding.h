@@ -1,22 +1,21 @@
-/* Load shedding: when blocks take too long to mix, this lowers the cap on real voices, so that the mix does
- * not break up. It raises the cap again when there is time to spare. It only does arithmetic, on any one
- * thread. */
+/* Load shedding: when blocks take too long to mix, this lowers the number of real voices that the costliest
+ * clients may have, so that the mix does not break up. It gives the voices back as soon as they fit. It reads
+ * no clock, and sets only each world's `shed_cap`. Audio thread. */
 #pragma once
 
-#include <stdint.h>
+#include "daemon/scene/scene.h"
 
 struct shedding {
-    int most, cap;
-    float load; /* This is the smoothed fraction of a block's duration that mixing it takes. */
-    /* The load has been low for this long. */
-    double calm_s;
-    /* The cap is not lowered again for this many blocks. */
-    int settle_blocks;
+    int most; /* This is --voices. */
+    int cap;  /* While any world is shed, all of them together have about this many voices. Otherwise `most`.
+               */
+    bool any_shed;
+    float load;        /* This is the smoothed fraction of a block's duration that mixing it takes. */
+    int settle_blocks; /* After a change, nothing changes again until `load` has had this long to follow. */
     uint64_t times;
 };
 
 void shedding_init(struct shedding *shedding, int most);
 
-/* Call this after each block. `fade_blocks` is how long a voice that was shed still takes time to mix. */
-void shedding_step(struct shedding *shedding, double took_s, double block_s, int real_voices,
-                   int fade_blocks);
+/* Call this after each block, with the time that it took. */
+void shedding_step(struct shedding *shedding, struct scene *scene, double took_s);

@@ -163,6 +163,9 @@ static void feed(struct device *device)
         device->status.underruns++;
         device_queue_grow(device->queue);
         publish(device);
+    } else if (device->phase == DEVICE_PLAYING &&
+               device_queue_length(device->queue) < device->status.queue_blocks) {
+        publish(device);
     }
     device_queue_submit(device->queue, device->playback, running);
     if (!running)

@@ -1,6 +1,7 @@
 #include "daemon/output/device_queue.h"
 
 #include "daemon/output/block_ring.h"
+#include "daemon/output/queue_depth.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,9 @@
 struct device_queue {
     struct block_ring ring;
     size_t block_bytes;
-    int least_length;
-    atomic_int length;
+    double block_s;
+    struct queue_depth depth;
+    atomic_int length;        /* This is the depth's `blocks`, for the audio thread. */
     atomic_int silent_blocks; /* The device has this many blocks of silence ahead of the ring's first. */
     int submitted;            /* The device has this many of the ring's blocks. */
     float silence[];
@@ -26,7 +28,9 @@ struct device_queue *device_queue_open(const struct output_config *config)
         return NULL;
     }
     queue->block_bytes = block_bytes;
-    queue->length = queue->least_length = config->queue_blocks;
+    queue->block_s = (double)config->block_frames / config->rate;
+    queue_depth_init(&queue->depth, config->queue_blocks);
+    queue->length = queue->depth.blocks;
     return queue;
 }
 
@@ -59,14 +63,14 @@ int device_queue_length(const struct device_queue *queue)
 
 void device_queue_grow(struct device_queue *queue)
 {
-    if (queue->length < MAX_QUEUE_BLOCKS)
-        queue->length++;
+    queue_depth_underrun(&queue->depth);
+    queue->length = queue->depth.blocks;
 }
 
 void device_queue_shrink(struct device_queue *queue)
 {
-    if (queue->length > queue->least_length)
-        queue->length--;
+    queue_depth_rest(&queue->depth);
+    queue->length = queue->depth.blocks;
 }
 
 bool device_queue_release_played(struct device_queue *queue, struct playback *playback)
@@ -75,6 +79,8 @@ bool device_queue_release_played(struct device_queue *queue, struct playback *pl
     block_ring_release(&queue->ring, played - silent);
     queue->submitted -= played - silent;
     queue->silent_blocks -= silent;
+    queue_depth_played(&queue->depth, played * queue->block_s);
+    queue->length = queue->depth.blocks;
     return played > 0;
 }
 

@@ -16,8 +16,8 @@ bool device_queue_write(struct device_queue *queue, const float *samples);
 
 /* The queue aims to hold this many blocks. */
 int device_queue_length(const struct device_queue *queue);
-/* After an underrun the queue grows by one block. It shrinks by one each time the device is closed for
- * silence, but never below its configured length. */
+/* Call the first after an underrun, and the second when the device is closed for silence. The queue also
+ * shrinks by itself as blocks are played: see queue_depth.h. */
 void device_queue_grow(struct device_queue *queue);
 void device_queue_shrink(struct device_queue *queue);
 

@@ -30,11 +30,6 @@ static void measure(struct scene *scene, struct world *world)
         world->rank_after = scene->now + scene->rank_work / RANK_WORK_A_BLOCK * scene->config.block_frames;
 }
 
-static int wanted_by(const struct world *world)
-{
-    return world->volume > 0 ? world->audible_count : 0;
-}
-
 void scene_run_batches(struct scene *scene, struct world *world)
 {
     while (!list_is_empty(&world->batches)) {
@@ -89,7 +84,7 @@ void scene_prepare(struct scene *scene)
     scene->audible_count = 0;
     LIST_EACH (link, &scene->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
-        scene->audible_count += wanted_by(world);
+        scene->audible_count += world->volume > 0 ? world->audible_count : 0;
         work += rank_work(world);
     }
     scene->rank_work = work;
@@ -103,14 +98,14 @@ static int round_of(const struct world *world)
 {
     if (world->quota < world->real_count)
         return 0;
-    return world->quota == wanted_by(world) ? 1 : 2;
+    return world->quota == world_wanted_sources(world) ? 1 : 2;
 }
 
 static void share_among_worlds(struct scene_account *account, int share)
 {
     int wants[MAX_CONNECTIONS], shares[MAX_CONNECTIONS], count = 0;
     LIST_EACH (link, &account->worlds)
-        wants[count++] = wanted_by(CONTAINER(link, struct world, account_link));
+        wants[count++] = world_wanted_sources(CONTAINER(link, struct world, account_link));
     if (count)
         ranking_share(wants, count, share, shares);
     const struct list *link = account->worlds.next;
@@ -130,7 +125,7 @@ static void share_sources(struct scene *scene, int cap)
         accounts[count] = CONTAINER(link, struct scene_account, link);
         wants[count] = 0;
         LIST_EACH (member, &accounts[count]->worlds)
-            wants[count] += wanted_by(CONTAINER(member, struct world, account_link));
+            wants[count] += world_wanted_sources(CONTAINER(member, struct world, account_link));
         count++;
     }
     if (count)

@@ -91,7 +91,8 @@ struct world {
 
     struct columns columns;
     int real_count, audible_count;
-    int quota; /* This is the world's share of the sources. */
+    int quota;    /* This is the world's share of the sources. */
+    int shed_cap; /* Overload allows it only this many sources. 0 means that there is no such limit. */
     /* The mixer sets this after each block, to the seconds of processor time that it spent on this world.
      * Load shedding compares the worlds by it. */
     float render_cost_s;
@@ -138,6 +139,12 @@ void world_uncount_instance(struct voice *voice);
 static inline bool world_has_reverb(const struct world *world)
 {
     return world->reverb.preset != PRESET_OFF;
+}
+
+static inline int world_wanted_sources(const struct world *world)
+{
+    int audible = world->volume > 0 ? world->audible_count : 0;
+    return world->shed_cap && world->shed_cap < audible ? world->shed_cap : audible;
 }
 
 /* Returns whether work that has been begun is waiting for the world's next turn. */

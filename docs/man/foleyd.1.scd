@@ -46,7 +46,9 @@ overrides both.
 
 *--queue* _blocks_
 	How many blocks the daemon mixes ahead of the device. The default is 3. After an underrun, when the device has run
-	out of blocks, the queue grows by one block. It shrinks by one each time the device is closed for silence.
+	out of blocks, the queue grows by one block. It shrinks by one after each 2 s without an underrun, and each time the
+	device is closed for silence. When an underrun follows a shrinking, that wait becomes four times as long, up to ten
+	minutes.
 
 *--speakers* stereo|5.1|7.1
 	The speaker layout of the mix. If the device has other speakers, or only one, the sound server or ALSA adapts the

@@ -185,7 +185,7 @@ TEST(auto_hrtf_follows_what_openal_says_of_the_real_device)
     AWAIT(rig_status("hrtf.headphones") && rig_status("hrtf.active"));
 }
 
-TEST(underrun_deepens_the_queue)
+TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
 {
     sound_server_start(PULSEAUDIO);
     const char *recording = sound_server_record("first");
@@ -199,6 +199,13 @@ TEST(underrun_deepens_the_queue)
     assert_true(rig_status("output.queue") > 3);
     assert_true(rig_status("mixer.cap") < 4000);
     AWAIT(plays_tone(game, recording));
+    foley_stop_all(game, 0);
+    foley_loop(game, PLAIN(tone(game, 500, 1, 0.1)));
+    double deepest = 0;
+    AWAIT((foley_update(game), deepest = fmax(deepest, rig_status("output.queue")),
+           rig_status("output.queue") < deepest));
+    assert_string_equal(text_at(rig_call("status", "{}"), "output.state"), "playing");
+    AWAIT(rig_status("mixer.cap") >= 4000);
 }
 
 static long priority_of(const char *thread)
@@ -231,5 +238,6 @@ RUN_TESTS(RIGGED(sound_returns_after_pulseaudio_is_killed), RIGGED(sound_returns
           RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
           RIGGED(sound_server_that_hangs_blocks_no_client),
           RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
-          RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device), RIGGED(underrun_deepens_the_queue),
+          RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device),
+          RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
           RIGGED(device_thread_outranks_the_mixer))
