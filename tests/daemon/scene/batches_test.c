@@ -34,12 +34,20 @@ static double source_lead(const struct source *source)
     return 0;
 }
 
+/* The stream is always a tenth of a second ahead of the place that was last asked for. */
+static void request_frames(void *owner, struct voice *voice, int64_t place)
+{
+    (void)owner;
+    voice->supplied = place + RATE / 10;
+}
+
 static void open_scene(void)
 {
     struct scene_hooks hooks = {.owner = &scene,
                                 .acquire_source = acquire_source,
                                 .release_source = release_source,
-                                .source_lead = source_lead};
+                                .source_lead = source_lead,
+                                .request_frames = request_frames};
     scene_init(&scene, &(struct scene_config){.rate = RATE, .block_frames = BLOCK}, &hooks,
                keep(calloc(CAP, sizeof(struct candidate))));
     releases = 0;
@@ -163,6 +171,134 @@ TEST(world_that_is_preparing_still_gives_up_sources_to_another)
     assert_int_equal(scene.real_count, CAP);
 }
 
+TEST(stream_stays_supplied_while_its_world_prepares)
+{
+    open_scene();
+    struct world *world = new_world(new_account());
+    struct voice *music = start_voices(new_batch(world), world, 1, 1);
+    music->kind = KIND_FILE_STREAM;
+    music->media.capacity = RATE;
+    run_block();
+    start_voices(new_batch(world), world, CROWD, 0);
+    do {
+        run_block();
+        assert_int_equal(music->supplied, scene.now - BLOCK + RATE / 10);
+    } while (world->phase != WORLD_LIVE);
+    assert_int_equal(releases, 0);
+}
+
+static unsigned pick(unsigned *seed, int choices)
+{
+    return (unsigned)rand_r(seed) % (unsigned)choices;
+}
+
+static void add_random_start(struct batch *batch, struct world *world, struct voice *voice,
+                             struct voice *other, unsigned *seed)
+{
+    static const struct format brief = {.rate = RATE, .channels = 1, .frames = RATE / 20};
+    struct voice_args args;
+    table_init(&voice_table, &args);
+    args.channel = (int)pick(seed, 8);
+    args.gain = (float)pick(seed, 100) / 100;
+    args.when_virtual = (int)pick(seed, 3);
+    args.repeat = (int)pick(seed, 2);
+    if (!pick(seed, 4))
+        PUT(&args, VOICE, at, scene.time_s + pick(seed, 4) * 0.02);
+    voice_init(voice, world, KIND_LOOP, &args);
+    voice_set_media(voice, &(struct voice_media){.format = &brief});
+    add(batch, COMMAND_start, voice, &(struct start_command){pick(seed, 4) ? NULL : other, NAN},
+        sizeof(struct start_command));
+}
+
+static void add_random_change(struct batch *batch, struct voice *voice, struct voice *other, unsigned *seed)
+{
+    struct set_command set = {0};
+    struct channel_args channel = {.channel = 1 + (int)pick(seed, 7)};
+    struct stop_command stop = {pick(seed, 2) * 0.02, NAN, pick(seed, 2) && other != voice ? other : NULL};
+    struct limit_command limit = {
+        .args = {.channel = channel.channel, .instances = (int)pick(seed, 500), .steal = (int)pick(seed, 3)}};
+    PUT(&set.args, VOICE, offset, pick(seed, 4) * 0.01);
+    PUT(&channel, CHANNEL, parent, (int)pick(seed, channel.channel + 1) - 1);
+    PUT(&channel, CHANNEL, paused, !pick(seed, 8));
+    unsigned choice = pick(seed, 20);
+    if (choice == 0)
+        add(batch, COMMAND_channel, NULL, &channel, sizeof channel);
+    else if (choice == 1)
+        add(batch, COMMAND_limit, NULL, &limit, sizeof limit);
+    else if (choice < 8)
+        add(batch, COMMAND_set, voice, &set, sizeof set);
+    else
+        add(batch, COMMAND_stop, voice, &stop, sizeof stop);
+}
+
+static void check_channels(const struct world *world)
+{
+    for (int number = 0; number < 8; number++) {
+        const struct channel *channel = &world->channels[number];
+        assert_int_equal(channel->ancestry, channel_ancestry(&world->tree, number));
+        assert_int_equal(channel->family, channel_family(&world->tree, number));
+        int count = 0;
+        for (uint64_t family = channel->family; family;)
+            count += world->channels[mask_take(&family)].group.count;
+        assert_int_equal(channel->family_count, count);
+    }
+}
+
+/* Returns how many ends were reported. The loop thread frees such a voice, so nothing may point at it. */
+static int take_ends(void)
+{
+    int ends = 0;
+    for (struct voice_event event; scene_take_event(&scene, &event); ends++) {
+        const struct voice *voice = event.voice;
+        const struct list *links[] = {&voice->work_link,   &voice->ranking_link, &voice->follower_link,
+                                      &voice->followers,   &voice->replaced,     &voice->replaced_link,
+                                      &voice->channel_link};
+        assert_true(event.kinds == VOICE_EVENT_ENDED && !voice->source && voice->row < 0);
+        for (size_t i = 0; i < sizeof links / sizeof(struct list *); i++)
+            assert_true(list_is_empty(links[i]));
+    }
+    return ends;
+}
+
+TEST(random_batches_that_are_cut_anywhere_end_every_voice_exactly_once)
+{
+    enum { VOICES = 4000 };
+    for (unsigned round = 0, seed = 1; round < 10; round++) {
+        open_scene();
+        scene.config.block_frames = 16 << round % 3;
+        struct world *world = new_world(new_account());
+        struct voice *voices = keep(calloc(VOICES, sizeof *voices));
+        int started = 0, ends = 0;
+        while (started < VOICES) {
+            struct batch *batch = new_batch(world);
+            for (unsigned left = pick(&seed, 1000); left > 0 && started < VOICES; left--) {
+                struct voice *other =
+                    started ? &voices[started - 1 - (int)pick(&seed, started) % 4 * started / 4] : NULL;
+                if (!started || pick(&seed, 2))
+                    add_random_start(batch, world, &voices[started++], other, &seed);
+                else
+                    add_random_change(batch, &voices[pick(&seed, started)], other, &seed);
+            }
+            for (unsigned blocks = pick(&seed, 40); blocks > 0; blocks--, ends += take_ends()) {
+                scene_prepare(&scene);
+                int cap = pick(&seed, 8) ? CAP : CAP / 2;
+                scene_assign(&scene, cap);
+                pick(&seed, 50) ? scene_advance(&scene, scene.config.block_frames) : scene_skip(&scene, 500);
+                assert_in_range(scene.real_count, 0, cap);
+                check_channels(world);
+            }
+        }
+        struct batch *batch = new_batch(world);
+        for (int i = 0; i < VOICES; i++)
+            add(batch, COMMAND_stop, &voices[i], &(struct stop_command){.start_s = NAN},
+                sizeof(struct stop_command));
+        for (int i = 0; i < 1000; i++, ends += take_ends())
+            run_block();
+        assert_int_equal(ends, VOICES);
+        assert_int_equal(world->columns.count + scene.real_count + world_has_backlog(world), 0);
+    }
+}
+
 TEST(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_clock)
 {
     rig_start_daemon("--clock real");
@@ -186,4 +322,6 @@ TEST(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_cl
 RUN_TESTS(SANDBOXED(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_same_one),
           SANDBOXED(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget),
           SANDBOXED(world_that_is_preparing_still_gives_up_sources_to_another),
+          SANDBOXED(stream_stays_supplied_while_its_world_prepares),
+          SANDBOXED(random_batches_that_are_cut_anywhere_end_every_voice_exactly_once),
           RIGGED(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_clock))
