@@ -1,6 +1,6 @@
 /* Limits the work that clients can cause in one block. The scene counts its work as it goes, in units of
- * about 20 ns. Each world takes a turn in each block, and stops between two steps when its allowance is used
- * up. What is left over waits for the next block. Audio thread.
+ * at most about 20 ns. Each world takes a turn in each block, and stops between two steps when its allowance
+ * is used up. What is left over waits for the next block. Audio thread.
  *
  * A turn may use whatever is left of the block's budget. When nothing is, it still gets its account's equal
  * share. So a block has at most twice the budget, and one more step, and the work of the real voices. */
@@ -9,7 +9,7 @@
 #include "daemon/scene/scene.h"
 
 enum {
-    WORK_A_SECOND = 15360000, /* This makes the budget about 30% of a block's duration. */
+    WORK_A_SECOND = 15360000, /* This makes the budget up to about a third of a block's duration. */
 
     WORK_COMMAND = 6,
     WORK_START = 16,

@@ -63,13 +63,14 @@ enum world_phase {
 struct world {
     uint64_t id;
     struct scene_account *account;
-    enum world_phase phase;
     struct list batches; /* These have yet to be run, or to be finished. */
-    bool behind;         /* Its last turn ended with updates left to do. They go before any further batch. */
     /* No two worlds in the scene have the same index, and it is below MAX_CONNECTIONS. The mixer finds its
      * own record of the world by it. */
     int index;
+    enum world_phase phase;
+    bool behind; /* Its last turn ended with updates left to do. They go before any further batch. */
     bool wants_anchors;
+    bool paused;
     uint32_t ducks_others, ducked_by; /* These have one bit for each of the operator's ducking rules. */
     float volume;                     /* The operator sets this. */
     float duck;                       /* This is the gain that the operator's ducking rules apply now. */
@@ -78,7 +79,6 @@ struct world {
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     float channel_levels[LIMIT_CHANNELS]; /* Each is gain times duck, in one array for the ranking. */
-    bool paused;
     double channels_fade_until_s, pitch_fades_until_s;
     double resolved_s, swept_s; /* The channels' products, and the sweep, were last done at these times. */
     struct duck ducks[LIMIT_DUCKS];

@@ -149,7 +149,23 @@ TEST(process_gets_one_share_of_the_sources_however_many_connections_it_has)
         session_close(&sessions[i]);
 }
 
-RUN_TESTS(RIGGED(reparentings_among_nested_channels_keep_to_the_budget),
+TEST(every_connection_that_one_process_may_have_is_heard)
+{
+    static struct session sessions[LIMIT_CLIENTS - 1];
+    rig_start_daemon("--voices 256");
+    for (int i = 0; i < LIMIT_CLIENTS - 1; i++) {
+        assert_true(session_open(&sessions[i], NULL, "many"));
+        send_steady_clip(&sessions[i], 1, 0.001f, 0.01);
+        send_request(&sessions[i], "loop", "{'voice': 1, 'clip': 1}");
+    }
+    assert_near(samples_at(rig_render(0.1), 4000, LEFT), 0.255 * CENTRED, 1e-4);
+    check_work(ONE_STEP_OVER);
+    for (int i = 0; i < LIMIT_CLIENTS - 1; i++)
+        session_close(&sessions[i]);
+}
+
+RUN_TESTS(RIGGED(every_connection_that_one_process_may_have_is_heard),
+          RIGGED(reparentings_among_nested_channels_keep_to_the_budget),
           RIGGED(plays_under_nested_limits_keep_to_the_budget),
           RIGGED(starts_and_ends_that_fall_due_together_keep_to_the_budget),
           RIGGED(one_command_that_touches_every_voice_keeps_to_the_budget),
