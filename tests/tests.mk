@@ -51,6 +51,7 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
+LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alBufferData,--wrap=engine_run_pending,--wrap=ppoll
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
 FUZZERS := daemon library config state $(DECODE_FUZZERS)
@@ -84,7 +85,7 @@ check-threads-run: all $(B)/reference $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
 OPENAL_FOLDERS := client-lib protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
-OPENAL_PROGRAMS := output restart loaded_and_streamed real_files
+OPENAL_PROGRAMS := openal_allocation output restart loaded_and_streamed real_files
 OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) $(OPENAL_PROGRAMS:%=\%/%_test),$(TESTS))
 
 check-new-openal: all $(OPENAL_TESTS)

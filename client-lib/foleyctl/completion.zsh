@@ -11,7 +11,7 @@ case $line[1] in
 status) _arguments '--check[fail when no device works]' --json ;;
 clients | devices | volumes) _arguments --json ;;
 hrtf) _arguments '1:mode:(auto on off)' ;;
-record) _arguments '--seconds[stop after so long]:seconds' '1:file:_files -g "*.(wav|flac)"' ;;
+record) _arguments '--seconds[stop after so long]:seconds' '*:file:_files -g "*.(wav|flac)"' ;;
 play)
     _arguments '--loop[repeat until Ctrl-C]' '--stream[read the file as it plays]' '--gain:volume' '--pitch:factor' \
         '--position:x,y,z' '--name:client' '*:file:_files' ;;

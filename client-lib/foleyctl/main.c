@@ -33,8 +33,8 @@ static const struct command {
     {"device", "[NAME|NUMBER|default]", "shows or switches the device", command_device, 0, 1, 0, true},
     {"hrtf", "[auto|on|off]", "shows or sets 3D sound for headphones", command_hrtf, 0, 1, 0, true},
     {"restart", "", "checks the configuration and restarts; games play on", command_restart, 0, 0, 0, true},
-    {"record", "FILE [--seconds N]", "records the mix as .wav or .flac, until Ctrl-C", command_record, 1, 1,
-     ALLOWS(seconds), true},
+    {"record", "[CLIENT] FILE [--seconds N]", "records the mix or a client as .wav or .flac", command_record,
+     1, 2, ALLOWS(seconds), true},
     {"play", "FILE... [OPTION...]", "plays files in turn; - is standard input", command_play, 1, INT_MAX,
      ALLOWS(loop) | ALLOWS(stream) | ALLOWS(gain) | ALLOWS(pitch) | ALLOWS(position) | ALLOWS(name), false},
     {"test", "", "walks a tone round the speakers", command_test, 0, 0, 0, true},
@@ -50,7 +50,7 @@ static int help(void)
 {
     puts("Usage: foleyctl [--socket PATH] COMMAND\n\nControls foleyd, the sound daemon for games.\n");
     for (int i = 0; i < COMMAND_COUNT; i++)
-        printf("  %-7s %-26s  %s\n", commands[i].name, commands[i].usage, commands[i].meaning);
+        printf("  %-7s %-27s %s\n", commands[i].name, commands[i].usage, commands[i].meaning);
     puts("\nOptions of play:\n"
          "  --loop            repeat until Ctrl-C\n"
          "  --stream          read the file as it plays, instead of loading it\n"

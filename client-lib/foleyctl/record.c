@@ -1,4 +1,5 @@
-/* The command `record`, which writes the daemon's final mix to a file while the sound plays on. */
+/* The command `record`, which writes the daemon's final mix, or one client's sound, to a file while the
+ * sound plays on. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
 #include "client-lib/foleyctl/sound_file.h"
@@ -15,6 +16,7 @@ enum { STEP_SAMPLES = 4096 };
 
 struct recording {
     const char *path;
+    const char *client; /* This is NULL for the final mix. */
     struct sound_file file;
     int rate, channels;
     int64_t frames, most_frames;
@@ -71,6 +73,20 @@ static bool has_same_format(const struct recording *recording, const json_t *wel
            number_at(welcome, "channels") == recording->channels;
 }
 
+static json_t *record_args(const struct recording *recording)
+{
+    return recording->client ? json_pack("{so}", "client", json_string_nocheck(recording->client)) : NULL;
+}
+
+/* A daemon of release 0.1.0 would ignore the name, and send the whole mix. */
+static bool can_record(const struct recording *recording, const json_t *welcome)
+{
+    if (!recording->client || strcmp(text_at(welcome, "version"), "0.1.0") != 0)
+        return true;
+    report_error("this foleyd is too old to record one client; restart it, or record the whole mix");
+    return false;
+}
+
 static int record(struct invocation *invocation, struct recording *recording)
 {
     struct session *session = &invocation->session;
@@ -92,7 +108,9 @@ static int record(struct invocation *invocation, struct recording *recording)
         if (!has_same_format(recording, session->welcome))
             return report_error("%s: it ends here, as foleyd has come back with another rate or layout",
                                 recording->path);
-        session_send(session, false, "record", NULL, -1);
+        if (!can_record(recording, session->welcome))
+            return 1;
+        session_send(session, false, "record", record_args(recording), -1);
         append(recording, NULL, (int64_t)((monotonic_s() - gone_s) * recording->rate));
     }
     return 0;
@@ -109,7 +127,8 @@ static int format_for(const char *path)
 int command_record(struct invocation *invocation)
 {
     struct session *session = &invocation->session;
-    struct recording recording = {.path = invocation->words[0],
+    struct recording recording = {.path = invocation->words[invocation->word_count - 1],
+                                  .client = invocation->word_count > 1 ? invocation->words[0] : NULL,
                                   .rate = (int)number_at(session->welcome, "rate"),
                                   .channels = (int)number_at(session->welcome, "channels")};
     SF_INFO info = {
@@ -122,9 +141,11 @@ int command_record(struct invocation *invocation)
     if (!rest || *rest || seconds <= 0 || seconds > 1e9)
         return report_usage_error("--seconds: \"%s\" is not a number above 0", given);
     recording.most_frames = llround(seconds * recording.rate);
+    if (!can_record(&recording, session->welcome))
+        return 1;
     catch_interrupts();
     signal(SIGXFSZ, SIG_IGN);
-    json_t *allowed = session_call(session, "record", NULL);
+    json_t *allowed = session_call(session, "record", record_args(&recording));
     json_decref(allowed);
     if (!allowed)
         return report_session_error(invocation);

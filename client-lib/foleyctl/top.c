@@ -67,6 +67,23 @@ static void draw_meter_row(struct screen *screen, attr_t attributes, const char 
               voices, show_meter(level, wide ? 20 : 8).text, rest);
 }
 
+/* A daemon of level 1 has no `peak` or `limiter` for a client, but only the estimate `level`. */
+static void draw_client(struct screen *screen, const json_t *client)
+{
+    struct shown volume = show_decibels(number_at(client, "volume") * number_at(client, "duck"));
+    const char *gain = flag_at(client, "muted") ? "muted" : volume.text;
+    char rest[2 * sizeof volume + 16];
+    if (!json_at(client, "limiter") || number_at(client, "limiter") >= 0.99)
+        snprintf(rest, sizeof rest, "%s", gain);
+    else if (screen->columns >= WIDE)
+        snprintf(rest, sizeof rest, "%s, limit %s", gain, show_decibels(number_at(client, "limiter")).text);
+    else
+        snprintf(rest, sizeof rest, "limiting");
+    draw_meter_row(screen, A_BOLD, text_at(client, "name"),
+                   number_at(client, "voices.real") + number_at(client, "voices.virtual"),
+                   number_at(client, json_at(client, "peak") ? "peak" : "level"), rest);
+}
+
 static void draw_clients(struct screen *screen, const json_t *clients, int last_row)
 {
     bool wide = screen->columns >= WIDE;
@@ -77,12 +94,7 @@ static void draw_clients(struct screen *screen, const json_t *clients, int last_
     json_array_foreach (clients, i, client) {
         if (number_at(client, "pid") == getpid() || screen->row >= last_row)
             continue;
-        draw_meter_row(screen, A_BOLD, text_at(client, "name"),
-                       number_at(client, "voices.real") + number_at(client, "voices.virtual"),
-                       number_at(client, "level"),
-                       flag_at(client, "muted")
-                           ? "muted"
-                           : show_decibels(number_at(client, "volume") * number_at(client, "duck")).text);
+        draw_client(screen, client);
         json_array_foreach (json_at(client, "channels"), j, channel) {
             char name[2 * NAME_SIZE];
             snprintf(name, sizeof name, "  %.0f %s", number_at(channel, "channel"), text_at(channel, "name"));

@@ -569,9 +569,9 @@ foley_result foley_set_reverb_preset(foley *audio, const char *preset, double fa
 /* HRTF is 3D sound for headphones. FOLEY_HRTF_AUTO turns it on when the device is detected as headphones. */
 typedef enum foley_hrtf { FOLEY_HRTF_AUTO, FOLEY_HRTF_ON, FOLEY_HRTF_OFF } foley_hrtf;
 
-/* Asks for an HRTF mode. All games share one mode, so FOLEY_OK does not mean that the mode has changed. The
- * request counts only while the operator's setting is auto, and until another game asks for something
- * else. */
+/* Asks for an HRTF mode for this game's sound. Other games keep their own modes, and sounds that are playing
+ * crossfade to the new one. The request counts only while the operator's setting is auto, so FOLEY_OK does
+ * not mean that the mode has changed. */
 foley_result foley_set_hrtf(foley *audio, foley_hrtf mode);
 
 /* ---- Channels and the mix ----

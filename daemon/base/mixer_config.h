@@ -3,6 +3,8 @@
 
 #include "protocol/wire/choices.h"
 
+#include <stdbool.h>
+
 enum resampler { RESAMPLER_NEAREST, RESAMPLER_LINEAR, RESAMPLER_CUBIC, RESAMPLER_SINC, RESAMPLER_BEST };
 
 struct mixer_config {
@@ -13,4 +15,17 @@ struct mixer_config {
     int voices; /* The cap: the most voices that are heard at once. */
     enum resampler resampler;
     int fade_blocks; /* The length of a fade to or from silence. */
+    bool manual_clock;
+    /* The output takes only whole blocks, so the mix starts with as much silence as the limiters hold back.
+     */
+    bool whole_blocks;
+    /* Any thread may call this to wake the audio thread. */
+    void (*wake)(void *owner);
+    void *owner;
 };
+
+/* The limiters look 1.5 ms ahead, and so hold back this many frames. */
+static inline int mixer_lookahead_frames(int rate)
+{
+    return rate * 3 / 2000;
+}

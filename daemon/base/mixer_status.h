@@ -2,6 +2,8 @@
  * thread reads it afterwards. */
 #pragma once
 
+#include "protocol/wire/choices.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,9 +20,17 @@ struct pool_counts {
 struct mixer_status {
     struct pool_counts pool;
     int cap; /* This is lower than the setting when OpenAL has too few sources. */
-    int reverbs;
+    int reverbs, devices;
+    enum hrtf_mode hrtf_asked; /* This is the operator's setting or, while that is auto, the latest wish. */
     bool efx, hrtf;
-    float peak, limiter_gain;
+    float peak;
+    float limiter_gain; /* This is the lowest gain that the limiters give any client. */
     uint64_t limited_blocks;
     char openal[64], resampler[64];
+};
+
+struct submix_status {
+    float peak, limiter_gain;
+    bool hrtf;
+    bool shared; /* The client has no loopback device of its own, and plays on one with others. */
 };

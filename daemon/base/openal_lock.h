@@ -9,7 +9,8 @@
 #include <stdbool.h>
 
 /* The mixer calls this before an `alc` call. It returns false, without the lock, once the device thread has
- * been waiting for the sound server for 0.1 s. */
+ * been waiting for the sound server for 0.1 s. The mixer's threads never wait for each other here, and one
+ * may take the lock twice. */
 bool openal_lock_for_mixer(void);
 /* The device thread calls this before a call that waits for the sound server under OpenAL's lock. */
 void openal_lock_for_device(void);

@@ -10,7 +10,7 @@ struct devices {
     struct output *output;
     struct settings *settings;
     struct state_writer *writer;
-    struct hrtf_choice *hrtf;
+    struct engine *engine;
     const struct task_runner *tasks;
 
     struct task listing;
@@ -20,7 +20,7 @@ struct devices {
 };
 
 struct devices *devices_open(const struct options *options, struct output *output, struct settings *settings,
-                             struct state_writer *writer, struct hrtf_choice *hrtf,
+                             struct state_writer *writer, struct engine *engine,
                              const struct task_runner *tasks)
 {
     struct devices *devices = malloc(sizeof *devices);
@@ -29,7 +29,7 @@ struct devices *devices_open(const struct options *options, struct output *outpu
                                     .output = output,
                                     .settings = settings,
                                     .writer = writer,
-                                    .hrtf = hrtf,
+                                    .engine = engine,
                                     .tasks = tasks};
         list_init(&devices->waiting);
     }
@@ -44,6 +44,11 @@ void devices_free(struct devices *devices)
 void devices_status(const struct devices *devices, struct output_status *status)
 {
     output_status(devices->output, status);
+    /* A device that plays gets the mix later by what the limiters hold back. In a file, each frame is at its
+     * own place all the same. */
+    int rate = devices->options->rate;
+    if (status->latency_s > 0)
+        status->latency_s += (double)mixer_lookahead_frames(rate) / rate;
     if (devices->options->output == OUTPUT_DEVICE && status->state == OUTPUT_ABSENT)
         process_limits_explain(status->problem, sizeof status->problem);
 }
@@ -61,8 +66,10 @@ bool devices_select(struct devices *devices, struct client *client, struct reque
         settings_set_device(devices->settings, name);
         output_select_device(devices->output, name);
     }
-    if (HAS(&args, OUTPUT_hrtf))
-        hrtf_choice_set_setting(devices->hrtf, (enum hrtf_mode)args.hrtf);
+    if (HAS(&args, OUTPUT_hrtf)) {
+        settings_set_hrtf(devices->settings, (enum hrtf_mode)args.hrtf);
+        engine_set_hrtf(devices->engine, (enum hrtf_mode)args.hrtf);
+    }
     state_writer_answer(devices->writer, client, request, args.present, &(struct volume_args){0});
     return true;
 }

@@ -2,14 +2,13 @@
  * Loop thread only; the listing runs as a task, because it waits for the sound server. */
 #pragma once
 
-#include "daemon/control/hrtf_choice.h"
 #include "daemon/control/state_writer.h"
 
 struct devices;
 
 /* Returns NULL if memory has run out. */
 struct devices *devices_open(const struct options *options, struct output *output, struct settings *settings,
-                             struct state_writer *writer, struct hrtf_choice *hrtf,
+                             struct state_writer *writer, struct engine *engine,
                              const struct task_runner *tasks);
 void devices_free(struct devices *devices);
 

@@ -40,7 +40,6 @@ struct server {
     struct settings *settings;
     struct state_writer *state_writer;
     struct mix_clock *clock;
-    struct hrtf_choice *hrtf;
     struct volumes *volumes;
     struct devices *devices;
     struct watchers *watchers;
@@ -58,8 +57,6 @@ static bool handle_request(void *owner, struct client *client, struct request *r
         return hello_handle(&server->services, server->settings, server->clock, client, request);
     case METHOD_clock:
         return mix_clock_reply(server->clock, request);
-    case METHOD_hrtf:
-        return hrtf_choice_wish(server->hrtf, client, request);
     case METHOD_status:
         output_probe(server->output);
         return jobs_query(server->jobs, client, request);
@@ -99,7 +96,6 @@ static void client_closed(void *owner, struct client *client)
 {
     struct server *server = owner;
     watchers_forget(server->watchers, client);
-    hrtf_choice_forget(server->hrtf, client);
 }
 
 static void client_freed(void *owner)
@@ -146,12 +142,13 @@ static struct engine_config engine_config_of(struct server *server)
                                              .block_frames = options->block_frames,
                                              .voices = options->voices,
                                              .resampler = options->resampler,
-                                             .fade_blocks = MAX(fade_blocks, MIN_FADE_BLOCKS)},
-                                   .manual_clock = options->manual_clock,
+                                             .fade_blocks = MAX(fade_blocks, MIN_FADE_BLOCKS),
+                                             .manual_clock = options->manual_clock,
+                                             .whole_blocks = options->output == OUTPUT_DEVICE},
                                    .threadless = server->host.threadless,
                                    .slow_to_open = options->output == OUTPUT_DEVICE,
                                    .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
-                                   .hrtf = settings_hrtf(server->settings) == HRTF_ON,
+                                   .hrtf = settings_hrtf(server->settings),
                                    .volume = settings_gain(server->settings, NULL),
                                    .await_decoders = await_decoders,
                                    .decoders_owner = server,
@@ -222,17 +219,15 @@ static bool open_handlers(struct server *server)
     struct list *clients = &server->clients;
     if (!(server->state_writer = state_writer_open(options->state, settings, tasks, &server->file_log)) ||
         !(server->clock = mix_clock_open(engine, options->manual_clock, clients)) ||
-        !(server->hrtf = hrtf_choice_open(settings, engine)) ||
         !(server->volumes = volumes_open(options, settings, server->state_writer, engine, clients)) ||
         !(server->devices =
-              devices_open(options, server->output, settings, server->state_writer, server->hrtf, tasks)) ||
+              devices_open(options, server->output, settings, server->state_writer, engine, tasks)) ||
         !(server->watchers = watchers_open(engine, server->clock, options->channels)))
         return false;
     server->services.observer = watchers_observer(server->watchers);
     struct status_sources sources = {.options = options,
                                      .settings = settings,
                                      .devices = server->devices,
-                                     .hrtf = server->hrtf,
                                      .clock = server->clock,
                                      .clients = clients,
                                      .memory = server->accounts.memory,
@@ -293,7 +288,6 @@ void server_close(struct server *server)
     watchers_free(server->watchers);
     devices_free(server->devices);
     volumes_free(server->volumes);
-    hrtf_choice_free(server->hrtf);
     mix_clock_free(server->clock);
     state_writer_free(server->state_writer);
     settings_close(server->settings);
@@ -330,7 +324,7 @@ static void collect_output_status(struct server *server)
     struct output_status status;
     devices_status(server->devices, &status);
     status_log_output(server->status_log, &status);
-    hrtf_choice_set_headphones(server->hrtf, status.headphones);
+    engine_set_headphones(server->engine, status.headphones);
     mix_clock_set_output(server->clock, &status);
     if (status.needs_fresh_process)
         restart_unrequested(server->restart, "to reach the sound server that has appeared");

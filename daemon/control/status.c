@@ -120,7 +120,7 @@ static void pack_channels(struct buffer *out, const struct world_summary *settin
 }
 
 static void pack_client(struct buffer *out, const struct status_sources *sources, const struct client *client,
-                        const struct world_snapshot *world)
+                        const struct world_snapshot *world, const struct submix_status *submix)
 {
     const struct identity *identity = client_identity(client);
     struct session_summary session = session_summarize(client_session(client));
@@ -141,6 +141,10 @@ static void pack_client(struct buffer *out, const struct status_sources *sources
     pack_volume(&map, settings_volume(sources->settings, identity->name));
     pack_float(key(&map, "duck"), world->duck);
     pack_float(key(&map, "level"), world->level);
+    pack_float(key(&map, "peak"), submix->peak);
+    pack_float(key(&map, "limiter"), submix->limiter_gain);
+    pack_bool(key(&map, "hrtf"), submix->hrtf);
+    pack_bool(key(&map, "shared"), submix->shared);
     pack_bool(key(&map, "paused"), world->paused);
     pack_string(key(&map, "reverb"), preset_words[session.world->reverb_preset]);
     pack_channels(key(&map, "channels"), session.world, world);
@@ -185,6 +189,7 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_float(key(&map, "limiter"), mixer->limiter_gain);
     pack_id(key(&map, "limited_blocks"), mixer->limited_blocks);
     pack_int(key(&map, "reverbs"), mixer->reverbs);
+    pack_int(key(&map, "devices"), mixer->devices);
     pack_bool(key(&map, "efx"), mixer->efx);
     pack_bool(key(&map, "realtime"), job->realtime);
     pack_string(key(&map, "resampler"), mixer->resampler);
@@ -250,7 +255,7 @@ void status_pack(const struct status *status, struct buffer *out, const struct i
     pack_volume(&map, settings_volume(sources->settings, NULL));
     struct map hrtf = open_map(key(&map, "hrtf"));
     pack_string(key(&hrtf, "setting"), hrtf_words[settings_hrtf(sources->settings)]);
-    pack_string(key(&hrtf, "asked"), hrtf_words[hrtf_choice_asked(sources->hrtf)]);
+    pack_string(key(&hrtf, "asked"), hrtf_words[job->mixer.hrtf_asked]);
     pack_bool(key(&hrtf, "headphones"), output.headphones);
     pack_bool(key(&hrtf, "active"), job->mixer.hrtf);
     close_map(&hrtf);
@@ -264,7 +269,7 @@ void status_pack(const struct status *status, struct buffer *out, const struct i
     for (int i = 0; i < job->count; i++) {
         const struct client *client = find_client(sources, asker, job->worlds[i].id);
         if (client)
-            pack_client(item(&clients), sources, client, &job->worlds[i]);
+            pack_client(item(&clients), sources, client, &job->worlds[i], &job->submixes[i]);
     }
     close_map(&clients);
     close_map(&map);

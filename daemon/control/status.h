@@ -11,7 +11,6 @@ struct status_sources {
     const struct options *options;
     const struct settings *settings;
     const struct devices *devices;
-    const struct hrtf_choice *hrtf;
     const struct mix_clock *clock;
     const struct list *clients;
     const struct memory_quota *memory;

@@ -8,6 +8,7 @@ enum { RECORDER_OUTBOX_BYTES = 8 << 20 };
 struct watcher {
     struct client *client;
     int64_t missed; /* Events for a monitor, and frames for a recorder. */
+    int tap;        /* A recorder gets what this tap copies. */
 };
 
 struct watcher_set {
@@ -20,6 +21,7 @@ struct watchers {
     const struct mix_clock *clock;
     int channels;
     struct watcher_set monitors, recorders;
+    uint64_t tap_keys[TAP_COUNT];
 };
 
 struct watchers *watchers_open(struct engine *engine, const struct mix_clock *clock, int channels)
@@ -43,47 +45,85 @@ static struct watcher *find(struct watcher_set *set, const struct client *client
     return NULL;
 }
 
-/* Returns whether the client was a member. */
-static bool leave(struct watcher_set *set, const struct client *client)
+static void leave(struct watcher_set *set, const struct client *client)
 {
     struct watcher *watcher = find(set, client);
     if (watcher)
         *watcher = set->members[--set->count];
-    return watcher;
 }
 
-static bool watch(struct watcher_set *set, struct client *client, struct request *request)
+static struct watcher *join(struct watcher_set *set, struct client *client)
 {
-    struct watch_args args;
-    if (!UNPACK(request, watch, &args))
-        return false;
-    if (!args.on)
-        leave(set, client);
-    else if (!find(set, client))
+    if (!find(set, client))
         set->members[set->count++] = (struct watcher){.client = client};
-    return true;
+    return find(set, client);
 }
 
 bool watchers_monitor(struct watchers *watchers, struct client *client, struct request *request)
 {
-    return watch(&watchers->monitors, client, request);
+    struct watch_args args;
+    if (!UNPACK(request, watch, &args))
+        return false;
+    if (args.on)
+        join(&watchers->monitors, client);
+    else
+        leave(&watchers->monitors, client);
+    return true;
+}
+
+static void set_tap(struct watchers *watchers, int tap, uint64_t key)
+{
+    if (watchers->tap_keys[tap] != key)
+        engine_set_tap(watchers->engine, tap, key);
+    watchers->tap_keys[tap] = key;
+}
+
+static void stop_unused_taps(struct watchers *watchers)
+{
+    bool used[TAP_COUNT] = {0};
+    for (int i = 0; i < watchers->recorders.count; i++)
+        used[watchers->recorders.members[i].tap] = true;
+    for (int tap = 0; tap < TAP_COUNT; tap++)
+        if (!used[tap])
+            set_tap(watchers, tap, 0);
+}
+
+/* Returns the client tap that has this key, or else one that is off. Returns -1 if there is neither. */
+static int find_client_tap(const struct watchers *watchers, uint64_t key)
+{
+    int found = -1;
+    for (int tap = MIX_TAP + 1; tap < TAP_COUNT; tap++)
+        if (watchers->tap_keys[tap] == key || (found < 0 && !watchers->tap_keys[tap]))
+            found = tap;
+    return found;
 }
 
 bool watchers_record(struct watchers *watchers, struct client *client, struct request *request)
 {
+    struct recording_args args;
+    if (!UNPACK(request, recording, &args))
+        return false;
     /* The blocks so far go to those who were recording when they were mixed. */
     watchers_send_mix(watchers);
-    if (!watch(&watchers->recorders, client, request))
-        return false;
-    engine_set_tap(watchers->engine, watchers->recorders.count);
+    if (args.on) {
+        uint64_t key = world_name_key(args.client);
+        int tap = HAS(&args, RECORDING_client) ? find_client_tap(watchers, key) : MIX_TAP;
+        if (tap < 0)
+            return REFUSE(request, QUOTA, "client: at most %d clients can be recorded at once", CLIENT_TAPS);
+        join(&watchers->recorders, client)->tap = tap;
+        set_tap(watchers, tap, key);
+    } else {
+        leave(&watchers->recorders, client);
+    }
+    stop_unused_taps(watchers);
     return true;
 }
 
 void watchers_forget(struct watchers *watchers, const struct client *client)
 {
     leave(&watchers->monitors, client);
-    if (leave(&watchers->recorders, client))
-        engine_set_tap(watchers->engine, watchers->recorders.count);
+    leave(&watchers->recorders, client);
+    stop_unused_taps(watchers);
 }
 
 /* A monitor that is not the operator sees only its own voices. */
@@ -139,8 +179,11 @@ static void send_block(struct watcher *recorder, const struct ring_block *block,
 
 void watchers_send_mix(struct watchers *watchers)
 {
-    struct block_ring *tap = engine_tap(watchers->engine);
-    for (; block_ring_count(tap); block_ring_release(tap, 1))
-        for (int i = 0; i < watchers->recorders.count; i++)
-            send_block(&watchers->recorders.members[i], block_ring_peek(tap, 0), watchers->channels);
+    for (int tap = 0; tap < TAP_COUNT; tap++) {
+        struct block_ring *ring = engine_tap(watchers->engine, tap);
+        for (; block_ring_count(ring); block_ring_release(ring, 1))
+            for (int i = 0; i < watchers->recorders.count; i++)
+                if (watchers->recorders.members[i].tap == tap)
+                    send_block(&watchers->recorders.members[i], block_ring_peek(ring, 0), watchers->channels);
+    }
 }

@@ -7,13 +7,12 @@
 struct engine_config {
     struct mixer_config mixer;
     struct duck client_ducks[MAX_CLIENT_DUCKS];
-    bool manual_clock;
     /* There is no audio thread, and the owner calls engine_run_pending instead. This needs the manual
      * clock. */
     bool threadless;
     bool slow_to_open; /* OpenAL may wait for a sound server, so the mixer is opened on another thread. */
     double suspend_after_s; /* The output is suspended after this much silence. 0 means never. */
-    bool hrtf;
+    enum hrtf_mode hrtf;
     float volume;
     /* A threadless engine calls this over and over while it waits for a file stream to be refilled. */
     void (*await_decoders)(void *decoders_owner);

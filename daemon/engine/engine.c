@@ -13,25 +13,30 @@ enum { OPENING_S = 1 };
 struct engine {
     struct engine_config config;
     struct mailbox *mailbox;
-    struct tap *tap;
+    struct taps *taps;
     struct pipeline *pipeline;
-    struct manual_clock *manual_clock;
     struct gauges gauges;
     struct fault failure;
     pthread_t thread, opener;
     bool has_thread, has_opener;
 };
 
+static void wake(void *engine)
+{
+    engine_wake(engine);
+}
+
 struct engine *engine_open(const struct engine_config *config, struct fault *fault)
 {
     struct engine *engine = calloc(1, sizeof *engine);
     if (engine) {
         engine->config = *config;
+        engine->config.mixer.wake = wake;
+        engine->config.mixer.owner = engine;
         if ((engine->mailbox = mailbox_open(&engine->config, &engine->gauges)) &&
-            (engine->tap = tap_open(&config->mixer)) &&
+            (engine->taps = taps_open(&config->mixer)) &&
             (engine->pipeline =
-                 pipeline_open(&engine->config, engine->mailbox, engine->tap, &engine->gauges)) &&
-            (engine->manual_clock = manual_clock_open(engine->pipeline)))
+                 pipeline_open(&engine->config, engine->mailbox, engine->taps, &engine->gauges)))
             return engine;
     }
     engine_close(engine);
@@ -51,14 +56,12 @@ static void *open_mixer(void *argument)
 static void *run(void *argument)
 {
     struct engine *engine = argument;
-    if (engine->config.manual_clock) {
-        manual_clock_run(engine->manual_clock);
+    if (engine->config.mixer.manual_clock) {
+        manual_clock_run(engine->pipeline);
     } else {
         engine->gauges.realtime = worker_make_realtime(WORKER_MIXING);
         real_clock_run(engine->pipeline);
     }
-    if (pipeline_mixer(engine->pipeline))
-        mixer_detach_thread();
     return NULL;
 }
 
@@ -87,7 +90,6 @@ void engine_stop(struct engine *engine)
     if (engine->has_thread)
         pthread_join(engine->thread, NULL);
     engine->has_thread = false;
-    pipeline_take_over_mixer(engine->pipeline);
 }
 
 void engine_close(struct engine *engine)
@@ -97,9 +99,8 @@ void engine_close(struct engine *engine)
     if (engine->has_opener &&
         !worker_join_or_abandon(engine->opener, engine_scene(engine)->config.start_s + OPENING_S))
         return;
-    manual_clock_close(engine->manual_clock);
     pipeline_close(engine->pipeline);
-    tap_close(engine->tap);
+    taps_close(engine->taps);
     mailbox_close(engine->mailbox);
     free(engine);
 }
@@ -116,7 +117,7 @@ bool engine_take(struct engine *engine, struct engine_report *report)
 
 void engine_run_pending(struct engine *engine)
 {
-    manual_clock_run_pending(engine->manual_clock);
+    manual_clock_run_pending(engine->pipeline);
 }
 
 const struct scene *engine_scene(const struct engine *engine)
@@ -140,20 +141,27 @@ void engine_set_volume(struct engine *engine, float volume)
     pipeline_set_volume(engine->pipeline, volume);
 }
 
-void engine_set_hrtf(struct engine *engine, bool hrtf)
+void engine_set_hrtf(struct engine *engine, enum hrtf_mode mode)
 {
-    pipeline_set_hrtf(engine->pipeline, hrtf);
-}
-
-void engine_set_tap(struct engine *engine, bool on)
-{
-    tap_set_on(engine->tap, on);
+    pipeline_set_hrtf(engine->pipeline, mode);
     engine_wake(engine);
 }
 
-struct block_ring *engine_tap(struct engine *engine)
+void engine_set_headphones(struct engine *engine, bool headphones)
 {
-    return tap_ring(engine->tap);
+    pipeline_set_headphones(engine->pipeline, headphones);
+    engine_wake(engine);
+}
+
+void engine_set_tap(struct engine *engine, int tap, uint64_t key)
+{
+    taps_set_key(engine->taps, tap, key);
+    engine_wake(engine);
+}
+
+struct block_ring *engine_tap(struct engine *engine, int tap)
+{
+    return taps_ring(engine->taps, tap);
 }
 
 const struct gauges *engine_gauges(const struct engine *engine)

@@ -6,7 +6,7 @@
 #include "daemon/engine/config.h"
 #include "daemon/engine/gauges.h"
 #include "daemon/engine/message.h"
-#include "daemon/output/block_ring.h"
+#include "daemon/engine/tap.h"
 #include "daemon/output/output.h"
 
 struct engine;
@@ -33,10 +33,12 @@ int engine_sources_in_use(const struct engine *engine);
 void engine_wake(struct engine *engine);
 
 void engine_set_volume(struct engine *engine, float volume);
-void engine_set_hrtf(struct engine *engine, bool hrtf);
-/* The tap is a ring that gets a copy of the final mix while it is on, for clients that record. */
-void engine_set_tap(struct engine *engine, bool on);
-struct block_ring *engine_tap(struct engine *engine);
+/* These are the operator's HRTF setting, and whether the sound device is a pair of headphones. */
+void engine_set_hrtf(struct engine *engine, enum hrtf_mode mode);
+void engine_set_headphones(struct engine *engine, bool headphones);
+/* A tap is a ring that gets a copy of the sound while it is on, for clients that record: see tap.h. */
+void engine_set_tap(struct engine *engine, int tap, uint64_t key);
+struct block_ring *engine_tap(struct engine *engine, int tap);
 
 const struct gauges *engine_gauges(const struct engine *engine);
 const struct fault *engine_failure(const struct engine *engine);

@@ -30,7 +30,7 @@ struct mailbox *mailbox_open(const struct engine_config *config, struct gauges *
         return NULL;
     mailbox->config = config;
     mailbox->gauges = gauges;
-    mailbox->wake_on_message = config->manual_clock;
+    mailbox->wake_on_message = config->mixer.manual_clock;
     sem_init(&mailbox->wakeup, 0, 0);
     return mailbox;
 }

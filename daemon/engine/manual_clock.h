@@ -4,13 +4,7 @@
 
 #include "daemon/engine/pipeline.h"
 
-struct manual_clock;
-
-/* Returns NULL when memory has run out. */
-struct manual_clock *manual_clock_open(struct pipeline *pipeline);
-void manual_clock_close(struct manual_clock *clock);
-
 /* Runs the messages that have arrived, and sends back all that there is to report. */
-void manual_clock_run_pending(struct manual_clock *clock);
+void manual_clock_run_pending(struct pipeline *pipeline);
 /* Does that whenever a message arrives, until the engine is asked to stop. */
-void manual_clock_run(struct manual_clock *clock);
+void manual_clock_run(struct pipeline *pipeline);

@@ -23,7 +23,8 @@ struct job {
     uint64_t skips, sheddings;
     int64_t work_budget, work_high_water;
     bool realtime;
-    int count; /* This many of `worlds` or `voices` are filled in. */
+    int count;                                      /* This many of `worlds` or `voices` are filled in. */
+    struct submix_status submixes[MAX_CONNECTIONS]; /* JOB_STATUS fills in one for each of `worlds`. */
     union {
         struct world_snapshot worlds[MAX_CONNECTIONS];
         struct voice_snapshot voices[SNAPSHOT_VOICES];

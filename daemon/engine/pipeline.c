@@ -16,14 +16,17 @@ struct pipeline {
     /* Other threads write these. */
     _Atomic(struct mixer *) opened_mixer;
     _Atomic float volume;
-    atomic_bool hrtf;
+    _Atomic enum hrtf_mode hrtf;
+    atomic_bool headphones;
 
     struct scene scene;
     struct candidate *heap;
-    struct mixer *mixer; /* This is `opened_mixer`, once that is attached to the audio thread. */
+    struct mixer *mixer; /* This is `opened_mixer`, once the audio thread has seen it. */
     struct shedding shedding;
-    float *block;
-    bool blocked; /* A hung sound server kept OpenAL from rendering the last block. */
+    float *silence; /* This block is played until the mixer has opened. */
+    struct mixed mixed;
+    int written_frames; /* This many frames of `mixed` have been written. */
+    bool blocked;       /* A hung sound server kept OpenAL from rendering the last block. */
 };
 
 static struct source *acquire_source(void *owner)
@@ -59,7 +62,7 @@ static void request_frames(void *owner, struct voice *voice, int64_t place)
     }
     if (file_stream_follow(file_stream, &voice->timeline, place)) {
         ports->config->notify(ports->config->owner);
-        if (ports->config->manual_clock)
+        if (ports->config->mixer.manual_clock)
             await_refill(ports, file_stream);
     }
     voice->supply = file_stream_is_broken(file_stream) ? SUPPLY_BROKEN : SUPPLY_OPEN;
@@ -73,19 +76,19 @@ static void forget_world(void *owner, struct world *world)
         mixer_forget_world(pipeline->mixer, world);
 }
 
-struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct tap *tap,
+struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct taps *taps,
                                struct gauges *gauges)
 {
     const struct mixer_config *mix = &config->mixer;
     struct pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (!pipeline)
         return NULL;
-    pipeline->ports = (struct pipeline_ports){config, mailbox, tap, gauges, NULL};
+    pipeline->ports = (struct pipeline_ports){config, mailbox, taps, gauges, NULL};
     pipeline->volume = config->volume;
     pipeline->hrtf = config->hrtf;
     pipeline->heap = calloc((size_t)mix->voices, sizeof *pipeline->heap);
-    pipeline->block = calloc((size_t)mix->block_frames * (size_t)mix->channels, sizeof(float));
-    if (!pipeline->heap || !pipeline->block) {
+    pipeline->silence = calloc((size_t)mix->block_frames * (size_t)mix->channels, sizeof(float));
+    if (!pipeline->heap || !pipeline->silence) {
         pipeline_close(pipeline);
         return NULL;
     }
@@ -93,8 +96,8 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
     struct scene_config scene = {.rate = mix->rate,
                                  .block_frames = mix->block_frames,
                                  .fade_frames = mix->fade_blocks * mix->block_frames,
-                                 .time_waits = config->manual_clock,
-                                 .start_s = config->manual_clock ? 0 : monotonic_s()};
+                                 .time_waits = config->mixer.manual_clock,
+                                 .start_s = config->mixer.manual_clock ? 0 : monotonic_s()};
     memcpy(scene.client_ducks, config->client_ducks, sizeof scene.client_ducks);
     struct scene_hooks hooks = {.owner = pipeline,
                                 .acquire_source = acquire_source,
@@ -111,27 +114,24 @@ void pipeline_set_output(struct pipeline *pipeline, struct output *output)
     pipeline->ports.output = output;
 }
 
-void pipeline_take_over_mixer(struct pipeline *pipeline)
-{
-    /* A mixer that a hung sound server blocks cannot be used or closed, so it lasts until the process
-     * ends. */
-    if (pipeline->mixer && !mixer_attach_thread(pipeline->mixer))
-        pipeline->opened_mixer = pipeline->mixer = NULL;
-}
-
 void pipeline_close(struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
     mixer_close(pipeline->opened_mixer);
     free(pipeline->heap);
-    free(pipeline->block);
+    free(pipeline->silence);
     free(pipeline);
+}
+
+static struct hrtf_setting hrtf_setting_of(const struct pipeline *pipeline)
+{
+    return (struct hrtf_setting){pipeline->hrtf, pipeline->headphones};
 }
 
 bool pipeline_open_mixer(struct pipeline *pipeline, struct fault *fault)
 {
-    struct mixer *mixer = mixer_open(&pipeline->ports.config->mixer, pipeline->hrtf, fault);
+    struct mixer *mixer = mixer_open(&pipeline->ports.config->mixer, hrtf_setting_of(pipeline), fault);
     pipeline->opened_mixer = mixer;
     return mixer != NULL;
 }
@@ -141,9 +141,14 @@ void pipeline_set_volume(struct pipeline *pipeline, float volume)
     pipeline->volume = volume;
 }
 
-void pipeline_set_hrtf(struct pipeline *pipeline, bool hrtf)
+void pipeline_set_hrtf(struct pipeline *pipeline, enum hrtf_mode mode)
 {
-    pipeline->hrtf = hrtf;
+    pipeline->hrtf = mode;
+}
+
+void pipeline_set_headphones(struct pipeline *pipeline, bool headphones)
+{
+    pipeline->headphones = headphones;
 }
 
 const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline)
@@ -179,19 +184,26 @@ bool pipeline_has_faded_out(const struct pipeline *pipeline)
 
 void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *status)
 {
-    *status = (struct mixer_status){0};
+    struct hrtf_setting hrtf = hrtf_setting_of(pipeline);
+    *status = (struct mixer_status){.hrtf_asked = hrtf.mode == HRTF_AUTO ? scene_latest_wish(&pipeline->scene)
+                                                                         : hrtf.mode};
     if (!pipeline->mixer)
         return;
-    /* No block may have been rendered since the operator changed HRTF, and the status should show the
-     * change. */
-    mixer_set_hrtf_if_silent(pipeline->mixer, pipeline->hrtf);
-    mixer_status(pipeline->mixer, status);
+    mixer_set_hrtf(pipeline->mixer, hrtf);
+    mixer_status(pipeline->mixer, &pipeline->scene, status);
 }
 
 void pipeline_attach_mixer(struct pipeline *pipeline)
 {
-    if (!pipeline->mixer && pipeline->opened_mixer && mixer_attach_thread(pipeline->opened_mixer))
-        pipeline->mixer = pipeline->opened_mixer;
+    pipeline->mixer = pipeline->opened_mixer;
+}
+
+void pipeline_rest(struct pipeline *pipeline)
+{
+    if (!pipeline->mixer)
+        return;
+    mixer_set_hrtf(pipeline->mixer, hrtf_setting_of(pipeline));
+    mixer_rest(pipeline->mixer, &pipeline->scene);
 }
 
 static void set_gauge(struct pipeline *pipeline, atomic_int *gauge, int value)
@@ -202,7 +214,7 @@ static void set_gauge(struct pipeline *pipeline, atomic_int *gauge, int value)
     }
 }
 
-const float *pipeline_render(struct pipeline *pipeline)
+void pipeline_render(struct pipeline *pipeline)
 {
     const struct mixer_config *config = &pipeline->ports.config->mixer;
     const struct shedding *shedding = &pipeline->shedding;
@@ -210,13 +222,14 @@ const float *pipeline_render(struct pipeline *pipeline)
     struct gauges *gauges = pipeline->ports.gauges;
     scene_prepare(scene);
     /* While OpenAL cannot render, every voice is made virtual, so that it comes back at the right place. */
-    pipeline->blocked = pipeline->mixer && !mixer_begin_block();
+    pipeline->blocked = pipeline->mixer && !mixer_begin_block(pipeline->mixer);
     scene_assign(scene, pipeline->blocked ? 0 : pipeline_cap(pipeline));
-    if (pipeline->blocked) {
-        memset(pipeline->block, 0, (size_t)(config->block_frames * config->channels) * sizeof(float));
-    } else if (pipeline->mixer) {
+    pipeline->mixed = (struct mixed){pipeline->silence, config->block_frames};
+    pipeline->written_frames = 0;
+    if (pipeline->mixer) {
         float volume = mailbox_is_stopping(pipeline->ports.mailbox) ? 0 : pipeline->volume;
-        mixer_render(pipeline->mixer, scene, volume, pipeline->hrtf, pipeline->block);
+        mixer_set_hrtf(pipeline->mixer, hrtf_setting_of(pipeline));
+        pipeline->mixed = mixer_render(pipeline->mixer, scene, volume);
         const struct pool_counts *pool = mixer_pool_counts(pipeline->mixer);
         set_gauge(pipeline, &gauges->sources_high_water, pool->high_water);
         set_gauge(pipeline, &gauges->source_limit, pool->failures ? pool->limit : 0);
@@ -224,12 +237,42 @@ const float *pipeline_render(struct pipeline *pipeline)
     set_gauge(pipeline, &gauges->audible_high_water, scene->audible_high_water);
     set_gauge(pipeline, &gauges->shed_cap, shedding->cap < shedding->most ? shedding->cap : 0);
     scene_advance(scene, config->block_frames);
-    return pipeline->block;
 }
 
-void pipeline_write(struct pipeline *pipeline, const float *samples, int frames)
+int pipeline_ready_frames(const struct pipeline *pipeline)
 {
+    return pipeline->mixed.frames - pipeline->written_frames;
+}
+
+int pipeline_held_frames(const struct pipeline *pipeline)
+{
+    return pipeline->mixer ? mixer_held_frames(pipeline->mixer) : 0;
+}
+
+void pipeline_flush(struct pipeline *pipeline)
+{
+    pipeline->mixed = mixer_flush(pipeline->mixer);
+    pipeline->written_frames = 0;
+}
+
+void pipeline_write(struct pipeline *pipeline, int frames)
+{
+    if (!frames)
+        return;
+    struct taps *taps = pipeline->ports.taps;
+    int channels = pipeline->ports.config->mixer.channels;
+    const float *samples = pipeline->mixed.samples + pipeline->written_frames * channels;
     output_write(pipeline->ports.output, samples, frames);
-    if (tap_write(pipeline->ports.tap, samples, frames))
+    for (int tap = 0; tap < TAP_COUNT; tap++) {
+        float *copy = taps_begin_write(taps, tap, frames);
+        if (!copy)
+            continue;
+        if (tap == MIX_TAP || pipeline->mixed.samples == pipeline->silence)
+            memcpy(copy, samples, (size_t)(frames * channels) * sizeof(float));
+        else
+            mixer_read_client(pipeline->mixer, taps_key(taps, tap), pipeline->written_frames, frames, copy);
+        block_ring_commit(taps_ring(taps, tap));
         mailbox_request_notify(pipeline->ports.mailbox);
+    }
+    pipeline->written_frames += frames;
 }

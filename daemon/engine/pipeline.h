@@ -13,7 +13,7 @@
 struct pipeline_ports {
     const struct engine_config *config;
     struct mailbox *mailbox;
-    struct tap *tap;
+    struct taps *taps;
     struct gauges *gauges;
     struct output *output;
 };
@@ -21,17 +21,16 @@ struct pipeline_ports {
 struct pipeline;
 
 /* Loop thread, while there is no audio thread. pipeline_open returns NULL when memory has run out. */
-struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct tap *tap,
+struct pipeline *pipeline_open(const struct engine_config *config, struct mailbox *mailbox, struct taps *taps,
                                struct gauges *gauges);
 void pipeline_set_output(struct pipeline *pipeline, struct output *output);
-/* Attaches the mixer to the calling thread, after the audio thread has ended. */
-void pipeline_take_over_mixer(struct pipeline *pipeline);
 void pipeline_close(struct pipeline *pipeline);
 
 /* Any thread. Opening the mixer may be slow. Until it is open and attached, every voice is virtual. */
 bool pipeline_open_mixer(struct pipeline *pipeline, struct fault *fault);
 void pipeline_set_volume(struct pipeline *pipeline, float volume);
-void pipeline_set_hrtf(struct pipeline *pipeline, bool hrtf);
+void pipeline_set_hrtf(struct pipeline *pipeline, enum hrtf_mode mode);
+void pipeline_set_headphones(struct pipeline *pipeline, bool headphones);
 
 const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline);
 struct scene *pipeline_scene(struct pipeline *pipeline);
@@ -46,7 +45,15 @@ void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *statu
 
 /* Starts to use the mixer if it has opened since the last call. */
 void pipeline_attach_mixer(struct pipeline *pipeline);
-/* Renders the next block, and moves the scene past it. The samples are valid until the next call. */
-const float *pipeline_render(struct pipeline *pipeline);
-/* Writes frames to the output and to the tap. */
-void pipeline_write(struct pipeline *pipeline, const float *samples, int frames);
+/* Call this now and then while the output is suspended. */
+void pipeline_rest(struct pipeline *pipeline);
+
+/* Renders the next block, and moves the scene past it. Call it only when no frames are ready. The limiters
+ * hold back the last frames that have been rendered, and the others become ready. */
+void pipeline_render(struct pipeline *pipeline);
+int pipeline_ready_frames(const struct pipeline *pipeline);
+int pipeline_held_frames(const struct pipeline *pipeline);
+/* Makes the held frames ready without rendering. Call it only when no frames are ready. */
+void pipeline_flush(struct pipeline *pipeline);
+/* Writes some of the ready frames, at most a block, to the output and to the taps. */
+void pipeline_write(struct pipeline *pipeline, int frames);

@@ -85,7 +85,7 @@ static void wait_for_device(struct real_clock *clock)
 
 static bool needs_output(const struct real_clock *clock)
 {
-    return clock->scene->audible_count || tap_is_on(clock->ports.tap) ||
+    return clock->scene->audible_count || taps_any_on(clock->ports.taps) ||
            mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene);
 }
 
@@ -100,6 +100,7 @@ static void suspend(struct real_clock *clock)
     output_suspend(ports->output, true);
     for (idle(clock); !needs_output(clock); idle(clock)) {
         scene_assign(scene, pipeline_cap(clock->pipeline));
+        pipeline_rest(clock->pipeline);
         mailbox_report(ports->mailbox, scene, true);
         int64_t next = scene_next_change(scene);
         double wait_s =
@@ -141,13 +142,13 @@ static void mix_block(struct real_clock *clock, bool paced)
         track_offset(clock, monotonic_s());
     receive_messages(clock);
     double start_s = monotonic_s();
-    const float *block = pipeline_render(clock->pipeline);
+    pipeline_render(clock->pipeline);
     shedding_step(pipeline_shedding(clock->pipeline), scene, monotonic_s() - start_s);
-    pipeline_write(clock->pipeline, block, scene->config.block_frames);
+    pipeline_write(clock->pipeline, pipeline_ready_frames(clock->pipeline));
     answer_job(clock);
     mailbox_report(ports->mailbox, scene, false);
     const struct mixer *mixer = pipeline_mixer(clock->pipeline);
-    if (tap_is_on(ports->tap) || (mixer && !mixer_is_silent(mixer)))
+    if (taps_any_on(ports->taps) || (mixer && !mixer_is_silent(mixer)))
         clock->sounded_s = scene->time_s;
 }
 

@@ -18,9 +18,13 @@ static void take_status(struct pipeline *pipeline, struct job *job)
     job->work_budget = scene->budget.size;
     job->work_high_water = MAX(scene->budget.high_water, scene->budget.work);
     job->count = 0;
-    LIST_EACH (link, &scene->worlds)
-        snapshot_of_world(scene, CONTAINER(link, struct world, link), mixer_voice_peak,
-                          &job->worlds[job->count++]);
+    const struct mixer *mixer = pipeline_mixer(pipeline);
+    LIST_EACH (link, &scene->worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        job->submixes[job->count] =
+            mixer ? mixer_submix_status(mixer, world) : (struct submix_status){.limiter_gain = 1};
+        snapshot_of_world(scene, world, mixer_voice_peak, &job->worlds[job->count++]);
+    }
 }
 
 void run_message_queue_batch(struct pipeline *pipeline, struct engine_message *message)

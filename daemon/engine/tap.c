@@ -1,62 +1,79 @@
 #include "daemon/engine/tap.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { RING_S = 1 };
 
 struct tap {
     struct block_ring ring;
-    int channels;
-    atomic_bool on;
+    _Atomic uint64_t key;
     int64_t missed_frames;
 };
 
-struct tap *tap_open(const struct mixer_config *config)
+struct taps {
+    struct tap all[TAP_COUNT];
+};
+
+struct taps *taps_open(const struct mixer_config *config)
 {
-    struct tap *tap = calloc(1, sizeof *tap);
-    if (!tap || !block_ring_init(&tap->ring, RING_S * config->rate / config->block_frames,
-                                 config->block_frames * config->channels)) {
-        free(tap);
+    struct taps *taps = calloc(1, sizeof *taps);
+    for (int tap = 0; taps && tap < TAP_COUNT; tap++)
+        if (!block_ring_init(&taps->all[tap].ring, RING_S * config->rate / config->block_frames,
+                             config->block_frames * config->channels)) {
+            taps_close(taps);
+            return NULL;
+        }
+    return taps;
+}
+
+void taps_close(struct taps *taps)
+{
+    for (int tap = 0; taps && tap < TAP_COUNT; tap++)
+        block_ring_finish(&taps->all[tap].ring);
+    free(taps);
+}
+
+void taps_set_key(struct taps *taps, int tap, uint64_t key)
+{
+    taps->all[tap].key = key;
+}
+
+uint64_t taps_key(const struct taps *taps, int tap)
+{
+    return taps->all[tap].key;
+}
+
+bool taps_any_on(const struct taps *taps)
+{
+    for (int tap = 0; tap < TAP_COUNT; tap++)
+        if (taps->all[tap].key)
+            return true;
+    return false;
+}
+
+bool taps_any_full(struct taps *taps)
+{
+    for (int tap = 0; tap < TAP_COUNT; tap++)
+        if (taps->all[tap].key && !block_ring_next(&taps->all[tap].ring))
+            return true;
+    return false;
+}
+
+struct block_ring *taps_ring(struct taps *taps, int tap)
+{
+    return &taps->all[tap].ring;
+}
+
+float *taps_begin_write(struct taps *taps, int tap, int frames)
+{
+    struct tap *own = &taps->all[tap];
+    struct ring_block *block = own->key ? block_ring_next(&own->ring) : NULL;
+    if (!block) {
+        own->missed_frames = own->key ? own->missed_frames + frames : 0;
         return NULL;
     }
-    tap->channels = config->channels;
-    return tap;
-}
-
-void tap_close(struct tap *tap)
-{
-    if (tap)
-        block_ring_finish(&tap->ring);
-    free(tap);
-}
-
-void tap_set_on(struct tap *tap, bool on)
-{
-    tap->on = on;
-}
-
-bool tap_is_on(const struct tap *tap)
-{
-    return tap->on;
-}
-
-struct block_ring *tap_ring(struct tap *tap)
-{
-    return &tap->ring;
-}
-
-bool tap_write(struct tap *tap, const float *samples, int frames)
-{
-    struct ring_block *block = tap->on ? block_ring_next(&tap->ring) : NULL;
-    if (!block) {
-        tap->missed_frames = tap->on ? tap->missed_frames + frames : 0;
-        return false;
-    }
-    block->gap_frames = tap->missed_frames;
+    block->gap_frames = own->missed_frames;
     block->frames = frames;
-    memcpy(block->samples, samples, (size_t)(frames * tap->channels) * sizeof(float));
-    block_ring_commit(&tap->ring);
-    tap->missed_frames = 0;
-    return true;
+    own->missed_frames = 0;
+    return block->samples;
 }

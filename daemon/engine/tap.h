@@ -1,20 +1,29 @@
-/* The tap copies the final mix into a ring, for clients that record it. The audio thread writes the ring, and
- * the loop thread reads it and turns the tap on and off. */
+/* The taps copy sound into rings, for clients that record it. Each copies the final mix, or the submixes of
+ * the clients of one name. The audio thread writes the rings, and the loop thread reads them and sets what
+ * each tap copies. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/output/block_ring.h"
 
-struct tap;
+/* The first tap is for the final mix, and the others are for clients. */
+enum { MIX_TAP = 0, CLIENT_TAPS = 8, TAP_COUNT = 1 + CLIENT_TAPS };
+
+struct taps;
 
 /* Returns NULL when memory has run out. */
-struct tap *tap_open(const struct mixer_config *config);
-void tap_close(struct tap *tap);
+struct taps *taps_open(const struct mixer_config *config);
+void taps_close(struct taps *taps);
 
-void tap_set_on(struct tap *tap, bool on);
-bool tap_is_on(const struct tap *tap);
-struct block_ring *tap_ring(struct tap *tap);
+/* A tap is off while its key is 0. A client's tap has the `name_key` of its world, and MIX_TAP has any key.
+ */
+void taps_set_key(struct taps *taps, int tap, uint64_t key);
+uint64_t taps_key(const struct taps *taps, int tap);
+bool taps_any_on(const struct taps *taps);
+/* Returns whether a tap that is on would lose the next frames. */
+bool taps_any_full(struct taps *taps);
+struct block_ring *taps_ring(struct taps *taps, int tap);
 
-/* Audio thread. Returns whether the frames went into the ring. Frames that find it full are lost, and the
- * next block records the gap. */
-bool tap_write(struct tap *tap, const float *samples, int frames);
+/* Audio thread. Returns where to write the frames, and the caller then commits them to the ring. It returns
+ * NULL if the tap is off or its ring is full. Those frames are lost, and the next block records the gap. */
+float *taps_begin_write(struct taps *taps, int tap, int frames);

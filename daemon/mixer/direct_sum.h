@@ -6,11 +6,15 @@
 #include "daemon/base/mixer_config.h"
 #include "daemon/mixer/sample_reader.h"
 
-struct direct_sum;
+struct direct_sum {
+    const struct mixer_config *config;
+    int frames; /* The sum is silent after this many frames. */
+    float *sum; /* This holds the block, and the fades that reach beyond it. */
+};
 
-/* Returns NULL when memory has run out. */
-struct direct_sum *direct_sum_open(const struct mixer_config *config);
-void direct_sum_close(struct direct_sum *direct_sum);
+/* `silence` must be direct_sum_samples zeros, and must last as long as the sum. */
+size_t direct_sum_samples(const struct mixer_config *config);
+void direct_sum_init(struct direct_sum *direct_sum, const struct mixer_config *config, float *silence);
 
 /* A new property that needs OpenAL must make this false. */
 static inline bool direct_sum_suits(const struct voice *voice)
@@ -18,10 +22,13 @@ static inline bool direct_sum_suits(const struct voice *voice)
     return !voice->args.position.set && voice->step == 1 && voice->sound.dry_hf == 1;
 }
 
-/* Adds the source's next frames, at most a fade's length, with a gain that ramps from `from` to `to`. */
-void direct_sum_add(struct direct_sum *direct_sum, struct sample_reader *reader, struct source *source,
-                    const struct voice *voice, int frames, float from, float to);
+/* Adds a voice's frames for the block that starts at the frame `now`. */
+void direct_sum_play(struct direct_sum *direct_sum, struct sample_reader *reader, const struct voice *voice,
+                     int64_t now);
+/* Adds all that the voice's source has left to play, as `mode` says. The source is then free. */
+void direct_sum_release(struct direct_sum *direct_sum, struct sample_reader *reader,
+                        const struct voice *voice, enum release_mode mode);
 
-/* Adds the sum for this block to the block that OpenAL has rendered. */
+/* Adds the sum for this block to `block`. */
 void direct_sum_deliver(struct direct_sum *direct_sum, float *block);
 bool direct_sum_is_silent(const struct direct_sum *direct_sum);

@@ -2,155 +2,106 @@
 
 #include "daemon/base/openal_lock.h"
 #include "daemon/mixer/master.h"
+#include "daemon/mixer/placement.h"
 #include "daemon/mixer/player.h"
-#include "daemon/mixer/reverb_slots.h"
-#include "daemon/mixer/sample_reader.h"
+#include "daemon/mixer/render_threads.h"
+#include "protocol/base/clock.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+
+/* The spare devices are closed once the whole mix has been silent for this long. */
+enum { TRIM_AFTER_S = 2 };
+enum { REBALANCES_A_SECOND = 4 };
 
 struct mixer {
     struct mixer_config config;
-    ALCdevice *device;
-    ALCcontext *context;
-    struct player *player;
-    struct reverb_slots *slots;
+    struct hrtf_setting hrtf;
+    struct loopback_stock *stock;
+    struct render_threads *threads;
+    struct pool *pool;
+    struct sample_reader *reader; /* The direct sums share this. */
+    struct submixes *submixes;
     struct master *master;
-    ALuint filter; /* All the sources share this. It is 0 without EFX. */
-    bool hrtf_asked;
-    bool sounded; /* Something sounded in the last block. */
-    struct mixer_status status;
+    struct finished finished;
+    bool has_lock;         /* OpenAL can be used in this block. */
+    int64_t silent_frames; /* Nothing has sounded in this many of the last frames. */
+    int64_t rebalance_at;
 };
 
-struct attributes {
-    ALCint list[20];
-};
-
-static struct attributes attributes_for(const struct mixer_config *config, bool hrtf)
+static bool wants_hrtf(const struct mixer *mixer, enum hrtf_mode wish)
 {
-    ALCint layout = config->channels == 2   ? ALC_STEREO_SOFT
-                    : config->channels == 6 ? ALC_5POINT1_SOFT
-                                            : ALC_7POINT1_SOFT;
-    /* clang-format off */
-    return (struct attributes){{
-        ALC_FREQUENCY, config->rate,
-        ALC_FORMAT_CHANNELS_SOFT, layout,
-        ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT,
-        ALC_MONO_SOURCES, config->voices + pool_spares(config->voices),
-        ALC_STEREO_SOURCES, 0,
-        ALC_MAX_AUXILIARY_SENDS, 2,
-        ALC_HRTF_SOFT, hrtf && config->channels == 2,
-        ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE,
-        0}};
-    /* clang-format on */
+    enum hrtf_mode mode = mixer->hrtf.mode == HRTF_AUTO ? wish : mixer->hrtf.mode;
+    return mixer->config.channels == 2 && (mode == HRTF_AUTO ? mixer->hrtf.headphones : mode == HRTF_ON);
 }
 
-static void note_hrtf(struct mixer *mixer, bool asked)
+static bool open_parts(struct mixer *mixer)
 {
-    ALCint on = 0;
-    alcGetIntegerv(mixer->device, ALC_HRTF_SOFT, 1, &on);
-    mixer->hrtf_asked = asked;
-    mixer->status.hrtf = on;
+    const struct mixer_config *config = &mixer->config;
+    return (mixer->threads = render_threads_open(config)) &&
+           (mixer->pool = pool_open(config->voices, loopback_stock_traits(mixer->stock)->sources)) &&
+           (mixer->reader = sample_reader_open(config->fade_blocks * config->block_frames)) &&
+           (mixer->submixes = submixes_open(config)) &&
+           (mixer->master = master_open(config, submixes_in_use(mixer->submixes)));
 }
 
-static bool set_up_context(struct mixer *mixer)
+struct mixer *mixer_open(const struct mixer_config *config, struct hrtf_setting hrtf, struct fault *fault)
 {
-    struct source_setup setup = {.resamplers = resamplers_find(mixer->config.resampler),
-                                 .reverb_law = reverb_law_of(alGetString(AL_VERSION))};
-    snprintf(mixer->status.resampler, sizeof mixer->status.resampler, "%s",
-             alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
-    mixer->status.efx = alcIsExtensionPresent(mixer->device, "ALC_EXT_EFX");
-    if (mixer->status.efx) {
-        alcGetIntegerv(mixer->device, ALC_MAX_AUXILIARY_SENDS, 1, &setup.sends);
-        setup.sends = MIN(setup.sends, 2);
-        alGenFilters(1, &setup.filter);
-        alFilteri(setup.filter, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
-        mixer->filter = setup.filter;
-    }
-    alDistanceModel(AL_NONE);
-    alDopplerFactor(0);
-    snprintf(mixer->status.openal, sizeof mixer->status.openal, "%s", alGetString(AL_VERSION));
-    mixer->slots = reverb_slots_open(&mixer->config, setup.sends);
-    mixer->player = player_open(&mixer->config, &setup);
-    mixer->master = master_open(&mixer->config);
-    return mixer->slots && mixer->player && mixer->master;
-}
-
-struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
-{
-    struct mixer *mixer = calloc(1, sizeof *mixer);
+    struct mixer *mixer = malloc(sizeof *mixer);
     if (!mixer) {
         fault_no_memory(fault);
         return NULL;
     }
-    mixer->config = *config;
-    mixer->device = alcLoopbackOpenDeviceSOFT(NULL);
-    if (mixer->device)
-        mixer->context = alcCreateContext(mixer->device, attributes_for(config, hrtf).list);
-    if (mixer->context) {
-        alcSetThreadContext(mixer->context);
-        note_hrtf(mixer, hrtf);
-    }
-    if (!mixer->context || !set_up_context(mixer)) {
-        fault_set(fault, FAULT_SYSTEM, "OpenAL Soft cannot mix %d channels at %d Hz (error 0x%x)",
-                  config->channels, config->rate, (unsigned)alcGetError(mixer->device));
-        mixer_close(mixer);
-        return NULL;
-    }
-    alcSetThreadContext(NULL);
-    return mixer;
-}
-
-bool mixer_attach_thread(struct mixer *mixer)
-{
-    if (!openal_lock_for_mixer())
-        return false;
-    alcSetThreadContext(mixer->context);
-    openal_unlock();
-    return true;
-}
-
-void mixer_detach_thread(void)
-{
-    alcSetThreadContext(NULL);
-}
-
-static void close_openal(struct mixer *mixer)
-{
-    if (mixer->context) {
-        alcSetThreadContext(mixer->context);
-        player_close(mixer->player);
-        reverb_slots_close(mixer->slots);
-        if (mixer->filter)
-            alDeleteFilters(1, &mixer->filter);
-        alcSetThreadContext(NULL);
-        alcDestroyContext(mixer->context);
-    }
-    if (mixer->device)
-        alcCloseDevice(mixer->device);
+    *mixer = (struct mixer){
+        .config = *config, .hrtf = hrtf, .silent_frames = mixer_lookahead_frames(config->rate)};
+    mixer->stock = loopback_stock_open(&mixer->config, wants_hrtf(mixer, HRTF_AUTO), fault);
+    if (mixer->stock && (open_parts(mixer) || fault_no_memory(fault)))
+        return mixer;
+    mixer_close(mixer);
+    return NULL;
 }
 
 void mixer_close(struct mixer *mixer)
 {
     if (!mixer)
         return;
-    if (openal_lock_for_mixer()) {
-        close_openal(mixer);
-        openal_unlock();
-    }
+    render_threads_close(mixer->threads);
+    loopback_stock_close(mixer->stock);
     master_close(mixer->master);
+    submixes_close(mixer->submixes);
+    sample_reader_close(mixer->reader);
+    pool_close(mixer->pool);
     free(mixer);
+}
+
+/* Lists the devices that submixes have taken, and returns how many there are. */
+static int list_loopbacks(const struct mixer *mixer, struct loopback **loopbacks)
+{
+    int count = 0;
+    LIST_EACH (link, submixes_in_use(mixer->submixes))
+        for (int hrtf = 0; hrtf < 2; hrtf++)
+            if (submix_of(link)->loopbacks[hrtf])
+                loopbacks[count++] = submix_of(link)->loopbacks[hrtf];
+    return count;
 }
 
 struct source *mixer_acquire_source(struct mixer *mixer)
 {
-    return pool_acquire(player_pool(mixer->player));
+    return pool_acquire(mixer->pool);
 }
 
 void mixer_release_source(struct mixer *mixer, const struct voice *voice, enum release_mode mode)
 {
-    player_release(mixer->player, voice, mode);
+    struct source *source = voice->source;
+    if (source->path == SOURCE_OPENAL) {
+        loopback_release(source->loopback, voice, mode);
+        return;
+    }
+    if (source->path == SOURCE_DIRECT_SUM)
+        direct_sum_release(&submixes_find(mixer->submixes, voice->world)->direct_sum, mixer->reader, voice,
+                           mode);
+    pool_release(mixer->pool, source);
 }
 
 double mixer_source_lead(const struct source *source)
@@ -160,53 +111,190 @@ double mixer_source_lead(const struct source *source)
 
 void mixer_forget_world(struct mixer *mixer, const struct world *world)
 {
-    reverb_slots_forget(mixer->slots, world);
+    struct loopback *loopbacks[MAX_LOOPBACKS];
+    for (int count = list_loopbacks(mixer, loopbacks); count-- > 0;)
+        loopback_forget_world(loopbacks[count], world);
+    submixes_forget(mixer->submixes, world);
 }
 
-static void switch_hrtf(struct mixer *mixer, bool hrtf)
+void mixer_set_hrtf(struct mixer *mixer, struct hrtf_setting hrtf)
 {
-    alcResetDeviceSOFT(mixer->device, attributes_for(&mixer->config, hrtf).list);
-    note_hrtf(mixer, hrtf);
+    mixer->hrtf = hrtf;
 }
 
-void mixer_set_hrtf_if_silent(struct mixer *mixer, bool hrtf)
+/* Plays a voice on the direct sum if it can, and returns whether it did. */
+static bool play_directly(struct mixer *mixer, struct submix *submix, struct voice *voice, int64_t now)
 {
-    if (hrtf != mixer->hrtf_asked && !mixer->sounded && openal_lock_for_mixer()) {
-        switch_hrtf(mixer, hrtf);
-        openal_unlock();
+    struct source *source = voice->source;
+    if (source->path != SOURCE_OPENAL && direct_sum_suits(voice)) {
+        direct_sum_play(&submix->direct_sum, mixer->reader, voice, now);
+        return true;
+    }
+    if (source->path == SOURCE_DIRECT_SUM) {
+        direct_sum_release(&submix->direct_sum, mixer->reader, voice, RELEASE_FADE);
+        source_clear(source);
+    }
+    return false;
+}
+
+/* If the voice's source is on the wrong device or has the wrong samples queued, this fades it out and gives
+ * the voice an idle one, which then fades in. A change of device can wait, so it leaves half of the spare
+ * sources to the other clients. It also waits until the sound has begun, because a source would not fade in
+ * at the very start. */
+static void replace_source(struct mixer *mixer, struct voice *voice, const struct loopback *home, int64_t now)
+{
+    struct source *source = voice->source, *other;
+    bool moves = home && source->loopback != home && pool_has_plenty(mixer->pool) &&
+                 voice_place(voice, now) >= voice->first_place + 1;
+    if ((moves || player_source_is_stale(source, voice)) && (other = pool_acquire(mixer->pool))) {
+        loopback_release(source->loopback, voice, RELEASE_FADE);
+        voice->source = other;
     }
 }
 
-bool mixer_begin_block(void)
+/* Sums the voices that need no OpenAL, and gives each of the others to a device. */
+static void place_voices(struct mixer *mixer, struct submix *submix, int64_t now)
 {
-    return openal_lock_for_mixer();
+    struct world *world = submix->world;
+    bool hrtf = wants_hrtf(mixer, world->hrtf_wish), asked = false;
+    struct loopback *home = NULL;
+    LIST_EACH (link, &world->real) {
+        struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        player_prefetch(world, link);
+        if (play_directly(mixer, submix, voice, now))
+            continue;
+        home = asked ? home : placement_home(mixer->submixes, mixer->stock, submix, hrtf);
+        asked = true;
+        if (voice->source->path == SOURCE_OPENAL)
+            replace_source(mixer, voice, home, now);
+        struct source *source = voice->source;
+        if (source->path == SOURCE_IDLE)
+            source->loopback = home ? home : placement_stand_in(mixer->submixes, mixer->stock, submix, hrtf);
+        if (source->loopback)
+            loopback_count_voice(source->loopback, world);
+    }
 }
 
-void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block)
+static void place_worlds(struct mixer *mixer, struct scene *scene)
 {
-    if (hrtf != mixer->hrtf_asked && (!mixer->sounded || mixer_is_muted(mixer)))
-        switch_hrtf(mixer, hrtf);
-    if (!mixer->sounded)
-        master_set_volume_now(mixer->master, volume);
-    alDeferUpdatesSOFT();
     LIST_EACH (link, &scene->worlds) {
         struct world *world = CONTAINER(link, struct world, link);
-        struct reverb_route route = reverb_slots_route(mixer->slots, scene, world);
-        player_play_world(mixer->player, world, &route, scene->now);
+        struct submix *submix = world->real_count ? submixes_take(mixer->submixes, world) : NULL;
+        world->render_cost_s = 0;
+        if (!submix)
+            continue;
+        double start_s = monotonic_s();
+        place_voices(mixer, submix, scene->now);
+        world->render_cost_s = (float)(monotonic_s() - start_s);
     }
-    reverb_slots_step(mixer->slots, scene);
-    alProcessUpdatesSOFT();
-    player_before_render(mixer->player);
-    alcRenderSamplesSOFT(mixer->device, block, mixer->config.block_frames);
-    mixer->sounded = !mixer_is_silent(mixer);
-    player_after_render(mixer->player, block);
-    master_process(mixer->master, block, hrtf == mixer->hrtf_asked ? volume : 0);
-    openal_unlock();
+    if (scene->now >= mixer->rebalance_at) {
+        placement_rebalance(mixer->submixes, scene->now);
+        mixer->rebalance_at = scene->now + mixer->config.rate / REBALANCES_A_SECOND;
+    }
+}
+
+/* Adds up the submix's block, and gives back its devices that have fallen silent. Returns whether anything
+ * sounded. */
+static bool deliver(struct mixer *mixer, struct scene *scene, struct submix *submix)
+{
+    float *block = submix_block(submix, &mixer->config);
+    bool sounded = !direct_sum_is_silent(&submix->direct_sum);
+    direct_sum_deliver(&submix->direct_sum, block);
+    for (int hrtf = 0; hrtf < 2; hrtf++) {
+        struct loopback *loopback = submix->loopbacks[hrtf];
+        sounded |= loopback != NULL;
+        if (!loopback || !mixer->has_lock)
+            continue;
+        loopback_deliver(loopback, scene, mixer->pool, block);
+        if (loopback_is_silent(loopback)) {
+            loopback_stock_give_back(mixer->stock, loopback);
+            submix->loopbacks[hrtf] = NULL;
+        }
+    }
+    return sounded;
+}
+
+/* Returns the modes in which some client would need a device for its next 3D sound. If there is no such
+ * client, a spare is kept for the next one to connect. */
+static unsigned modes_to_stock(const struct mixer *mixer, const struct scene *scene)
+{
+    unsigned modes = 0;
+    LIST_EACH (link, &scene->worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        const struct submix *submix = submixes_find(mixer->submixes, world);
+        bool hrtf = wants_hrtf(mixer, world->hrtf_wish);
+        modes |= submix && submix->loopbacks[hrtf] ? 0 : 1U << hrtf;
+    }
+    return modes ? modes : 1U << wants_hrtf(mixer, HRTF_AUTO);
+}
+
+bool mixer_begin_block(struct mixer *mixer)
+{
+    return mixer->has_lock = openal_lock_for_mixer();
+}
+
+struct mixed mixer_render(struct mixer *mixer, struct scene *scene, float volume)
+{
+    if (mixer->silent_frames)
+        master_set_volume_now(mixer->master, volume);
+    submixes_begin_block(mixer->submixes);
+    submixes_free_silent(mixer->submixes, false);
+    place_worlds(mixer, scene);
+    if (mixer->has_lock) {
+        struct loopback *loopbacks[MAX_LOOPBACKS];
+        int count = list_loopbacks(mixer, loopbacks);
+        render_threads_run(mixer->threads, loopbacks, count, scene);
+        openal_unlock();
+    }
+    bool sounded = false;
+    LIST_EACH (link, submixes_in_use(mixer->submixes))
+        sounded |= deliver(mixer, scene, submix_of(link));
+    mixer->silent_frames = sounded ? 0 : mixer->silent_frames + mixer->config.block_frames;
+    /* The manual clock can wait for a device, so it needs no spare. */
+    unsigned modes = modes_to_stock(mixer, scene);
+    if (!mixer->config.manual_clock)
+        loopback_stock_refill(mixer->stock, modes);
+    if (mixer->silent_frames >= (int64_t)TRIM_AFTER_S * mixer->config.rate)
+        loopback_stock_trim(mixer->stock, modes);
+    mixer->finished = master_process(mixer->master, volume);
+    return (struct mixed){mixer->finished.samples, mixer->finished.frames};
+}
+
+int mixer_held_frames(const struct mixer *mixer)
+{
+    return master_held_frames(mixer->master);
+}
+
+struct mixed mixer_flush(struct mixer *mixer)
+{
+    mixer->finished = master_flush(mixer->master);
+    return (struct mixed){mixer->finished.samples, mixer->finished.frames};
+}
+
+void mixer_read_client(const struct mixer *mixer, uint64_t name_key, int first, int frames, float *samples)
+{
+    int channels = mixer->config.channels;
+    memset(samples, 0, (size_t)(frames * channels) * sizeof(float));
+    LIST_EACH (link, submixes_in_use(mixer->submixes)) {
+        const struct submix *submix = submix_of(link);
+        const float *own = submix->samples + mixer->finished.first_sample + first * channels;
+        for (int i = 0; submix->name_key == name_key && name_key && i < frames * channels; i++)
+            samples[i] += own[i];
+    }
+}
+
+void mixer_rest(struct mixer *mixer, const struct scene *scene)
+{
+    submixes_free_silent(mixer->submixes, true);
+    master_rest(mixer->master);
+    unsigned modes = modes_to_stock(mixer, scene);
+    loopback_stock_refill(mixer->stock, modes);
+    loopback_stock_trim(mixer->stock, modes);
 }
 
 bool mixer_is_silent(const struct mixer *mixer)
 {
-    return player_is_silent(mixer->player) && !reverb_slots_in_use(mixer->slots);
+    return mixer->silent_frames >= mixer_lookahead_frames(mixer->config.rate);
 }
 
 bool mixer_is_muted(const struct mixer *mixer)
@@ -216,23 +304,50 @@ bool mixer_is_muted(const struct mixer *mixer)
 
 int mixer_cap(const struct mixer *mixer)
 {
-    return pool_cap(player_pool(mixer->player));
+    return pool_cap(mixer->pool);
 }
 
 const struct pool_counts *mixer_pool_counts(const struct mixer *mixer)
 {
-    return pool_counts(player_pool(mixer->player));
+    return pool_counts(mixer->pool);
 }
 
-void mixer_status(const struct mixer *mixer, struct mixer_status *status)
+void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_status *status)
 {
-    *status = mixer->status;
+    /* Only a device can tell whether OpenAL has HRTF at this rate, and no block may have been rendered since
+     * the mode was asked for. */
+    if (!loopback_stock_gives_hrtf(mixer->stock, true))
+        loopback_stock_refill(mixer->stock, modes_to_stock(mixer, scene) & 1U << true);
+    const struct loopback_traits *traits = loopback_stock_traits(mixer->stock);
+    memcpy(status->openal, traits->openal, sizeof status->openal);
+    memcpy(status->resampler, traits->resampler, sizeof status->resampler);
+    status->efx = traits->efx;
+    status->hrtf = loopback_stock_gives_hrtf(mixer->stock, wants_hrtf(mixer, status->hrtf_asked));
     status->pool = *mixer_pool_counts(mixer);
     status->cap = mixer_cap(mixer);
-    status->reverbs = reverb_slots_in_use(mixer->slots);
+    status->devices = loopback_stock_count(mixer->stock);
+    struct loopback *loopbacks[MAX_LOOPBACKS];
+    for (int count = list_loopbacks(mixer, loopbacks); count-- > 0;)
+        status->reverbs += loopback_reverbs(loopbacks[count]);
     master_status(mixer->master, status);
-    if (!mixer->sounded)
+    if (mixer->silent_frames)
         status->peak = 0;
+}
+
+struct submix_status mixer_submix_status(const struct mixer *mixer, const struct world *world)
+{
+    const struct submix *submix = submixes_find(mixer->submixes, world);
+    struct submix_status status = {
+        .peak = submix ? submix->meter : 0,
+        .limiter_gain = submix ? submix->limiter.gain : 1,
+        .hrtf = loopback_stock_gives_hrtf(mixer->stock, wants_hrtf(mixer, world->hrtf_wish)),
+        .shared = submix && submix->shares};
+    if (status.shared) {
+        const struct submix *shared = submixes_shared(mixer->submixes);
+        status.peak = MAX(status.peak, shared->meter);
+        status.limiter_gain = MIN(status.limiter_gain, shared->limiter.gain);
+    }
+    return status;
 }
 
 float mixer_voice_peak(const struct voice *voice, double place)

@@ -1,5 +1,5 @@
-/* Renders the scene, a block at a time, on an OpenAL loopback device, which mixes into memory instead of a
- * sound card. This is the only header of the mixer that other folders include. Audio thread, except where
+/* Renders the scene, a block at a time. Each client that sounds has a submix (submix.h), and master.h adds
+ * these up. This is the only header of the mixer that other folders include. Audio thread, except where
  * noted.
  *
  * While a sound server is hung, OpenAL can be blocked for every thread: see base/openal_lock.h. */
@@ -9,17 +9,24 @@
 #include "daemon/base/mixer_status.h"
 #include "daemon/scene/scene.h"
 
+/* What the operator and the sound device say about HRTF. */
+struct hrtf_setting {
+    enum hrtf_mode mode; /* Unless this is HRTF_AUTO, it overrules the clients' wishes. */
+    bool headphones;     /* This decides for a client whose wish is HRTF_AUTO too. */
+};
+
+/* Frames of the final mix. They are valid until the next mixer_render or mixer_flush. */
+struct mixed {
+    const float *samples;
+    int frames;
+};
+
 struct mixer;
 
 /* Any thread. The first OpenAL call of a process connects to the sound server, so this may be slow. */
-struct mixer *mixer_open(const struct mixer_config *config, bool hrtf, struct fault *fault);
+struct mixer *mixer_open(const struct mixer_config *config, struct hrtf_setting hrtf, struct fault *fault);
 /* Any thread. If OpenAL is blocked, its objects are not freed, and last until the process ends. */
 void mixer_close(struct mixer *mixer);
-
-/* A thread must attach before it uses the mixer, and detach before it ends. Attaching fails while OpenAL is
- * blocked. */
-bool mixer_attach_thread(struct mixer *mixer);
-void mixer_detach_thread(void);
 
 /* These implement struct scene_hooks. */
 struct source *mixer_acquire_source(struct mixer *mixer);
@@ -27,21 +34,35 @@ void mixer_release_source(struct mixer *mixer, const struct voice *voice, enum r
 double mixer_source_lead(const struct source *source);
 void mixer_forget_world(struct mixer *mixer, const struct world *world);
 
-/* Returns false while OpenAL is blocked. If it returns true, the caller must go on to mixer_render. */
-bool mixer_begin_block(void);
-/* Renders the block that starts at the scene's `now`. It may exchange a voice's source for another. When
- * `hrtf` changes, the volume fades out and in again, because OpenAL's switch clicks. */
-void mixer_render(struct mixer *mixer, struct scene *scene, float volume, bool hrtf, float *block);
+/* The voices whose mode changes cross over to a second device, starting with the next block. */
+void mixer_set_hrtf(struct mixer *mixer, struct hrtf_setting hrtf);
 
-/* Applies a change of HRTF at once, if nothing is sounding. */
-void mixer_set_hrtf_if_silent(struct mixer *mixer, bool hrtf);
-/* Returns whether no source is playing and no reverb is ringing. */
+/* The caller must go on to mixer_render. This returns false while OpenAL is blocked, and then no voice may be
+ * real in the block. */
+bool mixer_begin_block(struct mixer *mixer);
+/* Renders the block that starts at the scene's `now`. It may exchange a voice's source for another. The
+ * limiters hold back the last frames that have been rendered, so the result starts with those of the block
+ * before. If none were held, it is shorter than a block. */
+struct mixed mixer_render(struct mixer *mixer, struct scene *scene, float volume);
+int mixer_held_frames(const struct mixer *mixer);
+/* Returns the held frames. The limiters then get no warning of a loud start to the next block. */
+struct mixed mixer_flush(struct mixer *mixer);
+/* Writes the part that the clients of one name have in the last result, from the frame `first` of it. */
+void mixer_read_client(const struct mixer *mixer, uint64_t name_key, int first, int frames, float *samples);
+
+/* Call this instead of rendering while the output is suspended. It frees what only sound needs, and keeps a
+ * device ready for each client's mode. */
+void mixer_rest(struct mixer *mixer, const struct scene *scene);
+
+/* Returns whether no source is playing, no reverb is ringing and no sound is held back. */
 bool mixer_is_silent(const struct mixer *mixer);
 /* Returns whether the master volume has faded to zero. */
 bool mixer_is_muted(const struct mixer *mixer);
 /* Returns the most voices that can be real at once. */
 int mixer_cap(const struct mixer *mixer);
 const struct pool_counts *mixer_pool_counts(const struct mixer *mixer);
-void mixer_status(const struct mixer *mixer, struct mixer_status *status);
+/* `status->hrtf` says whether a client with the wish `hrtf_asked` gets HRTF, so fill that in first. */
+void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_status *status);
+struct submix_status mixer_submix_status(const struct mixer *mixer, const struct world *world);
 /* Returns the largest sample of a real voice near a place, for the meters. */
 float mixer_voice_peak(const struct voice *voice, double place);

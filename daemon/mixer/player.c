@@ -1,6 +1,5 @@
 #include "daemon/mixer/player.h"
 
-#include "daemon/mixer/direct_sum.h"
 #include "daemon/mixer/sample_reader.h"
 
 #include <stdlib.h>
@@ -17,27 +16,28 @@ enum { END_BLOCKS = 6 };
 struct player {
     struct mixer_config config;
     struct source_setup setup;
-    struct pool *pool;
     struct sample_reader *reader;
-    struct direct_sum *direct_sum;
-    struct list tails; /* These sources have been released, and are still fading out. */
+    struct list tails;    /* These sources have been released, and are still fading out. */
+    struct list finished; /* These have faded out, and wait to go back to the pool. */
+    int made, idle_count;
+    struct openal_source *idle; /* This is a stack of the OpenAL sources that are not in use. */
     int starting_count;
     ALuint starting[]; /* These sources start in this block. */
 };
 
 struct player *player_open(const struct mixer_config *config, const struct source_setup *setup)
 {
-    int sources = config->voices + pool_spares(config->voices);
-    struct player *player = calloc(1, sizeof *player + (size_t)sources * sizeof *player->starting);
+    size_t sources = (size_t)(config->voices + pool_spares(config->voices));
+    struct player *player = calloc(1, sizeof *player + sources * sizeof *player->starting);
     if (!player)
         return NULL;
     *player = (struct player){.config = *config,
                               .setup = *setup,
-                              .pool = pool_open(config->voices, setup),
                               .reader = sample_reader_open(config->fade_blocks * config->block_frames),
-                              .direct_sum = direct_sum_open(config)};
+                              .idle = calloc(sources, sizeof *player->idle)};
     list_init(&player->tails);
-    if (player->pool && player->reader && player->direct_sum)
+    list_init(&player->finished);
+    if (player->reader && player->idle)
         return player;
     player_close(player);
     return NULL;
@@ -47,56 +47,63 @@ void player_close(struct player *player)
 {
     if (!player)
         return;
-    pool_close(player->pool);
     sample_reader_close(player->reader);
-    direct_sum_close(player->direct_sum);
+    free(player->idle);
     free(player);
-}
-
-struct pool *player_pool(const struct player *player)
-{
-    return player->pool;
 }
 
 bool player_is_silent(const struct player *player)
 {
-    return !pool_counts(player->pool)->in_use && direct_sum_is_silent(player->direct_sum);
+    return player->idle_count == player->made;
+}
+
+int player_sources_made(const struct player *player)
+{
+    return player->made;
+}
+
+/* OpenAL allocates a buffer again whenever its size changes, so a source that last played as many channels is
+ * the best one. */
+static struct openal_source take_idle(struct player *player, int channels)
+{
+    int last = --player->idle_count, best = last;
+    while (best >= 0 && player->idle[best].channels != channels)
+        best--;
+    best = best < 0 ? last : best;
+    struct openal_source taken = player->idle[best];
+    player->idle[best] = player->idle[last];
+    return taken;
+}
+
+/* Returns false if OpenAL has no memory for another source. */
+static bool lend_openal_source(struct player *player, const struct voice *voice)
+{
+    struct source *source = voice->source;
+    if (player->idle_count)
+        source->openal = take_idle(player, source_channels(voice, &player->config));
+    else if (source_generate(source, &player->setup))
+        player->made++;
+    else
+        return false;
+    source_attach(source, &player->setup);
+    return true;
 }
 
 static void begin(struct player *player, struct source *source, const struct voice *voice, double place)
 {
-    const struct mixer_config *config = &player->config;
-    const struct format *format = voice->media.format;
-    double block_span = config->block_frames * voice->step;
-    bool silent_block = place + block_span <= voice->first_place;
-    double start = silent_block && voice->step != 1 ? floor(place) : round(place);
-    source->queue.start = source->queue.end = (int64_t)start;
-    source->positioned = voice->args.position.set;
-    source->pan = voice->sound.pan;
-    source->repeat = voice->timeline.repeat;
-    mix_matrix_init(&source->matrix, format,
-                    source->positioned ? 1 : mix_matrix_outputs(format, config->channels),
-                    source->positioned ? 0 : source->pan);
+    double block_span = player->config.block_frames * voice->step;
+    bool between_frames = place + block_span <= voice->first_place && voice->step != 1;
+    double start = between_frames ? floor(place) : round(place);
+    source_begin(source, SOURCE_OPENAL, voice, &player->config, place, start);
     if (source->positioned)
-        alSourcei(source->id, AL_DIRECT_CHANNELS_SOFT, AL_FALSE);
-    /* OpenAL starts a source at full gain, so the start of a fade in must be written into the samples. */
-    bool from_start = voice->from_start && place < voice->first_place + 1;
-    source->ramp_start = MAX(start, voice->first_place);
-    source->ramp_frames = !from_start            ? block_span * config->fade_blocks
-                          : voice->args.fade > 0 ? block_span
-                                                 : 0;
-    source->path = direct_sum_suits(voice) ? SOURCE_DIRECT_SUM : SOURCE_OPENAL;
-    if (source->path == SOURCE_DIRECT_SUM)
-        return;
+        alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_FALSE);
     sample_reader_fill(player->reader, source, voice, place + block_span + LOOKAHEAD_FRAMES);
-    if (silent_block && voice->step != 1)
-        alSourcef(source->id, AL_SAMPLE_OFFSET, (float)(place - start));
-    player->starting[player->starting_count++] = source->id;
+    if (between_frames)
+        alSourcef(source->openal.id, AL_SAMPLE_OFFSET, (float)(place - start));
+    player->starting[player->starting_count++] = source->openal.id;
 }
 
-/* The queued samples are wrong once the voice has left or entered its loop, or has changed between 2D and
- * 3D. */
-static bool is_stale(struct source *source, const struct voice *voice)
+bool player_source_is_stale(struct source *source, const struct voice *voice)
 {
     if (source->repeat != voice->timeline.repeat) {
         struct timeline before = voice->timeline;
@@ -134,19 +141,6 @@ static void refill_queue(struct player *player, struct source *source, const str
     sample_reader_fill(player->reader, source, voice, MIN(until, played + block_span + 2 * LOOKAHEAD_FRAMES));
 }
 
-/* A jump in gain is spread over the length of a fade, because a ramp of one block can be heard under HRTF. */
-static void slew(const struct player *player, struct source *source, const struct sound *sound)
-{
-    if (source->dry == sound->dry && source->wet == sound->wet) {
-        source->slew = 0;
-        return;
-    }
-    float peak = MAX(MAX(source->dry, sound->dry), MAX(source->wet, sound->wet));
-    source->slew = MAX(source->slew, peak / (float)player->config.fade_blocks);
-    source->dry = MIN(MAX(sound->dry, source->dry - source->slew), source->dry + source->slew);
-    source->wet = MIN(MAX(sound->wet, source->wet - source->slew), source->wet + source->slew);
-}
-
 static void apply(struct player *player, struct source *source, const struct voice *voice,
                   const struct sound *sound, const struct reverb_route *route)
 {
@@ -168,39 +162,13 @@ static void apply(struct player *player, struct source *source, const struct voi
     source_apply(source, setup, &state);
 }
 
-static void fade_direct_sum(struct player *player, struct source *source, const struct voice *voice,
-                            enum release_mode mode)
-{
-    int64_t left = mode == RELEASE_STARVED ? voice->supplied - source->queue.end
-                   : mode == RELEASE_FADE  ? INT32_MAX
-                                           : 0;
-    if (left > 0)
-        direct_sum_add(player->direct_sum, player->reader, source, voice,
-                       (int)MIN(left, player->config.fade_blocks * player->config.block_frames), source->dry,
-                       0);
-}
-
-/* If the source can no longer do what the voice asks, this fades it out and leaves the voice with an idle
- * source, which then fades in. */
-static void replace_stale_source(struct player *player, struct voice *voice)
-{
-    struct source *source = voice->source, *other;
-    if (source->path == SOURCE_DIRECT_SUM && !direct_sum_suits(voice)) {
-        fade_direct_sum(player, source, voice, RELEASE_FADE);
-        source_reset(source, &player->setup);
-    } else if (source->path == SOURCE_OPENAL && is_stale(source, voice) &&
-               (other = pool_acquire(player->pool))) {
-        player_release(player, voice, RELEASE_FADE);
-        voice->source = other;
-    }
-}
-
 static void play_voice(struct player *player, struct voice *voice, const struct reverb_route *route,
                        int64_t now)
 {
-    double place = voice_place(voice, now);
-    replace_stale_source(player, voice);
     struct source *source = voice->source;
+    if (source->path == SOURCE_IDLE && !lend_openal_source(player, voice))
+        return;
+    double place = voice_place(voice, now);
     const struct source_setup *setup = &player->setup;
     struct sound sound = voice->sound;
     if (sound.wet > 0)
@@ -211,57 +179,39 @@ static void play_voice(struct player *player, struct voice *voice, const struct 
         source->dry = sound.dry;
         source->wet = sound.wet;
         begin(player, source, voice, place);
-    } else if (source->path == SOURCE_OPENAL) {
+    } else {
         refill_queue(player, source, voice, place);
     }
-    float dry = source->dry;
-    slew(player, source, &sound);
-    if (source->path == SOURCE_DIRECT_SUM)
-        direct_sum_add(player->direct_sum, player->reader, source, voice, player->config.block_frames, dry,
-                       source->dry);
-    else
-        apply(player, source, voice, &sound, route);
+    source_slew(source, &sound, player->config.fade_blocks);
+    apply(player, source, voice, &sound, route);
 }
 
-/* gcc drops a call to a function that only prefetches, unless it is inlined first. */
-__attribute__((always_inline)) static inline void prefetch_voice(const struct voice *voice)
-{
-    __builtin_prefetch(&voice->args.position);
-    for (size_t at = offsetof(struct voice, kind); at < offsetof(struct voice, fades); at += 64)
-        __builtin_prefetch((const char *)voice + at);
-}
-
-__attribute__((always_inline)) static inline void prefetch_source(const struct voice *voice)
-{
-    for (size_t at = offsetof(struct source, queue); at < offsetof(struct source, antialias.memory); at += 64)
-        __builtin_prefetch((const char *)voice->source + at);
-}
-
-void player_play_world(struct player *player, struct world *world, const struct reverb_route *route,
-                       int64_t now)
+void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
+                       const struct reverb_route *route, int64_t now)
 {
     LIST_EACH (link, &world->real) {
-        /* Rendering has pushed every voice out of the cache since the last block. Each voice is prefetched
-         * two turns ahead, so that the address of its source is known one turn ahead. */
-        struct list *next = link->next;
-        if (next != &world->real) {
-            prefetch_source(CONTAINER(next, struct voice, ranking_link));
-            if (next->next != &world->real)
-                prefetch_voice(CONTAINER(next->next, struct voice, ranking_link));
-        }
-        play_voice(player, CONTAINER(link, struct voice, ranking_link), route, now);
+        struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        player_prefetch(world, link);
+        if (voice->source->loopback == loopback)
+            play_voice(player, voice, route, now);
     }
+}
+
+enum reverb_input player_reverb_input(const struct loopback *loopback, const struct world *world)
+{
+    if (!world->reverb_serial)
+        return REVERB_DRY_VOICES;
+    LIST_EACH (link, &world->real) {
+        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        if (voice->sound.wet > 0 && voice->source->loopback == loopback)
+            return REVERB_WET_VOICES;
+    }
+    return REVERB_DRY_VOICES;
 }
 
 void player_release(struct player *player, const struct voice *voice, enum release_mode mode)
 {
     struct source *source = voice->source;
-    if (source->path == SOURCE_DIRECT_SUM)
-        fade_direct_sum(player, source, voice, mode);
-    if (source->path != SOURCE_OPENAL) {
-        pool_release(player->pool, source);
-        return;
-    }
     const struct mixer_config *config = &player->config;
     double step = (double)source->state.pitch * voice->media.format->rate / config->rate;
     double played = source_place(source), block_span = config->block_frames * step;
@@ -283,6 +233,13 @@ void player_release(struct player *player, const struct voice *voice, enum relea
     list_append(&player->tails, &source->link);
 }
 
+void player_abandon(struct player *player, const struct voice *voice)
+{
+    voice->source->tail_blocks = 1;
+    voice->source->tail_fade = 1;
+    list_append(&player->tails, &voice->source->link);
+}
+
 void player_before_render(struct player *player)
 {
     LIST_EACH (link, &player->tails) {
@@ -297,12 +254,20 @@ void player_before_render(struct player *player)
     player->starting_count = 0;
 }
 
-void player_after_render(struct player *player, float *block)
+void player_after_render(struct player *player)
 {
-    direct_sum_deliver(player->direct_sum, block);
     LIST_EACH (link, &player->tails) {
         struct source *source = CONTAINER(link, struct source, link);
-        if (--source->tail_blocks == 0)
-            pool_release(player->pool, source);
+        if (--source->tail_blocks > 0)
+            continue;
+        source_detach(source, &player->setup);
+        player->idle[player->idle_count++] = source->openal;
+        list_append(&player->finished, link);
     }
+}
+
+void player_return_sources(struct player *player, struct pool *pool)
+{
+    LIST_EACH (link, &player->finished)
+        pool_release(pool, CONTAINER(link, struct source, link));
 }

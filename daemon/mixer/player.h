@@ -1,4 +1,6 @@
-/* Makes each source play what its voice asks for, and lets a released source fade out. Audio thread. */
+/* Makes the OpenAL sources of one loopback device play what their voices ask for, and lets a released source
+ * fade out. It makes an OpenAL source when one is first needed, recycles it, and never deletes it. Whichever
+ * thread has the device's context may call it. */
 #pragma once
 
 #include "daemon/mixer/pool.h"
@@ -10,15 +12,46 @@ struct player;
 struct player *player_open(const struct mixer_config *config, const struct source_setup *setup);
 void player_close(struct player *player);
 
-struct pool *player_pool(const struct player *player);
-bool player_is_silent(const struct player *player);
-
-/* Prepares the sources of a world's real voices for the block that starts at the frame `now`. */
-void player_play_world(struct player *player, struct world *world, const struct reverb_route *route,
-                       int64_t now);
-/* Takes a source from its voice. It plays on by itself as `mode` says, and then returns to the pool. */
+/* Prepares the sources of the world's real voices on this device, for the block that starts at `now`. */
+void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
+                       const struct reverb_route *route, int64_t now);
+/* Takes a source from its voice. It plays on by itself as `mode` says. */
 void player_release(struct player *player, const struct voice *voice, enum release_mode mode);
 
 /* Call these just before and just after OpenAL renders a block. */
 void player_before_render(struct player *player);
-void player_after_render(struct player *player, float *block);
+void player_after_render(struct player *player);
+
+/* The rest makes no OpenAL call. */
+
+bool player_is_silent(const struct player *player);
+int player_sources_made(const struct player *player);
+/* Stands in for player_release while OpenAL is blocked. The source will be silent in the next block. */
+void player_abandon(struct player *player, const struct voice *voice);
+/* Gives the pool the sources that have faded out. */
+void player_return_sources(struct player *player, struct pool *pool);
+
+/* Returns whether the queued samples are wrong, because the voice has left or entered its loop, or has
+ * changed between 2D and 3D. */
+bool player_source_is_stale(struct source *source, const struct voice *voice);
+/* Returns what the world's voices on this device give its reverb. It must have some voices there. */
+enum reverb_input player_reverb_input(const struct loopback *loopback, const struct world *world);
+
+/* Rendering has pushed every voice out of the cache since the last block. Call this for each link of a walk
+ * through the real voices. It fetches each voice two turns ahead, so that the address of its source is known
+ * one turn ahead. gcc drops a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void player_prefetch(const struct world *world,
+                                                                  const struct list *link)
+{
+    if (link->next == &world->real)
+        return;
+    const struct source *source = CONTAINER(link->next, struct voice, ranking_link)->source;
+    for (size_t at = offsetof(struct source, queue); at < offsetof(struct source, antialias.memory); at += 64)
+        __builtin_prefetch((const char *)source + at);
+    if (link->next->next == &world->real)
+        return;
+    const struct voice *voice = CONTAINER(link->next->next, struct voice, ranking_link);
+    __builtin_prefetch(&voice->args.position);
+    for (size_t at = offsetof(struct voice, kind); at < offsetof(struct voice, fades); at += 64)
+        __builtin_prefetch((const char *)voice + at);
+}

@@ -4,9 +4,8 @@
 #include <sys/param.h>
 
 struct pool {
-    struct source_setup setup;
     struct list free;
-    int cap;
+    int cap, device_limit;
     struct pool_counts counts;
     struct source sources[];
 };
@@ -16,40 +15,37 @@ int pool_spares(int cap)
     return MAX(16, cap / 2);
 }
 
-struct pool *pool_open(int cap, const struct source_setup *setup)
+struct pool *pool_open(int cap, int device_limit)
 {
     int limit = cap + pool_spares(cap);
     struct pool *pool = calloc(1, sizeof *pool + (size_t)limit * sizeof *pool->sources);
     if (!pool)
         return NULL;
-    *pool = (struct pool){.setup = *setup, .cap = cap, .counts.limit = limit};
+    *pool = (struct pool){.cap = cap, .device_limit = device_limit, .counts.limit = limit};
     list_init(&pool->free);
     return pool;
 }
 
 void pool_close(struct pool *pool)
 {
-    for (int i = 0; pool && i < pool->counts.created; i++)
-        source_finish(&pool->sources[i]);
     free(pool);
 }
 
-/* A `sources` line in the user's OpenAL settings overrides the number that the mixer asked for, so this can
- * fail at any count. The cap is then lowered, to leave some spares. */
+/* A `sources` line in the user's OpenAL settings overrides the number that the mixer asked for, and every
+ * source may end up on one device. The cap is then lowered, to leave some spares. */
 static struct source *generate(struct pool *pool)
 {
     struct pool_counts *counts = &pool->counts;
     if (counts->created == counts->limit)
         return NULL;
-    struct source *source = &pool->sources[counts->created];
-    if (!source_init(source)) {
+    if (counts->created == pool->device_limit) {
         counts->failures += counts->created < pool->cap;
         counts->limit = counts->created;
         pool->cap = MIN(pool->cap, counts->created - MIN(counts->created / 8, 16));
         return NULL;
     }
-    counts->created++;
-    source_reset(source, &pool->setup);
+    struct source *source = &pool->sources[counts->created++];
+    list_init(&source->link);
     return source;
 }
 
@@ -71,9 +67,14 @@ struct source *pool_acquire(struct pool *pool)
 
 void pool_release(struct pool *pool, struct source *source)
 {
-    source_reset(source, &pool->setup);
+    source_clear(source);
     list_append(&pool->free, &source->link);
     pool->counts.in_use--;
+}
+
+bool pool_has_plenty(const struct pool *pool)
+{
+    return pool->counts.limit - pool->counts.in_use > (pool->counts.limit - pool->cap) / 2;
 }
 
 int pool_cap(const struct pool *pool)

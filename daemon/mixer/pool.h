@@ -1,5 +1,6 @@
-/* The pool of OpenAL sources. Each is made when it is first needed, is then recycled through a free list, and
- * is not deleted until the daemon ends. Audio thread. */
+/* The daemon's one pool of sources, which sets the cap for all clients together. Each source is made when it
+ * is first needed, and is then recycled through a free list. While it plays on a loopback device, that device
+ * lends it an OpenAL source. Audio thread. */
 #pragma once
 
 #include "daemon/base/mixer_status.h"
@@ -11,13 +12,15 @@ struct pool;
  * replacement starts. */
 int pool_spares(int cap);
 
-/* Returns NULL when memory has run out. */
-struct pool *pool_open(int cap, const struct source_setup *setup);
+/* `device_limit` is how many sources OpenAL allows a device. Returns NULL when memory has run out. */
+struct pool *pool_open(int cap, int device_limit);
 void pool_close(struct pool *pool);
 
 /* Returns NULL while every source is in use. */
 struct source *pool_acquire(struct pool *pool);
 void pool_release(struct pool *pool, struct source *source);
+/* Returns whether more than half of the spares are free. */
+bool pool_has_plenty(const struct pool *pool);
 
 /* The cap falls if OpenAL turns out to have too few sources. */
 int pool_cap(const struct pool *pool);

@@ -52,12 +52,6 @@ struct reverb_slots *reverb_slots_open(const struct mixer_config *config, int se
 
 void reverb_slots_close(struct reverb_slots *slots)
 {
-    if (!slots)
-        return;
-    for (int i = 0; i < slots->created; i++)
-        alDeleteAuxiliaryEffectSlots(1, &slots->all[i].id);
-    if (slots->effect)
-        alDeleteEffects(1, &slots->effect);
     free(slots);
 }
 
@@ -131,15 +125,16 @@ static void follow_change(struct reverb_slots *slots, const struct world *world)
 }
 
 static void move_sends(struct reverb_slots *slots, const struct scene *scene, const struct world *world,
-                       bool has_input)
+                       enum reverb_input input)
 {
+    bool has_input = input == REVERB_WET_VOICES;
     struct sends *sends = &slots->worlds[world->index];
     const struct reverb_args *reverb = &world->reverb;
     bool on = world_has_reverb(world), due = !HAS(reverb, REVERB_fade_at) || scene->time_s >= reverb->fade_at;
     if (has_input && on && slots->send_count &&
         (!sends->slots[sends->current] || (due && sends->serial != world->reverb_serial)))
         follow_change(slots, world);
-    sends->was_dry = !on && world->real_count;
+    sends->was_dry = !on && input != REVERB_NO_VOICES;
     float step = (float)MIN(slots->config.block_frames / MAX(reverb->fade * slots->config.rate, 1),
                             1.0 / slots->config.fade_blocks);
     for (int i = 0; i < 2; i++) {
@@ -158,21 +153,12 @@ static void move_sends(struct reverb_slots *slots, const struct scene *scene, co
     }
 }
 
-static bool feeds_reverb(const struct world *world)
-{
-    if (!world->reverb_serial)
-        return false;
-    LIST_EACH (link, &world->real)
-        if (CONTAINER(link, struct voice, ranking_link)->sound.wet > 0)
-            return true;
-    return false;
-}
-
 struct reverb_route reverb_slots_route(struct reverb_slots *slots, const struct scene *scene,
-                                       const struct world *world)
+                                       const struct world *world, enum reverb_input input)
 {
-    move_sends(slots, scene, world, feeds_reverb(world));
     const struct sends *sends = &slots->worlds[world->index];
+    if (input != REVERB_NO_VOICES || sends->slots[0] || sends->slots[1] || sends->was_dry)
+        move_sends(slots, scene, world, input);
     struct reverb_route route;
     for (int i = 0; i < 2; i++) {
         route.slots[i] = sends->slots[i] ? sends->slots[i]->id : 0;

@@ -1,6 +1,6 @@
-/* Gives each world's reverb an OpenAL effect slot. A world holds a slot only while something sounds in it, so
- * a reverb that is off or idle costs nothing. When the reverb changes, the voices fade over to a new slot,
- * and the old one rings out. Audio thread. */
+/* Gives each world's reverb an effect slot of one loopback device. A world holds a slot only while something
+ * sounds in it, so a reverb that is off or idle costs nothing. When the reverb changes, the voices fade over
+ * to a new slot, and the old one rings out. Whichever thread has the device's context may call it. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"
@@ -14,6 +14,9 @@ struct reverb_route {
     float weights[2];
 };
 
+/* What a world has on the device in this block. Only a wet voice feeds the reverb. */
+enum reverb_input { REVERB_NO_VOICES, REVERB_DRY_VOICES, REVERB_WET_VOICES };
+
 struct reverb_slots;
 
 /* `send_count` is how many sends a source has, and is 0 without EFX. Returns NULL when memory has run out. */
@@ -22,7 +25,7 @@ void reverb_slots_close(struct reverb_slots *slots);
 
 /* Call this once a block for each world. */
 struct reverb_route reverb_slots_route(struct reverb_slots *slots, const struct scene *scene,
-                                       const struct world *world);
+                                       const struct world *world, enum reverb_input input);
 /* Call this once a block, after the worlds have been routed. It frees the slots that have rung out. */
 void reverb_slots_step(struct reverb_slots *slots, const struct scene *scene);
 /* The world's slots fade out, and nothing refers to the world afterwards. */

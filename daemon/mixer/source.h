@@ -1,7 +1,10 @@
-/* One OpenAL source, with its buffers and a copy of its properties, so that OpenAL is told only what has
- * changed. The mixer's files share this record, and other folders hold only pointers to it. Audio thread. */
+/* A source is what plays a real voice. It keeps the voice's place and gains as they are heard. Unless the
+ * direct sum plays it, it borrows an OpenAL source from a loopback device, and keeps a copy of its
+ * properties, so that OpenAL is told only what has changed. The mixer's files share this record, and other
+ * folders hold only pointers to it. Audio thread, or the thread that renders its device. */
 #pragma once
 
+#include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
 #include "daemon/mixer/antialias.h"
 #include "daemon/mixer/mix_matrix.h"
@@ -12,7 +15,7 @@
 /* This is enough chunks for a whole fade at the highest pitch. Most sources only ever fill two or three. */
 enum { SOURCE_BUFFERS = 24 };
 
-/* The settings that all the sources of a mixer share. */
+/* The settings that all the sources of a device share. */
 struct source_setup {
     ALuint filter; /* A source copies the filter that it is given, so one is enough. It is 0 without EFX. */
     int sends;
@@ -42,18 +45,24 @@ struct source_state {
     struct send direct, sends[2];
 };
 
-/* Who plays a source's samples. The player takes a source out of IDLE when its voice begins, and only
- * source_reset puts it back. So a voice that needs the other path goes through IDLE. */
+/* Who plays a source's samples. source_begin takes a source out of IDLE, and only source_clear puts it back.
+ * So a voice that needs the other path goes through IDLE. */
 enum source_path { SOURCE_IDLE, SOURCE_OPENAL, SOURCE_DIRECT_SUM };
 
-struct source {
+struct openal_source {
     ALuint id, buffers[SOURCE_BUFFERS];
-    struct list link;
+    int channels; /* Its buffers were last filled with this many. */
+};
 
-    /* source_reset clears everything from here on. */
+struct source {
+    struct list link;
+    struct openal_source openal; /* This is valid only on the path SOURCE_OPENAL. */
+
+    /* source_clear clears everything from here on. */
     struct queue queue;
     struct source_state state;
     enum source_path path;
+    struct loopback *loopback; /* It plays on this device, or is about to begin there. */
     bool positioned;
     struct mix_matrix matrix;
     float pan;
@@ -69,13 +78,24 @@ struct source {
     struct antialias antialias; /* This is last, because few sources ever touch its memory. */
 };
 
-/* Returns false when OpenAL has no more sources or buffers. */
-bool source_init(struct source *source);
-void source_finish(struct source *source);
+/* Every source passes through here between two voices, so nothing of one voice can reach the next. */
+void source_clear(struct source *source);
+/* Returns how many channels a source plays for this voice. */
+int source_channels(const struct voice *voice, const struct mixer_config *config);
+/* Sets an idle source to play a voice that is at `place`, from the whole frame `start`. */
+void source_begin(struct source *source, enum source_path path, const struct voice *voice,
+                  const struct mixer_config *config, double place, double start);
+/* Moves `dry` and `wet` one block's way toward the sound's. */
+void source_slew(struct source *source, const struct sound *sound, int fade_blocks);
 
-/* Stops the source, and gives every property the value that it has on a new one. Every source passes through
- * here between two voices, so nothing of one voice can reach the next. */
-void source_reset(struct source *source, const struct source_setup *setup);
+/* The rest needs the context of the source's device. */
+
+/* Makes a new OpenAL source in `openal`. Returns false when OpenAL has no more sources or buffers. */
+bool source_generate(struct source *source, const struct source_setup *setup);
+/* Starts to use `openal`, which must be new or have been detached. */
+void source_attach(struct source *source, const struct source_setup *setup);
+/* Stops `openal`, and gives every property the value that it has on a new one. */
+void source_detach(struct source *source, const struct source_setup *setup);
 
 /* Tells OpenAL about each property that differs from the last call. */
 void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state);

@@ -69,6 +69,16 @@ bool scene_expects_sound(const struct scene *scene)
     return scene->now < scene->expected_until;
 }
 
+enum hrtf_mode scene_latest_wish(const struct scene *scene)
+{
+    const struct world *latest = NULL;
+    LIST_EACH (link, &scene->worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        latest = !latest || world->wish_serial > latest->wish_serial ? world : latest;
+    }
+    return latest ? latest->next_hrtf_wish : HRTF_AUTO;
+}
+
 void scene_post_event(struct scene *scene, struct voice *voice, unsigned events)
 {
     voice->events |= events;

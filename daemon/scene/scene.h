@@ -87,6 +87,9 @@ int64_t scene_next_change(const struct scene *scene);
 /* Returns whether a scheduled voice starts so soon that a suspended device should be resumed now. */
 bool scene_expects_sound(const struct scene *scene);
 
+/* Returns the HRTF wish that any world made last, or HRTF_AUTO if there is none. */
+enum hrtf_mode scene_latest_wish(const struct scene *scene);
+
 /* Queues events for the loop thread. `events` is a mask of VOICE_EVENT values. */
 void scene_post_event(struct scene *scene, struct voice *voice, unsigned events);
 /* Takes a world's oldest event. Once a voice's end has been taken, the scene never looks at that voice again.

@@ -8,6 +8,14 @@ void limit_group_init(struct limit_group *group)
     list_init(&group->members);
 }
 
+uint64_t world_name_key(const char *name)
+{
+    uint64_t key = 0xcbf29ce484222325U; /* This is FNV-1a. */
+    for (; *name; name++)
+        key = (key ^ (unsigned char)*name) * 0x100000001b3U;
+    return key ? key : 1;
+}
+
 void scene_account_init(struct scene_account *account)
 {
     *account = (struct scene_account){0};

@@ -62,6 +62,7 @@ enum world_phase {
 
 struct world {
     uint64_t id;
+    uint64_t name_key; /* This is world_name_key of the client's name. A recording finds the world by it. */
     struct scene_account *account;
     struct list batches; /* These have yet to be run, or to be finished. */
     /* No two worlds in the scene have the same index, and it is below MAX_CONNECTIONS. The mixer finds its
@@ -88,6 +89,8 @@ struct world {
     struct reverb_args reverb;      /* Every parameter is filled in, unless the preset is off. */
     uint64_t reverb_serial;         /* This counts the changes to the reverb. */
     struct reverb_args next_reverb; /* If `reverb_changed`, this is the reverb once the world is live. */
+    enum hrtf_mode hrtf_wish, next_hrtf_wish; /* The second replaces the first once the world is live. */
+    uint64_t wish_serial; /* It orders the worlds' wishes, and is 0 until the client has made one. */
 
     struct columns columns;
     int real_count, audible_count;
@@ -125,6 +128,8 @@ struct world {
 /* Loop thread. */
 void scene_account_init(struct scene_account *account);
 void world_init(struct world *world, uint64_t id, struct scene_account *account);
+/* Returns a hash of the name, which is never 0. */
+uint64_t world_name_key(const char *name);
 void limit_group_init(struct limit_group *group);
 
 /* Moves a channel's family into `parent`, or out of all channels if that is -1. */

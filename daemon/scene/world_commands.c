@@ -131,6 +131,12 @@ void world_command_reverb(struct scene *scene, struct world *world, const struct
     mark_space_changed(world);
 }
 
+void world_command_hrtf(struct scene *scene, struct world *world, const struct wish_args *wish)
+{
+    world->next_hrtf_wish = (enum hrtf_mode)wish->mode;
+    world->wish_serial = ++scene->last_serial;
+}
+
 void world_command_grow(struct scene *scene, struct world *world, const struct grow_command *grow)
 {
     budget_charge(scene, world->columns.count / 2);

@@ -47,6 +47,7 @@ struct grow_command {
     X(duck, struct duck_args) \
     X(curve, struct curve_command) \
     X(reverb, struct reverb_args) \
+    X(hrtf, struct wish_args) \
     X(grow, struct grow_command) \
     X(volume, float)
 /* clang-format on */

@@ -145,6 +145,7 @@ static void update_urgent_voices(struct scene *scene, struct world *world)
 
 void world_publish(struct scene *scene, struct world *world)
 {
+    world->hrtf_wish = world->next_hrtf_wish;
     if (world->reverb_changed) {
         world->reverb = world->next_reverb;
         world->reverb_serial++;

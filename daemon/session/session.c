@@ -40,6 +40,7 @@ static struct world *make_world(const struct session_client *client, const struc
     struct world *world = malloc(sizeof *world);
     if (world) {
         world_init(world, identity->id, account_in_scene(client->account));
+        world->name_key = world_name_key(identity->name);
         world->wants_anchors = identity->wants_anchors;
         world->volume = volume;
         apply_duck_rules(world, options, identity->name);
@@ -186,6 +187,8 @@ bool session_handle(struct session *session, struct request *request)
         return world_settings_listener(session->settings, request);
     case METHOD_reverb:
         return world_settings_reverb(session->settings, request);
+    case METHOD_hrtf:
+        return world_settings_hrtf(session->settings, request);
     case METHOD_channel:
         return world_settings_channel(session->settings, request);
     case METHOD_state:

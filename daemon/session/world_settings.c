@@ -61,6 +61,16 @@ bool world_settings_reverb(struct world_settings *settings, struct request *requ
     return true;
 }
 
+bool world_settings_hrtf(struct world_settings *settings, struct request *request)
+{
+    struct wish_args wish;
+    if (!UNPACK(request, wish, &wish) ||
+        !command_batch_reserve(settings->batches, sizeof wish, &request->fault))
+        return false;
+    COMMAND_BATCH_ADD(settings->batches, hrtf, NULL, wish, 1);
+    return true;
+}
+
 bool world_settings_channel(struct world_settings *settings, struct request *request)
 {
     struct world_summary *summary = &settings->summary;

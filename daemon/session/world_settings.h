@@ -1,6 +1,6 @@
-/* Handles the methods that change a client's world as a whole: its listener, reverb, channels, mix state and
- * ducking rules. A message may change only a part of a setting, so this file keeps a copy of each setting to
- * check the change against. Loop thread only. */
+/* Handles the methods that change a client's world as a whole: its listener, reverb, HRTF wish, channels, mix
+ * state and ducking rules. A message may change only a part of a setting, so this file keeps a copy of each
+ * setting to check the change against. Loop thread only. */
 #pragma once
 
 #include "daemon/session/command_batch.h"
@@ -22,6 +22,7 @@ void world_settings_free(struct world_settings *settings);
 /* Each of these handles the method that it is named for. */
 bool world_settings_listener(struct world_settings *settings, struct request *request);
 bool world_settings_reverb(struct world_settings *settings, struct request *request);
+bool world_settings_hrtf(struct world_settings *settings, struct request *request);
 bool world_settings_channel(struct world_settings *settings, struct request *request);
 bool world_settings_state(struct world_settings *settings, struct request *request);
 bool world_settings_duck(struct world_settings *settings, struct request *request);

@@ -24,7 +24,8 @@ Each of these commands except *top* takes *--json*.
 	answer.
 
 *top*
-	Shows the same live, with level meters for clients and their channels, and a list of the voices. Press *q* to quit.
+	Shows the same live, with level meters for clients and their channels, and a list of the voices. A client's
+	meter shows its peak, and "limit" shows how far its limiter has lowered it. Press *q* to quit.
 
 *clients*
 	Lists the connected clients.
@@ -84,8 +85,10 @@ to the whole mix.
 *test*
 	Plays a tone from each speaker in turn.
 
-*record* _file_ [*--seconds* _n_]
+*record* [_client_] _file_ [*--seconds* _n_]
 	Writes the final mix to a .wav or .flac file while the sound plays on. It stops at Ctrl-C, or after _n_ seconds.
+	With _client_, it writes only the sound of the clients with that name, after their volume and limiter. That is silence
+	while no such client plays, so you can start to record before the game starts.
 
 # EXAMPLES
 

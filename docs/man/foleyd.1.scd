@@ -55,7 +55,7 @@ overrides both.
 	mix to it.
 
 *--hrtf* auto|on|off
-	HRTF is 3D sound for headphones. With auto, the latest request from a game decides. If no game has made one, HRTF is
+	HRTF is 3D sound for headphones. With auto, each game chooses for its own sound. For a game that has not chosen, HRTF is
 	on when OpenAL detects the device as headphones.
 
 *--resampler* nearest|linear|cubic|sinc|best

@@ -157,6 +157,12 @@
 #define WATCH_FIELDS(X, P) \
     X(P, on, BOOL, 0, "True starts the events, and false stops them", INITIAL(1))
 
+#define RECORDING_FIELDS(X, P) \
+    WATCH_FIELDS(X, P) \
+    X(P, client, NAME, OPTIONAL | LEVEL_2, \
+      "Asks only for the submix of the clients with this name, after its limiter and the volumes. It is " \
+      "silent while no such client plays. At most 8 names can be recorded at once")
+
 #define WELCOME_FIELDS(X, P) \
     X(P, level, INT, REQUIRED, \
       "The protocol level in use, which is the lower of the client's and the daemon's", RANGE(1, 1e9)) \
@@ -242,7 +248,7 @@
       "How many events were left out before this one, because the client read too slowly", ANY_NUMBER)
 
 #define MIX_FIELDS(X, P) \
-    X(P, data, BYTES, REQUIRED, "Frames of the final mix, as interleaved f32") \
+    X(P, data, BYTES, REQUIRED, "Frames of the final mix or of the client's submix, as interleaved f32") \
     X(P, missed, COUNT, 0, \
       "How many frames were left out before these, because the client read too slowly", ANY_NUMBER)
 
@@ -258,7 +264,7 @@
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
-    T(forget, FORGET, FORGET_FIELDS)
+    T(forget, FORGET, FORGET_FIELDS) T(recording, RECORDING, RECORDING_FIELDS)
 
 /* Each row is X(name, traits, meaning, its tables...). The most frequent methods come first, because a method
  * is found by searching this list from the top. */
@@ -301,8 +307,8 @@
     X(duck, IN_BATCH, "Sets a ducking rule, which lowers one channel while another sounds", &duck_table) \
     X(reverb, IN_BATCH, "Changes the client's reverb", &reverb_table) \
     X(hrtf, IN_BATCH, \
-      "Asks for an HRTF mode. The request counts only while the operator's setting is `auto`. Among the " \
-      "connected clients, the latest request wins", &wish_table) \
+      "Asks for an HRTF mode for this client's own sound. The request counts only while the operator's " \
+      "setting is `auto`", &wish_table) \
     X(hello, 0, \
       "Must be the first message on a connection. The reply has the fields of `welcome` and of the `clock` " \
       "event, and a map `limits`", &hello_table) \
@@ -318,7 +324,8 @@
       "Replies with a list of the voices that matter most, and the factors that make up the loudness of " \
       "each", NULL) \
     X(monitor, 0, "Asks for an `activity` event for every voice that starts or ends", &watch_table) \
-    X(record, FOR_OPERATOR, "Asks for the final mix, as `mix` events", &watch_table) \
+    X(record, FOR_OPERATOR, "Asks for the final mix or for one client's sound, as `mix` events", \
+      &recording_table) \
     X(volume, FOR_OPERATOR, \
       "Sets and saves the master volume or a client's, and replies with the result", &volume_table) \
     X(output, FOR_OPERATOR, "Sets and saves the sound device or the HRTF setting", &output_table) \

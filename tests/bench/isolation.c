@@ -28,6 +28,49 @@ static void play_under_nested_limits(struct session *offender)
     send_batch(offender, starts("play", 1, LIMIT_VOICES, "{'channel': 63}"));
 }
 
+/* The shot is on the left, so the right shows what happens to the tone. */
+static void play_loud_shot(struct session *offender)
+{
+    send_steady_clip(offender, 1, 1, 0.01);
+    send_batch(offender, starts("play", 1, 1, "{'gain': 16, 'pan': -1}"));
+}
+
+static void switch_hrtf(struct session *offender)
+{
+    send_steady_clip(offender, 1, 1e-7f, 1);
+    send_batch(offender, starts("loop", 1, 16, "{'position': [1, 0, 0]}"));
+    for (int i = 0; i < 60; i++) {
+        session_send(offender, false, "hrtf", json_pack("{ss}", "mode", i % 2 ? "off" : "on"), -1);
+        sleep_until(monotonic_s() + 0.03);
+    }
+}
+
+static void judge_level(const char *name, struct samples heard, double underruns, double most_db)
+{
+    double lowest_db = 0, step = 0;
+    int64_t low_frames = 0;
+    for (int64_t frame = 1; frame < heard.frames; frame++) {
+        double now = samples_at(heard, frame, RIGHT), db = decibels(fabs(now) / (TONE_LEVEL * CENTRED));
+        lowest_db = fmin(lowest_db, db);
+        low_frames += db < -0.5;
+        step = fmax(step, fabs(now - samples_at(heard, frame - 1, RIGHT)));
+    }
+    double low_ms = 1000.0 * (double)low_frames / heard.rate;
+    note(name, "%9.2f dB at the lowest, %.0f ms below -0.5 dB, largest step %.4f, %.0f underruns: %s",
+         lowest_db, low_ms, step, underruns,
+         lowest_db >= -most_db && low_ms <= 150 && step < 0.01 ? "met" : "MISSED");
+}
+
+static void judge_at_most_6_db(const char *name, struct samples heard, double underruns)
+{
+    judge_level(name, heard, underruns, 6);
+}
+
+static void judge_untouched(const char *name, struct samples heard, double underruns)
+{
+    judge_level(name, heard, underruns, 0.01);
+}
+
 static void judge_gaps(const char *name, struct samples heard, double underruns)
 {
     double gap_ms = 1000.0 * (double)samples_longest_gap(heard, TONE_LEVEL * CENTRED / 2) / heard.rate;
@@ -37,6 +80,8 @@ static void judge_gaps(const char *name, struct samples heard, double underruns)
 }
 
 static const struct offence offences[] = {
+    {"another client plays a 10 ms shot at gain 16", "", play_loud_shot, judge_at_most_6_db},
+    {"another client switches its HRTF wish every 30 ms", "", switch_hrtf, judge_untouched},
     {"another client sends 37,000 re-parentings", "", reparent, judge_gaps},
     {"another client sends 16,384 plays under nested limits", "", play_under_nested_limits, judge_gaps},
 };

@@ -39,5 +39,19 @@ TEST(recording_that_cannot_be_written_names_the_systems_cause)
     }
 }
 
-RUN_TESTS(RIGGED(recording_is_the_mix_and_is_whole_after_an_interrupt),
+TEST(recording_of_one_client_leaves_out_the_others)
+{
+    foley *game = rig_start("--clock real"), *other = rig_game("other");
+    foley_loop(game, PLAIN(steady(game, 0.5, 1)));
+    foley_loop(other, PLAIN(steady(other, 0.25, 1)));
+    AWAIT((foley_update(game), foley_update(other), rig_status("voices.real") == 2));
+    assert_int_equal(process_run(FOLEYCTL " record --seconds 0.25 other %s", sandbox_path("a.wav")).status,
+                     0);
+    struct samples output = samples_read(sandbox_path("a.wav"), 0);
+    assert_int_equal(output.frames, RATE / 4);
+    assert_near(samples_peak(output), 0.25 * CENTRED, 1e-6);
+}
+
+RUN_TESTS(RIGGED(recording_of_one_client_leaves_out_the_others),
+          RIGGED(recording_is_the_mix_and_is_whole_after_an_interrupt),
           RIGGED(recording_that_cannot_be_written_names_the_systems_cause))

@@ -26,4 +26,18 @@ TEST(top_shows_voices_in_a_narrow_terminal_and_lives_through_a_restart)
     AWAIT(!screen_shows("engine.ogg"));
 }
 
-RUN_TESTS(RIGGED(top_shows_voices_in_a_narrow_terminal_and_lives_through_a_restart))
+TEST(top_shows_how_far_a_clients_limiter_has_lowered_it)
+{
+    foley *game = rig_start("");
+    foley_loop(game, WITH(sound_of(steady(game, 0.99, 1)), s.gain = 10, s.pan = -1));
+    rig_render(0.1);
+    process_start("tmux -f /dev/null -S %s -D", sandbox_path("tmux"));
+    AWAIT(process_run("tmux -N -S %s new-session -d -x 80 -y 20 '" FOLEYCTL " top'", sandbox_path("tmux"))
+              .status == 0);
+    AWAIT(screen_shows("limit -20.0 dB"));
+    process_run("tmux -S %s send-keys q", sandbox_path("tmux"));
+    AWAIT(!screen_shows("limit"));
+}
+
+RUN_TESTS(RIGGED(top_shows_how_far_a_clients_limiter_has_lowered_it),
+          RIGGED(top_shows_voices_in_a_narrow_terminal_and_lives_through_a_restart))

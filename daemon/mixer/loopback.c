@@ -1,0 +1,198 @@
+#include "daemon/mixer/loopback.h"
+
+#include "daemon/base/openal_lock.h"
+#include "daemon/mixer/player.h"
+#include "protocol/base/clock.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct loopback {
+    const struct mixer_config *config;
+    ALCdevice *device;
+    ALCcontext *context;
+    struct loopback_traits traits;
+    struct player *player;
+    struct reverb_slots *slots;
+    /* The device renders this many more blocks, so that nothing is left in its filters for the next client.
+     */
+    int ringing_blocks;
+    int voices, voices_by_world[MAX_CONNECTIONS];
+    double render_s;
+    float block[];
+};
+
+static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *config, bool hrtf)
+{
+    ALCint layout = config->channels == 2   ? ALC_STEREO_SOFT
+                    : config->channels == 6 ? ALC_5POINT1_SOFT
+                                            : ALC_7POINT1_SOFT;
+    /* clang-format off */
+    const ALCint attributes[] = {
+        ALC_FREQUENCY, config->rate,
+        ALC_FORMAT_CHANNELS_SOFT, layout,
+        ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT,
+        ALC_MONO_SOURCES, config->voices + pool_spares(config->voices),
+        ALC_STEREO_SOURCES, 0,
+        ALC_MAX_AUXILIARY_SENDS, 2,
+        ALC_HRTF_SOFT, hrtf,
+        ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE,
+        0};
+    /* clang-format on */
+    return alcCreateContext(device, attributes);
+}
+
+static int device_value(const struct loopback *loopback, ALCenum name)
+{
+    ALCint value = 0;
+    alcGetIntegerv(loopback->device, name, 1, &value);
+    return value;
+}
+
+static bool set_up_context(struct loopback *loopback)
+{
+    struct loopback_traits *traits = &loopback->traits;
+    alcSetThreadContext(loopback->context);
+    struct source_setup setup = {.resamplers = resamplers_find(loopback->config->resampler),
+                                 .reverb_law = reverb_law_of(alGetString(AL_VERSION))};
+    snprintf(traits->resampler, sizeof traits->resampler, "%s",
+             alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
+    snprintf(traits->openal, sizeof traits->openal, "%s", alGetString(AL_VERSION));
+    traits->hrtf = device_value(loopback, ALC_HRTF_SOFT);
+    traits->sources = device_value(loopback, ALC_MONO_SOURCES) + device_value(loopback, ALC_STEREO_SOURCES);
+    traits->efx = alcIsExtensionPresent(loopback->device, "ALC_EXT_EFX");
+    if (traits->efx) {
+        setup.sends = MIN(device_value(loopback, ALC_MAX_AUXILIARY_SENDS), 2);
+        alGenFilters(1, &setup.filter);
+        alFilteri(setup.filter, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
+    }
+    alDistanceModel(AL_NONE);
+    alDopplerFactor(0);
+    loopback->slots = reverb_slots_open(loopback->config, setup.sends);
+    loopback->player = player_open(loopback->config, &setup);
+    alcSetThreadContext(NULL);
+    return loopback->slots && loopback->player;
+}
+
+struct loopback *loopback_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
+{
+    size_t samples = (size_t)(config->block_frames * config->channels);
+    struct loopback *loopback = calloc(1, sizeof *loopback + samples * sizeof(float));
+    if (!loopback) {
+        fault_no_memory(fault);
+        return NULL;
+    }
+    loopback->config = config;
+    if ((loopback->device = alcLoopbackOpenDeviceSOFT(NULL)) &&
+        (loopback->context = create_context(loopback->device, config, hrtf)) && set_up_context(loopback))
+        return loopback;
+    fault_set(fault, FAULT_SYSTEM, "OpenAL Soft cannot mix %d channels at %d Hz (error 0x%x)",
+              config->channels, config->rate, (unsigned)alcGetError(loopback->device));
+    loopback_close(loopback);
+    return NULL;
+}
+
+/* The context and the device take all their OpenAL objects with them. */
+void loopback_close(struct loopback *loopback)
+{
+    if (loopback->context)
+        alcDestroyContext(loopback->context);
+    if (loopback->device)
+        alcCloseDevice(loopback->device);
+    player_close(loopback->player);
+    reverb_slots_close(loopback->slots);
+    free(loopback);
+}
+
+const struct loopback_traits *loopback_traits(const struct loopback *loopback)
+{
+    return &loopback->traits;
+}
+
+int loopback_sources_made(const struct loopback *loopback)
+{
+    return player_sources_made(loopback->player);
+}
+
+int loopback_reverbs(const struct loopback *loopback)
+{
+    return reverb_slots_in_use(loopback->slots);
+}
+
+bool loopback_is_silent(const struct loopback *loopback)
+{
+    return !loopback->ringing_blocks;
+}
+
+void loopback_count_voice(struct loopback *loopback, const struct world *world)
+{
+    loopback->voices++;
+    loopback->voices_by_world[world->index]++;
+}
+
+int loopback_voices(const struct loopback *loopback)
+{
+    return loopback->voices;
+}
+
+static void play_world(struct loopback *loopback, const struct scene *scene, struct world *world)
+{
+    bool has_voices = loopback->voices_by_world[world->index];
+    enum reverb_input input = has_voices ? player_reverb_input(loopback, world) : REVERB_NO_VOICES;
+    struct reverb_route route = reverb_slots_route(loopback->slots, scene, world, input);
+    if (has_voices)
+        player_play_world(loopback->player, loopback, world, &route, scene->now);
+}
+
+/* A thread that keeps a context also keeps its memory, so each thread gives it up again at once. */
+void loopback_render(struct loopback *loopback, const struct scene *scene)
+{
+    double start_s = monotonic_s();
+    alcSetThreadContext(loopback->context);
+    alDeferUpdatesSOFT();
+    LIST_EACH (link, &scene->worlds)
+        play_world(loopback, scene, CONTAINER(link, struct world, link));
+    reverb_slots_step(loopback->slots, scene);
+    alProcessUpdatesSOFT();
+    player_before_render(loopback->player);
+    alcRenderSamplesSOFT(loopback->device, loopback->block, loopback->config->block_frames);
+    bool sounded = !player_is_silent(loopback->player) || loopback_reverbs(loopback);
+    loopback->ringing_blocks = sounded ? loopback->config->fade_blocks : MAX(loopback->ringing_blocks - 1, 0);
+    player_after_render(loopback->player);
+    alcSetThreadContext(NULL);
+    loopback->render_s = monotonic_s() - start_s;
+}
+
+void loopback_deliver(struct loopback *loopback, struct scene *scene, struct pool *pool, float *block)
+{
+    for (int i = 0; i < loopback->config->block_frames * loopback->config->channels; i++)
+        block[i] += loopback->block[i];
+    player_return_sources(loopback->player, pool);
+    if (!loopback->voices)
+        return;
+    LIST_EACH (link, &scene->worlds) {
+        struct world *world = CONTAINER(link, struct world, link);
+        int *voices = &loopback->voices_by_world[world->index];
+        world->render_cost_s += (float)(loopback->render_s * *voices / loopback->voices);
+        *voices = 0;
+    }
+    loopback->voices = 0;
+}
+
+void loopback_release(struct loopback *loopback, const struct voice *voice, enum release_mode mode)
+{
+    if (!openal_lock_for_mixer()) {
+        player_abandon(loopback->player, voice);
+        return;
+    }
+    alcSetThreadContext(loopback->context);
+    player_release(loopback->player, voice, mode);
+    alcSetThreadContext(NULL);
+    openal_unlock();
+}
+
+void loopback_forget_world(struct loopback *loopback, const struct world *world)
+{
+    reverb_slots_forget(loopback->slots, world);
+}

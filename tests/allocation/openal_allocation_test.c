@@ -1,0 +1,127 @@
+/* Counts every allocation on the audio thread, including those inside OpenAL, which the linker cannot wrap.
+ */
+#include "daemon/base/openal.h"
+#include "tests/support/embedded.h"
+#include "tests/support/rig.h"
+
+#include <errno.h>
+#include <poll.h>
+
+/* The embedded daemon renders on the test's own thread, and counting is on only while it does. */
+static _Thread_local long allocations;
+static struct {
+    long all, in_queueing, in_uploads, chunks;
+} counts;
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/* A sanitizer owns malloc, and calls this for each allocation. */
+void __sanitizer_malloc_hook(const volatile void *memory, size_t size)
+{
+    (void)memory, (void)size;
+    allocations++;
+}
+#else
+/* The program's own definitions come before the C library's, for every library in the process. */
+#define REPLACE(name, real, parameters, arguments)               \
+    void *real parameters;                                       \
+    __attribute__((visibility("default"))) void *name parameters \
+    {                                                            \
+        allocations++;                                           \
+        return real arguments;                                   \
+    }
+
+REPLACE(malloc, __libc_malloc, (size_t size), (size))
+REPLACE(calloc, __libc_calloc, (size_t count, size_t size), (count, size))
+REPLACE(realloc, __libc_realloc, (void *old, size_t size), (old, size))
+REPLACE(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
+
+__attribute__((visibility("default"))) int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    return (*memory = aligned_alloc(alignment, size)) ? 0 : ENOMEM;
+}
+#endif
+
+void __real_alSourceQueueBuffers(ALuint source, ALsizei count, const ALuint *buffers);
+void __real_alBufferData(ALuint buffer, ALenum format, const ALvoid *data, ALsizei size, ALsizei rate);
+void __real_engine_run_pending(struct engine *engine);
+
+void __wrap_alSourceQueueBuffers(ALuint source, ALsizei count, const ALuint *buffers)
+{
+    long before = allocations;
+    __real_alSourceQueueBuffers(source, count, buffers);
+    counts.in_queueing += allocations - before;
+    counts.chunks += count;
+}
+
+void __wrap_alBufferData(ALuint buffer, ALenum format, const ALvoid *data, ALsizei size, ALsizei rate)
+{
+    long before = allocations;
+    __real_alBufferData(buffer, format, data, size, rate);
+    counts.in_uploads += allocations - before;
+}
+
+void __wrap_engine_run_pending(struct engine *engine)
+{
+    long before = allocations;
+    __real_engine_run_pending(engine);
+    counts.all += allocations - before;
+}
+
+int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+{
+    (void)fds, (void)count, (void)timeout, (void)mask;
+    embedded_pump();
+    return 0;
+}
+
+static size_t generate(void *user, float *samples, size_t frames)
+{
+    (void)user;
+    for (size_t i = 0; i < frames; i++)
+        samples[i] = 0.001f;
+    return frames;
+}
+
+/* Plays for some seconds, and counts only the last, when every source has been used before. */
+static void count_a_second(foley *game, const char *what, const foley_clip *shots)
+{
+    for (int frame = 0; frame < 4 * 60; frame++) {
+        if (frame == 3 * 60)
+            memset(&counts, 0, sizeof counts);
+        for (int i = 0; shots && i < 4; i++)
+            foley_play(game,
+                       WITH(sound_at(shots[(frame + i) % 3], 1, 0, 0), s.positioned = i % 2, s.pitch = 1.1f));
+        assert_int_equal(foley_wait_advance(game, RATE / 60, TIMEOUT_S), FOLEY_OK);
+    }
+    print_message("%s: %ld allocations a second, %ld of them in queueing %ld chunks, and %ld in uploads\n",
+                  what, counts.all, counts.in_queueing, counts.chunks, counts.in_uploads);
+    assert_int_equal(counts.all, counts.in_queueing);
+    assert_between(counts.in_queueing, 0, counts.chunks);
+    foley_stop_all(game, 0);
+}
+
+TEST(audio_thread_allocates_only_where_openal_queues_a_chunk)
+{
+    embedded_start(128);
+    foley *game = foley_open("game", NULL);
+    foley_set_reverb_preset(game, "cave", 0);
+    foley_clip clip = steady(game, 0.001, 0.3);
+    for (int i = 0; i < 128; i++)
+        foley_loop(game, PLAIN(clip));
+    count_a_second(game, "128 plain loops", NULL);
+    assert_int_equal(counts.all, 0);
+    for (int i = 0; i < 128; i++)
+        foley_loop(game, WITH(sound_at(clip, (float)i / 8, 0, -1), s.pitch = 0.9f + (float)i / 640));
+    count_a_second(game, "128 loops in 3D", NULL);
+    assert_true(counts.all > 0); /* So the counter does see inside OpenAL. */
+    const foley_generator generator = {sizeof generator, 44100, 1, 0.1f, generate, NULL, NULL};
+    for (int i = 0; i < 16; i++)
+        foley_stream_generator(game, NULL, &generator);
+    count_a_second(game, "16 resampled streams", NULL);
+    const foley_clip shots[] = {clip, steady(game, 0.001, 0.05), steady(game, 0.001, 0.11)};
+    count_a_second(game, "240 shots in 2D and 3D", shots);
+    foley_close(game);
+    embedded_stop();
+}
+
+RUN_TESTS(RIGGED(audio_thread_allocates_only_where_openal_queues_a_chunk))
