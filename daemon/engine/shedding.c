@@ -3,12 +3,12 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* Above HIGH_LOAD, voices are shed down to CUT_LOAD. Below SPARE_LOAD, they return up to FILLED_LOAD. These
- * leave part of the core for the loop thread, the device thread and the sound server. */
+/* Above HIGH_LOAD, voices are shed down to AIMED_LOAD, which leaves part of the core for the loop thread, the
+ * device thread and the sound server. They all return if they would fit in WHOLE_LOAD. Otherwise as many
+ * return as fit in AIMED_LOAD. */
 #define HIGH_LOAD 0.8f
-#define CUT_LOAD 0.55f
-#define SPARE_LOAD 0.65f
-#define FILLED_LOAD 0.7f
+#define WHOLE_LOAD 0.7f
+#define AIMED_LOAD 0.55f
 /* This replaces HIGH_LOAD while a large batch uses up the budget of work, because that soon passes, and
  * should not cost another client its voices. */
 #define HIGH_LOAD_IN_BATCH 0.95f
@@ -89,16 +89,16 @@ static int list_demands(const struct plan *plan, const struct scene_account *acc
 }
 
 /* The load is divided among the accounts, and each account's part among its worlds. */
-static void divide(const struct plan *plan, struct scene *scene, float load)
+static void divide(const struct plan *plan, struct scene *scene)
 {
-    float totals[MAX_CONNECTIONS] = {0}, demands[MAX_CONNECTIONS];
+    float all = 0, totals[MAX_CONNECTIONS] = {0}, demands[MAX_CONNECTIONS];
     int accounts = 0;
     LIST_EACH (link, &scene->accounts) {
         for (int i = list_demands(plan, CONTAINER(link, struct scene_account, link), demands); i-- > 0;)
             totals[accounts] += demands[i];
-        accounts++;
+        all += totals[accounts++];
     }
-    float each = ceiling_of(totals, accounts, load);
+    float each = !plan->cutting && all <= WHOLE_LOAD ? INFINITY : ceiling_of(totals, accounts, AIMED_LOAD);
     LIST_EACH (link, &scene->accounts) {
         struct scene_account *account = CONTAINER(link, struct scene_account, link);
         float ceiling = ceiling_of(demands, list_demands(plan, account, demands), each);
@@ -130,7 +130,7 @@ static void change_caps(struct shedding *shedding, struct scene *scene, bool cut
         sounding += world->real_count > 0;
     }
     struct plan plan = {shedding, cutting, load / total_s, MAX(FEWEST_VOICES / MAX(sounding, 1), 1)};
-    divide(&plan, scene, cutting ? CUT_LOAD : FILLED_LOAD);
+    divide(&plan, scene);
     sum_caps(shedding, scene);
     /* A voice that was shed still takes time to mix while it fades out. */
     shedding->settle_blocks = SETTLE_BLOCKS + scene->config.fade_frames / scene->config.block_frames;
@@ -148,7 +148,7 @@ void shedding_step(struct shedding *shedding, struct scene *scene, double took_s
     } else if (sustained && load > high && scene->real_count > FEWEST_VOICES) {
         change_caps(shedding, scene, true, MIN(load, 2 * shedding->load));
         shedding->times++;
-    } else if (shedding->load < SPARE_LOAD && shedding->any_shed) {
+    } else if (shedding->load < WHOLE_LOAD && shedding->any_shed) {
         change_caps(shedding, scene, false, shedding->load);
     }
 }

@@ -55,7 +55,7 @@ TEST(overload_sheds_until_blocks_fit_and_then_holds_steady)
 {
     start();
     struct world *world = add_world(0, MOST, 0.002);
-    assert_between(run_blocks(200, 0.05), 0.6, 0.75);
+    assert_between(run_blocks(200, 0.05), 0.5, 0.7);
     uint64_t times = shedding.times;
     run_blocks(5000, 0.05);
     assert_int_equal(shedding.times, times);
@@ -74,7 +74,7 @@ TEST(client_that_costs_most_is_shed_though_another_has_more_voices)
         run_blocks(1, 0);
         assert_int_equal(cheap->real_count, 500);
     }
-    assert_between(costly->real_count, 85, 105);
+    assert_between(costly->real_count, 70, 80);
 }
 
 TEST(process_cannot_escape_by_spreading_its_voices_over_connections)
@@ -87,7 +87,7 @@ TEST(process_cannot_escape_by_spreading_its_voices_over_connections)
         run_blocks(1, 0);
         assert_int_equal(single->real_count, 100);
     }
-    assert_between(run_blocks(1, 0), 0.6, 0.75);
+    assert_between(run_blocks(1, 0), 0.5, 0.6);
 }
 
 TEST(scene_of_60_percent_load_is_whole_again_within_half_a_second_of_a_spike)
