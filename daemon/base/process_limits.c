@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { SMALL_STACK_BYTES = 1 << 20 };
+enum { SMALL_STACK_BYTES = 1 << 20, KEPT_HEAP_BYTES = 1 << 20 };
 
 /* By default each thread reserves 8 MiB for its stack and 64 MiB for a heap of its own. */
 static void save_address_space(void)
@@ -32,6 +32,9 @@ static double address_space_mib(void)
 
 void process_limits_prepare(void)
 {
+    /* Once a large block has been freed, the C library would otherwise keep tens of megabytes of free memory
+     * for each thread, and a daemon that has closed its mixing devices would stay large. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
