@@ -51,7 +51,8 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
-LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alBufferData,--wrap=engine_run_pending,--wrap=ppoll
+LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePlayv,--wrap=alSourcei
+LINK_openal_allocation_test += -Wl,--wrap=engine_run_pending,--wrap=ppoll
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
 FUZZERS := daemon library config state $(DECODE_FUZZERS)

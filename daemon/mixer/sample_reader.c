@@ -8,6 +8,8 @@
 #include <sys/param.h>
 
 enum { METER_FRAMES = 256 };
+/* A stream keeps this much out of the queue, to fade out with if it runs dry. */
+enum { STREAM_RESERVE_MS = 20 };
 
 struct sample_reader {
     int chunk_frames;
@@ -123,13 +125,22 @@ const float *sample_reader_steady_chunk(struct sample_reader *reader, const stru
     return reader->raw;
 }
 
+static bool has_whole_chunk(const struct sample_reader *reader, const struct source *source,
+                            const struct voice *voice)
+{
+    if (voice->media.pcm)
+        return !voice->media.progress;
+    return voice->supplied - source->queue.end >=
+           reader->chunk_frames + voice->media.format->rate * STREAM_RESERVE_MS / 1000;
+}
+
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until)
 {
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
         int frames = reader->chunk_frames;
-        if (!voice->media.pcm || voice->media.progress || !antialias_is_open(&source->antialias))
+        if (!has_whole_chunk(reader, source, voice) || !antialias_is_open(&source->antialias))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
         source_queue(source, sample_reader_chunk(reader, source, voice, frames), frames,
                      voice->media.format->rate);

@@ -19,9 +19,10 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames);
 
-/* Queues chunks on the source until it has every place before `until`. A clip gets whole chunks, which may
- * reach further. A stream gets only what was asked, because its ring may hold no more. So does a sound that
- * goes through antialias.h, because its speed may change. */
+/* Queues chunks on the source until it has every place before `until`. They are whole chunks, which may reach
+ * further, because OpenAL allocates for each one that is queued, and again whenever a buffer's size changes.
+ * But a stream that is running low, or a clip that is still being decoded, gets only what was asked. So does
+ * a sound that goes through antialias.h, because its speed may change. */
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until);
 

@@ -10,7 +10,7 @@
 /* The embedded daemon renders on the test's own thread, and counting is on only while it does. */
 static _Thread_local long allocations;
 static struct {
-    long all, in_queueing, in_uploads, chunks;
+    long all, in_queueing, in_starts;
 } counts;
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -41,31 +41,22 @@ __attribute__((visibility("default"))) int posix_memalign(void **memory, size_t 
 }
 #endif
 
-void __real_alSourceQueueBuffers(ALuint source, ALsizei count, const ALuint *buffers);
-void __real_alBufferData(ALuint buffer, ALenum format, const ALvoid *data, ALsizei size, ALsizei rate);
-void __real_engine_run_pending(struct engine *engine);
+#define COUNT_IN(count, name, parameters, arguments) \
+    void __real_##name parameters;                   \
+    void __wrap_##name parameters                    \
+    {                                                \
+        long before = allocations;                   \
+        __real_##name arguments;                     \
+        counts.count += allocations - before;        \
+    }
 
-void __wrap_alSourceQueueBuffers(ALuint source, ALsizei count, const ALuint *buffers)
-{
-    long before = allocations;
-    __real_alSourceQueueBuffers(source, count, buffers);
-    counts.in_queueing += allocations - before;
-    counts.chunks += count;
-}
-
-void __wrap_alBufferData(ALuint buffer, ALenum format, const ALvoid *data, ALsizei size, ALsizei rate)
-{
-    long before = allocations;
-    __real_alBufferData(buffer, format, data, size, rate);
-    counts.in_uploads += allocations - before;
-}
-
-void __wrap_engine_run_pending(struct engine *engine)
-{
-    long before = allocations;
-    __real_engine_run_pending(engine);
-    counts.all += allocations - before;
-}
+/* clang-format off */
+COUNT_IN(all, engine_run_pending, (struct engine *engine), (engine))
+COUNT_IN(in_queueing, alSourceQueueBuffers, (ALuint id, ALsizei n, const ALuint *buffers), (id, n, buffers))
+/* OpenAL Soft 1.25 also allocates when a source starts, and when its queue is emptied for the next voice. */
+COUNT_IN(in_starts, alSourcePlayv, (ALsizei n, const ALuint *ids), (n, ids))
+COUNT_IN(in_starts, alSourcei, (ALuint id, ALenum name, ALint value), (id, name, value))
+/* clang-format on */
 
 int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
@@ -93,14 +84,13 @@ static void count_a_second(foley *game, const char *what, const foley_clip *shot
                        WITH(sound_at(shots[(frame + i) % 3], 1, 0, 0), s.positioned = i % 2, s.pitch = 1.1f));
         assert_int_equal(foley_wait_advance(game, RATE / 60, TIMEOUT_S), FOLEY_OK);
     }
-    print_message("%s: %ld allocations a second, %ld of them in queueing %ld chunks, and %ld in uploads\n",
-                  what, counts.all, counts.in_queueing, counts.chunks, counts.in_uploads);
-    assert_int_equal(counts.all, counts.in_queueing);
-    assert_between(counts.in_queueing, 0, counts.chunks);
+    print_message("%s: %ld allocations a second, %ld to queue chunks and %ld to start and end voices\n", what,
+                  counts.all, counts.in_queueing, counts.in_starts);
+    assert_int_equal(counts.all, counts.in_queueing + (shots ? counts.in_starts : 0));
     foley_stop_all(game, 0);
 }
 
-TEST(audio_thread_allocates_only_where_openal_queues_a_chunk)
+TEST(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice)
 {
     embedded_start(128);
     foley *game = foley_open("game", NULL);
@@ -118,10 +108,11 @@ TEST(audio_thread_allocates_only_where_openal_queues_a_chunk)
     for (int i = 0; i < 16; i++)
         foley_stream_generator(game, NULL, &generator);
     count_a_second(game, "16 resampled streams", NULL);
+    assert_between(counts.all, 0, 16 * 50); /* A whole chunk lasts more than 20 ms. */
     const foley_clip shots[] = {clip, steady(game, 0.001, 0.05), steady(game, 0.001, 0.11)};
     count_a_second(game, "240 shots in 2D and 3D", shots);
     foley_close(game);
     embedded_stop();
 }
 
-RUN_TESTS(RIGGED(audio_thread_allocates_only_where_openal_queues_a_chunk))
+RUN_TESTS(RIGGED(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice))

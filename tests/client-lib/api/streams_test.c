@@ -46,20 +46,30 @@ TEST(generator_stream_is_exact_endless_and_released)
     assert_int_equal(sine.releases, 1);
 }
 
-TEST(starved_stream_fades_keeps_its_voice_and_goes_on)
+static void check_starving(float pitch)
 {
     foley *game = rig_start("");
     static struct sine sine;
-    foley_voice voice = start_sine(game, &sine, NULL);
-    for (int i = 0; i < 6; i++) {
+    foley_voice voice = start_sine(game, &sine, WITH(sound_of((foley_clip){0}), s.pitch = pitch));
+    for (int i = 0; i < 100; i++) {
         rig_render(0.2 + 0.0031 * i);
         sine.dry = true;
         assert_near(samples_peak(samples_part(rig_render(0.5), 0.25, 0.5)), 0, 0);
         assert_int_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_WAITING);
         sine.dry = false;
     }
-    assert_near(samples_peak(samples_part(rig_render(0.1), 0.05, 0.1)), 0.5, 0.001);
-    assert_between(samples_largest_step(rig_output(1)), 0, 2 * OWN_STEP);
+    assert_near(samples_peak(samples_part(rig_render(0.1), 0.05, 0.1)), 0.5, pitch == 1 ? 0.001 : 0.005);
+    assert_between(samples_largest_step(rig_output(pitch == 1 ? 1 : BLOCK)), 0, 2 * OWN_STEP);
+}
+
+TEST(starved_stream_fades_keeps_its_voice_and_goes_on)
+{
+    check_starving(1);
+}
+
+TEST(starved_stream_fades_when_it_is_resampled_too)
+{
+    check_starving(0.99f);
 }
 
 TEST(paused_stream_stays_paused_when_data_comes)
@@ -146,6 +156,7 @@ TEST(queue_that_is_too_short_for_the_block_is_made_longer)
 
 RUN_TESTS(RIGGED(generator_stream_is_exact_endless_and_released),
           RIGGED(starved_stream_fades_keeps_its_voice_and_goes_on),
+          RIGGED(starved_stream_fades_when_it_is_resampled_too),
           RIGGED(paused_stream_stays_paused_when_data_comes),
           RIGGED(streams_go_on_in_a_paused_world_unless_they_ask_to_be_held),
           RIGGED(pushed_sixteen_bit_stream_at_another_rate_keeps_its_pitch),
