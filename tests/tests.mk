@@ -55,9 +55,11 @@ LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePl
 LINK_openal_allocation_test += -Wl,--wrap=engine_run_pending,--wrap=ppoll
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
-FUZZERS := daemon library config state $(DECODE_FUZZERS)
+FUZZERS := daemon library replies config state $(DECODE_FUZZERS)
 $(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
 LINK_library_fuzz += -Wl,--wrap=socket_connect_any
+LINK_replies_fuzz += -Wl,--wrap=decoder_process_start,--wrap=decoder_process_send,--wrap=decoder_process_send_input
+LINK_replies_fuzz += -Wl,--wrap=pcm_read,--wrap=ring_read
 LINK_daemon_fuzz += -Wl,--wrap=engine_submit
 
 check: all $(B)/reference $(TESTS)
@@ -128,6 +130,9 @@ fuzz-seeds-config fuzz-seeds-state: fuzz-seeds-%:
 
 $(DECODE_FUZZERS:%=fuzz-seeds-%): fuzz-seeds-%: | $(AFTER_SETUP)
 	@tests/fuzz/decode_seeds.sh $* $(B)/corpus/$*
+
+fuzz-seeds-replies:
+	@tests/fuzz/reply_seeds.sh $(B)/corpus/replies
 
 fuzz-run-%: $(B)/tests/fuzz/%_fuzz fuzz-seeds-%
 	@ALSOFT_CONF=/dev/null $< $(FUZZ_FLAGS) -max_len=4096 -timeout=20 -dict=$(B)/corpus/$*.dict -artifact_prefix=$(B)/ \

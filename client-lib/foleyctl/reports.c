@@ -39,7 +39,8 @@ static void print_status(const json_t *status)
     printf("pool     %.0f in use, %.0f created, high water %.0f, %.0f reuses\n", number_at(pool, "in_use"),
            number_at(pool, "created"), number_at(pool, "high_water"), number_at(pool, "reuses"));
     if (flag_at(status, "sandbox.active"))
-        printf("sandbox  on, %.0f decoder processes\n", number_at(status, "sandbox.processes"));
+        printf("sandbox  on, %.0f decoder process%s\n", number_at(status, "sandbox.processes"),
+               number_at(status, "sandbox.processes") == 1 ? "" : "es");
     else if (json_at(status, "sandbox"))
         printf("sandbox  off: %s\n", text_at(status, "sandbox.problem"));
     json_t *clients = json_at(status, "clients");

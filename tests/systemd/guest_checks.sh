@@ -80,6 +80,7 @@ try_scope() {
     "${as[@]}" foleyctl play --loop /tmp/tone.wav 2>/dev/null &
     local player=$! pid
     await "$scope: the first client starts it" is_heard 0
+    expect "$scope: its decoder was confined" eval '"${as[@]}" foleyctl status | grep -q "^sandbox  on"'
     "${as[@]}" systemctl "$scope" show -P ActiveState foley.service | grep -qx active || exit 1
     pid=$(main_pid)
     "${as[@]}" systemctl "$scope" restart foley.service

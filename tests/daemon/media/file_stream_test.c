@@ -66,6 +66,22 @@ TEST(stream_of_a_file_that_shrinks_ends_as_failed)
     assert_contains(ended.message, "ruler.wav: the file has shrunk");
 }
 
+TEST(stream_of_a_file_that_is_overwritten_fades_out_and_names_the_cause)
+{
+    foley *game = rig_start("");
+    const char *path = sandbox_path("music.wav");
+    soundfile_save(&(struct soundfile){.frames = 20 * RATE, .hz = 100}, path);
+    foley_stream_file(game, NULL, path);
+    double step = samples_largest_step(rig_render(0.5));
+    soundfile_save(&(struct soundfile){SOUNDFILE_WAV_FLOAT, .frames = 20 * RATE, .hz = 3000}, path);
+    struct samples output = rig_render(5);
+    assert_between(samples_largest_step(output), 0, 1.1 * step);
+    assert_between((double)samples_last(output, 0) / RATE, 0.5, 2);
+    foley_event ended = next_event(game, FOLEY_EVENT_ENDED);
+    assert_int_equal(ended.reason, FOLEY_END_FAILED);
+    assert_contains(ended.message, "music.wav: the file has shrunk or was overwritten");
+}
+
 TEST(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute)
 {
     foley *game = rig_start("");
@@ -86,4 +102,5 @@ RUN_TESTS(RIGGED(file_stream_plays_on_while_the_game_is_frozen),
           RIGGED(file_stream_pauses_and_seeks_exactly_both_ways),
           RIGGED(positioned_stream_pans_and_falls_off_as_a_clip_does),
           RIGGED(stream_of_a_file_that_shrinks_ends_as_failed),
+          RIGGED(stream_of_a_file_that_is_overwritten_fades_out_and_names_the_cause),
           RIGGED(stream_of_an_hour_takes_no_more_memory_than_one_of_a_minute))
