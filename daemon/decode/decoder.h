@@ -3,7 +3,7 @@
  *
  * A decoder opens no file and starts no thread. Apart from allocating memory, it calls fstat once on the
  * descriptor that it is given, and after that only pread. The C library's qsort, which libvorbis uses, also
- * calls sysinfo once. */
+ * calls sysinfo once. The filter in daemon/sandbox/confine.c allows no more than that. */
 #pragma once
 
 #include "daemon/decode/format.h"

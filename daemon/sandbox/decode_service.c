@@ -15,15 +15,21 @@ enum {
     STACK_BYTES = 512 * 1024,
     /* A client's streams and running loads are fewer. The rest is for threads that the disk holds up. */
     MAX_FILES = 384,
+    MAX_SPARES = 16,
 };
 
 struct service {
     int socket;
     pthread_mutex_t lock; /* Guards the fields below, and each file's `next` and `next_fd`. */
     struct list files;
-    int users; /* The thread that reads the socket, and one for each file. */
+    /* Starting a thread costs more than decoding a small clip, so a few threads stay for the next files. */
+    struct list spares;
+    int spare_count;
+    int users; /* The thread that reads the socket, and one for each file or spare. */
+    bool is_ending;
 };
 
+/* A thread, and the file that it serves. */
 struct file {
     struct service *service;
     struct list link;
@@ -51,44 +57,67 @@ static void close_if_open(int fd)
         close(fd);
 }
 
-static int await_request(struct file *file, struct decoder_request *request)
+/* Returns false if the thread is a spare, and the service has ended. */
+static bool await_request(struct file *file, struct decoder_request *request, int *fd)
 {
     while (sem_wait(&file->wakeup) != 0)
         continue;
     pthread_mutex_lock(&file->service->lock);
-    int fd = file->next_fd;
+    bool has_file = !list_is_empty(&file->link);
     *request = file->next;
+    *fd = file->next_fd;
     file->next_fd = -1;
     pthread_mutex_unlock(&file->service->lock);
-    return fd;
+    return has_file;
+}
+
+/* Returns whether the thread stays as a spare. */
+static bool end_file(struct file *file, bool is_reusable)
+{
+    struct service *service = file->service;
+    pthread_mutex_lock(&service->lock);
+    int fd = file->next_fd;
+    file->next_fd = -1;
+    file->closed = false;
+    while (sem_trywait(&file->wakeup) == 0)
+        continue;
+    bool stays = is_reusable && !service->is_ending && service->spare_count < MAX_SPARES;
+    list_remove(&file->link);
+    if (stays)
+        list_append(&service->spares, &file->link);
+    service->spare_count += stays;
+    pthread_mutex_unlock(&service->lock);
+    close_if_open(fd);
+    return stays;
 }
 
 static void *run_file(void *argument)
 {
     struct file *file = argument;
     struct service *service = file->service;
-    struct file_server server = {.socket = service->socket, .closed = &file->closed};
+    const struct file_server unused = {.socket = service->socket, .closed = &file->closed};
+    struct file_server server = unused;
     struct decoder_request request;
-    for (bool is_open = true; is_open;) {
-        int fd = await_request(file, &request);
-        is_open = file_server_handle(&server, &request, fd);
+    for (int fd; await_request(file, &request, &fd);) {
+        if (file_server_handle(&server, &request, fd))
+            continue;
+        if (!end_file(file, !server.has_low_priority))
+            break;
+        server = unused;
     }
-    pthread_mutex_lock(&service->lock);
-    list_remove(&file->link);
-    pthread_mutex_unlock(&service->lock);
-    close_if_open(file->next_fd);
     sem_destroy(&file->wakeup);
     free(file);
     leave(service);
     return NULL;
 }
 
-static struct file *add_file(struct service *service, uint32_t id)
+static struct file *start_thread(struct service *service)
 {
     struct file *file = service->users <= MAX_FILES ? malloc(sizeof *file) : NULL;
     if (!file)
         return NULL;
-    *file = (struct file){.service = service, .id = id, .next_fd = -1};
+    *file = (struct file){.service = service, .next_fd = -1};
+    list_init(&file->link);
     sem_init(&file->wakeup, 0, 0);
     pthread_t thread;
     pthread_attr_t attributes;
@@ -101,9 +130,19 @@ static struct file *add_file(struct service *service, uint32_t id)
         free(file);
         return NULL;
     }
-    list_init(&file->link);
-    list_append(&service->files, &file->link);
     service->users++;
+    return file;
+}
+
+static struct file *add_file(struct service *service, uint32_t id)
+{
+    struct file *file =
+        service->spare_count ? CONTAINER(service->spares.previous, struct file, link) : start_thread(service);
+    if (!file)
+        return NULL;
+    service->spare_count -= service->spare_count > 0;
+    file->id = id;
+    list_append(&service->files, &file->link);
     return file;
 }
 
@@ -170,10 +209,16 @@ void decode_service_run(int socket)
     }
     *service = (struct service){.socket = socket, .lock = PTHREAD_MUTEX_INITIALIZER, .users = 1};
     list_init(&service->files);
+    list_init(&service->spares);
     struct decoder_request request;
     for (int fd; receive_request(socket, &request, &fd);)
         dispatch(service, &request, fd);
     pthread_mutex_lock(&service->lock);
+    service->is_ending = true;
+    LIST_EACH (link, &service->spares) {
+        list_remove(link);
+        sem_post(&CONTAINER(link, struct file, link)->wakeup);
+    }
     LIST_EACH (link, &service->files)
         pass_to_file(CONTAINER(link, struct file, link), &(struct decoder_request){.kind = REQUEST_CLOSE},
                      -1);

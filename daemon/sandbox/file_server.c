@@ -16,7 +16,9 @@
 enum {
     STEP_SAMPLES = 4096,
     READS_A_REPORT = 16, /* A request sends REPLY_WORKING after this many reads of the file. */
-    /* Long clips are decoded at a low priority, so that they take no time from streams or from a game. */
+    /* After its first few pieces, a long clip is decoded at a low priority, so that it takes no time from
+     * streams, from sound effects or from a game. */
+    WRITES_AT_FULL_PRIORITY = 16,
     LONG_CLIP_NICENESS = 10,
 };
 
@@ -124,7 +126,10 @@ static bool write_piece(struct file_server *server, const struct decoder_request
                         struct result *result)
 {
     int sample_bytes = decoder_sample_bytes(server->decoder);
-    setpriority(PRIO_PROCESS, 0, LONG_CLIP_NICENESS); /* On Linux this changes only the calling thread. */
+    if (++server->writes == WRITES_AT_FULL_PRIORITY + 1) {
+        setpriority(PRIO_PROCESS, 0, LONG_CLIP_NICENESS); /* On Linux this changes only the calling thread. */
+        server->has_low_priority = true;
+    }
     if (!decode(server, request->first_frame, request->frames, sample_bytes, result))
         return false;
     int64_t offset = request->first_frame * decoder_format(server->decoder)->channels * sample_bytes;

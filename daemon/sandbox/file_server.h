@@ -14,7 +14,9 @@ struct file_server {
     int fd;
     struct decoder *decoder;
     int64_t next_frame;
-    int reads; /* This counts the reads of the file since the last reply. */
+    int writes;
+    bool has_low_priority; /* The thread cannot raise it again. */
+    int reads;             /* This counts the reads of the file since the last reply. */
 };
 
 /* Takes the descriptor that came with the request, which is -1 if none did. Returns false when the file has

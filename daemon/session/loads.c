@@ -13,10 +13,10 @@
 enum {
     MAX_SYNC_BYTES = 16384,
     /* A load that no voice waits for starts only while fewer than this many are running. */
-    MAX_BACKGROUND = 4,
+    MAX_BACKGROUND = 12,
     /* Any other starts while fewer than this many are being opened. A long clip no longer counts once it has
      * opened, up to MAX_DECODING of them. */
-    MAX_OPENING = 16,
+    MAX_OPENING = 24,
     MAX_DECODING = 128,
 };
 

@@ -19,7 +19,8 @@ voice is real while the daemon mixes it, and virtual while it does not.
 Each of these commands except *top* takes *--json*.
 
 *status* [*--check*]
-	Shows the state of the output, the mixer, the voices and the pool of sources that real voices play on. With
+	Shows the state of the output, the mixer, the voices and the pool of sources that real voices play on. It also
+	says whether the sandbox in which files are decoded is on, and if not, why. With
 	*--check*, it fails if no sound device is working. If the sound server hangs, it names the device that does not
 	answer.
 

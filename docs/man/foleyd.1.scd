@@ -108,16 +108,27 @@ it exited. So the daemon stays, plays nothing, and refuses each client with a me
 In both cases you only need to fix the file. The next client to connect then starts the sound, and a game that is already
 running reconnects by itself.
 
+# DECODER PROCESSES
+
+Each client's sound files are decoded in a child process named *foley-decoder*, which ends when it has been idle for two
+seconds. It has no environment, and a seccomp filter lets it use only the descriptors that the daemon sends it. If it
+crashes, or makes no progress for four seconds, the daemon replaces it, and only the file that was the cause fails.
+
+If the system refuses the filter, files are decoded without it. The daemon logs that, and *foleyctl status* shows it.
+
 # THE SYSTEM'S LIMITS
 
-The daemon raises its soft limit on file descriptors to the hard limit. Each connection and each streamed file holds a
-descriptor, and so does each clip's file until it has loaded. When descriptors run short, the daemon stops reading from a
+The daemon raises its soft limit on file descriptors to the hard limit. Each connection, decoder process and streamed file
+holds a descriptor, and so does each clip's file until it has loaded. When descriptors run short, the daemon stops reading from a
 client that sends a file, until other loads have finished. It refuses to stream a file if that client already has as many
 file streams as there are descriptors left for the others. It always keeps eight connections for *foleyctl*(1).
 
 Under a limit on address space (*ulimit -v*), the daemon logs the limit, gives its threads small stacks, and has them share
 one heap. A null or file output then works within 100 MB. A sound device needs more, because PulseAudio's library maps
 64 MiB for each of its connections; 400 MB is enough.
+
+A limit on file size (*ulimit -f*) also limits the sounds that a client sends as bytes inside a message. It does not
+limit those that come as a descriptor, which is how *libfoley*(3) sends them.
 
 # ENVIRONMENT
 

@@ -94,7 +94,7 @@ static void measure_slow_seek(void)
     double ended_ms = ms_since(start_s);
     note("  SIGTERM during those eight seeks", "%9.4g ms; <= 1000: %s", ended_ms,
          ended_ms <= 1000 ? "met" : "MISSED");
-    stop_foley();
+    rig_close_game(game);
 }
 
 static double time_wanted_clip(foley *game, const char *path)
@@ -130,7 +130,7 @@ static void measure_short_clips(void)
         assert_int_not_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_ENDED);
         measurements_add(&other, time_wanted_clip(rig_game("fifth"), shot));
         measurements_add(&own, time_wanted_clip(game, shot));
-        assert_true(rig_status("clients.2.loading") > 0);
+        assert_int_equal(foley_wait_loaded(game, 0), FOLEY_ERROR_TIMEOUT);
         stop_foley();
     }
     report("a 0.3 s WAV among 8 long Opus loads, against alone", "ms", &other, &alone, 0);

@@ -135,6 +135,7 @@ pid_t process_start(const char *format, ...)
 
 int process_end(pid_t pid, int signal)
 {
+    assert_true(pid > 0); /* A signal to process 0 would go to the whole process group. */
     int status = 0;
     if (signal)
         kill(pid, signal);
