@@ -13,8 +13,9 @@ enum {
     HANG_TICKS = HANG_S * TICKS_A_SECOND,
     CLOSE_TICKS = TICKS_A_SECOND / 2,
     IDLE_TICKS = 2 * TICKS_A_SECOND,
-    /* A client's long clips take turns, so that they cannot crowd out other clients' work. */
-    MAX_WRITES = 4,
+    /* After URGENT_WRITES, a client's long clips take turns, so that they cannot crowd out other clients'
+       work. */
+    MAX_TURNS = 4,
 };
 
 /* Where a file is decoded. */
@@ -50,7 +51,7 @@ struct remote_file {
 
     struct media_input input;
     struct decoder_request request;
-    int memfd;
+    int memfd, writes;
     struct format format; /* This and `sample_bytes` are as the first open found them. */
     int sample_bytes;
 
@@ -65,12 +66,17 @@ struct remote_files {
     struct decoder_sender sender;
     struct list hosts, queue;
     struct host *common_hosts[HOST_OWN_PROCESS];
-    int writes;
+    int turns;
 };
 
-static bool is_writing(const struct remote_file *file)
+static bool takes_turns(const struct remote_file *file)
 {
-    return file->state == FILE_WORKING && file->request.kind == REQUEST_WRITE;
+    return file->request.kind == REQUEST_WRITE && file->writes > URGENT_WRITES;
+}
+
+static bool has_turn(const struct remote_file *file)
+{
+    return file->state == FILE_WORKING && takes_turns(file);
 }
 
 static bool is_closed(const struct remote_file *file)
@@ -86,9 +92,9 @@ static bool awaits_reply(const struct remote_file *file)
 static void set_state(struct remote_file *file, enum file_state state)
 {
     struct remote_files *client = file->client;
-    client->writes -= is_writing(file);
+    client->turns -= has_turn(file);
     file->state = state;
-    client->writes += is_writing(file);
+    client->turns += has_turn(file);
     file->silent_ticks = 0;
     list_remove(&file->queue_link);
     if (state == FILE_QUEUED || state == FILE_CLOSE_QUEUED) {
@@ -374,7 +380,7 @@ static void try_sending(struct remote_file *file, bool *may_start)
             return;
         }
     }
-    if (!host || host->is_full || (file->request.kind == REQUEST_WRITE && client->writes >= MAX_WRITES))
+    if (!host || host->is_full || (takes_turns(file) && client->turns >= MAX_TURNS))
         return;
     int error = file->host ? send_request(file) : send_open(file, host);
     /* If the process has died, the pool will say so. */
@@ -482,6 +488,7 @@ void remote_file_read(struct remote_file *file, int64_t first_frame, int64_t fra
 void remote_file_write(struct remote_file *file, int64_t first_frame, int64_t frames, int memfd)
 {
     file->memfd = memfd;
+    file->writes++;
     queue_request(file, memfd >= 0 ? REQUEST_WRITE : REQUEST_READ_PACKED, first_frame, frames);
 }
 

@@ -37,8 +37,8 @@ void remote_file_set_callback(struct remote_file *file, remote_file_callback *ca
 const char *remote_file_name(const struct remote_file *file);
 bool remote_file_is_encoded(const struct remote_file *file);
 
-/* A file has one request at a time. messages.h says what each does. The memfd is borrowed until the answer.
- */
+/* A file has one request at a time, and messages.h says what each does. The memfd is borrowed until the
+ * answer. If it is -1, the answer carries the packed samples instead. */
 void remote_file_open(struct remote_file *file, bool as_clip);
 void remote_file_read(struct remote_file *file, int64_t first_frame, int64_t frames);
 void remote_file_write(struct remote_file *file, int64_t first_frame, int64_t frames, int memfd);

@@ -16,9 +16,8 @@
 enum {
     STEP_SAMPLES = 4096,
     READS_A_REPORT = 16, /* A request sends REPLY_WORKING after this many reads of the file. */
-    /* After its first few pieces, a long clip is decoded at a low priority, so that it takes no time from
-     * streams, from sound effects or from a game. */
-    WRITES_AT_FULL_PRIORITY = 16,
+    /* After URGENT_WRITES, a long clip is decoded at a low priority, so that it takes no time from streams,
+     * from sound effects or from a game. */
     LONG_CLIP_NICENESS = 10,
 };
 
@@ -126,7 +125,7 @@ static bool write_piece(struct file_server *server, const struct decoder_request
                         struct result *result)
 {
     int sample_bytes = decoder_sample_bytes(server->decoder);
-    if (++server->writes == WRITES_AT_FULL_PRIORITY + 1) {
+    if (++server->writes == URGENT_WRITES + 1) {
         setpriority(PRIO_PROCESS, 0, LONG_CLIP_NICENESS); /* On Linux this changes only the calling thread. */
         server->has_low_priority = true;
     }

@@ -12,6 +12,10 @@
 /* The most sample bytes that follow a reply in its packet. A clip up to this size is a short clip. */
 enum { MAX_REPLY_SAMPLE_BYTES = 128 * 1024 };
 
+/* A long clip's first pieces are decoded at once and at full priority, so that a sound effect of a few
+ * seconds never waits behind a piece of music. */
+enum { URGENT_WRITES = 16 };
+
 enum request_kind {
     /* Each of these two comes with the file's descriptor, and gets REPLY_OPENED. The second gets
      * REPLY_WHOLE_CLIP instead if the sound is a short clip. */

@@ -9,13 +9,14 @@
 
 TEST(stream_and_wanted_short_clip_do_not_queue_behind_long_loads)
 {
-    enum { LONG_CLIPS = 20 };
-    rig_start_daemon("--client-memory 16GiB --total-memory 16GiB");
-    const char *slow = save_slow_file("slow.wav", 10), *path = save_tone("a.ogg", 500, 0.3);
+    enum { LONG_CLIPS = 28 };
+    rig_start_daemon("--clock real --client-memory 32GiB --total-memory 32GiB");
+    const char *slow = save_slow_file("slow.wav", 10), *path = save_tone("a.ogg", 500, 3);
     for (int clip = 1; clip <= LONG_CLIPS + 8; clip++)
         send_file(&rig.wire, "clip", slow, "{'clip': %d}", clip);
     for (int clip = 1; clip <= LONG_CLIPS; clip++)
-        rig_call("play", "{'voice': %d, 'clip': %d}", clip, clip);
+        rig_call("play", "{'voice': %d, 'clip': %d, 'offset': 35000}", clip, clip);
+    AWAIT(rig_status("memory_bytes") > LONG_CLIPS * 576e6);
     send_file(&rig.wire, "clip", path, "{'clip': 100}");
     rig_call("play", "{'voice': 100, 'clip': 100}");
     assert_int_equal(number_at(rig_event("loaded"), "clip"), 100);
