@@ -36,7 +36,7 @@ struct decoder_pool {
     int epoll, timer;
     bool is_ticking, is_working;
     struct list decoders, senders;
-    int processes;
+    int processes, unreaped;
 
     bool knows_sandbox;
     struct fault sandbox_problem;
@@ -75,6 +75,7 @@ static void reap(struct decoder_pool *pool, bool give_up)
     LIST_EACH (link, &pool->decoders) {
         struct pooled_decoder *decoder = CONTAINER(link, struct pooled_decoder, link);
         if (decoder->state == DECODER_KILLED && (decoder_process_reap(&decoder->process) || give_up)) {
+            pool->unreaped--;
             list_remove(link);
             free(decoder);
         }
@@ -155,12 +156,13 @@ const struct decoder_process *pooled_decoder_process(const struct pooled_decoder
     return &decoder->process;
 }
 
-/* The record is freed at a later tick, so a turn of work may still look at it. */
+/* The record is freed between turns of work, so this turn may still look at it. */
 void pooled_decoder_end(struct pooled_decoder *decoder)
 {
     epoll_ctl(decoder->pool->epoll, EPOLL_CTL_DEL, decoder->process.socket, NULL);
     decoder_process_kill(&decoder->process);
     decoder->pool->processes -= decoder->process.pid != 0;
+    decoder->pool->unreaped++;
     decoder->state = DECODER_KILLED;
 }
 
@@ -199,7 +201,6 @@ static void tick(struct decoder_pool *pool)
     uint64_t expirations;
     if (read(pool->timer, &expirations, sizeof expirations) < 0)
         return;
-    reap(pool, false);
     LIST_EACH (link, &pool->decoders) {
         struct pooled_decoder *decoder = CONTAINER(link, struct pooled_decoder, link);
         if (decoder->state != DECODER_KILLED)
@@ -240,6 +241,8 @@ void decoder_pool_work(struct decoder_pool *pool)
     }
     if (tick_is_due)
         tick(pool);
+    if (pool->unreaped)
+        reap(pool, false);
     /* Whatever is scheduled from here on may have missed its turn, so it asks for another. */
     pool->is_working = false;
     send_queued(pool);

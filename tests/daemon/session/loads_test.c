@@ -48,7 +48,7 @@ TEST(long_clip_is_heard_from_where_its_voice_is_before_it_has_loaded)
 TEST(voice_that_started_early_plays_on_without_a_seam_when_its_clip_has_loaded)
 {
     rig_start_daemon("--clock real");
-    send_file(&rig.wire, "clip", save_long_file("long.wav", 1000, 0, 45), "{'clip': 1}");
+    send_file(&rig.wire, "clip", save_long_file("long.wav", 100, 0, 45), "{'clip': 1}");
     rig_call("play", "{'voice': 1, 'clip': 1}");
     rig_event("loaded");
     double loaded_s = rig_status("clock");
@@ -111,7 +111,7 @@ TEST(loaded_clips_hold_no_descriptor_and_short_ones_no_mapping)
 TEST(long_clips_memfd_is_sealed_once_it_has_loaded)
 {
     rig_start_daemon("");
-    send_file(&rig.wire, "clip", save_slow_file("slow.wav", 1), "{'clip': 1}");
+    send_file(&rig.wire, "clip", save_slow_file("slow.wav", 0.5), "{'clip': 1}");
     pid_t decoder = await_decoder("slow.wav");
     AWAIT(rig_status("memory_bytes") > 1 << 20);
     kill(decoder, SIGSTOP);
