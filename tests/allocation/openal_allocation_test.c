@@ -15,7 +15,7 @@ static struct {
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 /* A sanitizer owns malloc, and calls this for each allocation. */
-void __sanitizer_malloc_hook(const volatile void *memory, size_t size)
+__attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volatile void *memory, size_t size)
 {
     (void)memory, (void)size;
     allocations++;
@@ -92,6 +92,9 @@ static void count_a_second(foley *game, const char *what, const foley_clip *shot
 
 TEST(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice)
 {
+#ifdef __SANITIZE_THREAD__
+    skip(); /* TSan does not report the aligned allocations that OpenAL makes. */
+#endif
     embedded_start(128);
     foley *game = foley_open("game", NULL);
     foley_set_reverb_preset(game, "cave", 0);

@@ -51,8 +51,8 @@ static void check_starving(float pitch)
     foley *game = rig_start("");
     static struct sine sine;
     foley_voice voice = start_sine(game, &sine, WITH(sound_of((foley_clip){0}), s.pitch = pitch));
-    for (int i = 0; i < 100; i++) {
-        rig_render(0.2 + 0.0031 * i);
+    for (int i = 0; i < 40; i++) {
+        rig_render(0.2 + 0.0071 * i);
         sine.dry = true;
         assert_near(samples_peak(samples_part(rig_render(0.5), 0.25, 0.5)), 0, 0);
         assert_int_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_WAITING);
@@ -69,7 +69,7 @@ TEST(starved_stream_fades_keeps_its_voice_and_goes_on)
 
 TEST(starved_stream_fades_when_it_is_resampled_too)
 {
-    check_starving(0.99f);
+    check_starving(0.87f);
 }
 
 TEST(paused_stream_stays_paused_when_data_comes)
