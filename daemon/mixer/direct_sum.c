@@ -5,7 +5,7 @@
 
 size_t direct_sum_samples(const struct mixer_config *config)
 {
-    return (size_t)(config->fade_blocks * config->block_frames * config->channels);
+    return (size_t)config->fade_blocks * (size_t)config->block_frames * (size_t)config->channels;
 }
 
 void direct_sum_init(struct direct_sum *direct_sum, const struct mixer_config *config, float *silence)

@@ -77,7 +77,7 @@ static bool set_up_context(struct loopback *loopback)
 
 struct loopback *loopback_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
 {
-    size_t samples = (size_t)(config->block_frames * config->channels);
+    size_t samples = (size_t)config->block_frames * (size_t)config->channels;
     struct loopback *loopback = calloc(1, sizeof *loopback + samples * sizeof(float));
     if (!loopback) {
         fault_no_memory(fault);

@@ -26,7 +26,7 @@ struct master {
 struct master *master_open(const struct mixer_config *config, struct list *submixes)
 {
     int lookahead_frames = mixer_lookahead_frames(config->rate);
-    size_t samples = (size_t)((lookahead_frames + config->block_frames) * config->channels);
+    size_t samples = (size_t)(lookahead_frames + config->block_frames) * (size_t)config->channels;
     struct master *master = calloc(1, sizeof *master + samples * sizeof(float));
     int held_frames = config->whole_blocks ? lookahead_frames : 0;
     if (master)

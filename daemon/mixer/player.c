@@ -27,7 +27,7 @@ struct player {
 
 struct player *player_open(const struct mixer_config *config, const struct source_setup *setup)
 {
-    size_t sources = (size_t)(config->voices + pool_spares(config->voices));
+    size_t sources = (size_t)config->voices + (size_t)pool_spares(config->voices);
     struct player *player = calloc(1, sizeof *player + sources * sizeof *player->starting);
     if (!player)
         return NULL;

@@ -1,4 +1,5 @@
 /* The limiter, and samples that are out of range or not numbers. */
+#include "daemon/mixer/master.h"
 #include "tests/support/rig.h"
 
 TEST(mix_never_clips_and_the_limiter_lets_go)
@@ -32,5 +33,25 @@ TEST(bad_samples_are_zeroed_or_clamped_and_poison_nothing)
     assert_between(samples_peak(samples_part(rig_render(1), 0.6, 1)), 0.001, 1);
 }
 
-RUN_TESTS(RIGGED(mix_never_clips_and_the_limiter_lets_go),
+TEST(sound_device_gets_whole_blocks_that_are_late_by_one_and_a_half_milliseconds)
+{
+    const struct mixer_config config = {
+        .rate = RATE, .channels = 2, .block_frames = BLOCK, .fade_blocks = 4, .whole_blocks = true};
+    struct submixes *submixes = submixes_open(&config);
+    struct master *master = master_open(&config, submixes_in_use(submixes));
+    for (int block = 0; block < 3; block++) {
+        submixes_begin_block(submixes);
+        submix_block(submixes_shared(submixes), &config)[0] = block == 1 ? 0.5f : 10;
+        struct finished finished = master_process(master, 1);
+        assert_int_equal(finished.frames, BLOCK);
+        struct samples output = {finished.samples, finished.frames, 2, RATE};
+        assert_int_equal(samples_onset(output, 0), 72);
+        assert_int_equal(samples_last(output, 0), 72);
+    }
+    master_close(master);
+    submixes_close(submixes);
+}
+
+RUN_TESTS(RIGGED(sound_device_gets_whole_blocks_that_are_late_by_one_and_a_half_milliseconds),
+          RIGGED(mix_never_clips_and_the_limiter_lets_go),
           RIGGED(bad_samples_are_zeroed_or_clamped_and_poison_nothing))
