@@ -168,7 +168,7 @@ static void fail_as_hung(struct remote_file *file)
 
 enum host_end { HOST_RETIRED, HOST_DIED };
 
-/* A death is blamed on every file that was being decoded, and a hang only on the files that hung. The others
+/* A death is blamed on every file that has a request, and a hang only on the files that hung. The others
  * are opened again when they next have a request. */
 static void end_host(struct host *host, enum host_end end)
 {
@@ -184,7 +184,7 @@ static void end_host(struct host *host, enum host_end end)
         leave_host(file);
         if (is_closed(file))
             destroy(file);
-        else if (!awaits_reply(file) || ((has_hung || end == HOST_DIED) && retry_alone(file)))
+        else if (file->state == FILE_IDLE || ((has_hung || end == HOST_DIED) && retry_alone(file)))
             continue;
         else if (has_hung)
             fail_as_hung(file);

@@ -11,4 +11,6 @@ for answer in 0 1 2 4 5; do
         { head -c "$answer" /dev/zero && printf '%b' "\\x01\\x$(printf %02x "$place")\\x02"; } >"$1/$answer-$place"
     done
 done
+# The long clip is made so long that the stand-in runs out of answers. It then dies after each one.
+printf '\x00\x01\x3a\xdc' >"$1/dies-after-each-open"
 printf '"\\x01\\x%02x"\n' "${places[@]}" >"$1.dict"
