@@ -80,9 +80,8 @@ float limiter_peak(const float *samples, int count)
     return peak;
 }
 
-float limiter_meter(float reading, const struct limiter_step *step, const float *samples)
+float limiter_meter(const struct limiter *limiter, const struct limiter_step *step, float reading, float peak)
 {
     float fall = 1 - (float)step->frames / (METER_FALL_S * (float)step->rate);
-    float peak = limiter_peak(samples, step->frames * step->channels);
-    return MAX(peak, reading > 1e-4f ? reading * fall : 0);
+    return MAX(peak * limiter->gain, reading > 1e-4f ? reading * fall : 0);
 }

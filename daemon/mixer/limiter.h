@@ -50,5 +50,7 @@ static inline bool limiter_is_at_rest(const struct limiter *limiter)
 
 /* Returns the largest magnitude among the samples, or NaN if there is one. */
 float limiter_peak(const float *samples, int count);
-/* Returns a meter's new reading. It jumps to the peak of the step's samples, and otherwise falls slowly. */
-float limiter_meter(float reading, const struct limiter_step *step, const float *samples);
+/* Returns the new reading of a meter after the limiter. It jumps to the window's peak, at the limiter's gain,
+ * and otherwise falls slowly. */
+float limiter_meter(const struct limiter *limiter, const struct limiter_step *step, float reading,
+                    float peak);

@@ -206,7 +206,7 @@ static bool limit_step(struct master *master, const struct limiter_step *step, i
         struct submix *submix = submix_of(link);
         limited |= !limiter_is_at_rest(&submix->limiter);
         limiter_apply(&submix->limiter, step, submix->samples + first);
-        submix->meter = limiter_meter(submix->meter, step, submix->samples + first);
+        submix->meter = limiter_meter(&submix->limiter, step, submix->meter, submix->window_peak);
     }
     if (limited)
         peak = sum_window(master, step, first, count);
@@ -220,7 +220,7 @@ static bool limit_step(struct master *master, const struct limiter_step *step, i
         master->limiter.from = MIN(master->limiter.from, LIMITER_AIM / MAX(ramp_peak, LIMITER_AIM));
     }
     limiter_apply(&master->limiter, step, sum);
-    master->meter = limiter_meter(master->meter, step, sum);
+    master->meter = limiter_meter(&master->limiter, step, master->meter, peak);
     return limited || !limiter_is_at_rest(&master->limiter);
 }
 

@@ -21,7 +21,7 @@ struct loopback *placement_home(struct submixes *submixes, struct loopback_stock
 {
     if (!submix->shares && !submix->loopbacks[hrtf] && !has_room(submixes))
         submix->shares = true;
-    struct submix *host = submix->shares ? submixes_shared(submixes) : submix;
+    struct submix *host = submix->shares ? submixes_take_shared(submixes) : submix;
     if (!host->loopbacks[hrtf])
         host->loopbacks[hrtf] = loopback_stock_take(stock, hrtf);
     return host->loopbacks[hrtf];

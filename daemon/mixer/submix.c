@@ -58,7 +58,7 @@ struct submixes *submixes_open(const struct mixer_config *config)
         free(submixes);
         return NULL;
     }
-    take(submixes, NULL);
+    list_remove(&take(submixes, NULL)->link);
     return submixes;
 }
 
@@ -74,8 +74,14 @@ struct list *submixes_in_use(struct submixes *submixes)
     return &submixes->in_use;
 }
 
-struct submix *submixes_shared(struct submixes *submixes)
+const struct submix *submixes_shared(const struct submixes *submixes)
 {
+    return &submixes->all[0];
+}
+
+struct submix *submixes_take_shared(struct submixes *submixes)
+{
+    list_join(&submixes->in_use, &submixes->all[0].link);
     return &submixes->all[0];
 }
 
@@ -124,11 +130,14 @@ void submixes_free_silent(struct submixes *submixes, bool at_once)
     LIST_EACH (link, &submixes->in_use) {
         struct submix *submix = submix_of(link);
         bool at_rest = submix->meter == 0 && limiter_is_at_rest(&submix->limiter);
-        if (submix == submixes_shared(submixes) || !(at_once || at_rest || !submix->world) ||
-            !is_silent(submixes, submix))
+        if (!(at_once || at_rest || !submix->world) || !is_silent(submixes, submix))
             continue;
         if (submix->world)
             submixes_forget(submixes, submix->world);
-        list_append(&submixes->free, link);
+        submix->limiter = LIMITER_AT_REST;
+        submix->meter = 0;
+        list_remove(link);
+        if (submix != submixes_shared(submixes))
+            list_append(&submixes->free, link);
     }
 }

@@ -40,8 +40,9 @@ void submixes_close(struct submixes *submixes);
 
 /* Lists the submixes that are in use, by their `link`. */
 struct list *submixes_in_use(struct submixes *submixes);
-/* The shared submix belongs to no client, and is always in use. */
-struct submix *submixes_shared(struct submixes *submixes);
+/* The shared submix belongs to no client. submixes_take_shared also puts it in use, until it falls silent. */
+const struct submix *submixes_shared(const struct submixes *submixes);
+struct submix *submixes_take_shared(struct submixes *submixes);
 /* Returns NULL if the world has no submix. */
 struct submix *submixes_find(const struct submixes *submixes, const struct world *world);
 /* Returns the world's submix, and gives it one if it has none. That fails, with NULL, only while the last one

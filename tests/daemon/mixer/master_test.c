@@ -41,7 +41,7 @@ TEST(sound_device_gets_whole_blocks_that_are_late_by_one_and_a_half_milliseconds
     struct master *master = master_open(&config, submixes_in_use(submixes));
     for (int block = 0; block < 3; block++) {
         submixes_begin_block(submixes);
-        submix_block(submixes_shared(submixes), &config)[0] = block == 1 ? 0.5f : 10;
+        submix_block(submixes_take_shared(submixes), &config)[0] = block == 1 ? 0.5f : 10;
         struct finished finished = master_process(master, 1);
         assert_int_equal(finished.frames, BLOCK);
         struct samples output = {finished.samples, finished.frames, 2, RATE};
