@@ -86,7 +86,7 @@ static void measure_slow_seek(void)
     for (int voice = 1; voice <= 8; voice++)
         send_file(&rig.wire, "stream", save_slow_file(formatted("gsm%d.wav", voice), 100),
                   "{'voice': %d, 'offset': 350000, 'gain': 0.001}", voice);
-    struct samples heard = record_foley(5);
+    struct samples heard = samples_part(record_foley(5), 0.1, 5); /* The stream may only just be starting. */
     note("longest gap in a stream, while a neighbour seeks in GSM", "%9.4g ms",
          1000.0 * (double)samples_longest_gap(heard, 0.01) / RATE);
     double start_s = monotonic_s();
