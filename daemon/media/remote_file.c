@@ -180,6 +180,7 @@ static void end_host(struct host *host, enum host_end end)
         client->common_hosts[host->kind] = NULL;
     while (!list_is_empty(&host->files)) {
         struct remote_file *file = CONTAINER(host->files.next, struct remote_file, host_link);
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a file leaves this list before it is freed. */
         bool has_hung = file->silent_ticks > HANG_TICKS;
         leave_host(file);
         if (is_closed(file))

@@ -42,6 +42,7 @@ static const struct memory_quota *find_full(const struct memory_quota *quota, in
 
 static int64_t used_by_account(const struct memory_quota *client)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a connection's quota always has a parent. */
     return client->parent->used_bytes;
 }
 

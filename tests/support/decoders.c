@@ -10,16 +10,14 @@ enum { WAV_FLOAT = 3, WAV_GSM = 0x31, GSM_BLOCK_BYTES = 65, GSM_BLOCK_FRAMES = 3
 /* Returns the parent of a process, or 0 if the process has ended. */
 static pid_t parent_of(pid_t pid)
 {
-    char path[64], text[512] = "", state = 'Z';
-    int parent = 0;
+    char path[64], text[512] = "";
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return 0;
-    if (read(fd, text, sizeof text - 1) > 0)
-        sscanf(strrchr(text, ')'), ") %c %d", &state, &parent);
+    const char *name_end = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
     close(fd);
-    return state == 'Z' ? 0 : parent;
+    return !name_end || name_end[2] == 'Z' ? 0 : (pid_t)strtol(name_end + 3, NULL, 10);
 }
 
 bool process_is_alive(pid_t pid)
