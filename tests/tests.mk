@@ -113,9 +113,12 @@ FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR= fuzz-run
 fuzz:
 	+@$(FUZZ) FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
 
+# This fuzzer is slow, because it starts threads for each input.
+BRIEF_RUNS_replies := 2000
+
 fuzz-briefly:
 	@rm -rf build/fuzz/corpus
-	+@$(FUZZ) FUZZ_FLAGS="-seed=1 -runs=20000"
+	+@$(FUZZ) FUZZ_FLAGS='-seed=1 -runs=$$(or $$(BRIEF_RUNS_$$*),20000)'
 
 fuzz-run: $(FUZZERS:%=fuzz-run-%)
 
