@@ -14,16 +14,17 @@ static void start_voices(foley *game, int count)
 }
 
 /* Returns the wall time of a block in milliseconds, with the daemon on these cores. */
-static double block_ms(const char *cores)
+static double block_ms(const char *cores, struct measurements *cpu_ms)
 {
     rig.prefix = formatted("taskset -c %s", cores);
     start_voices(rig_start("--voices 256 --hrtf on"), VOICES_EACH);
     for (int client = 1; client < CLIENTS; client++)
         start_voices(rig_game("other"), VOICES_EACH);
     rig_render(20 * BLOCK_S);
-    double start_s = monotonic_s();
+    double cpu_s = process_cpu_s(rig.pid), start_s = monotonic_s();
     foley_wait_advance(rig.games[0], TIMED_BLOCKS * BLOCK, TIMEOUT_S);
     double took_s = monotonic_s() - start_s;
+    measurements_add(cpu_ms, (process_cpu_s(rig.pid) - cpu_s) * 1000 / TIMED_BLOCKS);
     assert_int_equal(rig_status("voices.real"), CLIENTS * VOICES_EACH);
     assert_true(samples_peak(rig_output(TIMED_BLOCKS * BLOCK)) > 0.001);
     stop_foley();
@@ -32,7 +33,7 @@ static double block_ms(const char *cores)
 
 void bench_cores(void)
 {
-    static struct measurements two, one;
+    static struct measurements two, one, two_cpu, one_cpu;
     cpu_set_t allowed;
     int cores[2], count = 0;
     sched_getaffinity(0, sizeof allowed, &allowed);
@@ -44,10 +45,12 @@ void bench_cores(void)
         return;
     }
     for (int round = 0; round < ROUNDS; round++) {
-        measurements_add(&two, block_ms(formatted("%d,%d", cores[0], cores[1])));
-        measurements_add(&one, block_ms(formatted("%d", cores[0])));
+        measurements_add(&two, block_ms(formatted("%d,%d", cores[0], cores[1]), &two_cpu));
+        measurements_add(&one, block_ms(formatted("%d", cores[0]), &one_cpu));
     }
     report("a block of 4 x 64 HRTF voices on two cores, against one", "ms", &two, &one, 0.65);
+    /* A ratio above 1 here means that the two cores slow each other, as two threads of one real core do. */
+    report("  the CPU time of that block", "ms", &two_cpu, &one_cpu, 0);
 }
 
 static double memory_mib(void)

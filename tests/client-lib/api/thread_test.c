@@ -61,6 +61,8 @@ TEST(mono_collects_and_exits_without_closing)
                         modes[i / 2], TIMEOUT_S, sandbox_path("game.exe"), i % 2 ? "idle" : "busy");
         assert_string_equal(ran.text, "collected\n");
         assert_int_equal(ran.status, 0);
+        /* The next game's sound must not overlap this one's fade-out. */
+        AWAIT(rig_status("pool.in_use") == 0);
     }
     assert_near(samples_peak(rig_output(0)), 0.25, 0.01);
 }
