@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 TEST(plain_2d_sound_needs_no_device_and_a_silent_clients_device_serves_the_next)
 {
@@ -82,6 +83,11 @@ TEST(every_one_of_256_clients_is_heard_and_the_quietest_share_a_device)
 {
     enum { CLIENTS = 255, FIRST_HZ = 500, SPACING_HZ = 20 };
     static foley *games[CLIENTS];
+    /* Each game has four descriptors in this one process, which is more than a user's usual limit allows. */
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
     rig_start_daemon("--voices 256");
     rig_wire_tone(1, FIRST_HZ + CLIENTS * SPACING_HZ, 0.05, 0.002);
     rig_call("loop", "{'voice': 1, 'clip': 1, 'position': [0, 0, -1]}");

@@ -1,4 +1,5 @@
-/* The file output on a full disk, and the null output when resting is turned off. */
+/* The file output on a full disk, the null output when resting is turned off, and the latency that is
+ * reported. */
 #include "tests/support/rig.h"
 
 TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
@@ -29,5 +30,16 @@ TEST(full_disk_ends_the_recording_and_nothing_else)
     assert_near(samples_at(rig_output(0), 4000, LEFT), 0.5 * CENTRED, 1e-6);
 }
 
-RUN_TESTS(RIGGED(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener),
+/* OpenAL's null device has no delay of its own, so what is not whole blocks of the queue is the look-ahead.
+ */
+TEST(latency_includes_the_limiters_look_ahead)
+{
+    foley *game = rig_start("--clock real --output device --rest never");
+    foley_status status = FOLEY_STATUS_INIT;
+    AWAIT((foley_update(game), foley_get_status(game, &status), status.latency > 0));
+    assert_near(fmod(status.latency * RATE, BLOCK), 0.0015 * RATE, 0.01);
+}
+
+RUN_TESTS(RIGGED(latency_includes_the_limiters_look_ahead),
+          RIGGED(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener),
           RIGGED(full_disk_ends_the_recording_and_nothing_else))
