@@ -69,9 +69,6 @@ struct world {
      * own record of the world by it. */
     int index;
     enum world_phase phase;
-    bool behind; /* Its last turn ended with updates left to do. They go before any further batch. */
-    bool wants_anchors;
-    bool paused;
     uint32_t ducks_others, ducked_by; /* These have one bit for each of the operator's ducking rules. */
     float volume;                     /* The operator sets this. */
     float duck;                       /* This is the gain that the operator's ducking rules apply now. */
@@ -83,7 +80,6 @@ struct world {
     double channels_fade_until_s, pitch_fades_until_s;
     double resolved_s, swept_s; /* The channels' products, and the sweep, were last done at these times. */
     struct duck ducks[LIMIT_DUCKS];
-    int duck_count;
     uint64_t sounding; /* This mask has the ancestry of every channel that has a real voice. */
 
     struct reverb_args reverb;      /* Every parameter is filled in, unless the preset is off. */
@@ -93,6 +89,7 @@ struct world {
     uint64_t wish_serial; /* It orders the worlds' wishes, and is 0 until the client has made one. */
 
     struct columns columns;
+    int duck_count; /* This many of `ducks` are in use. */
     int real_count, audible_count;
     int quota;    /* This is the world's share of the sources. */
     int shed_cap; /* Overload allows it only this many sources. 0 means that there is no such limit. */
@@ -121,6 +118,9 @@ struct world {
     bool reverb_changed, all_changed, sweep_due, scan_due;
     bool ranking_paid; /* Its turn has been charged for a ranking that is yet to be done. */
     bool restoring;    /* A voice that was restored after a restart has just got its source. */
+    bool behind;       /* Its last turn ended with updates left to do. They go before any further batch. */
+    bool wants_anchors;
+    bool paused;
     struct voice_totals totals;
     struct list link, account_link, turn_link, event_link;
 };

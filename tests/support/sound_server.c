@@ -27,8 +27,9 @@ static const char *find_installed(const char *pattern)
 static void find_program(const char *name)
 {
     const char *launchers = formatted("%s/" PRIVATE "/bin:", (char *)keep(getcwd(NULL, 0)));
-    if (!strstr(getenv("PATH"), launchers))
-        setenv("PATH", formatted("%s%s", launchers, getenv("PATH")), 1);
+    const char *path = getenv("PATH");
+    if (path && !strstr(path, launchers))
+        setenv("PATH", formatted("%s%s", launchers, path), 1);
     if (process_run("command -v %s", name).status != 0)
         fail_msg("there is no %s; run \"make setup test\"", name);
 }
