@@ -112,7 +112,7 @@ bool player_source_is_stale(struct source *source, const struct voice *voice)
             return true;
         source->repeat = voice->timeline.repeat;
     }
-    return source->positioned != voice->args.position.set;
+    return source->positioned != voice->sound.positioned;
 }
 
 /* Queues the samples for this block. It also measures how far the source has drifted, and corrects that. */
@@ -122,7 +122,7 @@ static void refill_queue(struct player *player, struct source *source, const str
     double block_span = player->config.block_frames * voice->step;
     double until = place + MAX(source->lead, 0) + block_span + LOOKAHEAD_FRAMES;
     if (until <= (double)source->queue.end && list_is_empty(&voice->followers) &&
-        (!source->correction || voice->args.position.set))
+        (!source->correction || voice->sound.positioned))
         return;
     double played = source_place(source);
     double lead = played - place, drift = lead - source->measured_lead;

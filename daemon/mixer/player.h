@@ -51,7 +51,6 @@ __attribute__((always_inline)) static inline void player_prefetch(const struct w
     if (link->next->next == &world->real)
         return;
     const struct voice *voice = CONTAINER(link->next->next, struct voice, ranking_link);
-    __builtin_prefetch(&voice->args.position);
     for (size_t at = offsetof(struct voice, kind); at < offsetof(struct voice, fades); at += 64)
         __builtin_prefetch((const char *)voice + at);
 }

@@ -14,8 +14,7 @@ enum reverb_law reverb_law_of(const char *openal_version)
 void reverb_law_apply(enum reverb_law law, const struct voice *voice, struct sound *sound)
 {
     const struct reverb_args *reverb = &voice->world->reverb;
-    struct travel travel = space_travel(voice->world, voice);
-    float air = voice->world->listener.args.air;
+    struct travel travel = sound->travel;
     /* These are logarithms of the gain over one metre. */
     float decay = LOG_60_DB / (SPEED_OF_SOUND * reverb->decay_time);
     float reverb_air = logf(reverb->air_absorption_gain_hf);
@@ -25,9 +24,9 @@ void reverb_law_apply(enum reverb_law law, const struct voice *voice, struct sou
         if (reverb->decay_hf_limit)
             decay_hf = lesser(decay_hf, reverb_air);
         sound->wet *= gain;
-        sound->wet_hf *= expf((AIR_LOG_GAIN_HF * air + lesser(decay_hf - decay, 0)) * travel.metres);
+        sound->wet_hf *= expf((AIR_LOG_GAIN_HF * travel.air + lesser(decay_hf - decay, 0)) * travel.metres);
     } else {
         sound->wet *= gain * (1 - travel.falloff) + travel.falloff;
-        sound->wet_hf *= expf(reverb_air * air * travel.metres);
+        sound->wet_hf *= expf(reverb_air * travel.air * travel.metres);
     }
 }

@@ -10,7 +10,7 @@ void source_clear(struct source *source)
 
 int source_channels(const struct voice *voice, const struct mixer_config *config)
 {
-    return voice->args.position.set ? 1 : mix_matrix_outputs(voice->media.format, config->channels);
+    return voice->sound.positioned ? 1 : mix_matrix_outputs(voice->media.format, config->channels);
 }
 
 void source_begin(struct source *source, enum source_path path, const struct voice *voice,
@@ -18,7 +18,7 @@ void source_begin(struct source *source, enum source_path path, const struct voi
 {
     source->path = path;
     source->queue.start = source->queue.end = (int64_t)start;
-    source->positioned = voice->args.position.set;
+    source->positioned = voice->sound.positioned;
     source->pan = voice->sound.pan;
     source->repeat = voice->timeline.repeat;
     mix_matrix_init(&source->matrix, voice->media.format, source_channels(voice, config),
@@ -27,9 +27,9 @@ void source_begin(struct source *source, enum source_path path, const struct voi
     double block_span = config->block_frames * voice->step;
     bool from_start = voice->from_start && place < voice->first_place + 1;
     source->ramp_start = MAX(start, voice->first_place);
-    source->ramp_frames = !from_start            ? block_span * config->fade_blocks
-                          : voice->args.fade > 0 ? block_span
-                                                 : 0;
+    source->ramp_frames = !from_start             ? block_span * config->fade_blocks
+                          : voice->sound.fades_in ? block_span
+                                                  : 0;
 }
 
 /* A jump in gain is spread over the length of a fade, because a ramp of one block can be heard under HRTF. */

@@ -61,16 +61,18 @@ static float metres_beyond_reference(const struct world *world, const struct voi
            world->listener.args.metres_per_unit;
 }
 
-struct travel space_travel(const struct world *world, const struct voice *voice)
+/* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
+ * inverse distance law would have the same gain as the curve has. */
+static struct travel travel_of(const struct world *world, const struct voice *voice)
 {
     const struct voice_args *args = &voice->args;
-    float distance = space_distance(world, voice);
+    float distance = space_distance(world, voice), air = world->listener.args.air;
     if (!voice->falloff)
         return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
-                               attenuation_falloff(args->reference, args->max, args->rolloff, distance)};
+                               attenuation_falloff(args->reference, args->max, args->rolloff, distance), air};
     float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
     float units = lesser(args->reference, distance) * (1 / gain - 1);
-    return (struct travel){units * world->listener.args.metres_per_unit, gain};
+    return (struct travel){units * world->listener.args.metres_per_unit, gain, air};
 }
 
 float space_shape(const struct world *world, const struct voice *voice)
@@ -140,6 +142,8 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         levels->voice * levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
     float air = metres_beyond_reference(world, voice, distance) * listener->args.air;
     *sound = (struct sound){
+        .positioned = args->position.set,
+        .fades_in = args->fade > 0,
         .direction = args->relative
                          ? toward
                          : (struct vec3){vec3_dot(toward, listener->right), vec3_dot(toward, listener->up),
@@ -157,4 +161,6 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         sound->wet = lesser(both * greater(levels->client, 1) * args->send *
                                 wet_falloff(world, voice, levels->distance, distance),
                             MAX_GAIN);
+    if (sound->wet > 0)
+        sound->travel = travel_of(world, voice);
 }

@@ -17,16 +17,6 @@
 
 float space_distance(const struct world *world, const struct voice *voice);
 
-/* How far a voice's sound has travelled, in the terms that mixer/reverb_law.h needs. */
-struct travel {
-    float metres;  /* This is the distance from `reference` to the voice, or to `max`, times `rolloff`. */
-    float falloff; /* This is the gain of the direct sound over that distance, and is at most 1. */
-};
-
-/* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
- * inverse distance law would have the same gain as the curve has. */
-struct travel space_travel(const struct world *world, const struct voice *voice);
-
 /* Returns the factor by which the doppler effect changes the voice's pitch. */
 float space_doppler(const struct world *world, const struct voice *voice);
 /* Returns the factor by which the voice's curve and cone change its loudness. */

@@ -88,13 +88,23 @@ struct levels {
 #undef X
 };
 
-/* How the mixer is to render a real voice. */
+/* How far a voice's sound has travelled, in the terms that mixer/reverb_law.h needs. */
+struct travel {
+    float metres;  /* This is the distance from `reference` to the voice, or to `max`, times `rolloff`. */
+    float falloff; /* This is the gain of the direct sound over that distance, and is at most 1. */
+    float air;     /* This is the strength of air absorption on the way. */
+};
+
+/* How the mixer is to render a real voice. The mixer must read this and never the voice's `args` or its
+ * world's listener, because those change while a batch is still being prepared. */
 struct sound {
+    bool positioned, fades_in;
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
     /* `dry` is the gain of the direct sound, and `wet` that of the reverb's input. Each `_hf` is a further
      * gain at 5 kHz. */
     float dry, dry_hf, wet, wet_hf, pan;
+    struct travel travel; /* This is set only while `wet` is above 0. */
 };
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The
@@ -146,6 +156,10 @@ struct voice {
 
     struct voice_media media;
     struct timeline timeline;
+    /* If `repeat_changed`, this is the timeline's `repeat` once the world is live. Only a real voice waits
+     * so. */
+    int32_t next_repeat;
+    bool repeat_changed;
     int64_t supplied;   /* A stream or a loading clip has the places before this one. */
     int64_t loud_until; /* A fed stream has had only silence since this place. */
     int64_t played;     /* The client has been told that a fed stream has played up to this place. */

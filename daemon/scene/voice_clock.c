@@ -33,6 +33,34 @@ double voice_offset_s(const struct scene *scene, const struct voice *voice)
     return MAX(voice_place(voice, scene->now), voice->first_place) / voice->media.format->rate;
 }
 
+static int32_t repeat_after(const struct scene *scene, const struct voice *voice, int32_t repeat, bool loop)
+{
+    struct timeline timeline = voice->timeline;
+    timeline.repeat = repeat;
+    int64_t place = (int64_t)ceil(voice_offset_s(scene, voice) * voice->media.format->rate - 1e-6);
+    return timeline_repeat_after(&timeline, place, loop);
+}
+
+void voice_change_looping(const struct scene *scene, struct voice *voice, bool loop)
+{
+    int32_t repeat = voice->repeat_changed ? voice->next_repeat : voice->timeline.repeat;
+    voice->next_repeat = repeat_after(scene, voice, repeat, loop);
+    voice->repeat_changed = true;
+    if (!voice->source)
+        voice_publish_looping(scene, voice);
+}
+
+void voice_publish_looping(const struct scene *scene, struct voice *voice)
+{
+    if (!voice->repeat_changed)
+        return;
+    voice->repeat_changed = false;
+    /* The voice may have begun another round, or its ending, since the change was asked for. */
+    voice->timeline.repeat = voice_is_placed(voice)
+                                 ? repeat_after(scene, voice, voice->timeline.repeat, !voice->next_repeat)
+                                 : voice->next_repeat;
+}
+
 double voice_start_s(const struct scene *scene, const struct voice *voice)
 {
     return HAS(&voice->args, VOICE_at) ? scene->config.start_s + voice->start_frame / scene->config.rate

@@ -22,6 +22,11 @@ double voice_source_lead(const struct scene *scene, const struct voice *voice);
 
 /* Returns how many seconds into its sound the voice is now. */
 double voice_offset_s(const struct scene *scene, const struct voice *voice);
+/* Makes the voice repeat without end, or leave its loop after the present round. A real voice keeps its
+ * timeline until voice_publish_looping, which is called when its world is live or it loses its source. */
+void voice_change_looping(const struct scene *scene, struct voice *voice, bool loop);
+void voice_publish_looping(const struct scene *scene, struct voice *voice);
+
 /* Returns the time of its first frame on the mix clock. For a voice without `at`, that is now. */
 double voice_start_s(const struct scene *scene, const struct voice *voice);
 /* Returns the time on the mix clock at which it will finish if nothing changes. That may be infinite. */

@@ -113,8 +113,7 @@ static void set_looping(const struct scene *scene, struct voice *voice, bool loo
         voice->args.repeat = !loop;
         return;
     }
-    int64_t place = (int64_t)ceil(voice_offset_s(scene, voice) * voice->media.format->rate - 1e-6);
-    voice->timeline.repeat = timeline_repeat_after(&voice->timeline, place, loop);
+    voice_change_looping(scene, voice, loop);
 }
 
 void voice_command_set(struct scene *scene, struct voice *voice, const struct set_command *set)

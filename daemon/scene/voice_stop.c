@@ -11,6 +11,7 @@ void voice_release_source(struct scene *scene, struct voice *voice, enum release
         return;
     scene->hooks.release_source(scene->hooks.owner, voice, mode);
     voice->source = NULL;
+    voice_publish_looping(scene, voice);
     voice->world->columns.real[voice->row] = false;
     list_remove(&voice->ranking_link);
     voice->world->real_count--;

@@ -5,6 +5,7 @@
 #include "daemon/scene/budget.h"
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/ranking.h"
+#include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
 #include "daemon/scene/voice_update.h"
@@ -153,14 +154,14 @@ void world_publish(struct scene *scene, struct world *world)
     }
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        voice_publish_looping(scene, voice);
         if (voice->phase == VOICE_ENDED)
             voice_finish_end(scene, voice);
     }
 }
 
-/* A real voice is not updated until the world is
- * live. New voices are admitted only once the others are up to date, so that those that have ended no longer
- * count against a limit. */
+/* A real voice is not updated until the world is live. New voices are admitted only once the others are up to
+ * date, so that those that have ended no longer count against a limit. */
 static void take_step(struct scene *scene, struct world *world)
 {
     if (world->sweep_due) {

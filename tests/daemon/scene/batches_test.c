@@ -1,6 +1,9 @@
 /* A batch that takes many blocks to prepare. The scene runs here by itself, with time moving as it does on
  * the real clock, so that each block can be looked at. The last test listens to the daemon on the real clock.
  */
+#include "daemon/base/reverb_presets.h"
+#include "daemon/media/pcm.h"
+#include "daemon/mixer/mixer.h"
 #include "daemon/scene/batches.h"
 #include "daemon/scene/commands.h"
 #include "daemon/scene/step.h"
@@ -138,6 +141,108 @@ TEST(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_sam
         run_block();
     for (int i = 0; i < CROWD; i++)
         assert_near(voice_place(&silent[i], scene.now), voice_place(first, scene.now), 0);
+}
+
+static struct source *acquire_mixer_source(void *mixer)
+{
+    return mixer_acquire_source(mixer);
+}
+
+static void release_mixer_source(void *mixer, const struct voice *voice, enum release_mode mode)
+{
+    mixer_release_source(mixer, voice, mode);
+}
+
+enum { NOISE_FRAMES = 700, BLOCKS_BEFORE = 20, MIXED_BLOCKS = 60 };
+
+/* Starts a loop of noise with a silent ending, some way off in a reverberant world. The loop is so short that
+ * it goes round while a batch is prepared. */
+static struct voice *start_distant_noise(struct world *world)
+{
+    static const struct format format = {
+        .rate = RATE, .channels = 1, .speakers = {SPEAKER_CENTRE}, .frames = RATE};
+    static float noise[RATE];
+    static const struct pcm pcm = {.channels = 1, .sample_bytes = 4, .samples = noise, .bytes = sizeof noise};
+    for (unsigned i = 0, seed = 1; i < NOISE_FRAMES; i++)
+        noise[i] = (float)(rand_r(&seed) % 1000 - 500) / 1000;
+    struct batch *batch = new_batch(world);
+    struct reverb_args reverb = {0}, preset = {0};
+    PUT(&preset, REVERB, preset, PRESET_GENERIC);
+    reverb_preset_apply(&reverb, &preset);
+    add(batch, COMMAND_reverb, NULL, &reverb, sizeof reverb);
+    struct voice *voice = start_voices(batch, world, 1, 1);
+    voice->args.position = (struct place){.set = true, .at = {20, 0, 0}};
+    voice->timeline.repeat = 0;
+    PUT(&voice->args, VOICE, loop_start, 0);
+    PUT(&voice->args, VOICE, loop_end, NOISE_FRAMES);
+    voice_set_media(voice, &(struct voice_media){.format = &format, .pcm = &pcm});
+    return voice;
+}
+
+/* Mixes the noise, and sends a large batch that begins with the command given. Returns the samples, and sets
+ * `live` to the block in which that batch had been prepared. */
+static float *mix_with_change(enum command_kind kind, const void *payload, size_t size, int *live)
+{
+    struct mixer_config config = {.rate = RATE,
+                                  .channels = 2,
+                                  .block_frames = BLOCK,
+                                  .voices = CAP,
+                                  .fade_blocks = 1,
+                                  .manual_clock = true,
+                                  .whole_blocks = true};
+    struct mixer *mixer = mixer_open(&config, (struct hrtf_setting){.mode = HRTF_OFF}, &(struct fault){0});
+    assert_non_null(mixer);
+    open_scene();
+    scene.hooks = (struct scene_hooks){.owner = mixer,
+                                       .acquire_source = acquire_mixer_source,
+                                       .release_source = release_mixer_source,
+                                       .source_lead = mixer_source_lead};
+    struct world *world = new_world(new_account());
+    struct voice *voice = start_distant_noise(world);
+    float(*blocks)[2 * BLOCK] = keep(calloc(MIXED_BLOCKS, sizeof *blocks));
+    for (int block = 0; block < MIXED_BLOCKS; block++) {
+        if (block == BLOCKS_BEFORE) {
+            struct batch *batch = new_batch(world);
+            add(batch, kind, kind == COMMAND_set ? voice : NULL, payload, size);
+            start_voices(batch, world, CROWD, 0);
+        }
+        scene_prepare(&scene);
+        assert_true(mixer_begin_block(mixer));
+        scene_assign(&scene, CAP);
+        memcpy(blocks[block], mixer_render(mixer, &scene, 1).samples, sizeof *blocks);
+        scene_advance(&scene, BLOCK);
+        *live = world->phase != WORLD_LIVE ? block + 1 : *live;
+    }
+    mixer_close(mixer);
+    return *blocks;
+}
+
+static void check_heard_only_once_live(enum command_kind kind, const void *payload, size_t size)
+{
+    int live = 0;
+    const float *unchanged =
+        mix_with_change(COMMAND_set, &(struct set_command){0}, sizeof(struct set_command), &live);
+    const float *changed = mix_with_change(kind, payload, size, &live);
+    assert_in_range(live, BLOCKS_BEFORE + 4, MIXED_BLOCKS - 10);
+    int same = 0;
+    while (same < MIXED_BLOCKS * 2 * BLOCK && changed[same] == unchanged[same])
+        same++;
+    assert_in_range(same / (2 * BLOCK), live, live + 4);
+}
+
+TEST(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared)
+{
+    struct set_command flatten = {0}, move = {0}, leave_loop = {0};
+    PUT(&flatten.args, VOICE, position, (struct place){0});
+    PUT(&move.args, VOICE, position, ((struct place){.set = true, .at = {50, 0, 0}}));
+    PUT(&leave_loop.args, VOICE, loop, false);
+    struct listener_args thick_air;
+    table_init(&listener_table, &thick_air);
+    thick_air.air = 10;
+    check_heard_only_once_live(COMMAND_set, &flatten, sizeof flatten);
+    check_heard_only_once_live(COMMAND_set, &move, sizeof move);
+    check_heard_only_once_live(COMMAND_set, &leave_loop, sizeof leave_loop);
+    check_heard_only_once_live(COMMAND_listener, &thick_air, sizeof thick_air);
 }
 
 TEST(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget)
@@ -320,6 +425,7 @@ TEST(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_cl
 }
 
 RUN_TESTS(SANDBOXED(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_same_one),
+          SANDBOXED(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared),
           SANDBOXED(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget),
           SANDBOXED(world_that_is_preparing_still_gives_up_sources_to_another),
           SANDBOXED(stream_stays_supplied_while_its_world_prepares),
