@@ -44,7 +44,7 @@ objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
 PROTOCOL := $(call objects,protocol/*/*.c)
 LIBRARY := $(call objects,client-lib/src/*/*.c)
 FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
-DAEMON := $(call objects,daemon/*/*.c)
+DAEMON := $(call objects,daemon/*/*.c daemon/*/*/*.c)
 EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))
 
 .PHONY: all setup demo lint lint-includes format clean

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* A device asks for blocks in bursts, so its offset from CLOCK_MONOTONIC is averaged over this long. */
+/* A device asks for blocks unevenly, so its offset from CLOCK_MONOTONIC is averaged over this long. */
 #define OFFSET_SMOOTHING_S 2.0
 /* At the start, new voices wait this long for the mixer to open. */
 #define MIXER_WAIT_S 0.5
@@ -21,6 +21,7 @@ struct real_clock {
     struct engine_message *job; /* This job has yet to be answered. */
     double block_s;
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
+    double tracked_s; /* The offset was last measured at this time on the mix clock. */
     double sounded_s; /* Something last sounded at this time on the mix clock. */
 };
 
@@ -115,18 +116,23 @@ static void suspend(struct real_clock *clock)
     wait_for_device(clock);
 }
 
+/* Call this when the device starts to ask for blocks. The later blocks of a burst would measure only how long
+ * the device's period is. */
 static void track_offset(struct real_clock *clock, double now_s)
 {
     struct gauges *gauges = clock->ports.gauges;
-    clock->offset_s += (clock->scene->time_s - now_s - clock->offset_s) * clock->block_s / OFFSET_SMOOTHING_S;
+    double time_s = clock->scene->time_s,
+           weight = MIN(time_s - clock->tracked_s, LATE_S) / OFFSET_SMOOTHING_S;
+    clock->offset_s += (time_s - now_s - clock->offset_s) * weight;
+    clock->tracked_s = time_s;
     if (fabs(clock->offset_s - gauges->offset_s) >= 0.001) {
         gauges->offset_s = clock->offset_s;
         mailbox_request_notify(clock->ports.mailbox);
     }
 }
 
-/* `paced` means that the device asked for this block. */
-static void mix_block(struct real_clock *clock, bool paced)
+/* `starts_burst` means that the device has asked for this block after a pause. */
+static void mix_block(struct real_clock *clock, bool starts_burst)
 {
     const struct pipeline_ports *ports = &clock->ports;
     struct scene *scene = clock->scene;
@@ -138,7 +144,7 @@ static void mix_block(struct real_clock *clock, bool paced)
         ports->gauges->skips++;
         mailbox_request_notify(ports->mailbox);
     }
-    if (paced)
+    if (starts_burst)
         track_offset(clock, monotonic_s());
     receive_messages(clock);
     double start_s = monotonic_s();
@@ -162,17 +168,19 @@ void real_clock_run(struct pipeline *pipeline)
                                .block_s = (double)scene->config.block_frames / scene->config.rate};
     double suspend_after_s = ports->config->suspend_after_s;
     wait_for_device(&clock);
+    enum output_demand last_demand = OUTPUT_UNPACED;
     while (!mailbox_is_stopping(ports->mailbox) || !pipeline_has_faded_out(pipeline)) {
         enum output_demand demand = output_demand(ports->output);
         double due_s = scene->time_s - clock.offset_s, now_s = monotonic_s();
         /* A device that has stopped asking for blocks must not stop the clock. */
         bool overdue = now_s - due_s > LATE_S / 2;
-        if (demand == OUTPUT_FULL && !overdue)
+        if (demand == OUTPUT_WILL_ASK || (demand == OUTPUT_FULL && !overdue))
             mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
         else if (demand != OUTPUT_WANTS_BLOCK && now_s < due_s)
             mailbox_wait(ports->mailbox, due_s);
         else
-            mix_block(&clock, demand == OUTPUT_WANTS_BLOCK);
+            mix_block(&clock, demand == OUTPUT_WANTS_BLOCK && last_demand != OUTPUT_WANTS_BLOCK);
+        last_demand = demand;
         if (suspend_after_s > 0 && scene->time_s - clock.sounded_s > suspend_after_s && !needs_output(&clock))
             suspend(&clock);
     }

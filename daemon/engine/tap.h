@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/base/mixer_config.h"
-#include "daemon/output/block_ring.h"
+#include "daemon/output/backend/block_ring.h"
 
 /* The first tap is for the final mix, and the others are for clients. */
 enum { MIX_TAP = 0, CLIENT_TAPS = 8, TAP_COUNT = 1 + CLIENT_TAPS };

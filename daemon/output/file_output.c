@@ -1,7 +1,7 @@
 #include "daemon/output/file_output.h"
 
 #include "daemon/base/worker.h"
-#include "daemon/output/block_ring.h"
+#include "daemon/output/backend/block_ring.h"
 #include "daemon/output/wav.h"
 #include "protocol/base/text.h"
 
@@ -77,7 +77,7 @@ static void destroy(struct file_output *file)
     free(file);
 }
 
-struct file_output *file_output_open(const struct output_config *config, struct fault *fault)
+static void *file_output_open(const struct output_config *config, struct fault *fault)
 {
     struct file_output *file = calloc(1, sizeof *file);
     if (!file) {
@@ -101,16 +101,18 @@ struct file_output *file_output_open(const struct output_config *config, struct 
     return NULL;
 }
 
-void file_output_close(struct file_output *file)
+static void file_output_close(void *self)
 {
+    struct file_output *file = self;
     file->closing = true;
     sem_post(&file->work);
     pthread_join(file->thread, NULL);
     destroy(file);
 }
 
-void file_output_status(struct file_output *file, struct output_status *status)
+static void file_output_status(void *self, struct output_status *status)
 {
+    struct file_output *file = self;
     memcpy(status->device, file->name, sizeof status->device);
     status->underruns = file->overruns;
     if (file->failed) {
@@ -134,8 +136,9 @@ static bool push(struct file_output *file, const float *samples, int frames)
     return true;
 }
 
-void file_output_write(struct file_output *file, const float *samples, int frames)
+static void file_output_write(void *self, const float *samples, int frames)
 {
+    struct file_output *file = self;
     if (push(file, samples, frames))
         return;
     /* The disk has fallen behind. Silence replaces the block, so that later sound stays at the right time. */
@@ -143,22 +146,25 @@ void file_output_write(struct file_output *file, const float *samples, int frame
     file->pending_silence += frames;
 }
 
-void file_output_skip(struct file_output *file, int64_t frames)
+static void file_output_skip(void *self, int64_t frames)
 {
+    struct file_output *file = self;
     if (frames <= 0)
         return;
     file->pending_silence += frames;
     push(file, NULL, 0);
 }
 
-void file_output_wait_for_room(struct file_output *file)
+static void file_output_wait_for_room(void *self)
 {
+    struct file_output *file = self;
     while (!block_ring_next(&file->ring))
         worker_wait(&file->progress, WORKER_NEVER);
 }
 
-void file_output_wait_until_written(struct file_output *file)
+static void file_output_wait_until_written(void *self)
 {
+    struct file_output *file = self;
     if (file->pending_silence) {
         file_output_wait_for_room(file);
         push(file, NULL, 0);
@@ -166,3 +172,13 @@ void file_output_wait_until_written(struct file_output *file)
     while (block_ring_count(&file->ring))
         worker_wait(&file->progress, WORKER_NEVER);
 }
+
+const struct backend file_backend = {
+    .open = file_output_open,
+    .close = file_output_close,
+    .status = file_output_status,
+    .write = file_output_write,
+    .skip = file_output_skip,
+    .wait_for_room = file_output_wait_for_room,
+    .wait_until_written = file_output_wait_until_written,
+};

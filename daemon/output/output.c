@@ -1,16 +1,20 @@
 #include "daemon/output/output.h"
 
-#include "daemon/output/device.h"
 #include "daemon/output/file_output.h"
-#include "daemon/output/playback.h"
+#include "daemon/output/openal/device.h"
+#include "daemon/output/openal/playback.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* The null output has neither of these two. */
+static const struct backend null_backend;
+
+static const struct backend *const backends[] = {
+    [OUTPUT_DEVICE] = &openal_backend, [OUTPUT_NULL] = &null_backend, [OUTPUT_FILE] = &file_backend};
+
 struct output {
-    struct file_output *file;
-    struct device *device;
+    const struct backend *backend;
+    void *self;
     atomic_bool suspended;
 };
 
@@ -29,11 +33,8 @@ struct output *output_open(const struct output_config *config, struct fault *fau
         fault_no_memory(fault);
         return NULL;
     }
-    if (config->kind == OUTPUT_FILE)
-        output->file = file_output_open(config, fault);
-    if (config->kind == OUTPUT_DEVICE)
-        output->device = device_open(config, fault);
-    if (config->kind == OUTPUT_NULL || output->file || output->device)
+    output->backend = backends[config->kind];
+    if (!output->backend->open || (output->self = output->backend->open(config, fault)))
         return output;
     free(output);
     return NULL;
@@ -41,73 +42,67 @@ struct output *output_open(const struct output_config *config, struct fault *fau
 
 void output_close(struct output *output)
 {
-    if (output && output->file)
-        file_output_close(output->file);
-    if (output && output->device)
-        device_close(output->device);
+    if (output && output->backend->close)
+        output->backend->close(output->self);
     free(output);
 }
 
 void output_status(struct output *output, struct output_status *status)
 {
     *status = (struct output_status){.state = output->suspended ? OUTPUT_SUSPENDED : OUTPUT_PLAYING};
-    if (output->file)
-        file_output_status(output->file, status);
-    if (output->device)
-        device_status(output->device, status);
+    if (output->backend->status)
+        output->backend->status(output->self, status);
 }
 
 void output_probe(struct output *output)
 {
-    if (output->device)
-        device_probe(output->device);
+    if (output->backend->probe)
+        output->backend->probe(output->self);
 }
 
 void output_select_device(struct output *output, const char *name)
 {
-    if (output->device)
-        device_select(output->device, name);
+    if (output->backend->select_device)
+        output->backend->select_device(output->self, name);
 }
 
 char *output_list_devices(struct output *output)
 {
-    return output->device ? device_list(output->device) : calloc(2, 1);
+    return output->backend->list_devices ? output->backend->list_devices(output->self) : calloc(2, 1);
 }
 
 enum output_demand output_demand(struct output *output)
 {
-    return output->device ? device_demand(output->device) : OUTPUT_UNPACED;
+    return output->backend->demand ? output->backend->demand(output->self) : OUTPUT_UNPACED;
 }
 
 void output_write(struct output *output, const float *samples, int frames)
 {
-    if (output->file)
-        file_output_write(output->file, samples, frames);
-    if (output->device)
-        device_write(output->device, samples);
+    if (output->backend->write)
+        output->backend->write(output->self, samples, frames);
 }
 
 void output_skip(struct output *output, int64_t frames)
 {
-    if (output->file)
-        file_output_skip(output->file, frames);
+    if (output->backend->skip)
+        output->backend->skip(output->self, frames);
 }
 
 void output_suspend(struct output *output, bool suspended)
 {
     output->suspended = suspended;
-    if (output->device)
-        device_suspend(output->device, suspended);
+    if (output->backend->suspend)
+        output->backend->suspend(output->self, suspended);
 }
 
 void output_wait_for_room(struct output *output)
 {
-    if (output->file)
-        file_output_wait_for_room(output->file);
+    if (output->backend->wait_for_room)
+        output->backend->wait_for_room(output->self);
 }
 
 void output_wait_until_written(struct output *output)
 {
-    if (output->file)
-        file_output_wait_until_written(output->file);
+    if (output->backend->wait_until_written)
+        output->backend->wait_until_written(output->self);
 }

@@ -3,7 +3,7 @@
  * nothing. */
 #pragma once
 
-#include "daemon/output/types.h"
+#include "daemon/output/backend/types.h"
 
 struct output;
 

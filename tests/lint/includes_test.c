@@ -104,7 +104,7 @@ TEST(unknown_folder_is_a_mistake)
 TEST(openal_is_found_outside_the_mixer_even_through_a_header)
 {
     include("daemon/mixer/source.h", "<AL/al.h>");
-    include("daemon/output/playback.c", "<AL/alc.h>");
+    include("daemon/output/openal/playback.c", "<AL/alc.h>");
     include("daemon/engine/block.c", "\"daemon/mixer/source.h\"");
     assert_string_equal(mistakes(), "daemon/engine/block.c -> daemon/mixer/source.h -> AL/al.h: "
                                     "only daemon/mixer and daemon/output may use OpenAL\n");

@@ -1,5 +1,5 @@
 /* How the device's queue grows and shrinks, given made-up underruns. */
-#include "daemon/output/queue_depth.h"
+#include "daemon/output/backend/queue_depth.h"
 #include "tests/support/process.h"
 
 /* Plays on a machine that has an underrun within a second whenever the queue is shorter than `needed`.

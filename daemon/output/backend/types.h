@@ -1,4 +1,4 @@
-/* The settings and the status of an output, which output.h and each kind of output share. These are plain
+/* The settings and the status of an output, which output.h and each back end share. These are plain
  * values, for any thread. */
 #pragma once
 
@@ -18,7 +18,7 @@ struct output_config {
     int rate;
     int channels; /* The number of speakers: 2, 6 or 8, in WAV order. */
     int block_frames;
-    int queue_blocks; /* At first, this many blocks are rendered ahead of the device. */
+    int queue_blocks; /* At first, this many blocks are rendered ahead of a device that has no callback. */
     /* The output calls these two from any thread, with `owner`. They must not block. */
     void (*wake)(void *owner);    /* output_demand may have a new answer. */
     void (*changed)(void *owner); /* The status has a change worth logging, or `headphones` has changed. */
@@ -29,6 +29,9 @@ enum output_demand {
     OUTPUT_UNPACED,     /* No device keeps time. Render by the clock, and write each block all the same. */
     OUTPUT_WANTS_BLOCK, /* The device wants a block now. */
     OUTPUT_FULL,        /* Wait for `wake`, or for a block's time at most, and ask again. */
+    /* The device's callback will ask when it needs a block, however long its period is. Wait as for
+     * OUTPUT_FULL, but render nothing unasked. */
+    OUTPUT_WILL_ASK,
     /* A device is being opened or resumed. Wait, so that the start of a sound is not lost. This lasts half a
      * second at most, and a slower device counts as absent until it is ready. */
     OUTPUT_STARTING,
@@ -38,6 +41,7 @@ enum output_state { OUTPUT_OPENING, OUTPUT_PLAYING, OUTPUT_SUSPENDED, OUTPUT_ABS
 
 struct output_status {
     enum output_state state;
+    const char *backend; /* This names the way to the sound device, and is NULL for the other outputs. */
     char device[DEVICE_NAME_SIZE]; /* This is the device in use, the file's path, or empty. */
     /* This says why there is no sound, or none on the device that was asked for. */
     char problem[FAULT_MESSAGE_BYTES];

@@ -2,7 +2,7 @@
  * the list of devices. Each function names its thread. */
 #pragma once
 
-#include "daemon/output/types.h"
+#include "daemon/output/backend/types.h"
 
 struct device_names;
 

@@ -4,7 +4,7 @@
  * before its calls, and the other threads treat the device as hung once that deadline has passed. */
 #pragma once
 
-#include "daemon/output/types.h"
+#include "daemon/output/backend/types.h"
 
 /* A device that takes this long to answer, or to play a block, counts as hung. */
 #define DEVICE_TIMEOUT_S 0.5

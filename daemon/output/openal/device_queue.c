@@ -1,7 +1,7 @@
-#include "daemon/output/device_queue.h"
+#include "daemon/output/openal/device_queue.h"
 
-#include "daemon/output/block_ring.h"
-#include "daemon/output/queue_depth.h"
+#include "daemon/output/backend/block_ring.h"
+#include "daemon/output/backend/queue_depth.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
-#include "daemon/output/device.h"
+#include "daemon/output/openal/device.h"
 
 #include "daemon/base/worker.h"
-#include "daemon/output/device_names.h"
-#include "daemon/output/device_phase.h"
-#include "daemon/output/device_queue.h"
-#include "daemon/output/device_status.h"
-#include "daemon/output/sound_server.h"
+#include "daemon/output/backend/sound_server.h"
+#include "daemon/output/openal/device_names.h"
+#include "daemon/output/openal/device_phase.h"
+#include "daemon/output/openal/device_queue.h"
+#include "daemon/output/openal/device_status.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
@@ -315,7 +315,7 @@ static void destroy(struct device *device)
     free(device);
 }
 
-struct device *device_open(const struct output_config *config, struct fault *fault)
+static void *device_open(const struct output_config *config, struct fault *fault)
 {
     struct device *device = malloc(sizeof *device);
     if (!device) {
@@ -338,8 +338,9 @@ struct device *device_open(const struct output_config *config, struct fault *fau
     return NULL;
 }
 
-void device_close(struct device *device)
+static void device_close(void *self)
 {
+    struct device *device = self;
     device->close_requested = true;
     sem_post(&device->wakeup);
     if (worker_join_or_abandon(device->thread,
@@ -347,19 +348,23 @@ void device_close(struct device *device)
         destroy(device);
 }
 
-void device_status(struct device *device, struct output_status *status)
+static void device_status(void *self, struct output_status *status)
 {
+    struct device *device = self;
     device_status_read(device->published, status);
+    status->backend = "openal";
 }
 
-void device_probe(struct device *device)
+static void device_probe(void *self)
 {
+    struct device *device = self;
     device->probe_requested = device->phase == DEVICE_SUSPENDED;
     sem_post(&device->wakeup);
 }
 
-void device_select(struct device *device, const char *name)
+static void device_select(void *self, const char *name)
 {
+    struct device *device = self;
     if (device_names_choose(device->names, name)) {
         device->reopen_requested = true;
         device->probe_requested = true;
@@ -367,15 +372,17 @@ void device_select(struct device *device, const char *name)
     sem_post(&device->wakeup);
 }
 
-char *device_list(struct device *device)
+static char *device_list(void *self)
 {
+    struct device *device = self;
     device_names_request_list(device->names);
     sem_post(&device->wakeup);
     return device_names_await_list(device->names, monotonic_s() + LISTING_S);
 }
 
-enum output_demand device_demand(struct device *device)
+static enum output_demand device_demand(void *self)
 {
+    struct device *device = self;
     if (device_status_is_hung(device->published)) {
         device_status_report_hang(device->published);
         return OUTPUT_UNPACED;
@@ -387,16 +394,31 @@ enum output_demand device_demand(struct device *device)
                                                                                 : OUTPUT_UNPACED;
 }
 
-void device_write(struct device *device, const float *samples)
+static void device_write(void *self, const float *samples, int frames)
 {
+    struct device *device = self;
+    (void)frames;
     if (device->phase == DEVICE_PLAYING && !device_status_is_hung(device->published) &&
         device_queue_write(device->queue, samples))
         sem_post(&device->wakeup);
 }
 
-void device_suspend(struct device *device, bool suspended)
+static void device_suspend(void *self, bool suspended)
 {
+    struct device *device = self;
     device->starting_until_s = monotonic_s() + STARTING_S;
     device_phase_apply(&device->phase, suspended ? DEVICE_ON_SUSPEND : DEVICE_ON_RESUME);
     sem_post(&device->wakeup);
 }
+
+const struct backend openal_backend = {
+    .open = device_open,
+    .close = device_close,
+    .status = device_status,
+    .probe = device_probe,
+    .select_device = device_select,
+    .list_devices = device_list,
+    .demand = device_demand,
+    .write = device_write,
+    .suspend = device_suspend,
+};

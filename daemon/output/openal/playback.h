@@ -2,7 +2,7 @@
  * sound server, so only the device thread makes them, except where noted. */
 #pragma once
 
-#include "daemon/output/types.h"
+#include "daemon/output/backend/types.h"
 
 struct playback;
 

@@ -1,4 +1,4 @@
-#include "daemon/output/playback.h"
+#include "daemon/output/openal/playback.h"
 
 #include "daemon/base/openal.h"
 #include "daemon/base/openal_lock.h"

@@ -1,4 +1,4 @@
-#include "daemon/output/device_phase.h"
+#include "daemon/output/openal/device_phase.h"
 
 bool device_phase_apply(_Atomic enum device_phase *phase, enum device_event event)
 {

@@ -1,4 +1,4 @@
-#include "daemon/output/block_ring.h"
+#include "daemon/output/backend/block_ring.h"
 
 #include <stdlib.h>
 

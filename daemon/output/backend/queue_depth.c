@@ -1,6 +1,6 @@
-#include "daemon/output/queue_depth.h"
+#include "daemon/output/backend/queue_depth.h"
 
-#include "daemon/output/types.h"
+#include "daemon/output/backend/types.h"
 
 #include <sys/param.h>
 

@@ -2,7 +2,7 @@
  * the queue's length is the latency that the daemon adds. Device thread, except where noted. */
 #pragma once
 
-#include "daemon/output/playback.h"
+#include "daemon/output/openal/playback.h"
 
 struct device_queue;
 

@@ -1,4 +1,4 @@
-#include "daemon/output/sound_server.h"
+#include "daemon/output/backend/sound_server.h"
 
 #include "protocol/wire/socket.h"
 

@@ -1,0 +1,182 @@
+#include "daemon/output/backend/pull.h"
+
+#include "daemon/base/worker.h"
+#include "daemon/output/backend/block_ring.h"
+#include "daemon/output/backend/queue_depth.h"
+#include "protocol/base/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A callback that is this late shows that the device has stopped. This is below the time after which the
+ * engine skips, so the mix goes on in place. */
+#define STOPPED_S 0.06
+/* Blocks that take this part of the time between two callbacks came close to an underrun. The next ones are
+ * rendered a callback ahead, until none has been so slow for CAUTION_S. Neither change can be heard. */
+#define SLOW_PART 0.5
+#define CAUTION_S 1.0
+
+struct pull {
+    const struct output_config *config;
+    struct block_ring ring;
+    sem_t written;
+    atomic_int wanted_blocks; /* The audio thread renders until the ring holds this many. */
+    atomic_int ahead_blocks;
+    _Atomic double due_s;
+    _Atomic double slow_after_s; /* The blocks that are wanted are slow after this time. 0 if none are. */
+    _Atomic double cautious_until_s;
+    _Atomic uint64_t underruns;
+
+    /* Only the callback uses the rest. */
+    struct queue_depth depth;
+    int used_frames; /* This many frames of the ring's oldest block have been read. */
+    bool is_starved; /* The last callback did not get all its frames. */
+    bool has_played; /* A callback has got all its frames since the device started. */
+};
+
+struct pull *pull_open(const struct output_config *config, int least_ahead_blocks)
+{
+    struct pull *pull = calloc(1, sizeof *pull);
+    if (!pull ||
+        !block_ring_init(&pull->ring, 2 * MAX_QUEUE_BLOCKS, config->block_frames * config->channels)) {
+        free(pull);
+        return NULL;
+    }
+    pull->config = config;
+    pull->ahead_blocks = least_ahead_blocks;
+    queue_depth_init(&pull->depth, least_ahead_blocks);
+    sem_init(&pull->written, 0, 0);
+    return pull;
+}
+
+void pull_close(struct pull *pull)
+{
+    if (!pull)
+        return;
+    block_ring_finish(&pull->ring);
+    sem_destroy(&pull->written);
+    free(pull);
+}
+
+static int blocks_for(const struct pull *pull, int frames)
+{
+    return howmany(frames, pull->config->block_frames);
+}
+
+/* Drops what was rendered before the callbacks stopped, because the mix has moved on since. */
+static void start_afresh(struct pull *pull)
+{
+    pull->wanted_blocks = 0;
+    block_ring_release(&pull->ring, block_ring_count(&pull->ring));
+    pull->used_frames = 0;
+    pull->slow_after_s = 0;
+    pull->is_starved = pull->has_played = false;
+}
+
+/* Asks the audio thread for the next `frames`, and for the blocks that are to be ready after them. */
+static void ask_for(struct pull *pull, int frames)
+{
+    int wanted = blocks_for(pull, pull->used_frames + frames) + pull->ahead_blocks;
+    pull->wanted_blocks = MIN(wanted, (int)pull->ring.capacity);
+    if (block_ring_count(&pull->ring) < pull->wanted_blocks)
+        worker_call_back(pull->config->wake, pull->config->owner);
+}
+
+/* Copies up to `frames` from the ring, and returns how many there were. */
+static int take(struct pull *pull, float *samples, int frames)
+{
+    int channels = pull->config->channels, block_frames = pull->config->block_frames, taken = 0;
+    while (taken < frames && block_ring_count(&pull->ring)) {
+        int count = MIN(frames - taken, block_frames - pull->used_frames);
+        memcpy(samples + taken * channels,
+               block_ring_peek(&pull->ring, 0)->samples + pull->used_frames * channels,
+               (size_t)(count * channels) * sizeof(float));
+        taken += count;
+        pull->used_frames = (pull->used_frames + count) % block_frames;
+        if (!pull->used_frames) {
+            /* In the other order, the audio thread could see room for one block too many. */
+            pull->wanted_blocks--;
+            block_ring_release(&pull->ring, 1);
+        }
+    }
+    return taken;
+}
+
+/* A run of callbacks that all come short is one underrun. */
+static void note_outcome(struct pull *pull, bool is_whole, double cycle_s)
+{
+    if (is_whole) {
+        queue_depth_played(&pull->depth, cycle_s);
+    } else if (pull->has_played && !pull->is_starved) {
+        queue_depth_underrun(&pull->depth);
+        pull->ahead_blocks = MAX(pull->ahead_blocks, pull->depth.blocks);
+        pull->underruns++;
+        worker_call_back(pull->config->changed, pull->config->owner);
+    }
+    pull->is_starved = !is_whole;
+    pull->has_played |= is_whole;
+}
+
+void pull_read(struct pull *pull, float *samples, int frames, double deadline_s)
+{
+    int channels = pull->config->channels, done = 0;
+    double now_s = monotonic_s(), cycle_s = (double)frames / pull->config->rate;
+    if (now_s > pull->due_s)
+        start_afresh(pull);
+    pull->due_s = now_s + cycle_s + STOPPED_S;
+    int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
+    pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
+    if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
+        pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * cycle_s : 0;
+    for (;;) {
+        ask_for(pull, frames - done);
+        done += take(pull, samples + done * channels, frames - done);
+        /* While the mixer cannot keep up, waiting for it would only hold up the device's other users. */
+        if (done == frames || pull->is_starved || monotonic_s() >= deadline_s)
+            break;
+        worker_wait(&pull->written, deadline_s);
+    }
+    memset(samples + done * channels, 0, (size_t)((frames - done) * channels) * sizeof(float));
+    note_outcome(pull, done == frames, cycle_s);
+}
+
+enum output_demand pull_demand(struct pull *pull)
+{
+    if (monotonic_s() > pull->due_s)
+        return OUTPUT_UNPACED;
+    int count = block_ring_count(&pull->ring);
+    return count < pull->wanted_blocks ? OUTPUT_WANTS_BLOCK : OUTPUT_WILL_ASK;
+}
+
+void pull_write(struct pull *pull, const float *block)
+{
+    double now_s = monotonic_s(), slow_after_s = pull->slow_after_s;
+    struct ring_block *next = block_ring_next(&pull->ring);
+    if (!next || now_s > pull->due_s)
+        return;
+    memcpy(next->samples, block,
+           (size_t)(pull->config->block_frames * pull->config->channels) * sizeof(float));
+    block_ring_commit(&pull->ring);
+    sem_post(&pull->written);
+    if (slow_after_s > 0 && now_s > slow_after_s)
+        pull->cautious_until_s = now_s + CAUTION_S;
+}
+
+void pull_stop(struct pull *pull)
+{
+    pull->due_s = 0;
+}
+
+double pull_due_s(const struct pull *pull)
+{
+    return pull->due_s;
+}
+
+void pull_add_status(const struct pull *pull, struct output_status *status)
+{
+    status->queue_blocks = pull->ahead_blocks;
+    status->underruns += pull->underruns;
+    if (status->latency_s > 0)
+        status->latency_s += (double)(status->queue_blocks * pull->config->block_frames) / pull->config->rate;
+}
