@@ -117,10 +117,13 @@ lint: lint-includes $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 lint-includes: | $(AFTER_SETUP)
 	tests/lint/includes.py
 
+# The analyzer gives up on a function after this many steps. Its default of 225,000 takes three times as long.
+ANALYZER_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=40000
+
 $(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@echo "  TIDY  $<"
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DBUILD_DIR='"$(B)"' -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DBUILD_DIR='"$(B)"' -fno-caret-diagnostics $(ANALYZER_DEPTH)
 	@touch $@
 
 format:

@@ -13,10 +13,10 @@ done
 
 run() {
     timeout --foreground --kill-after=5 600 "$1" >"$1.log" 2>&1 </dev/null
-    echo "$? $1"
+    echo "$? $SECONDS $1"
 }
 
-# Prints the exit status and the name of each program when it has ended.
+# Prints the exit status, the seconds and the name of each program when it has ended.
 run_all() {
     export -f run
     # shellcheck disable=SC2016
@@ -26,7 +26,7 @@ run_all() {
 }
 
 passed=0 failed=0 skipped=0 ended=0
-while read -r status program; do
+while read -r status seconds program; do
     log=$program.log
     ok=$(grep -c '^\[       OK \]' "$log")
     bad=$(awk '/test\(s\) run/ { ran = 1 } /^\[==========\].*Running/ { ran = 0 }
@@ -37,7 +37,7 @@ while read -r status program; do
         cat "$log"
         echo "FAIL  $program (exit status $status)"
     else
-        echo "ok    $program ($ok)"
+        echo "ok    $program ($ok in $seconds s)"
     fi
     for name in $skips; do
         echo "      skipped: $name"

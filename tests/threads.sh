@@ -6,7 +6,8 @@ set -u
 here=$(dirname "$(realpath "$0")") reports=$(realpath -m "$1")
 mkdir -p "$reports"
 rm -f "$reports"/report.*
-export TSAN_OPTIONS="halt_on_error=1 log_path='$reports/report' suppressions='$here/tsan.suppressions'"
+# By default every process sleeps for a second before it exits, and the tests start a thousand of them.
+export TSAN_OPTIONS="atexit_sleep_ms=10 halt_on_error=1 log_path='$reports/report' suppressions='$here/tsan.suppressions'"
 "$here/run.sh" "${@:2}"
 status=$?
 for report in "$reports"/report.*; do
