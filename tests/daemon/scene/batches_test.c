@@ -276,6 +276,26 @@ TEST(world_that_is_preparing_still_gives_up_sources_to_another)
     assert_int_equal(scene.real_count, CAP);
 }
 
+/* Voices are summed in the order in which they got their sources, so that order decides the mix's last bits.
+ */
+TEST(order_in_which_clips_load_does_not_change_the_order_of_their_voices)
+{
+    open_scene();
+    struct world *world = new_world(new_account());
+    struct batch *batch = new_batch(world);
+    struct voice *voices = start_voices(batch, world, 2, 1);
+    struct voice_media media = voices[0].media;
+    voices[0].media = voices[1].media = (struct voice_media){0};
+    for (int i = 1; i >= 0; i--)
+        add(batch, COMMAND_ready, &voices[i], &media, sizeof media);
+    run_block();
+    struct world *loaded_early = new_world(new_account());
+    struct voice *same = start_voices(new_batch(loaded_early), loaded_early, 2, 1);
+    run_block();
+    assert_int_equal(CONTAINER(world->real.next, struct voice, ranking_link) - voices,
+                     CONTAINER(loaded_early->real.next, struct voice, ranking_link) - same);
+}
+
 TEST(stream_stays_supplied_while_its_world_prepares)
 {
     open_scene();
@@ -428,6 +448,7 @@ RUN_TESTS(SANDBOXED(large_batch_takes_several_blocks_and_every_part_of_it_is_hea
           SANDBOXED(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared),
           SANDBOXED(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget),
           SANDBOXED(world_that_is_preparing_still_gives_up_sources_to_another),
+          SANDBOXED(order_in_which_clips_load_does_not_change_the_order_of_their_voices),
           SANDBOXED(stream_stays_supplied_while_its_world_prepares),
           SANDBOXED(random_batches_that_are_cut_anywhere_end_every_voice_exactly_once),
           RIGGED(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_clock))

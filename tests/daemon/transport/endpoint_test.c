@@ -51,6 +51,24 @@ TEST(only_the_user_and_the_group_may_connect_and_members_see_only_themselves)
     }
 }
 
+TEST(member_of_the_group_gets_in_when_one_process_holds_every_connection)
+{
+    static struct session held[LIMIT_CLIENTS];
+    const struct group *group = getgrgid(NOBODY);
+    if (geteuid() != 0 || !group)
+        skip();
+    chmod(sandbox_path(""), 0711);
+    rig_start_daemon(formatted("--group %s", group ? group->gr_name : ""));
+    int count = 0;
+    while (session_open(&held[count], NULL, "greedy"))
+        count++;
+    assert_int_equal(connect_as_nobody(NOBODY), 0);
+    assert_null(session_result(&held[count - 1]));
+    assert_contains(held[count - 1].fault.message, "another program needs one");
+    for (int i = 0; i <= count; i++)
+        session_close(&held[i]);
+}
+
 TEST(socket_is_private_locked_and_replaced_when_stale)
 {
     unsetenv("FOLEY_SOCKET");
@@ -71,4 +89,5 @@ TEST(socket_is_private_locked_and_replaced_when_stale)
 }
 
 RUN_TESTS(RIGGED(only_the_user_and_the_group_may_connect_and_members_see_only_themselves),
+          RIGGED(member_of_the_group_gets_in_when_one_process_holds_every_connection),
           RIGGED(socket_is_private_locked_and_replaced_when_stale))
