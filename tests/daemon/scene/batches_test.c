@@ -276,24 +276,28 @@ TEST(world_that_is_preparing_still_gives_up_sources_to_another)
     assert_int_equal(scene.real_count, CAP);
 }
 
-/* Voices are summed in the order in which they got their sources, so that order decides the mix's last bits.
- */
-TEST(order_in_which_clips_load_does_not_change_the_order_of_their_voices)
+/* Starts four voices whose clips load in the order given. The first two start past their ends, so they give
+ * up their rows. Returns which voice is summed first, since that decides the last bits of the mix. */
+static ptrdiff_t first_voice_summed(const int load_order[4])
 {
     open_scene();
     struct world *world = new_world(new_account());
     struct batch *batch = new_batch(world);
-    struct voice *voices = start_voices(batch, world, 2, 1);
-    struct voice_media media = voices[0].media;
-    voices[0].media = voices[1].media = (struct voice_media){0};
-    for (int i = 1; i >= 0; i--)
-        add(batch, COMMAND_ready, &voices[i], &media, sizeof media);
+    struct voice *voices = start_voices(batch, world, 4, 1);
+    voices[0].args.offset = voices[1].args.offset = 20;
+    for (int i = 0; i < 4; i++) {
+        struct voice *voice = &voices[load_order[i]];
+        add(batch, COMMAND_ready, voice, &voice->media, sizeof voice->media);
+        voice->media = (struct voice_media){0};
+    }
     run_block();
-    struct world *loaded_early = new_world(new_account());
-    struct voice *same = start_voices(new_batch(loaded_early), loaded_early, 2, 1);
-    run_block();
-    assert_int_equal(CONTAINER(world->real.next, struct voice, ranking_link) - voices,
-                     CONTAINER(loaded_early->real.next, struct voice, ranking_link) - same);
+    assert_int_equal(world->real_count, 2);
+    return CONTAINER(world->real.next, struct voice, ranking_link) - voices;
+}
+
+TEST(order_in_which_clips_load_does_not_change_the_order_of_their_voices)
+{
+    assert_int_equal(first_voice_summed((int[]){0, 1, 2, 3}), first_voice_summed((int[]){1, 0, 2, 3}));
 }
 
 TEST(stream_stays_supplied_while_its_world_prepares)
