@@ -1,4 +1,5 @@
 /* The device output, tested by recording what a private PulseAudio or PipeWire plays. */
+#include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
@@ -229,15 +230,16 @@ TEST(device_thread_outranks_the_mixer)
     assert_true(priority_of("foley-device") > priority_of("foley-audio"));
 }
 
-RUN_TESTS(RIGGED(sound_returns_after_pulseaudio_is_killed), RIGGED(sound_returns_after_pipewire_is_killed),
-          RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
-          RIGGED(sound_plays_and_returns_through_alsa),
-          RIGGED(sound_server_that_starts_after_the_daemon_is_found),
-          RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio),
-          RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pipewire),
-          RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
-          RIGGED(sound_server_that_hangs_blocks_no_client),
-          RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
-          RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device),
-          RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
-          RIGGED(device_thread_outranks_the_mixer))
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_pulseaudio_is_killed),
+                       RIGGED(sound_returns_after_pipewire_is_killed),
+                       RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
+                       RIGGED(sound_plays_and_returns_through_alsa),
+                       RIGGED(sound_server_that_starts_after_the_daemon_is_found),
+                       RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio),
+                       RIGGED(default_is_followed_and_a_chosen_device_is_kept_on_pipewire),
+                       RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
+                       RIGGED(sound_server_that_hangs_blocks_no_client),
+                       RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
+                       RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device),
+                       RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
+                       RIGGED(device_thread_outranks_the_mixer))

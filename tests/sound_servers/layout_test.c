@@ -1,5 +1,6 @@
 /* Sinks whose speaker layout differs from the mix's, on real sound servers. Each speaker of the mix plays a
  * tone of its own, and the sink's monitor is recorded in the sink's own layout. */
+#include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
 
 #include <sys/param.h>
@@ -197,10 +198,10 @@ TEST(mono_in_openals_settings_silences_nothing)
     await_every_speaker(game, sink, 2);
 }
 
-RUN_TESTS(RIGGED(stereo_is_whole_on_every_layout_of_pulseaudio),
-          RIGGED(stereo_is_whole_on_every_layout_of_pipewire),
-          RIGGED(surround_is_whole_on_every_layout_of_pulseaudio),
-          RIGGED(surround_is_whole_on_every_layout_of_pipewire),
-          RIGGED(headset_is_heard_into_a_call_and_out_of_it_on_pulseaudio),
-          RIGGED(headset_is_heard_into_a_call_and_out_of_it_on_pipewire),
-          RIGGED(mono_in_openals_settings_silences_nothing))
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(stereo_is_whole_on_every_layout_of_pulseaudio),
+                       RIGGED(stereo_is_whole_on_every_layout_of_pipewire),
+                       RIGGED(surround_is_whole_on_every_layout_of_pulseaudio),
+                       RIGGED(surround_is_whole_on_every_layout_of_pipewire),
+                       RIGGED(headset_is_heard_into_a_call_and_out_of_it_on_pulseaudio),
+                       RIGGED(headset_is_heard_into_a_call_and_out_of_it_on_pipewire),
+                       RIGGED(mono_in_openals_settings_silences_nothing))

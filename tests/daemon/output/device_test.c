@@ -2,6 +2,7 @@
  * things that the daemon can be doing with it. */
 #include "daemon/output/output.h"
 #include "protocol/base/clock.h"
+#include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
@@ -254,12 +255,12 @@ TEST(abandoned_device_thread_leaves_its_owner_alone)
     assert_int_equal(process_end(child, 0), 0);
 }
 
-RUN_TESTS(RIGGED(pulseaudio_hangs_in_play), RIGGED(pulseaudio_hangs_in_listing),
-          RIGGED(pulseaudio_hangs_in_closing), RIGGED(pulseaudio_hangs_in_opening),
-          RIGGED(pulseaudio_hangs_before_the_daemon_starts), RIGGED(pipewire_hangs_in_play),
-          RIGGED(pipewire_hangs_in_listing), RIGGED(pipewire_hangs_in_closing),
-          RIGGED(pipewire_hangs_in_opening), RIGGED(pipewire_hangs_before_the_daemon_starts),
-          RIGGED(pipewires_pulse_service_hangs_in_listing),
-          RIGGED(sound_returns_after_many_restarts_under_a_hung_server),
-          RIGGED(sound_returns_after_a_hang_that_outlasts_libpulse),
-          RIGGED(abandoned_device_thread_leaves_its_owner_alone))
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_a_hang_that_outlasts_libpulse),
+                       RIGGED(sound_returns_after_many_restarts_under_a_hung_server),
+                       RIGGED(pulseaudio_hangs_in_play), RIGGED(pulseaudio_hangs_in_listing),
+                       RIGGED(pulseaudio_hangs_in_closing), RIGGED(pulseaudio_hangs_in_opening),
+                       RIGGED(pulseaudio_hangs_before_the_daemon_starts), RIGGED(pipewire_hangs_in_play),
+                       RIGGED(pipewire_hangs_in_listing), RIGGED(pipewire_hangs_in_closing),
+                       RIGGED(pipewire_hangs_in_opening), RIGGED(pipewire_hangs_before_the_daemon_starts),
+                       RIGGED(pipewires_pulse_service_hangs_in_listing),
+                       RIGGED(abandoned_device_thread_leaves_its_owner_alone))
