@@ -14,7 +14,7 @@ for purpose; do
     test)
         packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux
             lame twolame sox libsox-fmt-mp3 vorbis-tools opus-tools flac)
-        private+=(pulseaudio pipewire alsa systemd) ;;
+        private+=(pulseaudio pipewire alsa systemd dbus rtkit) ;;
     checks)
         packages+=(clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
@@ -47,6 +47,8 @@ declare -A parts=(
     [pipewire]="pipewire-bin pipewire-pulse libpipewire-0.3-modules libspa-0.2-modules wireplumber"
     [alsa]="libasound2-plugins"
     [systemd]="systemd"
+    [dbus]="dbus-daemon"
+    [rtkit]="rtkit"
     [ffmpeg]="ffmpeg" # Installing it would add JACK's library, which OpenAL would then try to use.
     [supercollider]="supercollider-server jackd2"
 )

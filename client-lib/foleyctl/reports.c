@@ -12,6 +12,17 @@ static void remove_own_client(json_t *clients)
             json_array_remove(clients, i);
 }
 
+/* A daemon on the manual clock, or of release 0.1.0, has nothing to say here. */
+static void print_priority(const json_t *mixer)
+{
+    const char *from = text_at(mixer, "realtime_from"), *problem = text_at(mixer, "realtime_problem");
+    if (*from)
+        printf("         real-time priority comes from %s\n",
+               strcmp(from, "rtkit") == 0 ? "RTKit" : "the daemon's own limits");
+    else if (*problem)
+        printf("         no real-time priority: %s\n", problem);
+}
+
 static void print_status(const json_t *status)
 {
     const json_t *output = json_at(status, "output"), *mixer = json_at(status, "mixer");
@@ -31,6 +42,7 @@ static void print_status(const json_t *status)
            number_at(mixer, "load") * 100, number_at(mixer, "cap"), number_at(voices, "cap"),
            number_at(mixer, "reverbs"), text_at(mixer, "resampler"),
            flag_at(mixer, "realtime") ? ", real-time" : "");
+    print_priority(mixer);
     printf("voices   %.0f real, %.0f virtual; at most %.0f audible; %.0f started, %.0f stolen, %.0f refused, "
            "%.0f failed\n",
            number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "audible_high_water"),

@@ -82,12 +82,6 @@ void worker_call_back(void (*callback)(void *owner), void *owner)
     pthread_mutex_unlock(&callback_lock);
 }
 
-bool worker_make_realtime(enum worker_priority level)
-{
-    struct sched_param priority = {.sched_priority = (int)level};
-    return pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority) == 0;
-}
-
 void worker_wait(sem_t *wakeup, double deadline_s)
 {
     struct timespec deadline = timespec_of(deadline_s);

@@ -25,14 +25,6 @@ bool worker_join_or_abandon(pthread_t thread, double deadline_s);
  * been abandoned, so that the owner can be freed safely. */
 void worker_call_back(void (*callback)(void *owner), void *owner);
 
-/* Real-time priorities. A thread that is nearer to the speakers has a higher one, so that on a shared core a
- * slow block cannot keep the device from playing the blocks that are ready. PulseAudio's own threads have
- * 5. */
-enum worker_priority { WORKER_MIXING = 3, WORKER_PLAYING = 4 };
-
-/* Asks for real-time priority for the calling thread, and returns whether it was given. */
-bool worker_make_realtime(enum worker_priority level);
-
 /* Waits until the semaphore is posted, or until `deadline_s` on CLOCK_MONOTONIC. It consumes all the posts
  * made so far, so that many requests cause one wake-up. */
 void worker_wait(sem_t *wakeup, double deadline_s);

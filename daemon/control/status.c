@@ -1,5 +1,6 @@
 #include "daemon/control/status.h"
 
+#include "daemon/base/realtime.h"
 #include "protocol/base/clock.h"
 
 #include <stdlib.h>
@@ -175,6 +176,16 @@ static void pack_output(struct buffer *out, const struct status_sources *sources
     close_map(&map);
 }
 
+static void pack_realtime(struct map *map)
+{
+    struct realtime_status realtime;
+    realtime_read_status(&realtime);
+    pack_bool(key(map, "realtime"), realtime.way);
+    text_or_nil(key(map, "realtime_from"), realtime.way);
+    text_or_nil(key(map, "realtime_problem"), realtime.problem);
+    pack_int(key(map, "locked_bytes"), realtime.locked_bytes);
+}
+
 static void pack_mixer(struct buffer *out, const struct job *job)
 {
     const struct mixer_status *mixer = &job->mixer;
@@ -191,7 +202,7 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_int(key(&map, "reverbs"), mixer->reverbs);
     pack_int(key(&map, "devices"), mixer->devices);
     pack_bool(key(&map, "efx"), mixer->efx);
-    pack_bool(key(&map, "realtime"), job->realtime);
+    pack_realtime(&map);
     pack_string(key(&map, "resampler"), mixer->resampler);
     pack_string(key(&map, "openal"), mixer->openal);
     close_map(&map);

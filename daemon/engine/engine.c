@@ -1,5 +1,6 @@
 #include "daemon/engine/engine.h"
 
+#include "daemon/base/realtime.h"
 #include "daemon/base/worker.h"
 #include "daemon/engine/manual_clock.h"
 #include "daemon/engine/real_clock.h"
@@ -59,7 +60,7 @@ static void *run(void *argument)
     if (engine->config.mixer.manual_clock) {
         manual_clock_run(engine->pipeline);
     } else {
-        engine->gauges.realtime = worker_make_realtime(WORKER_MIXING);
+        realtime_ask(REALTIME_MIXING);
         real_clock_run(engine->pipeline);
     }
     return NULL;

@@ -14,6 +14,5 @@ struct gauges {
     _Atomic uint64_t heartbeat; /* This keeps rising while the audio thread works. */
     atomic_bool asleep;         /* The audio thread has nothing to do, so `heartbeat` stands still. */
     atomic_bool suspended;      /* The output is suspended, and no blocks are rendered. */
-    atomic_bool realtime;       /* The audio thread was given real-time priority. */
     atomic_bool failed;         /* The mixer did not open, and engine_failure says why. */
 };

@@ -22,7 +22,6 @@ struct job {
     float load;
     uint64_t skips, sheddings;
     int64_t work_budget, work_high_water;
-    bool realtime;
     int count;                                      /* This many of `worlds` or `voices` are filled in. */
     struct submix_status submixes[MAX_CONNECTIONS]; /* JOB_STATUS fills in one for each of `worlds`. */
     union {

@@ -1,5 +1,6 @@
 #include "daemon/engine/real_clock.h"
 
+#include "daemon/base/realtime.h"
 #include "daemon/engine/run_message.h"
 #include "daemon/scene/step.h"
 #include "protocol/base/clock.h"
@@ -111,6 +112,7 @@ static void suspend(struct real_clock *clock)
         ports->gauges->asleep = false;
     }
     ports->gauges->suspended = false;
+    realtime_ask_again();
     if (!mailbox_is_stopping(ports->mailbox))
         output_suspend(ports->output, false);
     wait_for_device(clock);

@@ -14,7 +14,6 @@ static void take_status(struct pipeline *pipeline, struct job *job)
     job->load = gauges->suspended ? 0 : shedding->load;
     job->sheddings = shedding->times;
     job->skips = gauges->skips;
-    job->realtime = gauges->realtime;
     job->work_budget = scene->budget.size;
     job->work_high_water = MAX(scene->budget.high_water, scene->budget.work);
     job->count = 0;

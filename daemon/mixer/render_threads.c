@@ -1,5 +1,6 @@
 #include "daemon/mixer/render_threads.h"
 
+#include "daemon/base/realtime.h"
 #include "daemon/base/worker.h"
 #include "daemon/mixer/loopback_stock.h"
 
@@ -42,7 +43,7 @@ static void *run(void *argument)
 {
     struct render_threads *threads = argument;
     if (threads->realtime)
-        worker_make_realtime(WORKER_MIXING);
+        realtime_ask(REALTIME_MIXING);
     while (!threads->stopping) {
         sem_wait(&threads->wakeup);
         while (render_next(threads))

@@ -2,6 +2,7 @@
  * service ends with a restart. The same executable is also the decoder process. */
 #include "daemon/base/log.h"
 #include "daemon/base/process_limits.h"
+#include "daemon/base/realtime.h"
 #include "daemon/config/check.h"
 #include "daemon/config/option_parser.h"
 #include "daemon/process/degraded_mode.h"
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     process_limits_prepare();
+    if (!options.manual_clock)
+        realtime_start();
     enum service_end end = service_run(&options, &program);
     if (end == SERVICE_RESTART)
         program_execute(&program);

@@ -1,5 +1,6 @@
 #include "daemon/output/openal/device.h"
 
+#include "daemon/base/realtime.h"
 #include "daemon/base/worker.h"
 #include "daemon/output/backend/sound_server.h"
 #include "daemon/output/openal/device_names.h"
@@ -224,6 +225,10 @@ static double measure_latency_s(const struct device *device)
 static void check_periodically(struct device *device)
 {
     device->next_check_s = monotonic_s() + (device->playback ? CHECK_S : RETRY_S);
+    if (device->playback && monotonic_s() < device->opened_s + CHECK_S) {
+        realtime_ask_for_named("alsoft-mixer", REALTIME_PLAYING);
+        realtime_ask_for_named("threaded-ml", REALTIME_PLAYING);
+    }
     watch_for_server(device);
     if (device->playback && device->is_fallback && !device->reopen_requested && refresh_list(device))
         device->reopen_requested = true;
@@ -289,7 +294,7 @@ static void choose_backend(struct device *device)
 static void *run(void *argument)
 {
     struct device *device = argument;
-    worker_make_realtime(WORKER_PLAYING);
+    realtime_ask(REALTIME_PLAYING);
     choose_backend(device);
     while (!device->close_requested) {
         device_status_set_deadline(device->published);

@@ -36,6 +36,8 @@ void playback_configure(const struct output_config *config)
     /* OpenAL's own PipeWire back end never reports that the server has gone, so PipeWire is reached through
      * its PulseAudio service instead. The last comma keeps every other back end. */
     dprintf(fd, "drivers=-pipewire,\n");
+    /* Newer versions would ask RTKit themselves, and set a limit at which an overload kills the process. */
+    dprintf(fd, "rt-prio=0\n");
     const char *users = getenv("ALSOFT_CONF");
     int user_fd = users ? open(users, O_RDONLY | O_CLOEXEC) : -1;
     if (user_fd >= 0) {
