@@ -335,6 +335,18 @@ typedef enum foley_virtual {
  * constant. */
 typedef enum foley_fade_shape { FOLEY_FADE_LINEAR, FOLEY_FADE_POWER } foley_fade_shape;
 
+/* The law by which a voice's gain falls with its distance, d. These are OpenAL's distance models. A clamped
+ * one first clamps d to [reference, max]. The others give a gain above 1 within `reference`. */
+typedef enum foley_model {
+    FOLEY_MODEL_INVERSE_CLAMPED,
+    FOLEY_MODEL_INVERSE, /* reference / (reference + rolloff * (d - reference)) */
+    FOLEY_MODEL_LINEAR,  /* 1 - rolloff * (d - reference) / (max - reference), but at least 0 */
+    FOLEY_MODEL_LINEAR_CLAMPED,
+    FOLEY_MODEL_EXPONENT, /* (reference / d) to the power of rolloff */
+    FOLEY_MODEL_EXPONENT_CLAMPED,
+    FOLEY_MODEL_NONE /* distance changes nothing */
+} foley_model;
+
 /* Describes how to play a sound. One foley_sound may start any number of voices. Flags are 0 or 1. */
 typedef struct foley_sound {
     uint32_t size;
@@ -376,6 +388,17 @@ typedef struct foley_sound {
     double at;                    /* the exact time of the start, on foley_clock; negative means now */
     foley_voice after;            /* if this is set, the new voice starts without a gap when that one ends */
     int64_t loop_start, loop_end; /* as in foley_data; if both are -1, the clip's own apply */
+
+    int32_t model; /* a foley_model, which can replace the formula above */
+    /* The product of `gain`, the falloff and the cone is clamped to these. Fades in and out, `cull`, muffling
+     * and the channel's gain come afterwards. */
+    float min_gain, max_gain;
+    float cone_gain_hf; /* a further gain at 5 kHz outside the outer cone, from 0 to 1 */
+    float air, doppler; /* factors on the listener's */
+    float room_rolloff; /* like `rolloff`, for the voice's reverb; it adds to the reverb's own */
+    /* 0 sends a 2D sound's channels straight to the output. 1 plays each from a speaker that OpenAL
+     * simulates, so that HRTF applies, and OpenAL does the down-mix. */
+    int32_t virtual_speakers;
 } foley_sound;
 
 /* Starts a voice that plays `sound->clip`, and returns its handle. A voice needs no freeing: when it ends,
@@ -543,6 +566,9 @@ typedef struct foley_listener {
     foley_vec3 position, forward, up, velocity; /* `forward` and `up` must not be zero or parallel */
     float metres_per_unit;                      /* it affects only air absorption, reverb and doppler */
     float air, doppler;                         /* the strengths of air absorption and doppler, 0 to 10 */
+    /* In metres a second. With a speed, doppler follows OpenAL's formula, which has no limit. 0 means 343.3,
+     * and a shift of at most two octaves. */
+    float speed_of_sound;
 } foley_listener;
 
 /* Replaces the listener. Until a game calls this, its listener is FOLEY_LISTENER_INIT. */
@@ -668,10 +694,11 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
 #define FOLEY_CLIP_INFO_INIT {sizeof(foley_clip_info), 0, 0, 0, 0, 0, 0, 0}
 #define FOLEY_SOUND_INIT \
     {sizeof(foley_sound), 0, {0}, 1, 1, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 2, 60, 1, 0, {0}, 360, \
-     360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1}
+     360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1, \
+     FOLEY_MODEL_INVERSE_CLAMPED, 0, 1e9f, 1, 1, 1, 0, 0}
 #define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
-#define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1}
+#define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}
 #define FOLEY_REVERB_INIT {sizeof(foley_reverb), -1, NULL, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
 /* clang-format on */
 

@@ -18,6 +18,11 @@
     X(STATE_REAL, "real") X(STATE_VIRTUAL, "virtual") X(STATE_PAUSED, "paused") X(STATE_WAITING, "waiting")
 
 /* clang-format off */
+#define DISTANCE_MODELS(X) \
+    X(MODEL_INVERSE_CLAMPED, "inverse_clamped") X(MODEL_INVERSE, "inverse") X(MODEL_LINEAR, "linear") \
+    X(MODEL_LINEAR_CLAMPED, "linear_clamped") X(MODEL_EXPONENT, "exponent") \
+    X(MODEL_EXPONENT_CLAMPED, "exponent_clamped") X(MODEL_NONE, "none")
+
 #define END_REASONS(X) \
     X(END_FINISHED, "finished") X(END_STOPPED, "stopped") X(END_STOLEN, "stolen") X(END_REFUSED, "refused") \
     X(END_FAILED, "failed") X(END_CULLED, "culled") X(END_INTERRUPTED, "interrupted")
@@ -38,6 +43,7 @@ enum hrtf_mode { HRTF_MODES(X) };
 enum sample_format { SAMPLE_FORMATS(X) };
 enum virtual_policy { VIRTUAL_POLICIES(X) };
 enum fade_shape { FADE_SHAPES(X) };
+enum distance_model { DISTANCE_MODELS(X) };
 enum steal_policy { STEAL_POLICIES(X) };
 enum voice_state { VOICE_STATES(X) };
 enum end_reason { END_REASONS(X) END_REASON_COUNT };
@@ -48,4 +54,4 @@ enum { PRESET_OFF, PRESET_GENERIC }; /* the other presets follow in the order of
 /* The words, indexed by their enum. Each array ends with NULL. */
 extern const char *const hrtf_words[], *const sample_format_words[], *const virtual_words[];
 extern const char *const fade_shape_words[], *const steal_words[], *const voice_state_words[];
-extern const char *const end_reason_words[], *const preset_words[];
+extern const char *const end_reason_words[], *const preset_words[], *const distance_model_words[];

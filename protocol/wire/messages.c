@@ -7,6 +7,7 @@ const char *const hrtf_words[] = {HRTF_MODES(X) NULL};
 const char *const sample_format_words[] = {SAMPLE_FORMATS(X) NULL};
 const char *const virtual_words[] = {VIRTUAL_POLICIES(X) NULL};
 const char *const fade_shape_words[] = {FADE_SHAPES(X) NULL};
+const char *const distance_model_words[] = {DISTANCE_MODELS(X) NULL};
 const char *const steal_words[] = {STEAL_POLICIES(X) NULL};
 const char *const voice_state_words[] = {VOICE_STATES(X) NULL};
 const char *const end_reason_words[] = {END_REASONS(X) NULL};

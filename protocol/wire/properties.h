@@ -53,6 +53,24 @@
       "The full angle, in degrees, of the cone outside which the voice has `cone_gain`", \
       RANGE(0, 360), INITIAL(360)) \
     X(P, cone_gain, FLOAT, LIVE, "The gain of the direct sound outside the outer cone", RANGE(0, 1)) \
+    X(P, cone_gain_hf, FLOAT, LIVE | LEVEL_2, \
+      "A further gain at 5 kHz on the direct sound outside the outer cone", RANGE(0, 1), INITIAL(1)) \
+    X(P, model, CHOICE, LIVE | LEVEL_2, \
+      "The law by which the gain falls with distance. These are OpenAL's distance models", \
+      CHOICES(distance_model_words)) \
+    X(P, min_gain, FLOAT, LIVE | LEVEL_2, \
+      "The least that `gain`, distance and the cone together may come to", ANY_GAIN) \
+    X(P, max_gain, FLOAT, LIVE | OPEN_ENDED | LEVEL_2, \
+      "The most that `gain`, distance and the cone together may come to. It wins over `min_gain`", \
+      RANGE(0, 1e9), INITIAL(1e9)) \
+    X(P, air, FLOAT, LIVE | LEVEL_2, "A factor on the listener's `air`", RANGE(0, 1e4), INITIAL(1)) \
+    X(P, doppler, FLOAT, LIVE | LEVEL_2, "A factor on the listener's `doppler`", RANGE(0, 10), INITIAL(1)) \
+    X(P, room_rolloff, FLOAT, LIVE | LEVEL_2, \
+      "How fast the voice's reverb falls with distance. It adds to the reverb's `room_rolloff_factor`", \
+      RANGE(0, 10)) \
+    X(P, virtual_speakers, BOOL, LIVE | LEVEL_2, \
+      "True plays each of the sound's channels from a speaker that OpenAL simulates. False sends a 2D " \
+      "sound's channels straight to the output") \
     X(P, send, FLOAT, LIVE, "How much of the voice goes into the reverb", RANGE(0, 1), INITIAL(1)) \
     X(P, priority, INT, LIVE, \
       "When sources are scarce, a voice of higher priority gets one first", RANGE(-1e6, 1e6)) \
@@ -142,7 +160,10 @@
       RANGE(1e-6, 1e6), INITIAL(1)) \
     X(P, air, FLOAT, LIVE, "The strength of air absorption; 0 turns it off", RANGE(0, 10), INITIAL(1)) \
     X(P, doppler, FLOAT, LIVE, \
-      "The strength of the doppler effect; 0 turns it off", RANGE(0, 10), INITIAL(1))
+      "The strength of the doppler effect; 0 turns it off", RANGE(0, 10), INITIAL(1)) \
+    X(P, speed_of_sound, FLOAT, LIVE | LEVEL_2, \
+      "The speed of sound in metres a second, for OpenAL's doppler formula, which has no limit. 0 means " \
+      "343.3, and a shift of at most two octaves", RANGE(0, 1e12))
 
 /* These are the parameters of the standard reverb of EFX, which is OpenAL's effects extension, with EFX's
  * ranges. A parameter that a message leaves out comes from the message's preset. */

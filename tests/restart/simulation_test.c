@@ -164,6 +164,8 @@ static foley_sound some_sound(struct game *game)
     sound.velocity = somewhere(below(2) ? 0 : 30);
     sound.direction = somewhere(1);
     sound.cone_inner = below(4) ? 360 : 40;
+    sound.model = below(2) ? FOLEY_MODEL_INVERSE_CLAMPED : below(FOLEY_MODEL_NONE + 1);
+    sound.virtual_speakers = !below(4);
     sound.cull = below(4) ? 0 : 25;
     sound.curve = below(4) ? (foley_curve){0} : game->curve;
     sound.priority = below(3);
@@ -242,7 +244,7 @@ static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
 static void act_on_mix(struct game *game, foley *audio, int channel)
 {
     foley_listener listener = {
-        sizeof listener, somewhere(20), somewhere(1), {0, 1, 0}, somewhere(10), 1, 1, 1};
+        sizeof listener, somewhere(20), somewhere(1), {0, 1, 0}, somewhere(10), 1, 1, 1, below(2) ? 0 : 500};
     switch (below(14)) {
     case 0:
         foley_set_channel_gain(audio, channel, below(4) ? between(0, 2) : 0, some_fade());

@@ -22,7 +22,8 @@ foley_result foley_set_listener(foley *audio, const foley_listener *theirs)
                                  .velocity = vec3_of(given.velocity),
                                  .metres_per_unit = given.metres_per_unit,
                                  .air = given.air,
-                                 .doppler = given.doppler};
+                                 .doppler = given.doppler,
+                                 .speed_of_sound = given.speed_of_sound};
     struct model *model = enter_with_args(audio, &listener_table, &args, args.present);
     if (!model)
         return foley_last_result();

@@ -9,9 +9,10 @@ struct batch {
     struct backlog *backlog;
     struct buffer *out;
     size_t count, limit_bytes;
-    double now_s;          /* on the game's clock */
-    double clock_shift_s;  /* the game's clock less the daemon's */
-    uint64_t voice_fields; /* the voice properties that this daemon knows */
+    double now_s;             /* on the game's clock */
+    double clock_shift_s;     /* the game's clock less the daemon's */
+    uint64_t voice_fields;    /* the voice properties that this daemon knows */
+    uint64_t listener_fields; /* the same for the listener */
 };
 
 /* Starts an entry. The caller then packs one map, its arguments, into the buffer that is returned. */

@@ -31,12 +31,14 @@ static void add_entries(struct batch *batch)
 bool flush(struct backlog *backlog, struct buffer *out, int level, double clock_shift_s)
 {
     uint64_t too_new = level < 2 ? FIELDS_WITH(VOICE_FIELDS, VOICE, LEVEL_2) : 0;
+    uint64_t too_new_for_listener = level < 2 ? FIELDS_WITH(LISTENER_FIELDS, LISTENER, LEVEL_2) : 0;
     struct batch batch = {.backlog = backlog,
                           .out = out,
                           .limit_bytes = backlog->is_restoring ? RESTORE_BATCH_BYTES : BATCH_BYTES,
                           .now_s = game_clock_now(&backlog->model->context.clock),
                           .clock_shift_s = clock_shift_s,
-                          .voice_fields = ALL_FIELDS(VOICE) & ~too_new};
+                          .voice_fields = ALL_FIELDS(VOICE) & ~too_new,
+                          .listener_fields = ALL_FIELDS(LISTENER) & ~too_new_for_listener};
     pack_notification(out, method_words[METHOD_batch]);
     pack_map(out, 2);
     pack_string(out, "time");

@@ -108,7 +108,8 @@ void send_mix(struct batch *batch)
     uint64_t parts = owed->parts & (model->voices.count ? UINT64_MAX : ~BIT(MIX_LISTENER));
     owed->parts &= ~parts;
     if (parts & BIT(MIX_LISTENER)) {
-        batch_add(batch, METHOD_listener, &listener_table, &mix->listener, owed->listener);
+        batch_add(batch, METHOD_listener, &listener_table, &mix->listener,
+                  owed->listener & batch->listener_fields);
         owed->listener = 0;
     }
     if (parts & BIT(MIX_PAUSE))

@@ -21,8 +21,8 @@ static struct samples alone(foley *game, const foley_sound *sound)
 static void set_listener(foley *game, foley_vec3 position, foley_vec3 velocity, float metres_per_unit,
                          float strength)
 {
-    foley_listener listener = {sizeof listener, position,        {0, 0, -1}, {0, 1, 0},
-                               velocity,        metres_per_unit, strength,   strength};
+    foley_listener listener = {sizeof listener, position, {0, 0, -1}, {0, 1, 0}, velocity,
+                               metres_per_unit, strength, strength,   0};
     assert_int_equal(foley_set_listener(game, &listener), FOLEY_OK);
 }
 
