@@ -14,7 +14,9 @@ static inline ALenum openal_float_format(int channels)
 {
     return channels == 1   ? AL_FORMAT_MONO_FLOAT32
            : channels == 2 ? AL_FORMAT_STEREO_FLOAT32
+           : channels == 4 ? AL_FORMAT_QUAD32
            : channels == 6 ? AL_FORMAT_51CHN32
+           : channels == 7 ? AL_FORMAT_61CHN32
                            : AL_FORMAT_71CHN32;
 }
 

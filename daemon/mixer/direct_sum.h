@@ -19,7 +19,8 @@ void direct_sum_init(struct direct_sum *direct_sum, const struct mixer_config *c
 /* A new property that needs OpenAL must make this false. */
 static inline bool direct_sum_suits(const struct voice *voice)
 {
-    return !voice->sound.positioned && voice->step == 1 && voice->sound.dry_hf == 1;
+    return !voice->sound.positioned && !voice->sound.virtual_speakers && voice->step == 1 &&
+           voice->sound.dry_hf == 1;
 }
 
 /* Adds a voice's frames for the block that starts at the frame `now`. */

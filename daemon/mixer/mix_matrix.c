@@ -11,6 +11,27 @@ int mix_matrix_outputs(const struct format *format, int output_channels)
     return format->channels > 2 ? output_channels : 2;
 }
 
+static bool has_usual_speakers(const struct format *format)
+{
+    struct format usual = {.channels = format->channels};
+    format_default_speakers(&usual);
+    unsigned has = 0, needs = 0;
+    for (int i = 0; i < format->channels; i++) {
+        has |= 1u << format->speakers[i];
+        needs |= 1u << usual.speakers[i];
+    }
+    return has == needs;
+}
+
+/* OpenAL has formats for mono, stereo, quadraphonic sound, 5.1, 6.1 and 7.1. */
+int mix_matrix_virtual_speakers(const struct format *format)
+{
+    int channels = format->channels;
+    if (channels <= 2 || ((channels == 4 || channels == 7) && has_usual_speakers(format)))
+        return channels;
+    return channels <= 6 ? 6 : 8;
+}
+
 /* The stereo downmix of ITU-R BS.775, which leaves out the low-frequency channel. */
 static const float stereo_gains[SPEAKER_COUNT][2] = {
     [SPEAKER_LEFT] = {1, 0},
@@ -23,18 +44,24 @@ static const float stereo_gains[SPEAKER_COUNT][2] = {
     [SPEAKER_BACK_CENTRE] = {0.5f, 0.5f},
 };
 
-/* The speakers are numbered as the channels of 7.1. In 5.1, one pair of outputs serves for both back and
- * side. */
+/* The speakers are numbered as the channels of 7.1. With four or six outputs, the last pair serves for both
+ * back and side. 6.1 has one back speaker in place of the pair. */
+static int output_of(enum speaker speaker, int outputs)
+{
+    if (outputs == 7 && speaker > SPEAKER_LFE)
+        return speaker == SPEAKER_BACK_CENTRE ? 4 : (int)speaker - 1;
+    return (int)speaker < outputs ? (int)speaker : (int)speaker - 2;
+}
+
 static void route_surround(struct mix_matrix *matrix, int input, enum speaker speaker, const float *sides)
 {
-    if (speaker == SPEAKER_BACK_CENTRE) {
+    if (speaker == SPEAKER_BACK_CENTRE && matrix->outputs != 7) {
         matrix->gains[SPEAKER_BACK_LEFT][input] = HALF_POWER * sides[LEFT];
         matrix->gains[SPEAKER_BACK_RIGHT][input] = HALF_POWER * sides[RIGHT];
         return;
     }
-    int output = (int)speaker < matrix->outputs ? (int)speaker : (int)speaker - 2;
-    matrix->gains[output][input] =
-        speaker == SPEAKER_CENTRE || speaker == SPEAKER_LFE ? 1 : sides[output & 1];
+    bool in_middle = speaker == SPEAKER_CENTRE || speaker == SPEAKER_LFE || speaker == SPEAKER_BACK_CENTRE;
+    matrix->gains[output_of(speaker, matrix->outputs)][input] = in_middle ? 1 : sides[speaker & 1];
 }
 
 void mix_matrix_init(struct mix_matrix *matrix, const struct format *format, int outputs, float pan)

@@ -1,5 +1,6 @@
 /* A matrix of gains that converts a sound's channels to those that its source plays. A positioned source
- * plays one channel, and a 2D source plays the output's. These are pure functions, for any thread. */
+ * plays one channel, and a 2D source plays the output's. A source with virtual speakers plays the sound's
+ * own. These are pure functions, for any thread. */
 #pragma once
 
 #include "daemon/decode/format.h"
@@ -14,6 +15,8 @@ struct mix_matrix {
 
 /* Returns how many channels the source of a 2D sound needs. */
 int mix_matrix_outputs(const struct format *format, int output_channels);
+/* Returns how many channels the source of a sound with virtual speakers needs. */
+int mix_matrix_virtual_speakers(const struct format *format);
 
 /* A mono sound is panned at constant power. For any other, panning turns the far side down. */
 void mix_matrix_init(struct mix_matrix *matrix, const struct format *format, int outputs, float pan);

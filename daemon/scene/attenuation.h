@@ -1,5 +1,5 @@
-/* The formulas of attenuation that both the ranking and the 3D maths use. They are inline so that the
- * ranking's loop over all voices vectorises. They are pure functions, for any thread. */
+/* The formulas of attenuation that the ranking applies to every voice. They are inline so that its loop
+ * vectorises. They are pure functions, for any thread. */
 #pragma once
 
 #include "protocol/wire/properties.h"
@@ -20,7 +20,7 @@ static inline float greater(float a, float b)
     return a > b ? a : b;
 }
 
-/* The inverse distance law. `reference` and `max` may be infinite. */
+/* The default distance model. `reference` and `max` may be infinite. */
 static inline float attenuation_falloff(float reference, float max, float rolloff, float distance)
 {
     reference = lesser(reference, MAX_SEPARATION);

@@ -60,16 +60,28 @@ void columns_write_position(struct columns *columns, const struct voice *voice)
     columns->z[voice->row] = at.z;
 }
 
+/* The default model never raises a voice's gain, so `max_gain` matters only if the gain itself is above it.
+ */
+static bool is_shaped(const struct voice *voice)
+{
+    const struct voice_args *args = &voice->args;
+    const struct fade *gain = &voice->fades[voice_fade_index(VOICE_gain)];
+    if (args->min_gain > 0 || greater(gain->from, gain->to) * args->gain_scale > args->max_gain)
+        return true;
+    return args->position.set &&
+           (voice->falloff || args->model != MODEL_INVERSE_CLAMPED || attenuation_has_cone(args));
+}
+
 void columns_write(struct columns *columns, const struct voice *voice, float gain)
 {
     const struct voice_args *args = &voice->args;
     int row = voice->row;
-    bool shaped = args->position.set && (voice->falloff || attenuation_has_cone(args));
+    bool shaped = is_shaped(voice);
     columns_write_position(columns, voice);
     columns->in_world_space[row] = args->position.set && !args->relative;
     columns->reference[row] = args->reference;
     columns->max[row] = args->max;
-    columns->rolloff[row] = voice->falloff ? 0 : args->rolloff;
+    columns->rolloff[row] = shaped ? 0 : args->rolloff;
     columns->cull_inverse[row] = attenuation_cull_inverse(args->cull);
     columns->gain[row] = gain;
     columns->rank[row] = (uint32_t)(args->priority + (1 << 24)) << 1 | kind_is_stream(voice->kind);

@@ -9,7 +9,8 @@
  *
  * `due` is the frame of the voice's next update. `in_world_space` is 1 for a position in the world, and 0 for
  * one that moves with the listener. `rank` sorts by priority, and then puts streams before clips. A `shaped`
- * voice has a curve or a cone. */
+ * voice has a curve, a cone, another distance model or a limit on its gain. The ranking looks at such voices
+ * one by one, so their `rolloff` here is 0. */
 /* clang-format off */
 #define COLUMNS(X) \
     X(struct voice *, voice) X(int64_t, due) \

@@ -42,7 +42,7 @@ static void measure_distances(struct columns columns, int count, struct vec3 lis
     }
 }
 
-int ranking_measure(struct world *world)
+int ranking_measure(struct world *world, double time_s)
 {
     const struct columns *columns = &world->columns;
     float *restrict loudness = columns->loudness;
@@ -50,7 +50,7 @@ int ranking_measure(struct world *world)
     measure_distances(*columns, count, world->listener.args.position, loudness);
     for (int i = 0; world->columns.shaped_count && i < count; i++)
         if (columns->shaped[i] && loudness[i] > 0)
-            loudness[i] *= space_shape(world, columns->voice[i]);
+            loudness[i] *= space_shape(world, columns->voice[i], time_s);
     for (int i = 0; i < count; i++) {
         loudness[i] *= world->channel_levels[columns->channel[i]];
         audible += loudness[i] >= AUDIBLE_FLOOR;

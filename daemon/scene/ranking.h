@@ -9,7 +9,7 @@
 void ranking_share(const int *wants, int count, int cap, int *shares);
 
 /* Fills in the loudness column of a world, and returns how many of its voices are audible. */
-int ranking_measure(struct world *world);
+int ranking_measure(struct world *world, double time_s);
 
 /* Gives the world's quota of sources to its best voices, and starts the clocks of its new voices. Those that
  * the block's budget does not cover stay in the world's `denied` list. */

@@ -1,7 +1,16 @@
 #include "daemon/scene/space.h"
 
+#include "daemon/scene/distance_model.h"
+
+#include <float.h>
+
 #define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder than this. */
 #define CURVE_NEARLY_SILENT 0.01f
+/* The ranking divides by the gain of a voice that has `min_gain`, so it counts that gain as at least this. */
+#define LEAST_OWN_GAIN 1e-12f
+/* These limit the doppler effect, unless the listener has a `speed_of_sound`. */
+#define MIN_DOPPLER 0.25f
+#define MAX_DOPPLER 4.0f
 
 /* Full occlusion or obstruction lowers a voice by 18 dB, and its high frequencies by 24 dB more. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
@@ -20,68 +29,128 @@ float space_distance(const struct world *world, const struct voice *voice)
     return vec3_length(path_to(world, &voice->args));
 }
 
-float space_doppler(const struct world *world, const struct voice *voice)
+/* OpenAL lets a relative voice travel with the listener through still air. A listener that outruns the sound
+ * hears it stand still, and a voice that keeps up with its own sound is infinitely high. */
+static float exact_doppler(const struct voice_args *args, float listener_mach, float voice_mach)
 {
-    const struct listener_args *listener = &world->listener.args;
-    struct vec3 toward = vec3_unit(path_to(world, &voice->args));
-    float scale = listener->doppler * listener->metres_per_unit / SPEED_OF_SOUND;
-    float heard = 1 + (voice->args.relative ? 0 : scale * vec3_dot(listener->velocity, toward));
-    float sent = 1 + scale * vec3_dot(voice->args.velocity, toward);
+    float heard = 1 + listener_mach, sent = 1 + voice_mach + (args->relative ? listener_mach : 0);
+    return heard <= 0 ? 0 : sent <= 0 ? FLT_MAX : heard / sent;
+}
+
+static float limited_doppler(const struct voice_args *args, float listener_mach, float voice_mach)
+{
+    float heard = 1 + (args->relative ? 0 : listener_mach), sent = 1 + voice_mach;
     return sent <= 0 ? MAX_DOPPLER : lesser(greater(heard / sent, MIN_DOPPLER), MAX_DOPPLER);
 }
 
-static float cone_gain(const struct voice_args *args, struct vec3 toward)
+/* Turns a vector of the world's to the listener's axes. */
+static struct vec3 on_listeners_axes(const struct listener_frame *listener, struct vec3 vector)
 {
-    if (!attenuation_has_cone(args) || vec3_dot(toward, toward) == 0)
-        return 1;
+    return (struct vec3){vec3_dot(vector, listener->right), vec3_dot(vector, listener->up),
+                         vec3_dot(vector, listener->back)};
+}
+
+/* Each `mach` is a speed from the listener toward the voice, as a fraction of the speed of sound. */
+float space_doppler(const struct world *world, const struct voice *voice)
+{
+    const struct listener_args *listener = &world->listener.args;
+    const struct voice_args *args = &voice->args;
+    struct vec3 toward = vec3_unit(path_to(world, args));
+    struct vec3 velocity =
+        args->relative ? on_listeners_axes(&world->listener, listener->velocity) : listener->velocity;
+    bool exact = listener->speed_of_sound > 0;
+    float speed = exact ? greater(listener->speed_of_sound, 1e-12f) : SPEED_OF_SOUND;
+    float scale = listener->doppler * args->doppler * listener->metres_per_unit / speed;
+    float listener_mach = scale * vec3_dot(velocity, toward),
+          voice_mach = scale * vec3_dot(args->velocity, toward);
+    return exact ? exact_doppler(args, listener_mach, voice_mach)
+                 : limited_doppler(args, listener_mach, voice_mach);
+}
+
+/* Returns 0 for a listener inside the inner cone, and 1 for one outside the outer cone. A voice in the
+ * listener's own spot faces the listener. With virtual speakers it is side-on instead, as in OpenAL. */
+static float outside_cone(const struct voice_args *args, struct vec3 toward)
+{
+    if (!args->position.set || !attenuation_has_cone(args) ||
+        (vec3_dot(toward, toward) == 0 && !args->virtual_speakers))
+        return 0;
     float cosine = lesser(greater(-vec3_dot(vec3_unit(args->direction), toward), -1), 1);
     /* This is the width of the cone that has the listener on its edge. */
     float degrees = acosf(cosine) * (float)(360 / M_PI);
     if (degrees <= args->cone_inner)
-        return 1;
+        return 0;
     if (degrees >= args->cone_outer)
-        return args->cone_gain;
-    return 1 + (args->cone_gain - 1) * (degrees - args->cone_inner) / (args->cone_outer - args->cone_inner);
+        return 1;
+    return (degrees - args->cone_inner) / (args->cone_outer - args->cone_inner);
 }
 
-static float curve_or_one(const struct voice *voice, float distance)
+static float cone_gain(float outer_gain, float outside)
 {
-    return voice->falloff ? curve_gain(voice->falloff->points, voice->falloff->count, distance) : 1;
+    return 1 - outside + outer_gain * outside;
 }
 
-/* Returns the distance beyond which only `cull` still changes the voice's sound. */
-static float farthest(const struct voice *voice)
+/* A curve takes the place of the voice's own law. But air and reverb still follow the default law, as far as
+ * the curve's last point. */
+static struct distance_law law_of(const struct voice *voice)
 {
-    return voice->falloff ? voice->falloff->points[voice->falloff->count - 1].distance : voice->args.max;
+    const struct voice_args *args = &voice->args;
+    if (voice->falloff)
+        return (struct distance_law){MODEL_INVERSE_CLAMPED, args->reference,
+                                     voice->falloff->points[voice->falloff->count - 1].distance,
+                                     args->rolloff};
+    return (struct distance_law){args->model, args->reference, args->max, args->rolloff};
+}
+
+static float falloff_gain(const struct voice *voice, float distance)
+{
+    if (!voice->args.position.set)
+        return 1;
+    return voice->falloff ? curve_gain(voice->falloff->points, voice->falloff->count, distance)
+                          : distance_model_gain(law_of(voice), distance);
+}
+
+static float within_limits(const struct voice_args *args, float gain)
+{
+    return lesser(greater(gain, args->min_gain), args->max_gain);
 }
 
 static float metres_beyond_reference(const struct world *world, const struct voice *voice, float distance)
 {
-    return greater(lesser(distance, farthest(voice)) - voice->args.reference, 0) *
+    return greater(distance_model_clamp(law_of(voice), distance) - voice->args.reference, 0) *
            world->listener.args.metres_per_unit;
 }
 
 /* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
  * inverse distance law would have the same gain as the curve has. */
-static struct travel travel_of(const struct world *world, const struct voice *voice)
+static struct travel travel_of(const struct world *world, const struct voice *voice, float falloff,
+                               float distance)
 {
     const struct voice_args *args = &voice->args;
-    float distance = space_distance(world, voice), air = world->listener.args.air;
+    float air = world->listener.args.air * args->air;
     if (!voice->falloff)
         return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
-                               attenuation_falloff(args->reference, args->max, args->rolloff, distance), air};
-    float gain = lesser(greater(curve_or_one(voice, distance), AUDIBLE_FLOOR), 1);
+                               lesser(falloff, 1), air};
+    float gain = lesser(greater(falloff, AUDIBLE_FLOOR), 1);
     float units = lesser(args->reference, distance) * (1 / gain - 1);
     return (struct travel){units * world->listener.args.metres_per_unit, gain, air};
 }
 
-float space_shape(const struct world *world, const struct voice *voice)
+/* Returns the most that the voice's `gain` will be from now on. */
+static float own_rank_gain(const struct voice *voice, double time_s)
 {
-    struct vec3 path = path_to(world, &voice->args);
+    const struct fade *gain = &voice->fades[voice_fade_index(VOICE_gain)];
+    return greater(fade_value(gain, time_s), gain->to) * voice->args.gain_scale;
+}
+
+float space_shape(const struct world *world, const struct voice *voice, double time_s)
+{
+    const struct voice_args *args = &voice->args;
+    struct vec3 path = path_to(world, args);
     /* A voice that faces away is still heard in the reverb. */
-    float by_reverb = world_has_reverb(world) ? 0.25f * voice->args.send : 0;
-    return curve_or_one(voice, vec3_length(path)) *
-           greater(cone_gain(&voice->args, vec3_unit(path)), by_reverb);
+    float by_reverb = world_has_reverb(world) ? 0.25f * args->send : 0;
+    float cone = greater(cone_gain(args->cone_gain, outside_cone(args, vec3_unit(path))), by_reverb);
+    float own = greater(own_rank_gain(voice, time_s), LEAST_OWN_GAIN);
+    return within_limits(args, own * falloff_gain(voice, vec3_length(path)) * cone) / own;
 }
 
 static float muffle(float amount, float halvings)
@@ -97,10 +166,9 @@ static float shaped(const struct voice *voice, float fraction)
 
 float space_rank_gain(const struct voice *voice, double time_s)
 {
-    const struct fade *gain = &voice->fades[voice_fade_index(VOICE_gain)];
     float muffling = fade_value(&voice->fades[voice_fade_index(VOICE_occlusion)], time_s) +
                      fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
-    return greater(fade_value(gain, time_s), gain->to) * voice->args.gain_scale *
+    return greater(own_rank_gain(voice, time_s), voice->args.min_gain > 0 ? LEAST_OWN_GAIN : 0) *
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
 }
 
@@ -109,58 +177,67 @@ float space_rank_gain(const struct voice *voice, double time_s)
  * the reverb fades with it. */
 static float wet_falloff(const struct world *world, const struct voice *voice, float falloff, float distance)
 {
-    float room = attenuation_falloff(voice->args.reference, farthest(voice),
-                                     world->reverb.room_rolloff_factor, distance);
+    struct distance_law law = law_of(voice);
+    law.rolloff = world->reverb.room_rolloff_factor + voice->args.room_rolloff;
+    float room = distance_model_gain(law, distance);
     return voice->falloff ? room * greater(falloff, lesser(falloff / CURVE_NEARLY_SILENT, 1)) : room;
+}
+
+/* A mono 2D sound has only one virtual speaker, so panning moves that speaker. */
+static struct vec3 direction_of(const struct world *world, const struct voice *voice, struct vec3 toward,
+                                float pan)
+{
+    const struct voice_args *args = &voice->args;
+    if (args->position.set)
+        return args->relative ? toward : on_listeners_axes(&world->listener, toward);
+    bool moves =
+        args->virtual_speakers && pan != 0 && voice->media.format && voice->media.format->channels == 1;
+    return moves ? (struct vec3){sinf(pan * (float)M_PI_2), 0, -cosf(pan * (float)M_PI_2)} : toward;
 }
 
 void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
                          struct levels *levels, struct sound *sound)
 {
     const struct voice_args *args = &voice->args;
-    const struct listener_frame *listener = &world->listener;
     const struct channel *channel = &world->channels[args->channel];
     struct vec3 path = path_to(world, args), toward = vec3_unit(path);
-    float distance = vec3_length(path);
+    float distance = vec3_length(path), outside = outside_cone(args, toward);
     float occlusion = fade_value(&voice->fades[voice_fade_index(VOICE_occlusion)], time_s);
     float obstruction = fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
+    float pan = fade_value(&voice->fades[voice_fade_index(VOICE_pan)], time_s);
     *levels = (struct levels){
         .voice = fade_value(&voice->fades[voice_fade_index(VOICE_gain)], time_s) * args->gain_scale,
         .fade = shaped(voice, fade_value(&voice->fade_in, time_s) * fade_value(&voice->fade_out, time_s)),
         .channel = channel->gain,
         .duck = channel->duck * world->duck,
         .client = world->volume,
-        .distance = voice->falloff && args->position.set
-                        ? curve_or_one(voice, distance)
-                        : attenuation_falloff(args->reference, args->max, args->rolloff, distance),
+        .distance = falloff_gain(voice, distance),
         .cull = attenuation_cull(attenuation_cull_inverse(args->cull), distance),
-        .cone = cone_gain(args, toward),
+        .cone = cone_gain(args->cone_gain, outside),
         .occlusion = muffle(occlusion, MUFFLE_HALVINGS),
         .obstruction = muffle(obstruction, MUFFLE_HALVINGS),
     };
-    float both =
-        levels->voice * levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
-    float air = metres_beyond_reference(world, voice, distance) * listener->args.air;
+    float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
+    float direct = within_limits(args, levels->voice * levels->distance * levels->cone);
+    float air = metres_beyond_reference(world, voice, distance) * world->listener.args.air * args->air;
     *sound = (struct sound){
         .positioned = args->position.set,
+        .virtual_speakers = args->virtual_speakers,
         .fades_in = args->fade > 0,
-        .direction = args->relative
-                         ? toward
-                         : (struct vec3){vec3_dot(toward, listener->right), vec3_dot(toward, listener->up),
-                                         vec3_dot(toward, listener->back)},
-        .dry =
-            lesser(both * levels->client * levels->distance * levels->cone * levels->obstruction, MAX_GAIN),
+        .direction = direction_of(world, voice, toward, pan),
+        .dry = lesser(direct * both * levels->client * levels->obstruction, MAX_GAIN),
         .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS),
-        .pan = fade_value(&voice->fades[voice_fade_index(VOICE_pan)], time_s),
+        .pan = pan,
     };
-    sound->dry_hf =
-        sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);
+    sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) *
+                    cone_gain(args->cone_gain_hf, outside) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);
     /* The mixer applies a client's volume below 1 to the reverb's output, so that muting also silences the
      * tail. */
-    if (args->position.set && world->reverb.decay_time > 0)
-        sound->wet = lesser(both * greater(levels->client, 1) * args->send *
-                                wet_falloff(world, voice, levels->distance, distance),
-                            MAX_GAIN);
+    if (args->position.set && world->reverb.decay_time > 0) {
+        float wet =
+            within_limits(args, levels->voice * wet_falloff(world, voice, levels->distance, distance));
+        sound->wet = lesser(wet * both * greater(levels->client, 1) * args->send, MAX_GAIN);
+    }
     if (sound->wet > 0)
-        sound->travel = travel_of(world, voice);
+        sound->travel = travel_of(world, voice, levels->distance, distance);
 }

@@ -12,15 +12,14 @@
 #define SPEED_OF_SOUND 343.3f
 /* The logarithm of 0.99426, which is EFX's gain for high frequencies through one metre of air. */
 #define AIR_LOG_GAIN_HF (-0.005757f)
-#define MIN_DOPPLER 0.25f
-#define MAX_DOPPLER 4.0f
 
 float space_distance(const struct world *world, const struct voice *voice);
 
 /* Returns the factor by which the doppler effect changes the voice's pitch. */
 float space_doppler(const struct world *world, const struct voice *voice);
-/* Returns the factor by which the voice's curve and cone change its loudness. */
-float space_shape(const struct world *world, const struct voice *voice);
+/* Returns the factor by which distance, the cone and the limits on gain change space_rank_gain. The ranking
+ * needs it only for the voices that columns.h calls shaped. */
+float space_shape(const struct world *world, const struct voice *voice, double time_s);
 
 /* Returns the gain by which the voice is ranked: the most that its own gain, fades and muffling will let
  * through from now on. */

@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 /* The ranking measures about RANK_WORK_A_BLOCK rows in a block. When all the worlds together have more, those
- * that are not small are ranked less often. A voice with a curve or a cone costs SHAPED_WORK extra rows. */
+ * that are not small are ranked less often. A shaped voice (see columns.h) costs SHAPED_WORK extra rows. */
 enum { RANK_WORK_A_BLOCK = 65536, SMALL_WORLD_WORK = 1024, SHAPED_WORK = 3 };
 
 static int rank_work(const struct world *world)
@@ -23,7 +23,7 @@ static void measure(struct scene *scene, struct world *world)
 {
     budget_charge(scene, 2 * world->columns.count / ROWS_A_WORK + world->columns.shaped_count * WORK_SHAPE);
     world->ranking_paid = true;
-    world->audible_count = ranking_measure(world);
+    world->audible_count = ranking_measure(world, scene->time_s);
     world->levels_changed = false;
     world->rank_due = true;
     if (rank_work(world) > SMALL_WORLD_WORK)

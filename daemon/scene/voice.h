@@ -98,7 +98,7 @@ struct travel {
 /* How the mixer is to render a real voice. The mixer must read this and never the voice's `args` or its
  * world's listener, because those change while a batch is still being prepared. */
 struct sound {
-    bool positioned, fades_in;
+    bool positioned, virtual_speakers, fades_in;
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
     /* `dry` is the gain of the direct sound, and `wet` that of the reverb's input. Each `_hf` is a further

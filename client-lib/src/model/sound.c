@@ -46,12 +46,26 @@ static bool read_others(const foley_sound *sound, struct voice_args *args)
     return true;
 }
 
+/* The protocol has no `reference` of 0. The linear models do as well with the least that it has. The others
+ * would divide by zero, so as in OpenAL they are turned off. A level 1 daemon has only `rolloff` for that. */
+static void replace_zero_reference(struct voice_args *args)
+{
+    PUT(args, VOICE, reference, (float)voice_table.fields[VOICE_reference].min);
+    bool is_linear = args->model == MODEL_LINEAR || args->model == MODEL_LINEAR_CLAMPED;
+    if (!is_linear && args->model >= 0 && args->model < MODEL_NONE) {
+        PUT(args, VOICE, model, MODEL_NONE);
+        PUT(args, VOICE, rolloff, 0);
+    }
+}
+
 bool sound_read(const struct voices *voices, const foley_sound *sound, struct voice_args *args)
 {
     *args = voices->defaults;
     read_rows(sound, args);
     if (!read_others(sound, args))
         return false;
+    if (args->reference == 0)
+        replace_zero_reference(args);
     table_lower_to_range(&voice_table, args, args->present);
     return table_check(&voice_table, args, args->present, last_fault()) &&
            (!args->curve || curves_find(voices->curves, args->curve) ||
