@@ -394,7 +394,7 @@ typedef struct foley_sound {
      * and the channel's gain come afterwards. */
     float min_gain, max_gain;
     float cone_gain_hf; /* a further gain at 5 kHz outside the outer cone, from 0 to 1 */
-    float air, doppler; /* factors on the listener's */
+    float air, doppler; /* factors on the listener's, from 0 to 10 */
     float room_rolloff; /* like `rolloff`, for the voice's reverb; it adds to the reverb's own */
     /* 0 sends a 2D sound's channels straight to the output. 1 plays each from a speaker that OpenAL
      * simulates, so that HRTF applies, and OpenAL does the down-mix. */

@@ -120,6 +120,16 @@ static float metres_beyond_reference(const struct world *world, const struct voi
            world->listener.args.metres_per_unit;
 }
 
+/* OpenAL scales the path through the air by `rolloff`, so a voice with virtual speakers does too. */
+static float air_gain_hf(const struct world *world, const struct voice *voice, float distance)
+{
+    const struct voice_args *args = &voice->args;
+    float metres =
+        metres_beyond_reference(world, voice, distance) * (args->virtual_speakers ? args->rolloff : 1);
+    float air = metres * world->listener.args.air * args->air;
+    return air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1;
+}
+
 /* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
  * inverse distance law would have the same gain as the curve has. */
 static struct travel travel_of(const struct world *world, const struct voice *voice, float falloff,
@@ -219,7 +229,6 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
     };
     float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
     float direct = within_limits(args, levels->voice * levels->distance * levels->cone);
-    float air = metres_beyond_reference(world, voice, distance) * world->listener.args.air * args->air;
     *sound = (struct sound){
         .positioned = args->position.set,
         .virtual_speakers = args->virtual_speakers,
@@ -230,7 +239,7 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .pan = pan,
     };
     sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) *
-                    cone_gain(args->cone_gain_hf, outside) * (air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1);
+                    cone_gain(args->cone_gain_hf, outside) * air_gain_hf(world, voice, distance);
     /* The mixer applies a client's volume below 1 to the reverb's output, so that muting also silences the
      * tail. */
     if (args->position.set && world->reverb.decay_time > 0) {

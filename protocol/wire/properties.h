@@ -63,7 +63,7 @@
     X(P, max_gain, FLOAT, LIVE | OPEN_ENDED | LEVEL_2, \
       "The most that `gain`, distance and the cone together may come to. It wins over `min_gain`", \
       RANGE(0, 1e9), INITIAL(1e9)) \
-    X(P, air, FLOAT, LIVE | LEVEL_2, "A factor on the listener's `air`", RANGE(0, 1e4), INITIAL(1)) \
+    X(P, air, FLOAT, LIVE | LEVEL_2, "A factor on the listener's `air`", RANGE(0, 10), INITIAL(1)) \
     X(P, doppler, FLOAT, LIVE | LEVEL_2, "A factor on the listener's `doppler`", RANGE(0, 10), INITIAL(1)) \
     X(P, room_rolloff, FLOAT, LIVE | LEVEL_2, \
       "How fast the voice's reverb falls with distance. It adds to the reverb's `room_rolloff_factor`", \

@@ -232,16 +232,19 @@ static void check_heard_only_once_live(enum command_kind kind, const void *paylo
 
 TEST(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared)
 {
-    struct set_command flatten = {0}, move = {0}, leave_loop = {0};
+    struct set_command flatten = {0}, move = {0}, leave_loop = {0}, speakers = {0};
     PUT(&flatten.args, VOICE, position, (struct place){0});
     PUT(&move.args, VOICE, position, ((struct place){.set = true, .at = {50, 0, 0}}));
     PUT(&leave_loop.args, VOICE, loop, false);
+    PUT(&speakers.args, VOICE, virtual_speakers, true);
+    PUT(&speakers.args, VOICE, max_gain, 0.001f);
     struct listener_args thick_air;
     table_init(&listener_table, &thick_air);
     thick_air.air = 10;
     check_heard_only_once_live(COMMAND_set, &flatten, sizeof flatten);
     check_heard_only_once_live(COMMAND_set, &move, sizeof move);
     check_heard_only_once_live(COMMAND_set, &leave_loop, sizeof leave_loop);
+    check_heard_only_once_live(COMMAND_set, &speakers, sizeof speakers);
     check_heard_only_once_live(COMMAND_listener, &thick_air, sizeof thick_air);
 }
 

@@ -34,6 +34,36 @@ TEST(music_and_ambience_come_through_five_hundred_shots_in_a_second)
     }
 }
 
+/* In each pair, the first voice is the louder, though the default model without limits would say the
+ * opposite. */
+TEST(loudest_is_heard_under_every_model_and_limit)
+{
+    foley *game = rig_start("--voices 1");
+    foley_clip loud = tone(game, 500, 1, 0.5), quiet = tone(game, 2000, 1, 0.5);
+    foley_sound far = sound_at(loud, 0, 0, -30), near = sound_at(quiet, 0, 0, -10);
+    const foley_sound pairs[][2] = {
+        {*WITH(far, s.model = FOLEY_MODEL_NONE), near},
+        {*WITH(far, s.model = FOLEY_MODEL_LINEAR_CLAMPED), near},
+        {*WITH(far, s.min_gain = 0.5f), near},
+        {*WITH(far, s.min_gain = 0.5f, s.gain = 0), near},
+        {*WITH(sound_of(loud), s.min_gain = 0.5f, s.gain = 0), near},
+        {*WITH(sound_at(loud, 0, 0, -0.1f), s.model = FOLEY_MODEL_INVERSE, s.gain = 0.05f), near},
+        {far, *WITH(near, s.model = FOLEY_MODEL_LINEAR, s.max = 10.1f)},
+        {far, *WITH(near, s.model = FOLEY_MODEL_EXPONENT, s.rolloff = 3, s.gain = 3)},
+        {far, *WITH(near, s.model = FOLEY_MODEL_EXPONENT_CLAMPED, s.rolloff = 3, s.gain = 3)},
+        {far, *WITH(near, s.max_gain = 0.02f)}};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        foley_voice loser = foley_loop(game, &pairs[i][1]);
+        rig_render(0.05);
+        foley_voice winner = foley_loop(game, &pairs[i][0]);
+        struct samples output = samples_part(rig_render(0.2), 0.1, 0.2);
+        assert_between(samples_level(output, LEFT, 500), 0.01, 0.5);
+        assert_near(samples_level(output, LEFT, 2000), 0, 1e-5);
+        foley_stop(game, loser, 0);
+        foley_stop(game, winner, 0);
+    }
+}
+
 static void walk_to(foley *game, float x)
 {
     foley_listener listener = FOLEY_LISTENER_INIT;
@@ -164,6 +194,7 @@ TEST(cap_is_divided_evenly_with_idle_shares_lent_and_the_oldest_first)
 RUN_TESTS(SANDBOXED(cap_is_divided_evenly_with_idle_shares_lent_and_the_oldest_first),
           RIGGED(near_shot_is_heard_among_a_thousand_far_and_silent_loops),
           RIGGED(music_and_ambience_come_through_five_hundred_shots_in_a_second),
+          RIGGED(loudest_is_heard_under_every_model_and_limit),
           RIGGED(rising_tone_left_at_two_seconds_is_at_seven_on_return),
           RIGGED(virtual_voice_runs_waits_or_ends_as_it_asked),
           RIGGED(voice_that_falls_silent_gives_up_its_source_though_others_are_free),

@@ -45,6 +45,73 @@ TEST(falloff_is_reference_over_distance_between_its_clamps)
     assert_near(samples_peak(alone(game, WITH(sound_at(clip, 0, 0, -20), s.cull = 20))), 0, 0);
 }
 
+TEST(each_model_follows_its_formula_and_gives_full_gain_where_it_has_none)
+{
+    foley *game = rig_start("");
+    foley_clip clip = tone(game, 100, 1, 0.1);
+    double full = both_sides(alone(game, AT(clip, 0, 0, -2)), 100);
+    const struct {
+        foley_model model;
+        float reference, max, rolloff, distance;
+        double gain;
+    } cases[] = {{FOLEY_MODEL_INVERSE, 2, 10, 1, 40, 0.05},
+                 {FOLEY_MODEL_INVERSE, 2, 10, 1, 0.5f, 4},
+                 {FOLEY_MODEL_INVERSE, 2, 10, 2, 0.5f, 1},
+                 {FOLEY_MODEL_INVERSE_CLAMPED, 0, 10, 1, 5, 1},
+                 {FOLEY_MODEL_LINEAR, 2, 10, 0.5f, 14, 0.25},
+                 {FOLEY_MODEL_LINEAR, 2, 10, 1, 14, 0},
+                 {FOLEY_MODEL_LINEAR, 2, 2, 1, 14, 1},
+                 {FOLEY_MODEL_LINEAR, 2, INFINITY, 1, 14, 1},
+                 {FOLEY_MODEL_LINEAR_CLAMPED, 2, 10, 0.5f, 14, 0.5},
+                 {FOLEY_MODEL_LINEAR_CLAMPED, 0, 10, 1, 2.5f, 0.75},
+                 {FOLEY_MODEL_LINEAR_CLAMPED, 10, 2, 1, 5, 1},
+                 {FOLEY_MODEL_EXPONENT, 2, 4, 2, 8, 0.0625},
+                 {FOLEY_MODEL_EXPONENT, 0, 4, 2, 8, 1},
+                 {FOLEY_MODEL_EXPONENT_CLAMPED, 2, 4, 2, 8, 0.25},
+                 {FOLEY_MODEL_EXPONENT_CLAMPED, 2, 4, 2, 1, 1},
+                 {FOLEY_MODEL_NONE, 2, 60, 1, 50, 1}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const foley_sound *sound =
+            WITH(sound_at(clip, 0, 0, -cases[i].distance), s.model = (int32_t)cases[i].model,
+                 s.reference = cases[i].reference, s.max = cases[i].max, s.rolloff = cases[i].rolloff);
+        assert_near(both_sides(alone(game, sound), 100) / full, cases[i].gain, cases[i].gain * 0.01);
+    }
+    const foley_sound *flat = WITH(sound_of(clip), s.model = FOLEY_MODEL_LINEAR, s.max = 3);
+    assert_near(both_sides(alone(game, flat), 100), 0.1, 0.001);
+}
+
+TEST(law_that_overflows_leaves_a_silent_voice_silent)
+{
+    foley *game = rig_start("");
+    const foley_sound *sound =
+        WITH(sound_at(tone(game, 100, 1, 0.5), 0, 0, -1e-3f), s.model = FOLEY_MODEL_EXPONENT,
+             s.rolloff = 1000, s.direction.z = -1, s.cone_inner = s.cone_outer = 10);
+    foley_voice voice = foley_loop(game, sound);
+    assert_near(samples_peak(rig_render(0.1)), 0, 0);
+    foley_set_sound(game, voice, WITH(*sound, s.cone_gain = 1, s.max_gain = 0.5f), 0);
+    assert_between(samples_peak(samples_part(rig_render(0.3), 0.2, 0.3)), 0.1, 0.25);
+}
+
+TEST(gain_is_limited_after_distance_and_before_the_channel)
+{
+    foley *game = rig_start("");
+    foley_clip clip = tone(game, 100, 1, 0.5);
+    double full = both_sides(alone(game, AT(clip, 0, 0, -2)), 100);
+    foley_set_channel_gain(game, 0, 0.5f, 0);
+    const struct {
+        float gain, min_gain, max_gain;
+        double heard;
+    } cases[] = {{5, 0, 1, 0.5}, {20, 0, 1, 1}, {1, 0.3f, 1, 0.3}, {0, 0.3f, 1, 0.3}, {1, 0.8f, 0.4f, 0.4}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const foley_sound *sound = WITH(sound_at(clip, 0, 0, -20), s.gain = cases[i].gain,
+                                        s.min_gain = cases[i].min_gain, s.max_gain = cases[i].max_gain);
+        assert_near(both_sides(alone(game, sound), 100) / full, 0.5 * cases[i].heard, 0.003);
+    }
+    assert_near(both_sides(alone(game, WITH(sound_of(clip), s.max_gain = 0.2f)), 100), 0.05, 0.001);
+    assert_near(samples_peak(alone(game, WITH(sound_at(clip, 0, 0, -20), s.min_gain = 1, s.cull = 15))), 0,
+                0);
+}
+
 static float half_at_ten(void *user, float distance)
 {
     (void)user;
@@ -100,6 +167,18 @@ TEST(doppler_is_within_one_percent_of_the_formula_and_clamped)
     }
 }
 
+TEST(speed_of_sound_lifts_the_limit_on_doppler_and_a_voice_can_scale_it)
+{
+    foley *game = rig_start("");
+    foley_sound sound = *WITH(sound_at(tone(game, 500, 1, 0.5), 0, 0, -2), s.velocity.z = 80);
+    foley_listener listener = FOLEY_LISTENER_INIT;
+    listener.speed_of_sound = 100;
+    foley_set_listener(game, &listener);
+    assert_near(samples_pitch(alone(game, &sound), LEFT), 2500, 3);
+    assert_near(samples_pitch(alone(game, WITH(sound, s.doppler = 0.25f)), LEFT), 625, 1);
+    assert_near(samples_pitch(alone(game, WITH(sound, s.doppler = 0)), LEFT), 500, 1);
+}
+
 TEST(teleport_causes_no_doppler)
 {
     foley *game = rig_start("");
@@ -120,6 +199,7 @@ TEST(air_dulls_what_is_far_by_the_metre)
     assert_near(both_sides(alone(game, far), 5000) / clear, pow(0.99426, 100), 0.02);
     set_listener(game, still, still, 3, 1);
     assert_near(both_sides(alone(game, far), 5000) / clear, pow(0.99426, 300), 0.02);
+    assert_near(both_sides(alone(game, WITH(*far, s.air = 0.5f)), 5000) / clear, pow(0.99426, 150), 0.02);
 }
 
 TEST(cone_is_full_inside_and_its_gain_outside)
@@ -134,6 +214,33 @@ TEST(cone_is_full_inside_and_its_gain_outside)
             (foley_vec3){(float)sin(degrees[i] * M_PI / 180), 0, (float)cos(degrees[i] * M_PI / 180)};
         assert_near(both_sides(alone(game, &sound), 500) / full, gains[i], 0.005);
     }
+}
+
+TEST(cone_dulls_what_faces_away)
+{
+    foley *game = rig_start("");
+    foley_sound sound = *WITH(sound_at(tone(game, 5000, 1, 0.5), 0, 0, -2), s.cone_inner = 60,
+                              s.cone_outer = 120, s.cone_gain = 1, s.cone_gain_hf = 0.25f, s.direction.z = 1);
+    double facing = both_sides(alone(game, &sound), 5000);
+    assert_near(both_sides(alone(game, WITH(sound, s.direction.z = -1)), 5000) / facing, 0.25, 0.01);
+}
+
+static double reverb_tail(foley *game, const foley_sound *sound)
+{
+    foley_play(game, sound);
+    return samples_rms(samples_part(rig_render(1), 0.1, 0.3), LEFT);
+}
+
+TEST(room_rolloff_lowers_the_reverb_by_the_voices_model)
+{
+    foley *game = rig_start("");
+    foley_set_reverb_preset(game, "room", 0);
+    rig_render(0.1);
+    foley_sound sound = *WITH(sound_at(tone(game, 500, 0.05, 0.5), 0, 0, -8), s.rolloff = 0);
+    double full = reverb_tail(game, &sound);
+    sound.room_rolloff = 2;
+    assert_near(reverb_tail(game, &sound) / full, 1.0 / 7, 0.01);
+    assert_near(reverb_tail(game, WITH(sound, s.model = FOLEY_MODEL_EXPONENT)) / full, 1.0 / 16, 0.005);
 }
 
 TEST(positioned_stereo_pans_and_fades_as_its_mono_twin)
@@ -165,4 +272,9 @@ RUN_TESTS(RIGGED(falloff_is_reference_over_distance_between_its_clamps),
           RIGGED(doppler_is_within_one_percent_of_the_formula_and_clamped),
           RIGGED(teleport_causes_no_doppler), RIGGED(air_dulls_what_is_far_by_the_metre),
           RIGGED(cone_is_full_inside_and_its_gain_outside),
-          RIGGED(positioned_stereo_pans_and_fades_as_its_mono_twin), RIGGED(occlusion_is_smoothed))
+          RIGGED(positioned_stereo_pans_and_fades_as_its_mono_twin), RIGGED(occlusion_is_smoothed),
+          RIGGED(each_model_follows_its_formula_and_gives_full_gain_where_it_has_none),
+          RIGGED(law_that_overflows_leaves_a_silent_voice_silent),
+          RIGGED(gain_is_limited_after_distance_and_before_the_channel),
+          RIGGED(speed_of_sound_lifts_the_limit_on_doppler_and_a_voice_can_scale_it),
+          RIGGED(cone_dulls_what_faces_away), RIGGED(room_rolloff_lowers_the_reverb_by_the_voices_model))
