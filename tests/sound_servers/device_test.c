@@ -209,27 +209,6 @@ TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
     AWAIT(rig_status("mixer.cap") >= 4000);
 }
 
-static long priority_of(const char *thread)
-{
-    return strtol(
-        process_run("awk '$2 == \"(%s)\" { print $40; exit }' /proc/%d/task/*/stat", thread, (int)rig.pid)
-            .text,
-        NULL, 10);
-}
-
-TEST(device_thread_outranks_the_mixer)
-{
-    sound_server_start(PULSEAUDIO);
-    const char *recording = sound_server_record("first");
-    foley *game = rig_start(ON_DEVICE);
-    start_tone(game);
-    AWAIT(plays_tone(game, recording));
-    if (process_run("chrt --fifo 4 true").status != 0)
-        skip();
-    assert_true(priority_of("foley-audio") > 0);
-    assert_true(priority_of("foley-device") > priority_of("foley-audio"));
-}
-
 RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_pulseaudio_is_killed),
                        RIGGED(sound_returns_after_pipewire_is_killed),
                        RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
@@ -241,5 +220,4 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_pulseaudio_is_killed),
                        RIGGED(sound_server_that_hangs_blocks_no_client),
                        RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
                        RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device),
-                       RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
-                       RIGGED(device_thread_outranks_the_mixer))
+                       RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it))

@@ -11,8 +11,7 @@
 
 bool sound_server_shares_memory;
 
-/* The unpacked copy of a system file or folder, or the system's own if there is none. */
-static const char *find_installed(const char *pattern)
+const char *find_installed(const char *pattern)
 {
     glob_t found;
     glob(formatted(PRIVATE "/root%s", pattern), 0, NULL, &found);
@@ -24,7 +23,7 @@ static const char *find_installed(const char *pattern)
     return path;
 }
 
-static void find_program(const char *name)
+void find_program(const char *name)
 {
     const char *launchers = formatted("%s/" PRIVATE "/bin:", (char *)keep(getcwd(NULL, 0)));
     const char *path = getenv("PATH");

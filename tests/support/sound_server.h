@@ -18,6 +18,11 @@ struct sound_server {
     int count;
 };
 
+/* Returns the unpacked copy of a system file or folder, or the system's own if there is none. */
+const char *find_installed(const char *pattern);
+/* Puts the unpacked programs on the PATH, and fails the test if this one is not there. */
+void find_program(const char *name);
+
 /* Makes OpenAL, in daemons started from now on, use the private server and nothing else. */
 void sound_server_choose(void);
 /* Makes ALSA's default device, in programs started from now on, play on the private server. */
