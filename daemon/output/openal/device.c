@@ -2,11 +2,11 @@
 
 #include "daemon/base/realtime.h"
 #include "daemon/base/worker.h"
+#include "daemon/output/backend/device_names.h"
+#include "daemon/output/backend/device_status.h"
 #include "daemon/output/backend/sound_server.h"
-#include "daemon/output/openal/device_names.h"
 #include "daemon/output/openal/device_phase.h"
 #include "daemon/output/openal/device_queue.h"
-#include "daemon/output/openal/device_status.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 

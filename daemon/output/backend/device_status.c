@@ -1,4 +1,4 @@
-#include "daemon/output/openal/device_status.h"
+#include "daemon/output/backend/device_status.h"
 
 #include "daemon/base/worker.h"
 #include "protocol/base/clock.h"

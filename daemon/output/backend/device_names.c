@@ -1,4 +1,4 @@
-#include "daemon/output/openal/device_names.h"
+#include "daemon/output/backend/device_names.h"
 
 #include "daemon/base/worker.h"
 
