@@ -464,12 +464,19 @@ foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char
 foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const foley_generator *generator);
 
 /* Starts a fed stream that the game fills with foley_stream_push, and returns its voice. `queue` is the
- * length of the queue: 0.05 to 10 seconds, or 0 for the default of 0.19. The library makes it longer if the
- * daemon's block size needs that.
+ * length of the queue: 0.02 to 10 seconds, or 0 for the default of 0.19. The library makes it longer if the
+ * daemon's block size needs that. A queue below 0.05 must be refilled every few milliseconds, which is more
+ * often than once a frame.
  *
  * If the queue runs short, the stream fades out, and it goes on when more samples come. If there has been no
  * daemon for a second, the queue drains in real time. */
 foley_voice foley_stream_pcm(foley *audio, const foley_sound *sound, int rate, int channels, double queue);
+
+/* Does foley_stream_pcm for a live stream, which behaves like a sound card, as the sound of a video should.
+ * It plays each frame as soon as it can, with no fade-in, and keeps none back to fade out with. It also keeps
+ * real time from the moment when there is no daemon, so after a restart it goes on where it would have been.
+ * The position from foley_get_voice is the stream's clock: it is smooth, and never goes back. */
+foley_voice foley_stream_live(foley *audio, const foley_sound *sound, int rate, int channels, double queue);
 
 /* Returns how many frames foley_stream_push would accept now. That is 0 for a stream that has ended. */
 size_t foley_stream_room(foley *audio, foley_voice stream);

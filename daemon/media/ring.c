@@ -1,17 +1,62 @@
 #include "daemon/media/ring.h"
 
+#include "daemon/decode/samples.h"
+#include "protocol/wire/shared_ring.h"
+
+#include <errno.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 
 bool ring_init(struct ring *ring, int64_t capacity, int channels)
 {
-    *ring = (struct ring){calloc((size_t)(capacity * channels), sizeof(float)), capacity, channels};
+    *ring = (struct ring){calloc((size_t)(capacity * channels), sizeof(float)), capacity, channels, NULL};
     return ring->samples != NULL;
+}
+
+/* The seals are asked for first, because only a file in memory has any, and other calls could wait for ever
+ * on a file of the client's own FUSE mount. A file of huge pages has seals too, but reading it can fail. */
+static bool check_memfd(int fd, size_t bytes, struct fault *fault)
+{
+    int seals = fcntl(fd, F_GET_SEALS);
+    struct statfs system;
+    struct stat file;
+    if (seals < 0 || fstatfs(fd, &system) != 0 || system.f_type != TMPFS_MAGIC || fstat(fd, &file) != 0)
+        return fault_set(fault, FAULT_INVALID, "its ring must be an ordinary memfd");
+    if ((seals & SHARED_RING_SEALS) != SHARED_RING_SEALS)
+        return fault_set(fault, FAULT_INVALID,
+                         "its ring must have the seals F_SEAL_SHRINK, F_SEAL_GROW and F_SEAL_FUTURE_WRITE");
+    if (file.st_size != (off_t)bytes)
+        return fault_set(fault, FAULT_INVALID, "its ring must have exactly %zu bytes", bytes);
+    if (file.st_blocks * S_BLKSIZE < file.st_size)
+        return fault_set(fault, FAULT_INVALID, "its ring has holes; give it its pages with fallocate");
+    return true;
+}
+
+bool ring_init_shared(struct ring *ring, int64_t capacity, int channels, int fd, struct fault *fault)
+{
+    size_t bytes = shared_ring_bytes(capacity, channels);
+    if (!check_memfd(fd, bytes, fault))
+        return false;
+    struct shared_ring *shared = mmap(NULL, bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
+    if (shared == MAP_FAILED)
+        return fault_set(fault, FAULT_SYSTEM, "its ring cannot be mapped: %s", strerror(errno));
+    /* The pages count as the client's, so a limit on its memory could send them to swap. This prevents that,
+     * as far as RLIMIT_MEMLOCK allows. */
+    mlock(shared, bytes);
+    *ring = (struct ring){shared->samples, capacity, channels, shared};
+    return true;
 }
 
 void ring_finish(struct ring *ring)
 {
-    free(ring->samples);
+    if (ring->shared)
+        munmap(ring->shared, shared_ring_bytes(ring->capacity, ring->channels));
+    else
+        free(ring->samples);
     *ring = (struct ring){0};
 }
 
@@ -30,4 +75,12 @@ void ring_read(const struct ring *ring, int64_t place, int64_t frames, float *sa
         const float *span = ring_span(ring, place + done, &run);
         memcpy(samples + done * ring->channels, span, (size_t)(run * ring->channels) * sizeof(float));
     }
+    if (ring->shared)
+        samples_clamp(samples, (size_t)(frames * ring->channels));
+}
+
+int64_t ring_written(const struct ring *ring, int64_t known, int64_t most)
+{
+    uint32_t more = atomic_load_explicit(&ring->shared->written, memory_order_acquire) - (uint32_t)known;
+    return known + more <= most ? known + more : known;
 }

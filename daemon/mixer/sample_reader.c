@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { METER_FRAMES = 256 };
+enum { METER_FRAMES = 256, DECLICK_MS = 3 };
 /* A stream keeps this much out of the queue, to fade out with if it runs dry. */
 enum { STREAM_RESERVE_MS = 20 };
 
@@ -54,6 +54,18 @@ static int64_t read_run(const struct voice *voice, int64_t place, int64_t frames
     return run;
 }
 
+/* A fed stream that has run out would click, so its last frame is drawn out into a short ramp down to zero.
+ * `beyond` is how far the samples, which are silent, start after that frame. */
+static void add_declick(const struct voice *voice, int64_t beyond, int64_t frames, float *samples)
+{
+    int channels = voice->media.format->channels, length = voice->media.format->rate * DECLICK_MS / 1000;
+    float last[MAX_SPEAKERS];
+    ring_read(voice->media.ring, voice->supplied - 1, 1, last);
+    for (int64_t frame = 0; frame < MIN(frames, length - beyond); frame++)
+        for (int channel = 0; channel < channels; channel++)
+            *samples++ = last[channel] * (float)(length - beyond - frame) / (float)length;
+}
+
 /* A voice is silent before its first place and after its last. */
 static void read_frames(const struct voice *voice, int64_t place, int64_t frames, float *samples)
 {
@@ -63,6 +75,9 @@ static void read_frames(const struct voice *voice, int64_t place, int64_t frames
     for (int64_t run = 1; done < frames && run > 0; done += run)
         run = read_run(voice, place + done, frames - done, samples + (size_t)done * channels);
     memset(samples + (size_t)done * channels, 0, (size_t)(frames - done) * channels * sizeof(float));
+    if (done < frames && voice->kind == KIND_FED_STREAM && voice->supply == SUPPLY_OPEN && voice->supplied)
+        add_declick(voice, place + done - voice->supplied + 1, frames - done,
+                    samples + (size_t)done * channels);
 }
 
 static bool is_ramping(const struct source *source)

@@ -1,10 +1,17 @@
 #include "daemon/scene/ducking.h"
 
+#include "daemon/media/ring.h"
 #include "daemon/scene/attenuation.h"
+
+#include <sys/param.h>
 
 /* A voice chat feeds silence between words. So a fed stream counts as sounding only while it has a signal,
  * and for this long after. */
 #define SIGNAL_HOLD_S 0.2
+/* Samples below this level, -50 dB, are no signal. */
+#define SIGNAL_FLOOR 0.003f
+
+enum { SIGNAL_FRAMES = 64 };
 
 static float factor_of(const struct duck *duck)
 {
@@ -22,14 +29,26 @@ static bool move(const struct scene *scene, struct duck *duck, bool down, bool r
     return duck->depth != before;
 }
 
+/* It listens to a short piece of each block, so that the cost does not grow with the stream's rate. */
+static bool has_signal(const struct scene *scene, struct voice *voice)
+{
+    int64_t place = (int64_t)MAX(voice_place(voice, scene->now), 0);
+    int64_t frames = MAX(MIN(voice->supplied - place, SIGNAL_FRAMES), 0);
+    float samples[SIGNAL_FRAMES * MAX_SPEAKERS];
+    ring_read(voice->media.ring, place, frames, samples);
+    for (int i = 0; i < frames * voice->media.format->channels; i++)
+        if (fabsf(samples[i]) > SIGNAL_FLOOR)
+            voice->fed.loud_until = place + frames;
+    return voice->fed.loud_until &&
+           (double)(place - voice->fed.loud_until) < SIGNAL_HOLD_S * voice->media.format->rate;
+}
+
 static uint64_t sounding_channels(const struct scene *scene, const struct world *world)
 {
     uint64_t sounding = 0;
     LIST_EACH (link, &world->real) {
-        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
-        double since_signal = voice_place(voice, scene->now) - (double)voice->loud_until;
-        if (voice->kind != KIND_FED_STREAM ||
-            (voice->loud_until && since_signal < SIGNAL_HOLD_S * voice->media.format->rate))
+        struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        if (voice->kind != KIND_FED_STREAM || has_signal(scene, voice))
             sounding |= world->channels[voice->args.channel].ancestry;
     }
     return sounding;

@@ -95,8 +95,8 @@ bool scene_take_event(struct scene *scene, struct voice_event *event)
     list_remove(&voice->event_link);
     if (list_is_empty(&world->with_events))
         list_remove(&world->event_link);
-    *event =
-        (struct voice_event){voice, voice->events, voice->reason, voice->cause, voice->played, voice->anchor};
+    *event = (struct voice_event){voice,        voice->events,     voice->reason,
+                                  voice->cause, voice->fed.played, voice->anchor};
     voice->events = 0;
     return true;
 }

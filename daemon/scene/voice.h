@@ -41,6 +41,7 @@ struct voice_media {
     const struct ring *ring;
     struct file_stream *file_stream;
     int64_t capacity; /* At most this many frames are supplied ahead of the voice. */
+    bool is_live;     /* This fed stream keeps no frames back to fade out with. */
 };
 
 /* The life of a voice. It only ever moves down this list, and it may skip a phase. */
@@ -69,6 +70,17 @@ enum supply_state {
     SUPPLY_OPEN,
     SUPPLY_ENDED,  /* The client has fed the last frame. */
     SUPPLY_BROKEN, /* The file can no longer be read. */
+};
+
+/* What only a fed stream has. */
+struct fed_state {
+    int64_t offered;     /* The client has given the places before this one. They become `supplied`. */
+    bool is_complete;    /* It will give no more. */
+    bool is_running_out; /* The mixer is reading past the last frame, so `supplied` must stay as it is. */
+    int64_t grew_at;     /* `supplied` last grew at this frame of the mix. */
+    int64_t check_at;    /* While the stream has no source, it needs an update by this frame of the mix. */
+    int64_t loud_until;  /* It has had only silence since this place. */
+    int64_t played;      /* The client has been told that it has played up to this place. */
 };
 
 /* What a source does after its voice has released it. */
@@ -160,10 +172,9 @@ struct voice {
      * so. */
     int32_t next_repeat;
     bool repeat_changed;
-    int64_t supplied;   /* A stream or a loading clip has the places before this one. */
-    int64_t loud_until; /* A fed stream has had only silence since this place. */
-    int64_t played;     /* The client has been told that a fed stream has played up to this place. */
+    int64_t supplied; /* A stream or a loading clip has the places before this one. */
     enum supply_state supply;
+    struct fed_state fed;
 
     struct fade fades[VOICE_FADES], fade_out;
     struct fade fade_in; /* It starts with the voice, so its start is infinite until that is known. */

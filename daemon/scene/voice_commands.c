@@ -20,8 +20,8 @@ static void assume_anchor(const struct world *world, struct voice *voice, double
 {
     const struct voice_args *args = &voice->args;
     float pitch = args->pitch * args->pitch_scale * world->channels[args->channel].pitch;
-    bool unknown = isnan(at_s) || args->restored || HAS(args, VOICE_after) ||
-                   at_s <= world->pitch_fades_until_s + LATE_S;
+    bool unknown = isnan(at_s) || voice->kind == KIND_FED_STREAM || args->restored ||
+                   HAS(args, VOICE_after) || at_s <= world->pitch_fades_until_s + LATE_S;
     voice->anchor = (struct anchor){args->offset, (double)pitch, HAS(args, VOICE_at) ? args->at : at_s,
                                     STATE_REAL,   args->repeat,  unknown ? -1 : 0};
 }
@@ -162,9 +162,7 @@ void voice_command_fail(struct scene *scene, struct voice *voice, const void *no
 void voice_command_feed(struct scene *scene, struct voice *voice, const struct feed_command *feed)
 {
     (void)scene;
-    voice->supplied = feed->supplied;
-    voice->supply = feed->ended ? SUPPLY_ENDED : SUPPLY_OPEN;
-    if (feed->loud)
-        voice->loud_until = feed->supplied;
+    voice->fed.offered = MAX(voice->fed.offered, feed->supplied);
+    voice->fed.is_complete = feed->ended;
     world_queue_update(voice);
 }

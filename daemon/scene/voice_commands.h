@@ -22,7 +22,7 @@ struct set_command {
 
 struct feed_command {
     int64_t supplied;
-    bool loud, ended;
+    bool ended;
 };
 
 /* Each entry is X(name, payload). `ready` and `fail` give the result of loading the voice's sound. */

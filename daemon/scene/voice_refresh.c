@@ -72,7 +72,9 @@ static void schedule_update(struct scene *scene, struct voice *voice, double fra
     struct world *world = voice->world;
     bool file_is_late = voice_awaits_decoder(voice) && voice->hold == HOLD_STARVED;
     bool streams = (kind_is_stream(voice->kind) || voice->media.progress) && voice->step > 0;
-    if (file_is_late || (streams && (voice->source || voice->kind == KIND_FED_STREAM)))
+    if (voice->kind == KIND_FED_STREAM && !voice->source)
+        frames = MIN(frames, (double)(voice->fed.check_at - scene->now));
+    if (file_is_late || (streams && voice->source))
         list_join(&world->update_next_block, &voice->work_link);
     else if (scene->time_s < voice->fading_until_s + (double)scene->config.block_frames / scene->config.rate)
         list_join(voice->source ? &world->update_next_block : &world->update_in_turn, &voice->work_link);

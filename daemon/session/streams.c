@@ -3,12 +3,11 @@
 #include "daemon/decode/samples.h"
 #include "daemon/media/file_stream.h"
 #include "protocol/rules/queue.h"
+#include "protocol/wire/shared_ring.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-/* A fed stream that stays below this level, -50 dB, counts as silent, so it ducks nothing. */
-#define SIGNAL_FLOOR 0.003f
 
 /* A file stream starts as STREAM_OPENING, and load_finished moves it on. A fed stream starts as
  * STREAM_FEEDING, and streams_feed moves it on. */
@@ -43,7 +42,8 @@ struct stream {
 
 struct streams {
     struct streams_config config;
-    int count;
+    int count, file_count; /* These count the streams whose voices have not ended. */
+    int ring_count;        /* This counts the shared rings that are mapped. */
 };
 
 struct streams *streams_open(const struct streams_config *config)
@@ -68,6 +68,7 @@ static void voice_ended(struct voice_input *input)
 {
     struct stream *stream = CONTAINER(input, struct stream, input);
     stream->streams->count--;
+    stream->streams->file_count -= !stream->ring.samples;
     if (stream->state == STREAM_OPENING)
         load_cancel(stream->load);
 }
@@ -79,6 +80,7 @@ static void release(struct voice_input *input)
     if (stream->state == STREAM_READING_FILE)
         file_stream_close(stream->file_stream);
     descriptor_quota_count(config->descriptors, DESCRIPTOR_STREAM, -stream->has_descriptor);
+    stream->streams->ring_count -= stream->ring.shared != NULL;
     ring_finish(&stream->ring);
     memory_quota_give_back(config->memory, stream->memory_bytes);
     free(stream);
@@ -140,6 +142,8 @@ static bool play_file(struct stream *stream, struct request *request, const stru
     const struct streams_config *config = &stream->streams->config;
     const struct voice_args *args = &stream->args;
     struct fault cause;
+    if (stream->streams->file_count >= LIMIT_STREAMS)
+        return REFUSE(request, QUOTA, "voice: a client may have at most %d file streams", LIMIT_STREAMS);
     if (!take_memory(stream, request, FILE_STREAM_BYTES))
         return false;
     if (source->fd && !descriptor_quota_check_stream(config->descriptors, &cause))
@@ -160,6 +164,7 @@ static bool play_file(struct stream *stream, struct request *request, const stru
         return false;
     }
     stream->state = STREAM_OPENING;
+    stream->streams->file_count++;
     stream->input.failure = stream->failure.message;
     stream->has_descriptor = source->fd;
     descriptor_quota_count(config->descriptors, DESCRIPTOR_STREAM, stream->has_descriptor);
@@ -169,41 +174,77 @@ static bool play_file(struct stream *stream, struct request *request, const stru
     return true;
 }
 
-static bool play_fed(struct stream *stream, struct request *request, const struct source_args *source)
+static bool check_fed(const struct stream *stream, struct request *request, const struct source_args *source,
+                      const struct queue_args *queue)
 {
-    const struct streams_config *config = &stream->streams->config;
     const struct voice_args *args = &stream->args;
-    struct queue_args queue;
-    if (!UNPACK(request, queue, &queue))
-        return false;
     if (!HAS(source, SOURCE_format))
         return REFUSE(request, INVALID,
                       "format: a stream needs data or fd, or else format, rate and channels");
     if (args->repeat != 1 || args->offset > 0)
         return REFUSE(request, INVALID, "%s: a fed stream can neither seek nor loop",
                       args->offset > 0 ? "offset" : "loop");
+    if (queue->ring && !(source->fd && source->format == SAMPLES_F32 && HAS(queue, QUEUE_queue_frames)))
+        return REFUSE(request, INVALID, "ring: it needs fd, queue_frames and the format f32");
+    int64_t least = queue_frames(MIN_QUEUE_S, source->rate), most = queue_frames(MAX_QUEUE_S, source->rate);
+    if (HAS(queue, QUEUE_queue_frames) && (queue->queue_frames < least || queue->queue_frames > most))
+        return REFUSE(request, INVALID, "queue_frames: at this rate it must be from %" PRId64 " to %" PRId64,
+                      least, most);
+    return true;
+}
+
+/* Each ring is a mapping, and the kernel limits how many of those the daemon can have. */
+static bool map_ring(struct stream *stream, struct request *request, int64_t frames)
+{
+    struct fault cause;
+    if (stream->streams->ring_count >= LIMIT_RINGS ||
+        shared_ring_bytes(frames, stream->format.channels) > LIMIT_RING_BYTES)
+        return REFUSE(request, QUOTA, "ring: a client may have %d rings, of at most %d bytes each; use feed",
+                      LIMIT_RINGS, LIMIT_RING_BYTES);
+    if (!ring_init_shared(&stream->ring, frames, stream->format.channels, request->fd, &cause))
+        return refuse(request, stream, &cause);
+    stream->streams->ring_count++;
+    return true;
+}
+
+static bool make_queue(struct stream *stream, struct request *request, int64_t frames, bool is_shared)
+{
+    int channels = stream->format.channels;
+    if (!take_memory(stream, request, frames * channels * (int64_t)sizeof(float)))
+        return false;
+    return is_shared ? map_ring(stream, request, frames)
+                     : ring_init(&stream->ring, frames, channels) || fault_no_memory(&request->fault);
+}
+
+static bool play_fed(struct stream *stream, struct request *request, const struct source_args *source,
+                     const struct queue_args *queue)
+{
+    const struct streams_config *config = &stream->streams->config;
+    const struct voice_args *args = &stream->args;
+    if (!check_fed(stream, request, source, queue))
+        return false;
     stream->state = STREAM_FEEDING;
     stream->format = (struct format){.rate = source->rate, .channels = source->channels};
     stream->sample_format = (enum sample_format)source->format;
     format_default_speakers(&stream->format);
 
-    /* The ring is made longer than the client asked for if so short a queue could not keep the voice going.
-     */
-    int64_t asked_frames = queue_frames(queue.queue, source->rate);
-    int64_t frames =
-        queue_frames(queue_that_works_s(queue.queue, config->block_s, args->pitch), source->rate);
-    if (!take_memory(stream, request, frames * source->channels * (int64_t)sizeof(float)))
+    /* A queue that is given in seconds is made longer if it could not keep the voice going. */
+    int64_t asked_frames = queue->queue_frames, frames = asked_frames;
+    if (!HAS(queue, QUEUE_queue_frames)) {
+        asked_frames = queue_frames(queue->queue, source->rate);
+        frames = queue_frames(queue_that_works_s(queue->queue, config->block_s, args->pitch), source->rate);
+    }
+    if (!make_queue(stream, request, frames, queue->ring))
         return false;
-    if (!ring_init(&stream->ring, frames, source->channels))
-        return fault_no_memory(&request->fault);
-    stream->input.enlarged_queue_frames = stream->ring.capacity > asked_frames ? stream->ring.capacity : 0;
+    stream->input.enlarged_queue_frames = frames > asked_frames ? frames : 0;
 
     struct client_voice *voice = voices_add(config->voices, request, KIND_FED_STREAM, args, &stream->input);
     if (!voice)
         return false;
     /* The client may never fill more than it asked for, so the voice must not wait for more before it starts.
      */
-    struct voice_media media = {.format = &stream->format, .ring = &stream->ring, .capacity = asked_frames};
+    struct voice_media media = {
+        .format = &stream->format, .ring = &stream->ring, .capacity = asked_frames, .is_live = queue->live};
     client_voice_start(voice, request, &media);
     return true;
 }
@@ -211,14 +252,15 @@ static bool play_fed(struct stream *stream, struct request *request, const struc
 static bool play(struct stream *stream, struct request *request)
 {
     struct source_args source;
+    struct queue_args queue;
     if (!voices_check_new(stream->streams->config.voices, request, &stream->args) ||
-        !UNPACK(request, source, &source) ||
+        !UNPACK(request, source, &source) || !UNPACK(request, queue, &queue) ||
         !load_check_source(request, &source, LOAD_STREAM, stream->args.voice, stream->input.name))
         return false;
-    if (stream->streams->count >= LIMIT_STREAMS)
-        return REFUSE(request, QUOTA, "voice: a client may have at most %d streams", LIMIT_STREAMS);
-    return source.fd || HAS(&source, SOURCE_data) ? play_file(stream, request, &source)
-                                                  : play_fed(stream, request, &source);
+    if (queue.ring && !*source.name)
+        snprintf(stream->input.name, NAME_SIZE, "stream %" PRIu64, stream->args.voice);
+    bool is_file = !queue.ring && (source.fd || HAS(&source, SOURCE_data));
+    return is_file ? play_file(stream, request, &source) : play_fed(stream, request, &source, &queue);
 }
 
 bool streams_play(struct streams *streams, struct request *request)
@@ -235,22 +277,18 @@ bool streams_play(struct streams *streams, struct request *request)
     return true;
 }
 
-/* Converts frames into the ring, and returns whether any sample is above SIGNAL_FLOOR. */
-static bool write_frames(struct stream *stream, const char *bytes, int64_t frames)
+static void write_frames(struct stream *stream, const char *bytes, int64_t frames)
 {
-    int channels = stream->format.channels, loud = 0;
+    int channels = stream->format.channels;
     for (int64_t run; frames > 0; frames -= run) {
         run = frames;
         float *samples = ring_span(&stream->ring, stream->written_frames, &run);
         size_t count = (size_t)(run * channels);
         pcm_convert_raw(stream->sample_format == SAMPLES_S16 ? ENCODING_S16 : ENCODING_F32, bytes, count,
                         samples);
-        for (size_t i = 0; i < count; i++)
-            loud |= fabsf(samples[i]) > SIGNAL_FLOOR;
         bytes += (size_t)run * frame_bytes(stream->sample_format, channels);
         stream->written_frames += run;
     }
-    return loud;
 }
 
 bool streams_feed(struct streams *streams, struct request *request)
@@ -268,6 +306,8 @@ bool streams_feed(struct streams *streams, struct request *request)
     size_t size = frame_bytes(stream->sample_format, stream->format.channels);
     int64_t frames = (int64_t)(args.data.size / size);
     int64_t free_frames = stream->ring.capacity - (stream->written_frames - stream->input.played_frames);
+    if (args.data.size && stream->ring.shared)
+        return REFUSE(request, STATE, "data: the stream takes its frames from its ring");
     if (args.data.size % size)
         return REFUSE(request, INVALID, "data: %zu bytes are not whole frames of %zu", args.data.size, size);
     if (stream->state == STREAM_FED_TO_END && frames)
@@ -280,9 +320,8 @@ bool streams_feed(struct streams *streams, struct request *request)
         return false;
     if (args.end)
         stream->state = STREAM_FED_TO_END;
-    bool loud = write_frames(stream, args.data.data, frames);
+    write_frames(stream, args.data.data, frames);
     client_voice_feed(voice, (struct feed_command){.supplied = stream->written_frames,
-                                                   .loud = loud,
                                                    .ended = stream->state == STREAM_FED_TO_END});
     return true;
 }

@@ -1,6 +1,6 @@
 /* One client's streams. A stream belongs to one voice, and holds only the next stretch of its sound, in a
  * ring buffer. A file stream is refilled by the daemon as it plays. A fed stream is refilled by the client,
- * with `feed` messages. Loop thread only. */
+ * with `feed` messages or through a shared ring. Loop thread only. */
 #pragma once
 
 #include "daemon/session/loads.h"

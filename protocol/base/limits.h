@@ -11,7 +11,9 @@ enum { PROTOCOL_LEVEL = 2 };
     X(CLIENTS, "clients", 256, "Connections at once, and 8 more for foleyctl")                \
     X(HELLO_S, "hello_seconds", 5, "Seconds from connecting to `hello`")                      \
     X(VOICES, "voices", 16384, "Voices a client, real and virtual")                           \
-    X(STREAMS, "streams", 128, "Streams among a client's voices")                             \
+    X(STREAMS, "streams", 128, "File streams among a client's voices")                        \
+    X(RINGS, "rings", 128, "Fed streams of a client that have a shared ring")                 \
+    X(RING_BYTES, "ring_bytes", 4 << 20, "Bytes in a shared ring")                            \
     X(CLIPS, "clips", 16384, "Clips and variation sets a client; as many may have a `limit`") \
     X(CURVES, "curves", 1024, "Curves a client")                                              \
     X(CURVE_POINTS, "curve_points", 256, "Points in a curve")                                 \

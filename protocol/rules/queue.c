@@ -11,10 +11,12 @@ enum { BLOCKS = 3 };
 /* The margin covers the frames that the daemon keeps back for a fade-out, and the time that a game at 60 Hz
  * takes to refill the queue. */
 #define MARGIN_S 0.034
+#define SHORT_MARGIN_S 0.004
 
 double queue_that_works_s(double queue_s, double block_s, float pitch)
 {
-    double least_s = (BLOCKS * block_s + MARGIN_S) * (double)pitch;
+    double margin_s = queue_s < SHORT_QUEUE_S ? SHORT_MARGIN_S : MARGIN_S;
+    double least_s = (BLOCKS * block_s + margin_s) * (double)pitch;
     return MAX(queue_s, MIN(least_s, MAX_QUEUE_S));
 }
 

@@ -6,6 +6,10 @@
 #include <stdint.h>
 
 #define MAX_QUEUE_S 10.0
+/* A queue below this length needs protocol level 2, and a client that refills it as soon as there is room. */
+#define SHORT_QUEUE_S 0.05
+/* This is 0.02, with room for the error of a float. */
+#define MIN_QUEUE_S 0.019999
 
 /* Returns `queue_s`, the length that the client asked for. If that is too short to play without gaps, it
  * returns the shortest length that is not. `block_s` is the length of the daemon's block. */

@@ -46,7 +46,17 @@
 
 #define QUEUE_FIELDS(X, P) \
     X(P, queue, TIME, 0, \
-      "How many seconds of sound the queue of a fed stream holds", RANGE(0.05, MAX_QUEUE_S), INITIAL(0.19))
+      "How many seconds of sound the queue of a fed stream holds", RANGE(SHORT_QUEUE_S, MAX_QUEUE_S), \
+      INITIAL(0.19)) \
+    X(P, queue_frames, COUNT, OPTIONAL | LEVEL_2, \
+      "The exact length of the queue in frames, instead of `queue`. It may be 0.02 to 10 seconds' worth, " \
+      "and the daemon never makes it longer", ANY_FRAME) \
+    X(P, live, BOOL, LEVEL_2, \
+      "True makes a fed stream play each frame as soon as it can, and keep none back for a fade-out", \
+      INITIAL(0)) \
+    X(P, ring, BOOL, LEVEL_2, \
+      "True means that the descriptor of `fd` is a shared ring, from which the daemon reads the frames of " \
+      "a fed stream. It needs `queue_frames`", INITIAL(0))
 
 #define CURVE_FIELDS(X, P) \
     X(P, curve, ID, REQUIRED, "The id of the curve to define or change") \

@@ -3,6 +3,7 @@
 #include "client-lib/src/api/call.h"
 #include "client-lib/src/api/callbacks.h"
 #include "client-lib/src/api/data.h"
+#include "client-lib/src/model/outage.h"
 
 /* A stream's sound may be NULL, for the defaults. */
 static struct model *enter_with_sound(foley *audio, foley_sound *sound, const foley_sound *theirs)
@@ -30,21 +31,26 @@ foley_voice foley_stream_file(foley *audio, const foley_sound *sound, const char
     return foley_stream(audio, sound, &data);
 }
 
-static foley_voice stream_fed(foley *audio, const foley_sound *theirs, int rate, int channels, double queue_s,
+static foley_voice stream_fed(foley *audio, const foley_sound *theirs, struct feed_shape shape,
                               struct generator *generator)
 {
     foley_sound sound;
     struct model *model = enter_with_sound(audio, &sound, theirs);
     if (!model)
         return (foley_voice){0};
-    foley_voice voice = {stream_start_fed(&model->voices, &sound, rate, channels, queue_s, generator)};
+    foley_voice voice = {stream_start_fed(&model->voices, &sound, shape, generator)};
     call_leave_changed(audio, true);
     return voice;
 }
 
 foley_voice foley_stream_pcm(foley *audio, const foley_sound *sound, int rate, int channels, double queue)
 {
-    return stream_fed(audio, sound, rate, channels, queue, NULL);
+    return stream_fed(audio, sound, (struct feed_shape){rate, channels, queue, .is_live = false}, NULL);
+}
+
+foley_voice foley_stream_live(foley *audio, const foley_sound *sound, int rate, int channels, double queue)
+{
+    return stream_fed(audio, sound, (struct feed_shape){rate, channels, queue, .is_live = true}, NULL);
 }
 
 foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const foley_generator *theirs)
@@ -53,8 +59,8 @@ foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const
     if (!generator)
         return (foley_voice){0};
     const foley_generator *given = &generator->given;
-    foley_voice voice =
-        stream_fed(audio, sound, given->rate, given->channels, (double)given->seconds, generator);
+    struct feed_shape shape = {given->rate, given->channels, (double)given->seconds, .is_live = false};
+    foley_voice voice = stream_fed(audio, sound, shape, generator);
     if (!voice.id)
         callbacks_discard_generator(generator);
     return voice;
@@ -63,7 +69,9 @@ foley_voice foley_stream_generator(foley *audio, const foley_sound *sound, const
 /* A voice that has ended is no error, and has no feed. */
 static bool find_feed(const struct model *model, foley_voice handle, struct feed **feed)
 {
-    const struct voice *voice = voices_find(&model->voices, handle.id);
+    struct voice *voice = voices_find(&model->voices, handle.id);
+    if (voice)
+        outage_drain_feed(&model->voices, voice, model->outage_start_s);
     *feed = voice ? voice->feed : NULL;
     return !voice || voice->feed || FAIL(INVALID, "stream: it is not a fed stream");
 }
@@ -93,7 +101,10 @@ size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, 
     struct feed *feed;
     find_feed(model, stream, &feed);
     size_t taken = feed && !feed->is_ended ? feed_push(feed, samples, frames, format) : 0;
-    call_leave_changed(audio, true);
+    if (!taken || feed->is_watched || model->context.in_outage)
+        call_leave(audio, true);
+    else
+        call_leave_changed(audio, true);
     return taken;
 }
 

@@ -3,6 +3,7 @@
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/api/call.h"
 #include "client-lib/src/model/crossfades.h"
+#include "client-lib/src/model/outage.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/sound.h"
 #include "client-lib/src/model/voice_changes.h"
@@ -174,9 +175,11 @@ foley_voice_state foley_get_voice(foley *audio, foley_voice handle, foley_voice_
     foley_voice_info info = {.state = FOLEY_VOICE_ENDED};
     const struct model *model = call_enter(audio);
     if (model) {
-        const struct voice *voice = voices_find(&model->voices, handle.id);
-        if (voice)
+        struct voice *voice = voices_find(&model->voices, handle.id);
+        if (voice) {
+            outage_drain_feed(&model->voices, voice, model->outage_start_s);
             info = playhead_describe(&model->mix, voice, voices_now(&model->voices));
+        }
         call_leave(audio, true);
     }
     if (theirs)

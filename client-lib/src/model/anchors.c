@@ -1,6 +1,7 @@
 #include "client-lib/src/model/anchors.h"
 
 #include "client-lib/src/model/playhead.h"
+#include "protocol/base/rounding.h"
 
 #include <sys/param.h>
 
@@ -91,6 +92,16 @@ void anchor_take(const struct voices *voices, struct voice *voice, const struct 
         head->is_waiting = anchor->speed == 0;
     if (anchor->speed > 0)
         take_speed(voices, voice, anchor);
+    if (voice->feed)
+        voice->feed->is_anchored = true;
+}
+
+/* The count of frames played lags a little, so a live stream goes on from its playhead instead. */
+static void orphan_feed(struct feed *feed, double offset_s)
+{
+    if (feed->shape.is_live && feed->is_anchored)
+        feed->played = MAX(feed->played, MIN(round_nearest(offset_s * feed->shape.rate), feed->pushed));
+    feed->is_anchored = feed->is_watched = false;
 }
 
 void anchor_lose_daemon(const struct voices *voices, struct voice *voice, double since_s)
@@ -99,6 +110,8 @@ void anchor_lose_daemon(const struct voices *voices, struct voice *voice, double
     if (must_wait != voice->playhead.is_waiting || voice->phase == VOICE_IN_DAEMON)
         playhead_settle(voices->mix, voice, since_s);
     voice->playhead.is_waiting = must_wait;
+    if (voice->feed)
+        orphan_feed(voice->feed, voice->playhead.offset_s);
     if (voice->phase == VOICE_IN_DAEMON)
         voice->phase = VOICE_ORPHANED;
 }

@@ -1,54 +1,116 @@
 #include "client-lib/src/model/feed.h"
 
 #include "client-lib/src/model/arguments.h"
+#include "protocol/wire/shared_ring.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-/* Makes a feed like `shape`, with room for its samples. */
-static struct feed *allocate(struct feed shape, const struct daemon_traits *daemon, float pitch)
+static void free_samples(const struct feed *feed)
 {
+    if (feed->ring)
+        munmap(feed->ring, shared_ring_bytes(feed->capacity, feed->shape.channels));
+    else
+        free(feed->samples);
+}
+
+/* Moves the unplayed frames to the start of new memory, and frees the old. */
+static void move(struct feed *feed, float *samples, struct shared_ring *ring, int64_t capacity)
+{
+    struct feed old = *feed;
+    feed->samples = samples;
+    feed->ring = ring;
+    feed->capacity = capacity;
+    for (feed->first = feed->pushed = feed->played; feed->pushed < old.pushed;) {
+        int64_t frames = old.pushed - feed->pushed;
+        const float *span = feed_span(&old, feed->pushed, &frames);
+        feed_push(feed, span, (size_t)frames, FOLEY_F32);
+    }
+    free_samples(&old);
+}
+
+void feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, float pitch)
+{
+    double queue_s = daemon->level == 1 ? MAX(feed->shape.queue_s, SHORT_QUEUE_S) : feed->shape.queue_s;
     if (daemon->rate)
-        shape.queue.queue =
-            queue_that_works_s(shape.queue.queue, (double)daemon->block_frames / daemon->rate, pitch);
-    shape.capacity = queue_frames(shape.queue.queue, shape.source.rate);
-    struct feed *feed =
-        malloc(sizeof *feed + (size_t)(shape.capacity * shape.source.channels) * sizeof(float));
-    if (feed)
-        *feed = shape;
-    return feed;
+        queue_s = queue_that_works_s(queue_s, (double)daemon->block_frames / daemon->rate, pitch);
+    int64_t capacity = queue_frames(queue_s, feed->shape.rate);
+    if (capacity <= feed->capacity)
+        return;
+    float *samples = malloc((size_t)(capacity * feed->shape.channels) * sizeof(float));
+    if (samples)
+        move(feed, samples, NULL, capacity);
 }
 
-struct feed *feed_make(int rate, int channels, double queue_s, const struct daemon_traits *daemon,
-                       float pitch)
+static bool check_shape(const struct feed_shape *shape)
 {
-    struct feed shape = {0};
-    PUT(&shape.source, SOURCE, format, SAMPLES_F32);
-    PUT(&shape.source, SOURCE, rate, rate);
-    PUT(&shape.source, SOURCE, channels, channels);
-    PUT(&shape.queue, QUEUE, queue, queue_s == 0 ? queue_table.fields[QUEUE_queue].initial[0] : queue_s);
-    if (!table_check(&source_table, &shape.source, shape.source.present, last_fault()) ||
-        !table_check(&queue_table, &shape.queue, shape.queue.present, last_fault()))
+    struct source_args source = {.rate = shape->rate, .channels = shape->channels};
+    return table_check(&source_table, &source, BIT(SOURCE_rate) | BIT(SOURCE_channels), last_fault()) &&
+           ((shape->queue_s >= MIN_QUEUE_S && shape->queue_s <= MAX_QUEUE_S) ||
+            FAIL(INVALID, "queue: it must be from 0.02 to 10 seconds, or 0, not %g", shape->queue_s));
+}
+
+struct feed *feed_make(struct feed_shape shape, const struct daemon_traits *daemon, float pitch)
+{
+    if (shape.queue_s == 0)
+        shape.queue_s = queue_table.fields[QUEUE_queue].initial[0];
+    if (!check_shape(&shape))
         return NULL;
-    struct feed *feed = allocate(shape, daemon, pitch);
-    if (!feed)
-        fault_no_memory(last_fault());
-    return feed;
-}
-
-struct feed *feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, float pitch)
-{
-    struct feed *fitted = allocate(*feed, daemon, pitch);
-    if (!fitted)
-        return feed;
-    for (fitted->pushed = feed->played; fitted->pushed < feed->pushed;) {
-        int64_t frames = feed->pushed - fitted->pushed;
-        const float *samples = feed_span(feed, fitted->pushed, &frames);
-        feed_push(fitted, samples, (size_t)frames, FOLEY_F32);
+    struct feed *feed = malloc(sizeof *feed);
+    if (feed) {
+        *feed = (struct feed){.shape = shape};
+        feed_fit_daemon(feed, daemon, pitch);
+        if (feed->samples)
+            return feed;
     }
     free(feed);
-    return fitted;
+    fault_no_memory(last_fault());
+    return NULL;
+}
+
+void feed_free(struct feed *feed)
+{
+    if (feed)
+        free_samples(feed);
+    free(feed);
+}
+
+/* Gives the memfd its pages, maps it and seals it. Returns NULL if any of that fails. */
+static struct shared_ring *map_ring(int fd, size_t bytes)
+{
+    /* A file that passes this limit would raise SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes > limit.rlim_cur ||
+        fallocate(fd, 0, 0, (off_t)bytes) != 0)
+        return NULL;
+    void *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+    if (ring == MAP_FAILED)
+        return NULL;
+    if (fcntl(fd, F_ADD_SEALS, SHARED_RING_SEALS) == 0)
+        return ring;
+    munmap(ring, bytes);
+    return NULL;
+}
+
+int feed_share(struct feed *feed)
+{
+    size_t bytes = shared_ring_bytes(feed->capacity, feed->shape.channels);
+    if (bytes > LIMIT_RING_BYTES || feed->was_ring_refused)
+        return -1;
+    int fd = memfd_create("foley-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0)
+        return -1;
+    struct shared_ring *ring = map_ring(fd, bytes);
+    if (!ring) {
+        close(fd);
+        return -1;
+    }
+    move(feed, ring->samples, ring, feed->capacity);
+    return fd;
 }
 
 static size_t free_frames(const struct feed *feed)
@@ -61,17 +123,17 @@ size_t feed_room(const struct feed *feed)
     return feed->is_ended ? 0 : free_frames(feed);
 }
 
-float *feed_span(struct feed *feed, int64_t frame, int64_t *frames)
+float *feed_span(const struct feed *feed, int64_t frame, int64_t *frames)
 {
-    int64_t index = frame % feed->capacity;
+    int64_t index = (frame - feed->first) % feed->capacity;
     *frames = MIN(*frames, feed->capacity - index);
-    return feed->samples + index * feed->source.channels;
+    return feed->samples + index * feed->shape.channels;
 }
 
 size_t feed_push(struct feed *feed, const void *samples, size_t frames, foley_format format)
 {
     frames = MIN(frames, free_frames(feed));
-    size_t channels = (size_t)feed->source.channels;
+    size_t channels = (size_t)feed->shape.channels;
     for (size_t done = 0; done < frames;) {
         int64_t run = (int64_t)(frames - done);
         float *span = feed_span(feed, feed->pushed, &run);
@@ -82,5 +144,8 @@ size_t feed_push(struct feed *feed, const void *samples, size_t frames, foley_fo
         feed->pushed += run;
         done += (size_t)run;
     }
+    if (feed->ring)
+        atomic_store_explicit(&feed->ring->written, (uint32_t)(feed->pushed - feed->first),
+                              memory_order_release);
     return frames;
 }

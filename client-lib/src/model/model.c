@@ -109,7 +109,7 @@ double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool 
     model->context.daemon = daemon;
     LIST_EACH (link, &model->voices.fed) {
         struct voice *voice = CONTAINER(link, struct voice, kind_link);
-        voice->feed = feed_fit_daemon(voice->feed, &daemon, voice->args.pitch);
+        feed_fit_daemon(voice->feed, &daemon, voice->args.pitch);
     }
     return follow_clock(model, is_manual, clock_offset_s);
 }

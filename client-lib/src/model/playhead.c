@@ -47,17 +47,32 @@ static double integrate_pitch(const struct mix *mix, const struct voice *voice, 
     return played_s;
 }
 
-/* A fed stream does not follow the clock: its place is the count of frames played. */
+/* A fed stream follows the clock only as far as it has frames, so fed_offset deals with it. */
 static bool follows_clock(const struct voice *voice)
 {
     return !voice->playhead.is_paused && !voice->playhead.is_waiting && !voice->feed;
+}
+
+/* While a daemon plays the stream, its anchors give a smooth position. Otherwise the position is the count of
+ * frames played. */
+static double fed_offset(const struct voice *voice, double time_s)
+{
+    const struct playhead *head = &voice->playhead;
+    const struct feed *feed = voice->feed;
+    double played_s = feed_seconds(feed, feed->played);
+    if (!feed->is_anchored)
+        return played_s;
+    double offset_s = head->is_paused || head->is_waiting
+                          ? MAX(head->offset_s, played_s)
+                          : head->offset_s + head->speed * MAX(time_s - head->at_s, 0);
+    return MIN(offset_s, feed_seconds(feed, feed->pushed));
 }
 
 double playhead_offset(const struct mix *mix, const struct voice *voice, double time_s)
 {
     const struct playhead *head = &voice->playhead;
     if (voice->feed)
-        return (double)voice->feed->played / voice->feed->source.rate;
+        return fed_offset(voice, time_s);
     if (!follows_clock(voice) || time_s <= head->at_s)
         return head->offset_s;
     double played_s = voice->phase == VOICE_IN_DAEMON
@@ -141,6 +156,9 @@ static foley_voice_state public_state(const struct voice *voice, double now_s)
 foley_voice_info playhead_describe(const struct mix *mix, const struct voice *voice, double now_s)
 {
     double offset_s = playhead_offset(mix, voice, now_s);
+    /* A game may pace a video by a fed stream, so a correction holds its position and never takes it back. */
+    if (voice->feed)
+        offset_s = voice->feed->shown_s = MAX(offset_s, voice->feed->shown_s);
     foley_voice_info info = {
         .state = (int32_t)public_state(voice, now_s), .position = offset_s, .offset = offset_s};
     struct timeline timeline;

@@ -3,8 +3,6 @@
 #include "client-lib/src/model/sound.h"
 #include "client-lib/src/model/voices.h"
 
-#include <stdlib.h>
-
 static struct voice *make_file_voice(struct voices *voices, const foley_sound *sound, struct loop_points loop)
 {
     struct voice_args args;
@@ -33,8 +31,8 @@ uint64_t stream_start_file(struct voices *voices, const foley_sound *sound, stru
     return id;
 }
 
-uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, int rate, int channels,
-                          double queue_s, struct generator *generator)
+uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, struct feed_shape shape,
+                          struct generator *generator)
 {
     struct voice_args args;
     if (!sound_read(voices, sound, &args))
@@ -42,10 +40,10 @@ uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, int r
     if (args.offset > 0)
         return FAIL(INVALID, "offset: a fed stream cannot seek");
     args.repeat = 1;
-    struct feed *feed = feed_make(rate, channels, queue_s, &voices->context->daemon, args.pitch);
+    struct feed *feed = feed_make(shape, &voices->context->daemon, args.pitch);
     struct voice *voice = feed ? voice_make(voices, KIND_FED_STREAM, &args) : NULL;
     if (!voice) {
-        free(feed);
+        feed_free(feed);
         return 0;
     }
     voice->feed = feed;

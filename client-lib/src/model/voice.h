@@ -73,12 +73,12 @@ struct voices {
     struct mix *mix;
     struct clips *clips;
     struct curves *curves;
-    struct list all;        /* the oldest first */
-    struct list one_shots;  /* the oldest first */
-    struct list fed;        /* the fed streams */
-    struct list crossfades; /* those that wait for their new voice */
-    struct list spare;      /* the memory of ended voices, so that a play usually allocates nothing */
-    int count, stream_count;
+    struct list all;         /* the oldest first */
+    struct list one_shots;   /* the oldest first */
+    struct list fed;         /* the fed streams */
+    struct list crossfades;  /* those that wait for their new voice */
+    struct list spare;       /* the memory of ended voices, so that a play usually allocates nothing */
+    int count, stream_count; /* of all voices, and of file streams */
     struct voice_args defaults;
 };
 

@@ -23,8 +23,8 @@ void voices_init(struct voices *voices, struct context *context, struct mix *mix
  */
 static bool make_room(struct voices *voices, enum voice_kind kind)
 {
-    if (kind_is_stream(kind) && voices->stream_count == LIMIT_STREAMS)
-        return FAIL(QUOTA, "voice: a game may have at most %d streams", LIMIT_STREAMS);
+    if (kind == KIND_FILE_STREAM && voices->stream_count == LIMIT_STREAMS)
+        return FAIL(QUOTA, "voice: a game may have at most %d file streams", LIMIT_STREAMS);
     if (voices->count < LIMIT_VOICES)
         return true;
     if (!voices->context->in_outage || list_is_empty(&voices->one_shots))
@@ -93,7 +93,7 @@ struct voice *voice_make(struct voices *voices, enum voice_kind kind, const stru
     if (kind == KIND_ONE_SHOT)
         list_append(&voices->one_shots, &voice->kind_link);
     voices->count++;
-    voices->stream_count += kind_is_stream(kind);
+    voices->stream_count += kind == KIND_FILE_STREAM;
     return voice;
 }
 
@@ -153,14 +153,14 @@ static void destroy(struct voices *voices, struct voice *voice, double time_s)
         asset_free(voices->clips->assets, voice->asset);
     if (voice->feed)
         generators_retire(&voices->context->generators, voice->feed->generator);
-    free(voice->feed);
+    feed_free(voice->feed);
     clip_release(voices->clips, voice->clip);
     clip_release(voices->clips, voice->set);
     curve_release(voices->curves, voice->curve);
     list_remove(&voice->kind_link);
     list_remove(&voice->follower_link);
     voices->count--;
-    voices->stream_count -= kind_is_stream(voice->kind);
+    voices->stream_count -= voice->kind == KIND_FILE_STREAM;
     list_append(&voices->spare, &voice->link);
 }
 

@@ -7,7 +7,8 @@
 
 struct batch {
     struct backlog *backlog;
-    struct buffer *out;
+    struct connection *connection;
+    struct buffer *out; /* the connection's outbox */
     size_t count, limit_bytes;
     double now_s;             /* on the game's clock */
     double clock_shift_s;     /* the game's clock less the daemon's */

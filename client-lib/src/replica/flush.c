@@ -28,11 +28,13 @@ static void add_entries(struct batch *batch)
     send_clips(batch);
 }
 
-bool flush(struct backlog *backlog, struct buffer *out, int level, double clock_shift_s)
+bool flush(struct backlog *backlog, struct connection *connection, int level, double clock_shift_s)
 {
+    struct buffer *out = connection_outbox(connection);
     uint64_t too_new = level < 2 ? FIELDS_WITH(VOICE_FIELDS, VOICE, LEVEL_2) : 0;
     uint64_t too_new_for_listener = level < 2 ? FIELDS_WITH(LISTENER_FIELDS, LISTENER, LEVEL_2) : 0;
     struct batch batch = {.backlog = backlog,
+                          .connection = connection,
                           .out = out,
                           .limit_bytes = backlog->is_restoring ? RESTORE_BATCH_BYTES : BATCH_BYTES,
                           .now_s = game_clock_now(&backlog->model->context.clock),

@@ -65,8 +65,13 @@ void inbox_take_anchor(struct backlog *backlog, const msgpack_object *map, doubl
         inbox_unpack(&anchor_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
     if (!voice)
         return;
-    /* An anchor is out of date if the game has made a seek that the daemon had not seen when it sent it. */
     const struct record *record = backlog_record(backlog, &voice->object);
+    if (voice->feed) {
+        /* The daemon does not watch the ring of a stream that stands still. */
+        voice->feed->is_watched = record->feed_has_ring && args.speed > 0;
+        args.offset += feed_seconds(voice->feed, record->feed_base);
+    }
+    /* An anchor is out of date if the game has made a seek that the daemon had not seen when it sent it. */
     if (args.seeks != record->seeks || (record->changes & (BIT(VOICE_offset) | BIT(VOICE_loop))))
         return;
     const struct record *load = voice->clip ? backlog_record(backlog, &voice->clip->object) : record;
@@ -82,7 +87,8 @@ void inbox_take_played(struct backlog *backlog, const msgpack_object *map)
     if (!voice || !voice->feed)
         return;
     const struct record *record = backlog_record(backlog, &voice->object);
-    voice->feed->played = MIN(MAX(record->feed_base + args.frames, voice->feed->played), record->feed_sent);
+    int64_t given = record->feed_has_ring ? voice->feed->pushed : record->feed_sent;
+    voice->feed->played = MIN(MAX(record->feed_base + args.frames, voice->feed->played), given);
 }
 
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map)
@@ -94,6 +100,15 @@ void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map)
         loads_succeed(backlog->loads, load, &args);
 }
 
+/* The daemon may have refused only the ring, so the stream is sent again without one. */
+static void retry_without_ring(struct backlog *backlog, struct voice *voice)
+{
+    voice->feed->was_ring_refused = true;
+    backlog_forget(backlog, backlog_record(backlog, &voice->object));
+    voice_note_change(&backlog->model->voices, voice, 0);
+    backlog->is_due = true;
+}
+
 void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,
                       const struct fault *fault)
 {
@@ -103,7 +118,9 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
     if (load)
         loads_fail(backlog->loads, load, fault);
     struct voice *voice = is_start ? find_sent(backlog, error->voice, OBJECT_VOICE) : NULL;
-    if (voice) {
+    if (voice && backlog_record(backlog, &voice->object)->feed_has_ring) {
+        retry_without_ring(backlog, voice);
+    } else if (voice) {
         const char *cause = voice->asset && voice->asset->failure ? voice->asset->failure : fault->message;
         end_voice(backlog, voice, fault->code == FAULT_QUOTA ? END_REFUSED : END_FAILED, cause);
     }

@@ -31,6 +31,7 @@ struct record {
 
     /* For a voice. */
     bool feed_end_is_sent;
+    bool feed_has_ring;           /* this daemon reads the feed from its shared ring */
     unsigned crossfade_serial;    /* of the last crossfade that was sent; 0 for none */
     int64_t seeks;                /* how many have been sent, to tell whether an anchor is out of date */
     int64_t feed_base, feed_sent; /* the frame at which this daemon's stream began, and the next to send */

@@ -331,8 +331,7 @@ static bool has_time_for_loads(const struct replica *replica)
 static bool send_batch(struct replica *replica)
 {
     loads_begin_batch(replica->loads);
-    bool is_full = flush(&replica->backlog, connection_outbox(replica->connection), replica->level,
-                         replica->clock_shift_s);
+    bool is_full = flush(&replica->backlog, replica->connection, replica->level, replica->clock_shift_s);
     bool is_full_of_loads = connection_fd_count(replica->connection) == CONNECTION_MAX_FDS;
     write_outbox(replica);
     return is_full || (is_full_of_loads && has_time_for_loads(replica));

@@ -3,6 +3,7 @@
 #include "client-lib/src/model/anchors.h"
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/replica/send_assets.h"
+#include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_moves.h"
 
 #include <sys/param.h>
@@ -84,19 +85,12 @@ static void send_changes(struct batch *batch, struct record *record)
         send_stop(batch, voice, voice->fade_out.from);
 }
 
-static void send_stream(struct batch *batch, struct record *record, const struct voice_args *args)
+static void send_file_stream(struct batch *batch, const struct voice *voice, const struct voice_args *args)
 {
-    const struct voice *voice = voice_of(record);
-    const struct feed *feed = voice->feed;
-    const struct source_args *source = feed ? &feed->source : &voice->asset->source;
-    pack_map(batch_entry(batch, METHOD_stream),
-             mask_count(args->present) + mask_count(source->present) + (feed != NULL));
+    const struct source_args *source = &voice->asset->source;
+    pack_map(batch_entry(batch, METHOD_stream), mask_count(args->present) + mask_count(source->present));
     pack_fields(batch->out, &voice_table, args, args->present);
     pack_fields(batch->out, &source_table, source, source->present);
-    if (feed) {
-        pack_fields(batch->out, &queue_table, &feed->queue, feed->queue.present);
-        record->feed_base = record->feed_sent = feed->played;
-    }
 }
 
 static void send_start(struct batch *batch, struct record *record)
@@ -115,8 +109,10 @@ static void send_start(struct batch *batch, struct record *record)
     /* This one was played before the world was paused, so the daemon must hold it and not drop it. */
     if (voice->kind == KIND_ONE_SHOT && voices->mix->is_paused && !args.restored)
         PUT(&args, VOICE, hold, true);
-    if (kind_is_stream(voice->kind))
-        send_stream(batch, record, &args);
+    if (voice->kind == KIND_FED_STREAM)
+        send_fed_stream(batch, record, &args);
+    else if (voice->kind == KIND_FILE_STREAM)
+        send_file_stream(batch, voice, &args);
     else
         batch_add(batch, voice->kind == KIND_LOOP ? METHOD_loop : METHOD_play, &voice_table, &args,
                   args.present);
