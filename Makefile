@@ -26,11 +26,14 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -W
 # These ask pkg-config only when a recipe runs, so that "make setup test" sees what setup has just installed.
 MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
 SYSTEMD = $(shell $(PKG_CONFIG) --exists libsystemd && echo libsystemd)
+# "make PIPEWIRE=" leaves out the PipeWire back end, as does a system without its library.
+PIPEWIRE = $(shell $(PKG_CONFIG) --exists "libpipewire-0.3 >= 0.3.50" && echo libpipewire-0.3)
 DECODE_PACKAGES = sndfile flac libmpg123 ogg opusfile vorbis vorbisfile samplerate
-DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD)
+DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD) $(PIPEWIRE)
 FOLEYCTL_PACKAGES = jansson ncursesw sndfile $(MSGPACK)
 libs = $(shell $(PKG_CONFIG) --libs $(1)) -lm
-PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(patsubst -I%,-isystem %, \
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(if $(PIPEWIRE),-DHAVE_PIPEWIRE) \
+	$(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --cflags-only-I $(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES))))$(PACKAGE_CFLAGS)
 
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFOLEY_RELEASE='"$(VERSION)"' \

@@ -30,7 +30,8 @@ static void print_status(const json_t *status)
                  *hrtf = json_at(status, "hrtf");
     printf("foleyd %s, pid %.0f, up %s%s\n", text_at(status, "version"), number_at(status, "pid"),
            show_time(number_at(status, "uptime")).text, flag_at(status, "manual") ? ", manual clock" : "");
-    printf("output   %s\n", show_output(status).text);
+    printf("output   %s%s%s\n", show_output(status).text, *text_at(output, "backend") ? ", through " : "",
+           text_at(output, "backend"));
     if (*text_at(output, "problem") && strcmp(text_at(output, "state"), "absent") != 0)
         printf("         %s\n", text_at(output, "problem"));
     printf("         %.0f Hz, %.0f channels, blocks of %.0f, queue %.0f, latency %.0f ms, %.0f underruns\n",

@@ -26,6 +26,19 @@ static bool parse_output(struct options *options, const char *value, struct faul
     return true;
 }
 
+static bool parse_backend(struct options *options, const char *value, struct fault *fault)
+{
+    int choice;
+    if (!value_choice(value, "auto|pipewire|openal", &choice, fault))
+        return false;
+    if (!output_has_backend((enum backend_choice)choice))
+        return fault_set(
+            fault, FAULT_INVALID,
+            "this foleyd was built without libpipewire; write auto, or build it again with that");
+    options->backend = (enum backend_choice)choice;
+    return true;
+}
+
 static bool parse_device(struct options *options, const char *value, struct fault *fault)
 {
     if (strlen(value) >= sizeof options->device)
@@ -164,7 +177,8 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"socket", "PATH", NULL, "where to listen ($FOLEY_SOCKET, else $XDG_RUNTIME_DIR/foley/socket)",
      parse_socket},
     {"output", "device|null|file:PATH", "device", "where the mix goes; a file is a float WAV", parse_output},
-    {"device", "NAME", "default", "the sound device, as OpenAL names it", parse_device},
+    {"backend", "auto|pipewire|openal", "auto", "how the sound device is reached", parse_backend},
+    {"device", "NAME", "default", "the sound device, as \"foleyctl devices\" names it", parse_device},
     {"clock", "real|manual", "real", "a manual clock moves only on \"advance\", and uses no device",
      parse_clock},
     {"voices", "N", "128", "voices heard at once, 1 to 16384", parse_voices},

@@ -21,6 +21,7 @@ struct options {
     char
         state[PATH_MAX]; /* The state file, which holds the saved settings. "" means that nothing is saved. */
     enum output_kind output;
+    enum backend_choice backend;
     char output_path[PATH_MAX];
     char device[DEVICE_NAME_SIZE];
     bool manual_clock;

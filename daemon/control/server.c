@@ -166,6 +166,7 @@ static bool open_audio(struct server *server, struct fault *fault)
 {
     const struct options *options = server->options;
     struct output_config output = {.kind = options->output,
+                                   .backend = options->backend,
                                    .path = options->output_path,
                                    .device = settings_device(server->settings),
                                    .rate = options->rate,

@@ -173,6 +173,10 @@ static void pack_output(struct buffer *out, const struct status_sources *sources
     pack_int(key(&map, "block"), options->block_frames);
     pack_int(key(&map, "queue"), status->queue_blocks);
     pack_double(key(&map, "latency"), status->latency_s);
+    text_or_nil(key(&map, "backend"), status->backend ? status->backend : "");
+    pack_int(key(&map, "period"), status->period_frames);
+    pack_int(key(&map, "device_channels"), status->device_channels);
+    pack_id(key(&map, "xruns"), status->xruns);
     close_map(&map);
 }
 

@@ -1,16 +1,25 @@
 #include "daemon/output/output.h"
 
+#include "daemon/output/backend/sound_server.h"
 #include "daemon/output/file_output.h"
 #include "daemon/output/openal/device.h"
 #include "daemon/output/openal/playback.h"
+#include "daemon/output/pipewire/automatic.h"
+#include "daemon/output/pipewire/pipewire.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 static const struct backend null_backend;
 
-static const struct backend *const backends[] = {
-    [OUTPUT_DEVICE] = &openal_backend, [OUTPUT_NULL] = &null_backend, [OUTPUT_FILE] = &file_backend};
+static const struct backend *const device_backends[] = {
+#ifdef HAVE_PIPEWIRE
+    [BACKEND_AUTO] = &automatic_backend,
+    [BACKEND_PIPEWIRE] = &pipewire_backend,
+#else
+    [BACKEND_AUTO] = &openal_backend,
+#endif
+    [BACKEND_OPENAL] = &openal_backend};
 
 struct output {
     const struct backend *backend;
@@ -18,9 +27,30 @@ struct output {
     atomic_bool suspended;
 };
 
+bool output_has_backend(enum backend_choice choice)
+{
+    return device_backends[choice];
+}
+
+/* Only OpenAL can obey a user who has named one of its drivers, or a PulseAudio server elsewhere. */
+static bool environment_asks_for_openal(void)
+{
+    const char *drivers = getenv("ALSOFT_DRIVERS");
+    return (drivers && *drivers) || sound_server_is_elsewhere();
+}
+
+static const struct backend *backend_for(const struct output_config *config)
+{
+    if (config->kind != OUTPUT_DEVICE)
+        return config->kind == OUTPUT_FILE ? &file_backend : &null_backend;
+    return config->backend == BACKEND_AUTO && environment_asks_for_openal()
+               ? &openal_backend
+               : device_backends[config->backend];
+}
+
 void output_prepare_process(const struct output_config *config)
 {
-    if (config->kind == OUTPUT_DEVICE)
+    if (config->kind == OUTPUT_DEVICE && config->backend != BACKEND_PIPEWIRE)
         playback_configure(config);
     else
         setenv("ALSOFT_DRIVERS", "null", 1);
@@ -33,7 +63,7 @@ struct output *output_open(const struct output_config *config, struct fault *fau
         fault_no_memory(fault);
         return NULL;
     }
-    output->backend = backends[config->kind];
+    output->backend = backend_for(config);
     if (!output->backend->open || (output->self = output->backend->open(config, fault)))
         return output;
     free(output);

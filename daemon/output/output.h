@@ -7,6 +7,9 @@
 
 struct output;
 
+/* Any thread. Returns false for a back end that was left out of this build. */
+bool output_has_backend(enum backend_choice choice);
+
 /* Call this on the main thread, before any other thread exists and before the process's first OpenAL call,
  * because OpenAL reads its settings only once. */
 void output_prepare_process(const struct output_config *config);

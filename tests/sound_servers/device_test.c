@@ -37,7 +37,7 @@ static void check_loss_and_return(enum server_kind kind, const char *drivers)
     else
         unsetenv("ALSOFT_DRIVERS");
     const char *recording = sound_server_record("first");
-    foley *game = rig_start(ON_DEVICE);
+    foley *game = rig_start(ON_DEVICE " --backend openal");
     foley_voice voice = start_tone(game);
     AWAIT(plays_tone(game, recording));
     assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);

@@ -72,10 +72,14 @@ void sandbox_open(void)
     setenv("ALSOFT_CONF", sandbox_path("openal.conf"), 1);
     setenv("ALSOFT_DRIVERS", "null", 1);
     setenv("PULSE_SERVER", formatted("unix:%s", sandbox_path("pulse/native")), 1);
+    /* Given only a name, libpipewire would go on to try the system's socket. */
+    setenv("PIPEWIRE_REMOTE", sandbox_path("pipewire-0"), 1);
     setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", 1);
     setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:", 1);
-    const char *unwanted[] = {"FOLEY_DEBUG", "NOTIFY_SOCKET",    "WATCHDOG_USEC", "LISTEN_FDS",
-                              "DISPLAY",     "ALSA_CONFIG_PATH", "MAKEFLAGS"};
+    const char *unwanted[] = {"FOLEY_DEBUG",   "NOTIFY_SOCKET",    "WATCHDOG_USEC",    "LISTEN_FDS",
+                              "DISPLAY",       "ALSA_CONFIG_PATH", "MAKEFLAGS",        "PIPEWIRE_RUNTIME_DIR",
+                              "PIPEWIRE_CORE", "PIPEWIRE_NODE",    "PIPEWIRE_LATENCY", "PIPEWIRE_QUANTUM",
+                              "PIPEWIRE_PROPS"};
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         unsetenv(unwanted[i]);
 }

@@ -52,9 +52,35 @@ static pid_t start_logged(const char *command)
     return process_start("%s >>%s 2>&1", command, sandbox_path("server.log"));
 }
 
+static const char *module_folder(void)
+{
+    return dirname(formatted("%s", find_installed("/usr/lib/*/pipewire-0.3/libpipewire-module-adapter.so")));
+}
+
+static const char *settings_folder(void)
+{
+    return dirname(formatted("%s", find_installed("/usr/share/pipewire/client.conf")));
+}
+
+void sound_server_prepare_libpipewire(void)
+{
+    setenv("PIPEWIRE_MODULE_DIR", module_folder(), 1);
+    setenv("PIPEWIRE_CONFIG_DIR", settings_folder(), 1);
+}
+
+void sound_server_choose_natively(void)
+{
+    /* OpenAL must still have no way to a real card. */
+    const char *settings = "[general]\ndrivers=pulse\n";
+    file_write(sandbox_path("openal.conf"), settings, strlen(settings));
+    unsetenv("ALSOFT_DRIVERS");
+    rig.prefix = formatted("env PIPEWIRE_MODULE_DIR='%s' PIPEWIRE_CONFIG_DIR='%s'", module_folder(),
+                           settings_folder());
+}
+
 /* Starts the session manager with only its linking policy, so that it looks for no real card. WirePlumber 0.5
  * ships a profile for that. 0.4, whose settings are in Lua, needs a list of components. */
-static pid_t start_wireplumber(void)
+pid_t sound_server_start_wireplumber(void)
 {
     const char *shipped = find_installed("/usr/share/wireplumber");
     if (access(formatted("%s/policy.lua.d", shipped), F_OK) != 0)
@@ -90,12 +116,9 @@ struct sound_server sound_server_start(enum server_kind kind)
                       "--exit-idle-time=-1 --use-pid-file=no --disable-shm=%s",
                       sound_server_shares_memory ? "no" : "yes"));
     } else {
-        /* These would lead to the user's own PipeWire. */
-        unsetenv("PIPEWIRE_RUNTIME_DIR");
-        unsetenv("PIPEWIRE_REMOTE");
         server.pids[server.count++] = start_logged("pipewire");
         AWAIT(process_run("pw-cli info 0").status == 0);
-        server.pids[server.count++] = start_wireplumber();
+        server.pids[server.count++] = sound_server_start_wireplumber();
         server.pids[server.count++] = start_logged("pipewire-pulse");
     }
     /* A server moves a recorder of the default source when the default changes. So the default source is the

@@ -14,7 +14,7 @@ enum server_kind { PULSEAUDIO, PIPEWIRE };
 extern bool sound_server_shares_memory;
 
 struct sound_server {
-    pid_t pids[3];
+    pid_t pids[3]; /* For PipeWire these are the server, WirePlumber and pipewire-pulse. */
     int count;
 };
 
@@ -25,9 +25,16 @@ void find_program(const char *name);
 
 /* Makes OpenAL, in daemons started from now on, use the private server and nothing else. */
 void sound_server_choose(void);
+/* Lets libpipewire work in this process. Call it only in a child, because it would mislead a server. */
+void sound_server_prepare_libpipewire(void);
+/* Lets daemons started from now on use libpipewire, and leaves the choice of a back end to them.
+ * sound_server_start undoes the second part, so call this after it. */
+void sound_server_choose_natively(void);
 /* Makes ALSA's default device, in programs started from now on, play on the private server. */
 void sound_server_route_alsa(void);
 struct sound_server sound_server_start(enum server_kind kind);
+/* Starts another session manager for PipeWire, in place of one that has been ended. */
+pid_t sound_server_start_wireplumber(void);
 void sound_server_kill(struct sound_server *server);
 
 /* Records a sink's monitor, until the sandbox closes or the server dies. */

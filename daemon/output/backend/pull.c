@@ -12,9 +12,10 @@
 /* A callback that is this late shows that the device has stopped. This is below the time after which the
  * engine skips, so the mix goes on in place. */
 #define STOPPED_S 0.06
-/* Blocks that take this part of the time between two callbacks came close to an underrun. The next ones are
- * rendered a callback ahead, until none has been so slow for CAUTION_S. Neither change can be heard. */
-#define SLOW_PART 0.5
+/* Blocks that take this part of the time for which a callback may wait came close to an underrun. The next
+ * ones are rendered a callback ahead, until none has been so slow for CAUTION_S. Neither change can be heard.
+ */
+#define SLOW_PART 0.7
 #define CAUTION_S 1.0
 
 struct pull {
@@ -108,7 +109,7 @@ static void note_outcome(struct pull *pull, bool is_whole, double cycle_s)
 {
     if (is_whole) {
         queue_depth_played(&pull->depth, cycle_s);
-    } else if (pull->has_played && !pull->is_starved) {
+    } else if (pull->has_played && !pull->is_starved && pull->due_s > 0) {
         queue_depth_underrun(&pull->depth);
         pull->ahead_blocks = MAX(pull->ahead_blocks, pull->depth.blocks);
         pull->underruns++;
@@ -124,16 +125,16 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s)
     double now_s = monotonic_s(), cycle_s = (double)frames / pull->config->rate;
     if (now_s > pull->due_s)
         start_afresh(pull);
-    pull->due_s = now_s + cycle_s + STOPPED_S;
+    pull->due_s = fmax(pull->due_s, now_s + cycle_s + STOPPED_S);
     int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
     pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
     if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
-        pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * cycle_s : 0;
+        pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * fmax(deadline_s - now_s, 0) : 0;
     for (;;) {
         ask_for(pull, frames - done);
         done += take(pull, samples + done * channels, frames - done);
         /* While the mixer cannot keep up, waiting for it would only hold up the device's other users. */
-        if (done == frames || pull->is_starved || monotonic_s() >= deadline_s)
+        if (done == frames || pull->is_starved || monotonic_s() >= fmin(deadline_s, pull->due_s))
             break;
         worker_wait(&pull->written, deadline_s);
     }
@@ -166,6 +167,7 @@ void pull_write(struct pull *pull, const float *block)
 void pull_stop(struct pull *pull)
 {
     pull->due_s = 0;
+    sem_post(&pull->written);
 }
 
 double pull_due_s(const struct pull *pull)

@@ -38,6 +38,14 @@ bool sound_server_is_listening(void)
     return true;
 }
 
+bool sound_server_is_elsewhere(void)
+{
+    const char *named = getenv("PULSE_SERVER"), *runtime = getenv("XDG_RUNTIME_DIR");
+    char own[sizeof(struct sockaddr_un)];
+    snprintf(own, sizeof own, "unix:%s/pulse/native", runtime ? runtime : "");
+    return named && *named && strcmp(named, own) != 0 && strcmp(named, own + strlen("unix:")) != 0;
+}
+
 int sound_server_ping(void)
 {
     int fd = connect_to_server();

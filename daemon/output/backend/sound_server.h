@@ -7,6 +7,9 @@
 /* A server that is stopped or hung still counts as listening. */
 bool sound_server_is_listening(void);
 
+/* Returns whether PULSE_SERVER names a server other than this user's own. */
+bool sound_server_is_elsewhere(void);
+
 /* A ping connects and hangs up, and a running server answers by closing its own end. This returns the ping's
  * descriptor, or -1 if no server took the connection. */
 int sound_server_ping(void);

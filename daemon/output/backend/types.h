@@ -9,10 +9,14 @@
 
 enum output_kind { OUTPUT_DEVICE, OUTPUT_NULL, OUTPUT_FILE };
 
+/* The ways to reach a sound device. */
+enum backend_choice { BACKEND_AUTO, BACKEND_PIPEWIRE, BACKEND_OPENAL };
+
 enum { DEVICE_NAME_SIZE = 256, MAX_QUEUE_BLOCKS = 64 };
 
 struct output_config {
     enum output_kind kind;
+    enum backend_choice backend;
     const char *path;   /* This is the path of the file. */
     const char *device; /* This is the device's name. An empty name follows the default device. */
     int rate;
@@ -45,9 +49,12 @@ struct output_status {
     char device[DEVICE_NAME_SIZE]; /* This is the device in use, the file's path, or empty. */
     /* This says why there is no sound, or none on the device that was asked for. */
     char problem[FAULT_MESSAGE_BYTES];
-    bool headphones;          /* OpenAL would choose HRTF for this device. */
+    bool headphones;          /* The device is a pair of headphones. */
     bool needs_fresh_process; /* A sound server has appeared that this process cannot reach. */
     int queue_blocks;         /* This is the queue's length now. It grows after an underrun. */
     double latency_s;         /* This is the time from output_write to the speaker. */
+    int period_frames; /* The device takes this many frames at a time. This and the next are 0 if unknown. */
+    int device_channels;
+    uint64_t xruns; /* This many of the underruns were gaps on the device's side. */
     uint64_t underruns;
 };

@@ -1,0 +1,364 @@
+/* The PipeWire back end, tested by recording the monitors of a private PipeWire's sinks. */
+#include "protocol/base/clock.h"
+#include "tests/support/fake_card.h"
+#include "tests/support/side_by_side.h"
+#include "tests/support/sound_server.h"
+
+#include <signal.h>
+
+#define LEVEL (0.5 * CENTRED)
+
+enum { SERVER, WIREPLUMBER, PULSE_SERVICE };
+
+static struct sound_server start_pipewire(void)
+{
+#ifndef HAVE_PIPEWIRE
+    skip();
+#endif
+    struct sound_server server = sound_server_start(PIPEWIRE);
+    sound_server_choose_natively();
+    return server;
+}
+
+static foley_voice start_tone(foley *game)
+{
+    foley_voice voice = foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
+    foley_update(game);
+    return voice;
+}
+
+static bool plays_tone(const char *recording)
+{
+    foley_update(rig.games[0]);
+    struct samples output = sound_server_heard(recording, 0.05);
+    return output.frames == RATE / 20 && fabs(samples_level(output, LEFT, 1000) - LEVEL) < 0.005;
+}
+
+static const char *output_text(const char *field)
+{
+    return text_at(rig_call("status", "{}"), formatted("output.%s", field));
+}
+
+static bool output_has(const char *field, const char *value)
+{
+    return strcmp(output_text(field), value) == 0;
+}
+
+static void run(const char *command)
+{
+    struct outcome outcome = process_run("%s", command);
+    if (outcome.status != 0)
+        fail_msg("%s: %s", command, outcome.text);
+}
+
+/* Returns the number by which the sink is removed. */
+static long add_sink(const char *name, const char *properties, const char *flags)
+{
+    struct outcome added =
+        process_run("pactl load-module module-null-sink sink_name=%s rate=48000 \"sink_properties='%s'\" %s",
+                    name, properties, flags);
+    assert_int_equal(added.status, 0);
+    return strtol(added.text, NULL, 10);
+}
+
+static void make_default(const char *sink)
+{
+    AWAIT(
+        process_run("pactl set-default-sink %s && pactl get-default-sink | grep -x %s", sink, sink).status ==
+        0);
+}
+
+static bool has_stream(void)
+{
+    return strstr(process_run("pactl list sink-inputs").text, "Foley");
+}
+
+TEST(stream_is_named_for_desktop_mixers_and_status_has_pipewires_figures)
+{
+    start_pipewire();
+    const char *recording = sound_server_record("first");
+    start_tone(rig_start(ON_DEVICE));
+    AWAIT(plays_tone(recording) && output_has("state", "playing"));
+    assert_string_equal(output_text("backend"), "pipewire");
+    const char *streams = process_run("pactl list sink-inputs").text;
+    assert_contains(streams, "application.name = \"Foley\"");
+    assert_contains(streams, "application.icon_name = \"applications-games\"");
+    assert_non_null(strcasestr(streams, "media.role = \"game\""));
+    assert_contains(process_run(FOLEYCTL " status").text, "pipewire");
+
+    /* On a busy machine the queue comes and goes. */
+    run("pw-metadata -n settings 0 clock.force-quantum 2048");
+    json_t *status;
+    AWAIT((status = rig_call("status", "{}"),
+           number_at(status, "output.period") == 2048 &&
+               fabs(number_at(status, "output.latency") - 0.0015 -
+                    (2048 + BLOCK * number_at(status, "output.queue")) / RATE) < 0.0006));
+
+    double xruns = rig_status("output.xruns");
+    kill(rig.pid, SIGSTOP);
+    const char *gap = sound_server_record("second");
+    AWAIT(sound_server_heard(gap, 1).frames > RATE / 5);
+    kill(rig.pid, SIGCONT);
+    AWAIT(rig_status("output.xruns") > xruns);
+    xruns = rig_status("output.xruns");
+    assert_true(rig_status("underruns") >= xruns);
+}
+
+/* Returns how far the ruler that is heard is behind the time since it was started. */
+static double await_lag_s(const char *recording, double started_s)
+{
+    struct samples output;
+    AWAIT((foley_update(rig.games[0]), output = sound_server_heard(recording, 0.01),
+           output.frames && heard_position(output, -1) > 0));
+    return monotonic_s() - started_s - heard_position(output, -1);
+}
+
+static void await_in_place(double started_s)
+{
+    const char *recording = sound_server_record("first");
+    AWAIT(fabs(await_lag_s(recording, started_s)) < 0.25);
+    AWAIT(output_has("state", "playing") && output_has("device", "first"));
+}
+
+TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
+{
+    struct sound_server server = start_pipewire();
+    foley *game = rig_start(ON_DEVICE);
+    AWAIT(output_has("state", "playing"));
+    foley_clip clip = ruler(game, 50);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+    foley_voice voice = foley_play(game, PLAIN(clip));
+    foley_update(game);
+    AWAIT((foley_update(game), foley_get_voice(game, voice, NULL) == FOLEY_VOICE_REAL));
+    double started_s = monotonic_s();
+    await_in_place(started_s);
+
+    process_end(server.pids[WIREPLUMBER], SIGKILL);
+    AWAIT(strstr(output_text("problem"), "WirePlumber"));
+    server.pids[WIREPLUMBER] = sound_server_start_wireplumber();
+    make_default("first");
+    await_in_place(started_s);
+
+    sound_server_kill(&server);
+    AWAIT(strstr(output_text("problem"), "is PipeWire running?"));
+    assert_int_equal(process_run(FOLEYCTL " status --check").status, 1);
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.5))), TIMEOUT_S),
+                     FOLEY_OK);
+    start_pipewire();
+    await_in_place(started_s);
+    assert_string_equal(output_text("backend"), "pipewire");
+}
+
+TEST(default_is_followed_and_a_chosen_device_is_kept_and_returned_to)
+{
+    start_pipewire();
+    long headset = add_sink("usb", "device.description=Headset", "");
+    start_tone(rig_start(ON_DEVICE));
+    AWAIT(output_has("device", "first"));
+    make_default("usb");
+    AWAIT(output_has("device", "Headset"));
+    assert_string_equal(json_string_value(json_array_get(rig_call("devices", "{}"), 0)), "Headset");
+
+    run(FOLEYCTL " device Headset");
+    AWAIT(strstr(process_run("pactl list sink-inputs").text, "target.object") &&
+          strstr(process_run("pw-link -l").text, "foley"));
+    make_default("second");
+    const char *second = sound_server_record("second"), *usb = sound_server_record("usb");
+    AWAIT(plays_tone(usb) && sound_server_heard(usb, 1).frames > RATE / 4);
+    assert_true(samples_peak(sound_server_heard(second, 60)) == 0);
+
+    run(formatted("pactl unload-module %ld", headset));
+    AWAIT(plays_tone(second) && output_has("device", "second"));
+    assert_contains(output_text("problem"), "Headset");
+    add_sink("usb", "device.description=Headset", "");
+    usb = sound_server_record("usb");
+    AWAIT(plays_tone(usb) && !plays_tone(second) && output_has("problem", ""));
+    assert_string_equal(output_text("device"), "Headset");
+}
+
+TEST(device_that_was_chosen_through_openal_is_the_same_one)
+{
+    start_pipewire();
+    add_sink("one", "device.description=\\\"Twin speakers\\\"", "");
+    add_sink("other", "device.description=\\\"Twin speakers\\\"", "");
+    const char *recording = sound_server_record("other");
+    start_tone(rig_start(ON_DEVICE " --backend openal"));
+    run(FOLEYCTL " device 'Twin speakers #2'");
+    AWAIT(plays_tone(recording));
+    assert_string_equal(output_text("backend"), "openal");
+    const char *names = process_run(FOLEYCTL " devices | cut -c 6- | sort").text;
+    assert_int_equal(rig_kill(SIGTERM), 0);
+    AWAIT(!plays_tone(recording));
+
+    rig_start(ON_DEVICE " --backend pipewire");
+    AWAIT(plays_tone(recording) && output_has("device", "Twin speakers #2"));
+    assert_string_equal(process_run(FOLEYCTL " devices | cut -c 6- | sort").text, names);
+    rig_call("output", "{'device': 'one'}");
+    AWAIT(output_has("device", "Twin speakers") && !plays_tone(recording));
+}
+
+/* A frame that is lost or repeated would show as a step. A busy machine causes those too, so this waits for a
+ * stretch of several cycles that has none. */
+static void await_clean_tone(int period)
+{
+    AWAIT(fabs(rig_status("output.period") - period) <= 1);
+    const char *recording = sound_server_record("first");
+    double long_s = fmax(0.03, 3.0 * period / RATE);
+    struct samples output;
+    AWAIT((output = sound_server_heard(recording, long_s),
+           output.frames >= (int64_t)(long_s * RATE) &&
+               fabs(samples_rms(output, LEFT) * M_SQRT2 - LEVEL) < 0.01 &&
+               fabs(samples_pitch(output, LEFT) - 1000) < 10 &&
+               samples_largest_step(output) < 1.05 * LEVEL * 2 * M_PI * 1000 / RATE));
+}
+
+TEST(tone_is_whole_at_any_quantum_and_rate)
+{
+    start_pipewire();
+    start_tone(rig_start(ON_DEVICE));
+    await_clean_tone(BLOCK);
+    const int quanta[] = {64, 1000, 8192, 441};
+    for (size_t i = 0; i < sizeof quanta / sizeof *quanta; i++) {
+        run(formatted("pw-metadata -n settings 0 clock.force-quantum %d", quanta[i]));
+        await_clean_tone(quanta[i]);
+    }
+    run("pw-metadata -n settings 0 clock.force-rate 44100");
+    await_clean_tone(480);
+}
+
+static bool hears_headphones(bool headphones, int channels)
+{
+    json_t *status = rig_call("status", "{}");
+    return flag_at(status, "hrtf.headphones") == headphones && flag_at(status, "hrtf.active") == headphones &&
+           number_at(status, "output.device_channels") == channels;
+}
+
+TEST(headphones_and_layout_are_followed_while_playing)
+{
+    start_pipewire();
+    pid_t card = fake_card_start();
+    const char *id;
+    AWAIT(*(
+        id = process_run("pw-cli ls Device | sed -n 's/^\\s*id \\([0-9]*\\),.*/\\1/p' | tr -d '\\n'").text));
+    add_sink("laptop", formatted("device.id=%s card.profile.device=" FAKE_CARD_OUTPUT, id), "");
+    add_sink("music", "device.form-factor=headset", "");
+    add_sink("call", "device.form-factor=headset", "channels=1 channel_map=mono");
+    foley *game = rig_start(ON_DEVICE " --device laptop");
+    foley_loop(game, AT(tone(game, 1000, 1, 0.5), 1, 0, 0));
+    foley_update(game);
+    AWAIT(output_has("state", "playing") && hears_headphones(false, 2));
+    kill(card, SIGUSR1);
+    AWAIT(hears_headphones(true, 2));
+    kill(card, SIGUSR1);
+    AWAIT(hears_headphones(false, 2));
+    process_end(card, SIGKILL);
+
+    make_default("music");
+    rig_call("output", "{'device': ''}");
+    AWAIT(hears_headphones(true, 2));
+    make_default("call");
+    AWAIT(hears_headphones(false, 1));
+    const char *recording = sound_server_record("call");
+    AWAIT(samples_level(sound_server_heard(recording, 0.05), LEFT, 1000) > 0.1);
+}
+
+TEST(rest_removes_the_stream_and_the_sound_that_ends_it_is_whole)
+{
+    start_pipewire();
+    /* With cycles this long, a busy machine does not lose one. */
+    run("pw-metadata -n settings 0 clock.force-quantum 4096");
+    const char *recording = sound_server_record("first");
+    foley *game = rig_start(ON_DEVICE " --rest 0.2");
+    AWAIT(output_has("state", "resting") && !has_stream());
+    assert_string_equal(output_text("device"), "first");
+    run(FOLEYCTL " status --check");
+    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), TIMEOUT_S);
+    AWAIT(output_has("state", "resting") && !has_stream() &&
+          samples_peak(sound_server_heard(recording, 0.01)) == 0 &&
+          samples_peak(sound_server_heard(recording, 60)) > 0);
+    struct samples output = sound_server_heard(recording, 60);
+    assert_near(heard_position(output, samples_onset(output, 1e-4)), 0, 0.01);
+    assert_near(samples_last(output, 1e-4) - samples_onset(output, 1e-4), 0.1 * RATE, 0.01 * RATE);
+}
+
+TEST(pipewire_that_hangs_blocks_neither_clients_nor_the_exit)
+{
+    struct sound_server server = start_pipewire();
+    const char *recording = sound_server_record("first");
+    foley *game = rig_start(ON_DEVICE " --backend pipewire");
+    start_tone(game);
+    AWAIT(plays_tone(recording));
+    kill(server.pids[SERVER], SIGSTOP);
+    AWAIT(strstr(output_text("problem"), "stopped or hung?"));
+    assert_int_equal(process_run(FOLEYCTL " status --check").status, 1);
+    assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), 10), FOLEY_OK);
+    assert_int_equal(rig_kill(SIGTERM), 0);
+
+    rig_start(ON_DEVICE " --backend pipewire");
+    AWAIT(strstr(output_text("problem"), "stopped or hung?"));
+    kill(server.pids[SERVER], SIGCONT);
+    recording = sound_server_record("first");
+    AWAIT(plays_tone(recording) && output_has("problem", ""));
+
+    kill(server.pids[SERVER], SIGSTOP);
+    AWAIT(output_has("state", "absent"));
+    kill(server.pids[SERVER], SIGCONT);
+    recording = sound_server_record("first");
+    AWAIT(plays_tone(recording) && output_has("state", "playing"));
+}
+
+TEST(auto_leaves_the_sound_with_pulseaudio_until_pipewire_serves_it)
+{
+    struct sound_server pipewire = start_pipewire();
+    process_end(pipewire.pids[PULSE_SERVICE], SIGTERM);
+    pipewire.count--;
+    run("pw-cli create-node adapter '{ factory.name=support.null-audio-sink node.name=hdmi "
+        "media.class=Audio/Sink object.linger=true audio.position=[FL FR] }'");
+    struct sound_server pulseaudio = sound_server_start(PULSEAUDIO);
+    sound_server_choose_natively();
+    const char *recording = sound_server_record("first");
+    start_tone(rig_start(ON_DEVICE));
+    AWAIT(plays_tone(recording));
+    assert_string_equal(output_text("backend"), "openal");
+
+    sound_server_kill(&pulseaudio);
+    AWAIT(output_has("state", "absent"));
+    sound_server_kill(&pipewire);
+    assert_string_equal(output_text("backend"), "openal");
+    start_pipewire();
+    recording = sound_server_record("first");
+    AWAIT(output_has("backend", "pipewire") && plays_tone(recording));
+    AWAIT(strcmp(process_run("pactl list short sink-inputs | wc -l").text, "1\n") == 0);
+}
+
+TEST(auto_finds_a_pipewire_that_starts_later_and_obeys_the_environment)
+{
+    sound_server_choose_natively();
+    start_tone(rig_start(ON_DEVICE));
+    AWAIT(output_has("state", "absent"));
+    start_pipewire();
+    const char *recording = sound_server_record("first");
+    /* OpenAL's back end may have the daemon restart when it sees pipewire-pulse. */
+    AWAIT(plays_tone(recording) && strstr(process_run(FOLEYCTL " status").text, "pipewire"));
+    assert_int_equal(rig_kill(SIGTERM), 0);
+
+    setenv("ALSOFT_DRIVERS", "pulse", 1);
+    rig_start(ON_DEVICE);
+    assert_string_equal(output_text("backend"), "openal");
+    assert_int_equal(rig_kill(SIGTERM), 0);
+    unsetenv("ALSOFT_DRIVERS");
+    setenv("PULSE_SERVER", formatted("unix:%s", sandbox_path("elsewhere")), 1);
+    rig_start(ON_DEVICE);
+    assert_string_equal(output_text("backend"), "openal");
+}
+
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_in_place_after_pipewire_or_wireplumber_restarts),
+                       RIGGED(pipewire_that_hangs_blocks_neither_clients_nor_the_exit),
+                       RIGGED(tone_is_whole_at_any_quantum_and_rate),
+                       RIGGED(auto_leaves_the_sound_with_pulseaudio_until_pipewire_serves_it),
+                       RIGGED(default_is_followed_and_a_chosen_device_is_kept_and_returned_to),
+                       RIGGED(device_that_was_chosen_through_openal_is_the_same_one),
+                       RIGGED(headphones_and_layout_are_followed_while_playing),
+                       RIGGED(rest_removes_the_stream_and_the_sound_that_ends_it_is_whole),
+                       RIGGED(auto_finds_a_pipewire_that_starts_later_and_obeys_the_environment),
+                       RIGGED(stream_is_named_for_desktop_mixers_and_status_has_pipewires_figures))
