@@ -30,13 +30,15 @@ static void print_status(const json_t *status)
                  *hrtf = json_at(status, "hrtf");
     printf("foleyd %s, pid %.0f, up %s%s\n", text_at(status, "version"), number_at(status, "pid"),
            show_time(number_at(status, "uptime")).text, flag_at(status, "manual") ? ", manual clock" : "");
-    printf("output   %s%s%s\n", show_output(status).text, *text_at(output, "backend") ? ", through " : "",
-           text_at(output, "backend"));
+    printf("output   %s\n", show_output(status).text);
     if (*text_at(output, "problem") && strcmp(text_at(output, "state"), "absent") != 0)
         printf("         %s\n", text_at(output, "problem"));
     printf("         %.0f Hz, %.0f channels, blocks of %.0f, queue %.0f, latency %.0f ms, %.0f underruns\n",
            number_at(output, "rate"), number_at(output, "channels"), number_at(output, "block"),
            number_at(output, "queue"), number_at(output, "latency") * 1000, number_at(status, "underruns"));
+    if (*text_at(output, "backend"))
+        printf("         back end %s; %.0f of the underruns were the device's\n", text_at(output, "backend"),
+               number_at(output, "xruns"));
     printf("volume   %s\n", show_volume(status).text);
     printf("hrtf     %s (asked: %s)\n", flag_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
     printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f reverbs, %s%s\n",

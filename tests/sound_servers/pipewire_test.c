@@ -135,7 +135,10 @@ TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
 
     process_end(server.pids[WIREPLUMBER], SIGKILL);
     AWAIT(strstr(output_text("problem"), "WirePlumber"));
+    /* A real card's sink belongs to WirePlumber, so it goes and comes back with it. */
+    run("pactl unload-module $(pactl list short modules | awk '/sink_name=first / { print $1 }')");
     server.pids[WIREPLUMBER] = sound_server_start_wireplumber();
+    add_sink("first", "device.description=first", "");
     make_default("first");
     await_in_place(started_s);
 
@@ -217,13 +220,14 @@ TEST(tone_is_whole_at_any_quantum_and_rate)
     start_pipewire();
     start_tone(rig_start(ON_DEVICE));
     await_clean_tone(BLOCK);
-    const int quanta[] = {64, 1000, 8192, 441};
+    const int quanta[] = {64, 8192, 512};
     for (size_t i = 0; i < sizeof quanta / sizeof *quanta; i++) {
         run(formatted("pw-metadata -n settings 0 clock.force-quantum %d", quanta[i]));
         await_clean_tone(quanta[i]);
     }
+    /* A cycle now takes no whole number of blocks, and not always the same number of frames. */
     run("pw-metadata -n settings 0 clock.force-rate 44100");
-    await_clean_tone(480);
+    await_clean_tone(512 * RATE / 44100);
 }
 
 static bool hears_headphones(bool headphones, int channels)

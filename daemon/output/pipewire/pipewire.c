@@ -45,7 +45,8 @@ struct pipewire {
     enum connection_state state;
     struct sink_list sinks;
     struct playback_stream *stream;
-    uint64_t target; /* This is the serial number of the sink that the stream asked for, or 0. */
+    uint64_t target;   /* This is the serial number of the sink that the stream asked for, or 0. */
+    int managers_lost; /* This is the graph's count from when the stream was made. */
     struct output_status status;
     bool is_resting; /* This is `suspended`, as it was when the step began. */
     bool is_listing;
@@ -130,6 +131,13 @@ static void update_verdict(struct pipewire *pipewire)
         worker_call_back(pipewire->config.changed, pipewire->config.owner);
 }
 
+/* WirePlumber 0.4 never links a stream that was playing when its predecessor ended. */
+static bool is_stream_spent(const struct pipewire *pipewire)
+{
+    return playback_stream_has_failed(pipewire->stream) ||
+           graph_managers_lost(connection_graph(pipewire->connection)) != pipewire->managers_lost;
+}
+
 /* Keeps a stream while anything sounds. `chosen` is NULL if it should follow the default sink. */
 static void tend_stream(struct pipewire *pipewire, const struct sink *chosen)
 {
@@ -141,7 +149,7 @@ static void tend_stream(struct pipewire *pipewire, const struct sink *chosen)
         close_stream(pipewire);
         pipewire->due_s = WORKER_NEVER;
         pipewire->next_stream_s = 0;
-    } else if (pipewire->stream && playback_stream_has_failed(pipewire->stream)) {
+    } else if (pipewire->stream && is_stream_spent(pipewire)) {
         close_stream(pipewire);
     }
     pipewire->target = target;
@@ -152,6 +160,7 @@ static void tend_stream(struct pipewire *pipewire, const struct sink *chosen)
         return;
     pipewire->stream = playback_stream_open(connection_core(pipewire->connection), &pipewire->config, chosen,
                                             pipewire->pull, &pipewire->figures);
+    pipewire->managers_lost = graph_managers_lost(connection_graph(pipewire->connection));
     pipewire->next_stream_s = now_s + CHECK_S;
 }
 
