@@ -27,8 +27,14 @@ overrides both.
 	Where the mix goes: to a sound device, nowhere, or to a file. The file is a float WAV, and is valid at any moment
 	while it grows. Each start of the daemon overwrites it.
 
+*--backend* auto|pipewire|openal
+	How the daemon reaches the sound device: through PipeWire's own library, or through OpenAL, which serves PulseAudio
+	and bare ALSA. The default, auto, takes PipeWire as soon as that is what plays the computer's sound. It takes OpenAL
+	if ALSOFT_DRIVERS is set, or if PULSE_SERVER names a server other than the user's own.
+
 *--device* _name_
 	The sound device, by the name that *foleyctl devices* shows. While that device is missing, the default one plays.
+	On PipeWire this may also be the name of the sink's node, which tells two devices of one model apart.
 
 *--clock* real|manual
 	The manual clock is for tests. It starts at 0, moves only when a client asks for more sound, and uses no device.
@@ -56,7 +62,7 @@ overrides both.
 
 *--hrtf* auto|on|off
 	HRTF is 3D sound for headphones. With auto, each game chooses for its own sound. For a game that has not chosen, HRTF is
-	on when OpenAL detects the device as headphones.
+	on when the device is a pair of headphones.
 
 *--resampler* nearest|linear|cubic|sinc|best
 	How sounds are converted to another rate or pitch, listed from the cheapest to the cleanest. The default is sinc.
