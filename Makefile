@@ -135,5 +135,5 @@ format:
 clean:
 	rm -rf build
 
-include $(wildcard */*.mk)
+include client-lib/openal/openal.mk $(wildcard */*.mk)
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)

@@ -24,13 +24,15 @@ STACKS = [
     ["client-lib/src/api", "client-lib/src/replica", "client-lib/src/model", "client-lib/include"] + PROTOCOL,
     ["client-lib/foleyctl", "client-lib/include"] + PROTOCOL,
     ["client-lib/examples", "client-lib/include"],
+    [f"client-lib/openal/{name}" for name in ("api", "playback", "efx", "records", "base")] +
+    ["client-lib/include", "protocol/base"],
 ]
 
 # Each rule gives a pattern of files, a pattern of outside headers that those files must not include, even
 # through another header, and the reason.
 BANS = [
     # Those two folders share daemon/base/openal.h. AL/efx-presets.h holds only numbers, and no functions.
-    (r"(?!daemon/(mixer/|output/|base/openal\.h))", r"AL/(?!efx-presets\.h)",
+    (r"(?!client-lib/openal/|daemon/(mixer/|output/|base/openal\.h))", r"AL/(?!efx-presets\.h)",
      "only daemon/mixer and daemon/output may use OpenAL"),
     (r"daemon/scene/", r"uv\.h|uv/", "the scene must not use libuv"),
     (r"daemon/scene/", r"(sys/)?time\.h", "the scene must not read a clock"),

@@ -1,0 +1,152 @@
+#include "client-lib/openal/playback/sender.h"
+
+#include "client-lib/openal/efx/efx.h"
+#include "client-lib/openal/playback/sound_mapping.h"
+#include "client-lib/openal/playback/stream.h"
+#include "client-lib/openal/playback/voice.h"
+#include "client-lib/openal/records/lock.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+/* A new context waits this long for the daemon's answer, which tells it the rate of the mix. */
+#define CONNECT_S 0.1
+
+static void send_context_changes(struct context *context)
+{
+    if (context->changes & CHANGED_LISTENER)
+        sound_mapping_send_listener(context);
+    if (context->changes & CHANGED_EFX)
+        efx_send(context);
+    if (context->changes & CHANGED_ALL_SOURCES)
+        for (struct source *source = context->sources_by_voice; source; source = source->hh.next)
+            source_note_change(context, source, CHANGED_SOUND);
+    context->changes = 0;
+}
+
+static void send_changes(struct context *context)
+{
+    if (!context->is_deferring)
+        send_context_changes(context);
+    LIST_EACH (link, &context->changed_sources)
+        voice_send(context, CONTAINER(link, struct source, changed_link));
+    context->is_send_scheduled = false;
+}
+
+static void feed_streams(struct context *context)
+{
+    LIST_EACH (link, &context->streaming_sources) {
+        struct source *source = CONTAINER(link, struct source, streaming_link);
+        voice_follow(context, source);
+        if (source_has_live_voice(source))
+            stream_top_up(context, source);
+    }
+}
+
+/* An OpenAL game has no way to hear of these, so they are printed for a person who asks. */
+static void report(const foley_event *event)
+{
+    if (*event->message && getenv("FOLEY_OPENAL_LOG"))
+        fprintf(stderr, "Foley's OpenAL: %s\n", event->message);
+}
+
+static void take_events(struct context *context)
+{
+    foley_event event;
+    event.size = sizeof event;
+    while (foley_poll_event(context->audio, &event)) {
+        report(&event);
+        if (event.type == FOLEY_EVENT_ENDED)
+            voice_take_end(context, event.voice);
+    }
+}
+
+void sender_take_turn(struct context *context, bool sends_changes)
+{
+    if (sends_changes)
+        send_changes(context);
+    feed_streams(context);
+    foley_update(context->audio);
+    take_events(context);
+}
+
+static int timeout_ms(const struct context *context)
+{
+    int soonest_ms = foley_timeout_ms(context->audio);
+    LIST_EACH (link, &context->streaming_sources) {
+        const struct source *source = CONTAINER(link, struct source, streaming_link);
+        if (source->state != AL_PLAYING || source->voice_is_stale || context->device->is_paused)
+            continue;
+        int turn_ms = (int)(stream_turn_s(source) * 1000);
+        if (soonest_ms < 0 || turn_ms < soonest_ms)
+            soonest_ms = turn_ms;
+    }
+    return soonest_ms;
+}
+
+static void *run(void *argument)
+{
+    struct context *context = argument;
+    struct pollfd ready[] = {{context->timer, POLLIN, 0}, {foley_fd(context->audio), POLLIN, 0}};
+    pthread_setname_np(pthread_self(), "foley-openal");
+    library_lock();
+    while (!context->is_closing) {
+        int sleep_ms = timeout_ms(context);
+        library_unlock();
+        poll(ready, 2, sleep_ms);
+        library_lock();
+        uint64_t expiries;
+        bool is_due = ready[0].revents && read(context->timer, &expiries, sizeof expiries) > 0;
+        sender_take_turn(context, is_due);
+    }
+    library_unlock();
+    return NULL;
+}
+
+/* The thread runs none of the game's code, so it leaves every signal to the game's own threads. */
+static bool start_thread(struct context *context)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int error = pthread_create(&context->thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !error;
+}
+
+bool sender_start(struct context *context)
+{
+    const char *name = getenv("FOLEY_NAME");
+    context->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    context->audio = foley_open(name && *name ? name : NULL, NULL);
+    if (context->timer >= 0 && context->audio) {
+        foley_wait_connected(context->audio, CONNECT_S);
+        if (start_thread(context))
+            return true;
+    }
+    sender_abandon(context);
+    return false;
+}
+
+void sender_stop(struct context *context)
+{
+    library_lock();
+    context->is_closing = true;
+    context_send_after(context, 0);
+    library_unlock();
+    if (context->audio)
+        pthread_join(context->thread, NULL);
+    sender_abandon(context);
+}
+
+void sender_abandon(struct context *context)
+{
+    foley_close(context->audio);
+    context->audio = NULL;
+    if (context->timer >= 0)
+        close(context->timer);
+    context->timer = -1;
+}

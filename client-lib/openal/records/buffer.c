@@ -1,0 +1,120 @@
+#include "client-lib/openal/records/buffer.h"
+
+#include "protocol/base/limits.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A buffer keeps this much more memory than it needs, before it gives any back. */
+enum { SPARE_BYTES = 1 << 20 };
+
+struct buffer_clip {
+    struct buffer_clip *next;
+    struct context *context;
+    foley_clip clip;
+};
+
+struct buffer *buffer_make(struct device *device)
+{
+    struct buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer || !(buffer->name = names_add(&device->buffers, buffer))) {
+        free(buffer);
+        return NULL;
+    }
+    buffer->format = format_find(AL_FORMAT_MONO16);
+    format_find_block(buffer->format, 0, &buffer->block);
+    return buffer;
+}
+
+void buffer_free(struct device *device, struct buffer *buffer)
+{
+    buffer_unload(buffer, NULL);
+    names_remove(&device->buffers, buffer->name);
+    free(buffer->samples);
+    free(buffer);
+}
+
+static bool reserve(struct buffer *buffer, size_t bytes)
+{
+    if (bytes <= buffer->capacity && buffer->capacity - bytes <= SPARE_BYTES)
+        return true;
+    uint8_t *samples = malloc(MAX(bytes, 1));
+    if (!samples)
+        return false;
+    free(buffer->samples);
+    buffer->samples = samples;
+    buffer->capacity = bytes;
+    return true;
+}
+
+bool buffer_fill(struct buffer *buffer, const struct format *format, struct block block, int rate,
+                 const void *data, int64_t frames)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(frames, format_played_frame_bytes(format), &bytes) || !reserve(buffer, bytes))
+        return false;
+    buffer_unload(buffer, NULL);
+    if (bytes && data)
+        format_convert(format, block, data, frames, buffer->samples);
+    else if (bytes)
+        memset(buffer->samples, 0, bytes);
+    buffer->format = format;
+    buffer->block = block;
+    buffer->rate = rate;
+    buffer->frames = buffer->loop_end = frames;
+    buffer->loop_start = 0;
+    return true;
+}
+
+int buffer_played_rate(const struct buffer *buffer)
+{
+    return MIN(MAX(buffer->rate, MIN_RATE), MAX_RATE);
+}
+
+static foley_clip load(const struct buffer *buffer, struct context *context)
+{
+    char name[32];
+    snprintf(name, sizeof name, "buffer %u", buffer->name);
+    foley_data data = FOLEY_DATA_INIT;
+    data.name = name;
+    data.format = (int32_t)format_played_as(buffer->format);
+    data.bytes = buffer->samples;
+    data.length = (uint64_t)buffer->frames * format_played_frame_bytes(buffer->format);
+    data.rate = buffer_played_rate(buffer);
+    data.channels = format_played_channels(buffer->format);
+    context_schedule_send(context);
+    return foley_load(context->audio, &data);
+}
+
+foley_clip buffer_clip(struct buffer *buffer, struct context *context)
+{
+    for (const struct buffer_clip *loaded = buffer->clips; loaded; loaded = loaded->next)
+        if (loaded->context == context)
+            return loaded->clip;
+    struct buffer_clip *loaded = buffer->frames ? malloc(sizeof *loaded) : NULL;
+    foley_clip clip = loaded ? load(buffer, context) : (foley_clip){0};
+    if (clip.id) {
+        *loaded = (struct buffer_clip){buffer->clips, context, clip};
+        buffer->clips = loaded;
+    } else {
+        free(loaded);
+    }
+    return clip;
+}
+
+void buffer_unload(struct buffer *buffer, const struct context *context)
+{
+    for (struct buffer_clip **place = &buffer->clips; *place;) {
+        struct buffer_clip *loaded = *place;
+        if (context && loaded->context != context) {
+            place = &loaded->next;
+            continue;
+        }
+        foley_unload(loaded->context->audio, loaded->clip);
+        context_schedule_send(loaded->context);
+        *place = loaded->next;
+        free(loaded);
+    }
+}
