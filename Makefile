@@ -28,12 +28,14 @@ MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msg
 SYSTEMD = $(shell $(PKG_CONFIG) --exists libsystemd && echo libsystemd)
 # "make PIPEWIRE=" leaves out the PipeWire back end, as does a system without its library.
 PIPEWIRE = $(shell $(PKG_CONFIG) --exists "libpipewire-0.3 >= 0.3.50" && echo libpipewire-0.3)
+# Without libpulse, OpenAL still plays on PulseAudio, but a change of device is noticed late.
+PULSE = $(shell $(PKG_CONFIG) --exists libpulse && echo libpulse)
 DECODE_PACKAGES = sndfile flac libmpg123 ogg opusfile vorbis vorbisfile samplerate
-DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD) $(PIPEWIRE)
+DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD) $(PIPEWIRE) $(PULSE)
 FOLEYCTL_PACKAGES = jansson ncursesw sndfile $(MSGPACK)
 libs = $(shell $(PKG_CONFIG) --libs $(1)) -lm
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(if $(PIPEWIRE),-DHAVE_PIPEWIRE) \
-	$(patsubst -I%,-isystem %, \
+	$(if $(PULSE),-DHAVE_PULSE) $(patsubst -I%,-isystem %, \
 	$(shell $(PKG_CONFIG) --cflags-only-I $(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES))))$(PACKAGE_CFLAGS)
 
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFOLEY_RELEASE='"$(VERSION)"' \

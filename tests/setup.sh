@@ -8,7 +8,7 @@ packages=() private=()
 for purpose; do
     case $purpose in
     build) packages+=(gcc libc6-dev pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
-        libogg-dev libopusfile-dev libflac-dev libmpg123-dev libsamplerate0-dev
+        libogg-dev libopusfile-dev libflac-dev libmpg123-dev libsamplerate0-dev libpulse-dev
         libseccomp-dev libpipewire-0.3-dev libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc) ;;
     deb) packages+=(dpkg-dev) ;;
     test)
@@ -16,9 +16,9 @@ for purpose; do
             lame twolame sox libsox-fmt-mp3 vorbis-tools opus-tools flac)
         private+=(pulseaudio pipewire alsa systemd dbus rtkit) ;;
     checks)
-        packages+=(clang clang-format clang-tidy libclang-rt-dev libpulse-dev shellcheck flake8 mypy mono-mcs)
+        packages+=(clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
-    bench) packages+=(libpulse-dev) private+=(supercollider) ;;
+    bench) private+=(supercollider) ;;
     systemd) packages+=(qemu-system-x86 cpio) ;;
     distros) packages+=(debootstrap debian-archive-keyring) ;;
     *) echo "setup: \"$purpose\" is not a purpose; the top of $0 lists them" >&2; exit 2 ;;

@@ -74,7 +74,7 @@ static bool parse_block(struct options *options, const char *value, struct fault
 
 static bool parse_queue(struct options *options, const char *value, struct fault *fault)
 {
-    return value_integer(value, 2, MAX_QUEUE_BLOCKS, &options->queue_blocks, fault);
+    return value_integer(value, MIN_QUEUE_BLOCKS, MAX_QUEUE_BLOCKS, &options->queue_blocks, fault);
 }
 
 static bool parse_speakers(struct options *options, const char *value, struct fault *fault)
@@ -184,7 +184,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"voices", "N", "128", "voices heard at once, 1 to 16384", parse_voices},
     {"rate", "HZ", "48000", "frames a second, 8000 to 192000", parse_rate},
     {"block", "FRAMES", "256", "frames mixed at a time, 32 to 4096; fewer is sooner heard", parse_block},
-    {"queue", "BLOCKS", "3", "blocks mixed ahead of the device, 2 to 64", parse_queue},
+    {"queue", "BLOCKS", "2", "blocks mixed ahead of the device, 2 to 64", parse_queue},
     {"speakers", "stereo|5.1|7.1", "stereo", "the layout of the mix", parse_speakers},
     {"hrtf", "auto|on|off", "auto", "3D sound for headphones", parse_hrtf},
     {"resampler", "nearest|linear|cubic|sinc|best", "sinc", "from cheapest to cleanest", parse_resampler},

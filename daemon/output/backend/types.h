@@ -12,7 +12,7 @@ enum output_kind { OUTPUT_DEVICE, OUTPUT_NULL, OUTPUT_FILE };
 /* The ways to reach a sound device. */
 enum backend_choice { BACKEND_AUTO, BACKEND_PIPEWIRE, BACKEND_OPENAL };
 
-enum { DEVICE_NAME_SIZE = 256, MAX_QUEUE_BLOCKS = 64 };
+enum { DEVICE_NAME_SIZE = 256, MIN_QUEUE_BLOCKS = 2, MAX_QUEUE_BLOCKS = 64 };
 
 struct output_config {
     enum output_kind kind;

@@ -6,13 +6,15 @@
 #include "daemon/output/backend/device_status.h"
 #include "daemon/output/backend/sound_server.h"
 #include "daemon/output/openal/device_phase.h"
-#include "daemon/output/openal/device_queue.h"
+#include "daemon/output/openal/feed.h"
+#include "daemon/output/openal/pulse_watch.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* New sounds wait this long for a device that is starting. */
@@ -32,7 +34,7 @@
 
 struct device {
     struct output_config config;
-    struct device_queue *queue;
+    struct pull *pull;
     struct device_status *published;
     struct device_names *names;
     pthread_t thread;
@@ -43,17 +45,30 @@ struct device {
 
     /* Only the device thread uses the rest. */
     struct playback *playback; /* This is NULL while no device is open. */
+    const struct feed_kind *feed_kind;
+    void *feed;
+    struct pulse_watch *watch; /* This is NULL while no sound server is watched. */
     struct output_status status;
-    bool is_fallback; /* The chosen device is missing, so the default one plays. */
-    bool had_server;  /* A sound server answered when OpenAL chose its back end. */
-    int ping;         /* This is a ping that the sound server has yet to answer, or -1. */
-    double next_try_s, next_check_s, opened_s, progress_s;
+    bool is_fallback;   /* The chosen device is missing, so the default one plays. */
+    bool sinks_changed; /* The watch has seen a device come or go since the last look at the list. */
+    bool had_server;    /* A sound server answered when OpenAL chose its back end. */
+    bool lost_server;   /* That server has gone, and this OpenAL will never list another's devices. */
+    bool
+        says_headphones; /* OpenAL said so at opening, and the watch has not seen the reason at the server. */
+    bool has_sink_news;  /* The watch has told of the open device. */
+    int ping;            /* This is a ping that the sound server has yet to answer, or -1. */
+    double holds_s;      /* The open device has been seen to hold this much sound. It is 0 until measured. */
+    double next_try_s, next_check_s, next_feed_s, opened_s, progress_s;
 };
 
 static void publish(struct device *device)
 {
-    device->status.queue_blocks = device_queue_length(device->queue);
     device_status_publish(device->published, &device->status);
+}
+
+static double block_s(const struct device *device)
+{
+    return (double)device->config.block_frames / device->config.rate;
 }
 
 static void wake_audio_thread(const struct device *device)
@@ -76,7 +91,7 @@ static void close_playback(struct device *device)
     device_phase_apply(&device->phase, DEVICE_ON_CLOSE);
     playback_close(device->playback);
     device->playback = NULL;
-    device_queue_clear(device->queue);
+    pull_stop(device->pull);
     device->next_try_s = 0;
 }
 
@@ -96,7 +111,7 @@ static bool refresh_list(struct device *device)
     for (const char *entry = list; entry && *entry; entry += strlen(entry) + 1)
         found |= strcmp(entry, chosen) == 0;
     /* When the default device changes, the sound server moves the stream there without telling OpenAL. */
-    if (list && *list && device->playback && (!*chosen || device->is_fallback))
+    if (list && *list && device->playback && !device->has_sink_news && (!*chosen || device->is_fallback))
         set_name(device, list);
     device_names_store_list(device->names, list);
     return found;
@@ -115,6 +130,22 @@ static void publish_open_device(struct device *device)
     publish(device);
 }
 
+static void start_playing(struct device *device)
+{
+    device->feed_kind->start(device->feed, device->playback);
+    device->opened_s = device->progress_s = monotonic_s();
+    device->next_check_s = device->opened_s + RETRY_S;
+    device->holds_s = 0;
+    device->has_sink_news = false;
+    device->says_headphones = playback_has_headphones(device->playback);
+    /* The watch knows more kinds of headphones than OpenAL does, so its last word stands until its next. */
+    device->status.headphones = device->says_headphones || (device->watch && device->status.headphones);
+    if (device->had_server && !device->watch)
+        device->watch = pulse_watch_open(&device->wakeup);
+    set_name(device, playback_name(device->playback));
+    publish_open_device(device);
+}
+
 static void try_to_open(struct device *device)
 {
     char chosen[DEVICE_NAME_SIZE];
@@ -130,17 +161,12 @@ static void try_to_open(struct device *device)
         device->next_try_s = monotonic_s() + RETRY_S;
         return;
     }
-    device->opened_s = monotonic_s();
-    set_name(device, playback_name(device->playback));
-    device->status.headphones = playback_has_headphones(device->playback);
-    device->next_check_s = monotonic_s() + RETRY_S;
-    publish_open_device(device);
+    start_playing(device);
 }
 
 static bool is_stalled(const struct device *device)
 {
-    double block_s = (double)device->config.block_frames / device->config.rate;
-    return monotonic_s() - device->progress_s > DEVICE_TIMEOUT_S + 2 * block_s;
+    return monotonic_s() - device->progress_s > DEVICE_TIMEOUT_S + 2 * block_s(device);
 }
 
 static void note_progress(struct device *device)
@@ -151,34 +177,39 @@ static void note_progress(struct device *device)
     if (is_stalled(device) && device->progress_s - device->opened_s > HAS_PLAYED_S)
         device->reopen_requested = true;
     device->progress_s = monotonic_s();
+    if (!device_phase_apply(&device->phase, DEVICE_ON_RUNNING))
+        return;
     wake_audio_thread(device);
+    if (!*device->status.device)
+        set_name(device, playback_name(device->playback));
+    publish_open_device(device);
 }
 
-/* Keeps the open device supplied with blocks, and notices an underrun or a stall. */
+/* OpenAL reports no underruns of the device. But one that has taken nothing for longer than all that it holds
+ * must have played a gap. */
+static bool had_gap(const struct device *device, const struct feed_report *report)
+{
+    return report->ran_dry || (device->phase == DEVICE_PLAYING && device->holds_s > 0 &&
+                               report->longest_pause_s > device->holds_s + block_s(device));
+}
+
+/* Keeps the open device supplied, and notices an underrun or a stall. */
 static void feed(struct device *device)
 {
-    bool running = playback_is_running(device->playback);
-    if (device_queue_release_played(device->queue, device->playback))
-        note_progress(device);
-    if (!running && device->phase == DEVICE_PLAYING) {
-        device->status.underruns++;
-        device_queue_grow(device->queue);
-        publish(device);
-    } else if (device->phase == DEVICE_PLAYING &&
-               device_queue_length(device->queue) < device->status.queue_blocks) {
+    struct feed_report report = device->feed_kind->serve(device->feed, device->playback);
+    device->next_feed_s = report.next_s;
+    bool gap = had_gap(device, &report);
+    if (gap || report.queue_blocks != device->status.queue_blocks) {
+        device->status.underruns += gap;
+        device->status.queue_blocks = report.queue_blocks;
         publish(device);
     }
-    device_queue_submit(device->queue, device->playback, running);
-    if (!running)
-        device->progress_s = monotonic_s();
-    if (is_stalled(device)) {
+    if (report.progressed) {
+        note_progress(device);
+    } else if (is_stalled(device)) {
         struct fault hang;
         device_status_describe_hang(&hang, device->status.device);
         report_absence(device, hang.message);
-    } else if (device_phase_apply(&device->phase, DEVICE_ON_RUNNING)) {
-        wake_audio_thread(device);
-        set_name(device, playback_name(device->playback));
-        publish_open_device(device);
     }
 }
 
@@ -188,10 +219,11 @@ static void feed(struct device *device)
 static void stay_suspended(struct device *device)
 {
     bool asked = atomic_exchange(&device->probe_requested, false) && monotonic_s() >= device->next_try_s;
-    if (device->playback)
-        device_queue_shrink(device->queue);
-    else if (asked || device_names_is_list_requested(device->names) ||
-             (device->had_server && sound_server_is_listening() == (device->status.state == OUTPUT_ABSENT)))
+    if (device->playback && device->feed_kind->rest)
+        device->feed_kind->rest(device->feed);
+    if (!device->playback &&
+        (asked || device_names_is_list_requested(device->names) ||
+         (device->had_server && sound_server_is_listening() == (device->status.state == OUTPUT_ABSENT))))
         try_to_open(device);
     if (!device->playback)
         return;
@@ -204,7 +236,7 @@ static void stay_suspended(struct device *device)
 /* Asks for a new process if a sound server has appeared since OpenAL chose its back end. */
 static void watch_for_server(struct device *device)
 {
-    if (device->had_server)
+    if (device->had_server && !device->lost_server)
         return;
     if (device->ping < 0)
         device->ping = sound_server_ping();
@@ -214,10 +246,70 @@ static void watch_for_server(struct device *device)
     publish(device);
 }
 
-static double measure_latency_s(const struct device *device)
+static void follow_sink(struct device *device, const struct pulse_news *news)
 {
-    return playback_latency_s(device->playback) +
-           (double)(device_queue_length(device->queue) * device->config.block_frames) / device->config.rate;
+    /* If the server sees no headphones at opening, OpenAL has it from the user's settings, and that stands.
+     */
+    if (!device->has_sink_news && news->headphones)
+        device->says_headphones = false;
+    device->has_sink_news = true;
+    bool headphones = news->headphones || device->says_headphones;
+    if (device->status.state == OUTPUT_ABSENT ||
+        (headphones == device->status.headphones && strcmp(news->sink, device->status.device) == 0))
+        return;
+    device->status.headphones = headphones;
+    set_name(device, news->sink);
+    publish(device);
+}
+
+static void take_news(struct device *device)
+{
+    struct pulse_news news;
+    if (!device->watch || !pulse_watch_take_news(device->watch, &news))
+        return;
+    if (*news.sink && device->playback)
+        follow_sink(device, &news);
+    if (news.sinks_changed) {
+        /* The server moves the stream, and OpenAL updates its own list, a moment after the change. */
+        device->sinks_changed = true;
+        device->next_check_s = monotonic_s() + RETRY_S;
+    }
+    if (news.has_ended) {
+        pulse_watch_close(device->watch);
+        device->watch = NULL;
+        device->lost_server |= news.server_has_gone && playback_is_tied_to_server();
+    }
+}
+
+/* When the chosen device is unplugged, the server moves the stream to the default one without telling OpenAL,
+ * and leaves it there. A listing holds up the mixer, so with a watch it is made only after a change. */
+static void look_for_chosen(struct device *device)
+{
+    char chosen[DEVICE_NAME_SIZE];
+    device_names_get_chosen(device->names, chosen);
+    bool may_have_changed = device->watch ? device->sinks_changed : device->is_fallback;
+    device->sinks_changed = false;
+    if (!*chosen || !may_have_changed || device->reopen_requested)
+        return;
+    if (!refresh_list(device)) {
+        device->is_fallback = true;
+        if (device->phase == DEVICE_PLAYING && !*device->status.problem)
+            publish_open_device(device);
+    } else if (device->is_fallback || strcmp(device->status.device, chosen) != 0) {
+        device->reopen_requested = true;
+    }
+}
+
+static void measure_latency(struct device *device)
+{
+    double device_s = playback_latency_s(device->playback);
+    device->holds_s = MAX(device->holds_s, MAX(device_s, PLAYBACK_PERIODS * block_s(device)));
+    /* The queue's first block is the one that OpenAL is playing. */
+    double latency_s = device_s + MAX(device->status.queue_blocks - 1, 0) * block_s(device);
+    if (device->status.latency_s > 0 && fabs(latency_s - device->status.latency_s) < 0.01)
+        return;
+    device->status.latency_s = MAX(latency_s, block_s(device));
+    publish(device);
 }
 
 /* Looks for the changes that nothing announces: a new sound server, the return of the chosen device, and the
@@ -225,24 +317,16 @@ static double measure_latency_s(const struct device *device)
 static void check_periodically(struct device *device)
 {
     device->next_check_s = monotonic_s() + (device->playback ? CHECK_S : RETRY_S);
-    if (device->playback && monotonic_s() < device->opened_s + CHECK_S) {
-        realtime_ask_for_named("alsoft-mixer", REALTIME_PLAYING);
-        realtime_ask_for_named("threaded-ml", REALTIME_PLAYING);
-    }
     watch_for_server(device);
-    if (device->playback && device->is_fallback && !device->reopen_requested && refresh_list(device))
-        device->reopen_requested = true;
-    if (device->phase != DEVICE_PLAYING)
-        return;
-    double latency_s = measure_latency_s(device);
-    if (fabs(latency_s - device->status.latency_s) > 0.01) {
-        device->status.latency_s = latency_s;
-        publish(device);
-    }
+    if (device->playback)
+        look_for_chosen(device);
+    if (device->phase == DEVICE_PLAYING)
+        measure_latency(device);
 }
 
 static void step(struct device *device)
 {
+    take_news(device);
     if (device->playback && !playback_is_connected(device->playback)) {
         report_absence(device, "the sound device has gone; waiting for it to come back");
         close_playback(device);
@@ -265,21 +349,22 @@ static void step(struct device *device)
     }
 }
 
-/* OpenAL Soft 1.19 cannot announce that it has played a buffer, so the thread looks twice in each block. */
-static double sleep_s(const struct device *device)
+static double next_step_s(const struct device *device)
 {
     if (device->phase == DEVICE_SUSPENDED)
-        return SUSPENDED_CHECK_S;
-    return device->playback ? device->config.block_frames / 2.0 / device->config.rate : RETRY_S;
+        return monotonic_s() + SUSPENDED_CHECK_S;
+    return device->playback ? device->next_feed_s : monotonic_s() + RETRY_S;
 }
 
-/* Lets the queued blocks reach the speaker before the device is closed. */
+/* Lets the last blocks reach the speaker before the device is closed. */
 static void drain(struct device *device)
 {
-    feed(device);
-    double until_s = monotonic_s() + measure_latency_s(device) + 0.02;
-    while (monotonic_s() < until_s)
-        worker_wait(&device->wakeup, until_s);
+    struct output_status status = device->status;
+    status.latency_s = playback_latency_s(device->playback) + (status.queue_blocks + 1) * block_s(device);
+    pull_add_status(device->pull, &status);
+    for (double until_s = monotonic_s() + status.latency_s + 0.02; monotonic_s() < until_s;)
+        worker_wait(&device->wakeup,
+                    fmin(device->feed_kind->serve(device->feed, device->playback).next_s, until_s));
 }
 
 /* An answer to the ping is not enough, because pipewire-pulse answers even while PipeWire itself is hung. So
@@ -301,23 +386,38 @@ static void *run(void *argument)
         step(device);
         if (device_status_clear_deadline(device->published))
             publish(device);
-        worker_wait(&device->wakeup, monotonic_s() + sleep_s(device));
+        worker_wait(&device->wakeup, next_step_s(device));
     }
     if (device->phase == DEVICE_PLAYING)
         drain(device);
     playback_close(device->playback);
+    pulse_watch_close(device->watch);
     return NULL;
 }
 
 static void destroy(struct device *device)
 {
-    device_queue_close(device->queue);
+    free(device->feed);
+    pull_close(device->pull);
     device_status_close(device->published);
     device_names_close(device->names);
     sem_destroy(&device->wakeup);
     if (device->ping >= 0)
         close(device->ping);
     free(device);
+}
+
+static bool create_feed(struct device *device)
+{
+    const struct output_config *config = &device->config;
+    bool has_callback = playback_has_callback();
+    /* A callback needs no queue, and gets one only if the operator has asked for more than the shortest. */
+    device->pull =
+        pull_open(config, has_callback && config->queue_blocks > MIN_QUEUE_BLOCKS ? config->queue_blocks : 0);
+    device->feed_kind = has_callback ? &callback_feed : &queue_feed;
+    device->feed = device->feed_kind->create(
+        &(struct feed_ports){config, device->pull, &device->phase, &device->wakeup});
+    return device->pull && device->feed;
 }
 
 static void *device_open(const struct output_config *config, struct fault *fault)
@@ -331,11 +431,10 @@ static void *device_open(const struct output_config *config, struct fault *fault
                               .phase = DEVICE_STARTING,
                               .starting_until_s = monotonic_s() + STARTING_S,
                               .ping = sound_server_ping()};
-    device->queue = device_queue_open(&device->config);
     device->published = device_status_open(&device->config);
     device->names = device_names_open(config->device);
     sem_init(&device->wakeup, 0, 0);
-    if (device->queue && device->published && device->names &&
+    if (create_feed(device) && device->published && device->names &&
         worker_start(&device->thread, "foley-device", run, device) == 0)
         return device;
     destroy(device);
@@ -357,6 +456,9 @@ static void device_status(void *self, struct output_status *status)
 {
     struct device *device = self;
     device_status_read(device->published, status);
+    int feed_blocks = status->queue_blocks;
+    pull_add_status(device->pull, status);
+    status->queue_blocks += feed_blocks;
     status->backend = "openal";
 }
 
@@ -393,19 +495,17 @@ static enum output_demand device_demand(void *self)
         return OUTPUT_UNPACED;
     }
     enum device_phase phase = device->phase;
-    if (phase == DEVICE_PLAYING)
-        return device_queue_wants_block(device->queue) ? OUTPUT_WANTS_BLOCK : OUTPUT_FULL;
-    return phase == DEVICE_STARTING && monotonic_s() < device->starting_until_s ? OUTPUT_STARTING
-                                                                                : OUTPUT_UNPACED;
+    if (phase == DEVICE_PLAYING && pull_due_s(device->pull) > 0)
+        return pull_demand(device->pull);
+    bool is_starting = phase == DEVICE_STARTING || phase == DEVICE_PLAYING;
+    return is_starting && monotonic_s() < device->starting_until_s ? OUTPUT_STARTING : OUTPUT_UNPACED;
 }
 
 static void device_write(void *self, const float *samples, int frames)
 {
     struct device *device = self;
     (void)frames;
-    if (device->phase == DEVICE_PLAYING && !device_status_is_hung(device->published) &&
-        device_queue_write(device->queue, samples))
-        sem_post(&device->wakeup);
+    pull_write(device->pull, samples);
 }
 
 static void device_suspend(void *self, bool suspended)
@@ -413,6 +513,7 @@ static void device_suspend(void *self, bool suspended)
     struct device *device = self;
     device->starting_until_s = monotonic_s() + STARTING_S;
     device_phase_apply(&device->phase, suspended ? DEVICE_ON_SUSPEND : DEVICE_ON_RESUME);
+    pull_stop(device->pull);
     sem_post(&device->wakeup);
 }
 

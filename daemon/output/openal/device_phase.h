@@ -16,7 +16,7 @@ enum device_phase {
 enum device_event {
     DEVICE_ON_SUSPEND,
     DEVICE_ON_RESUME,
-    DEVICE_ON_RUNNING, /* An open device is playing its queue. */
+    DEVICE_ON_RUNNING, /* An open device has taken sound. */
     DEVICE_ON_FAILURE, /* The device did not open, has gone, or has stalled. */
     DEVICE_ON_CLOSE,
 };

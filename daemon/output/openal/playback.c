@@ -11,7 +11,16 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { MAX_SETTINGS_BYTES = 1 << 20, PLAYBACK_BUFFERS = 2 * MAX_QUEUE_BLOCKS };
+enum { MAX_SETTINGS_BYTES = 1 << 20 };
+
+/* Version 1.19's headers lack these functions, so they are looked up by name. */
+typedef void buffer_callback_function(ALuint buffer, ALenum format, ALsizei rate, playback_callback *callback,
+                                      void *owner);
+typedef void event_handler(ALenum type, ALuint object, ALuint value, ALsizei length, const char *text,
+                           void *owner);
+typedef void event_callback_function(event_handler *handler, void *owner);
+typedef void event_control_function(ALsizei count, const ALenum *types, ALboolean enable);
+#define LOOK_UP(type, name) (__extension__(type *) alGetProcAddress(name))
 
 struct playback {
     const struct output_config *config;
@@ -29,10 +38,10 @@ void playback_configure(const struct output_config *config)
         return;
     /* OpenAL Soft 1.19 follows the default sink only with allow-moves, and without spawn-server=false it
      * would start a sound server of its own. */
-    dprintf(
-        fd,
-        "[pulse]\nallow-moves=true\nspawn-server=false\n[general]\nfrequency=%d\nperiod_size=%d\nperiods=3\n",
-        config->rate, config->block_frames);
+    dprintf(fd,
+            "[pulse]\nallow-moves=true\nspawn-server=false\n[general]\nfrequency=%d\nperiod_size=%d\nperiods="
+            "%d\n",
+            config->rate, config->block_frames, PLAYBACK_PERIODS);
     /* OpenAL's own PipeWire back end never reports that the server has gone, so PipeWire is reached through
      * its PulseAudio service instead. The last comma keeps every other back end. */
     dprintf(fd, "drivers=-pipewire,\n");
@@ -60,6 +69,19 @@ void playback_choose_backend(void)
 {
     /* OpenAL chooses when it opens its first device of any kind. */
     alcCloseDevice(alcLoopbackOpenDeviceSOFT(NULL));
+}
+
+/* Version 1.21 has a draft of the callback with other arguments, so this asks for a function that came later.
+ */
+bool playback_has_callback(void)
+{
+    return alGetProcAddress("alcReopenDeviceSOFT");
+}
+
+/* This is true of the PipeWire back end from version 1.22 on, and of the PulseAudio one from 1.24 on. */
+bool playback_is_tied_to_server(void)
+{
+    return playback_has_callback();
 }
 
 struct playback *playback_open(const struct output_config *config, const char *name)
@@ -134,12 +156,37 @@ double playback_latency_s(const struct playback *playback)
     return offset_and_latency[1];
 }
 
-void playback_queue(struct playback *playback, const float *block)
+void playback_start_callback(struct playback *playback, playback_callback *callback, void *owner)
+{
+    const struct output_config *config = playback->config;
+    LOOK_UP(buffer_callback_function, "alBufferCallbackSOFT")
+    (playback->buffers[0], openal_float_format(config->channels), config->rate, callback, owner);
+    alSourcei(playback->source, AL_BUFFER, (ALint)playback->buffers[0]);
+    playback_start(playback);
+}
+
+static void on_finished(ALenum type, ALuint object, ALuint value, ALsizei length, const char *text,
+                        void *finished)
+{
+    (void)type, (void)object, (void)value, (void)length, (void)text;
+    sem_post(finished);
+}
+
+void playback_announce_finished(struct playback *playback, sem_t *finished)
+{
+    (void)playback;
+    /* The number of this event changed in version 1.21. */
+    ALenum type = alGetEnumValue("AL_EVENT_TYPE_BUFFER_COMPLETED_SOFT");
+    LOOK_UP(event_callback_function, "alEventCallbackSOFT")(on_finished, finished);
+    LOOK_UP(event_control_function, "alEventControlSOFT")(1, &type, AL_TRUE);
+}
+
+void playback_queue(struct playback *playback, const float *samples, int frames)
 {
     const struct output_config *config = playback->config;
     ALuint buffer = playback->buffers[playback->queued++];
-    alBufferData(buffer, openal_float_format(config->channels), block,
-                 config->block_frames * config->channels * (int)sizeof(float), config->rate);
+    alBufferData(buffer, openal_float_format(config->channels), samples,
+                 frames * config->channels * (int)sizeof(float), config->rate);
     alSourceQueueBuffers(playback->source, 1, &buffer);
 }
 

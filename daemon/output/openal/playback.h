@@ -4,6 +4,11 @@
 
 #include "daemon/output/backend/types.h"
 
+#include <semaphore.h>
+
+/* A device holds this many periods of one block each. A source's queue has room for this many blocks. */
+enum { PLAYBACK_PERIODS = 3, PLAYBACK_BUFFERS = 2 * MAX_QUEUE_BLOCKS };
+
 struct playback;
 
 /* Main thread, before OpenAL's first call. A playback device ignores ALC_REFRESH and takes its period only
@@ -15,6 +20,12 @@ void playback_configure(const struct output_config *config);
  * process. */
 void playback_choose_backend(void);
 
+/* Any thread. From version 1.22 on, OpenAL Soft can fetch a source's samples from a callback. */
+bool playback_has_callback(void);
+/* Newer versions keep one connection to the sound server for their list of devices, and never make another.
+ * So after that server has gone, only a new process gets a true list. */
+bool playback_is_tied_to_server(void);
+
 /* An empty name means the default device. Returns NULL if the device cannot be opened. */
 struct playback *playback_open(const struct output_config *config, const char *name);
 void playback_close(struct playback *playback);
@@ -25,7 +36,15 @@ bool playback_is_connected(const struct playback *playback);
 /* Returns the time from the head of the queue to the speaker. */
 double playback_latency_s(const struct playback *playback);
 
-void playback_queue(struct playback *playback, const float *block);
+/* Starts the source with a callback, which runs on a thread of OpenAL until the device is closed. It must
+ * fill all the bytes, and return their number. */
+typedef int playback_callback(void *owner, void *samples, int bytes);
+void playback_start_callback(struct playback *playback, playback_callback *callback, void *owner);
+
+/* The next five are for a source that plays a queue instead. The first has OpenAL post the semaphore whenever
+ * it finishes a block. */
+void playback_announce_finished(struct playback *playback, sem_t *finished);
+void playback_queue(struct playback *playback, const float *samples, int frames);
 /* Takes back the blocks that have been played, and returns how many there were. */
 int playback_unqueue(struct playback *playback);
 bool playback_is_running(const struct playback *playback);
