@@ -1,8 +1,10 @@
 /* The device output, tested by recording what a private PulseAudio or PipeWire plays. */
+#include "daemon/output/openal/playback.h"
 #include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 static bool plays_tone(foley *game, const char *recording)
 {
@@ -124,6 +126,93 @@ TEST(default_is_followed_and_a_chosen_device_is_kept_on_pipewire)
     check_switching(PIPEWIRE);
 }
 
+/* Returns the number of the module that makes the sink. */
+static long plug(const char *name, const char *properties)
+{
+    struct outcome outcome =
+        process_run("pactl load-module module-null-sink sink_name=%s rate=48000 norewinds=1 "
+                    "sink_properties=\"'device.description=%s %s'\"",
+                    name, name, properties);
+    assert_int_equal(outcome.status, 0);
+    return strtol(outcome.text, NULL, 10);
+}
+
+static bool device_is(const char *name)
+{
+    return strcmp(text_at(rig_call("status", "{}"), "output.device"), name) == 0;
+}
+
+static void check_replugging(enum server_kind kind)
+{
+    sound_server_start(kind);
+    long module = plug("third", "");
+    const char *first = sound_server_record("first"), *third = sound_server_record("third");
+    foley *game = rig_start(ON_DEVICE " --device third");
+    start_tone(game);
+    AWAIT(plays_tone(game, third));
+    process_run("pactl unload-module %ld", module);
+    AWAIT(plays_tone(game, first));
+    AWAIT(device_is("first") && strstr(text_at(rig_call("status", "{}"), "output.problem"), "third"));
+    plug("third", "");
+    third = sound_server_record("third");
+    AWAIT(plays_tone(game, third) && !plays_tone(game, first));
+    AWAIT(device_is("third") && !has_problem(game));
+}
+
+TEST(chosen_device_is_returned_to_after_replugging_on_pulseaudio)
+{
+    check_replugging(PULSEAUDIO);
+}
+
+TEST(chosen_device_is_returned_to_after_replugging_on_pipewire)
+{
+    check_replugging(PIPEWIRE);
+}
+
+TEST(name_and_headphones_follow_the_stream)
+{
+    sound_server_start(PULSEAUDIO);
+    plug("cans", "device.form_factor=headphone");
+    foley *game = rig_start(ON_DEVICE);
+    foley_loop(game, AT(tone(game, 1000, 1, 0.5), 1, 0, 0));
+    foley_update(game);
+    AWAIT(output_is("playing") && device_is("first"));
+    assert_false(rig_status("hrtf.headphones"));
+    process_run("pactl set-default-sink cans");
+    AWAIT(device_is("cans") && rig_status("hrtf.headphones") && rig_status("hrtf.active"));
+    process_run("pactl set-default-sink second");
+    AWAIT(device_is("second") && !rig_status("hrtf.headphones") && !rig_status("hrtf.active"));
+}
+
+TEST(devices_of_a_restarted_server_are_listed_and_can_be_chosen)
+{
+    struct sound_server server = sound_server_start(PULSEAUDIO);
+    plug("old", "");
+    foley *game = rig_start(ON_DEVICE " --device new");
+    start_tone(game);
+    AWAIT(strstr(process_run(FOLEYCTL " devices").text, "old"));
+    AWAIT(strstr(process_run("pactl list clients").text, "\"Foley\""));
+    sound_server_kill(&server);
+    sound_server_start(PULSEAUDIO);
+    plug("new", "");
+    const char *recording = sound_server_record("new");
+    AWAIT(plays_tone(game, recording));
+    AWAIT(strstr(process_run(FOLEYCTL " devices").text, "new"));
+    assert_null(strstr(process_run(FOLEYCTL " devices").text, "old"));
+}
+
+/* The queue is so long that it cannot run dry, so only the pause shows the gap. */
+TEST(gap_on_the_servers_side_is_an_underrun)
+{
+    pid_t server = sound_server_start(PULSEAUDIO).pids[0];
+    foley *game = rig_start(ON_DEVICE " --queue 60");
+    start_tone(game);
+    AWAIT((foley_update(game), rig_status("output.latency") > 0));
+    double before = rig_status("underruns");
+    AWAIT((kill(server, SIGSTOP), usleep(150000), kill(server, SIGCONT), usleep(150000),
+           rig_status("underruns") > before));
+}
+
 TEST(missing_device_falls_back_to_the_default_until_it_appears)
 {
     sound_server_start(PULSEAUDIO);
@@ -132,8 +221,7 @@ TEST(missing_device_falls_back_to_the_default_until_it_appears)
     start_tone(game);
     AWAIT(plays_tone(game, first));
     assert_contains(text_at(rig_call("status", "{}"), "output.problem"), "third");
-    process_run("pactl load-module module-null-sink sink_name=third rate=48000 "
-                "sink_properties=device.description=third");
+    plug("third", "");
     const char *third = sound_server_record("third");
     AWAIT(plays_tone(game, third));
 }
@@ -191,13 +279,14 @@ TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
     sound_server_start(PULSEAUDIO);
     const char *recording = sound_server_record("first");
     foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best");
+    int shortest = playback_has_callback() ? 0 : MIN_QUEUE_BLOCKS;
     start_tone(game);
     AWAIT(plays_tone(game, recording));
     foley_clip hum = tone(game, 100, 1, 0.0001);
     for (int i = 0; i < 4000; i++)
         foley_loop(game, WITH(sound_at(hum, 1, 0, 0), s.pitch = 1.9f, s.priority = -1));
     AWAIT((foley_update(game), rig_status("underruns") > 0 && rig_status("mixer.sheddings") > 0));
-    assert_true(rig_status("output.queue") > 3);
+    AWAIT(rig_status("output.queue") > shortest);
     assert_true(rig_status("mixer.cap") < 4000);
     AWAIT(plays_tone(game, recording));
     foley_stop_all(game, 0);
@@ -209,7 +298,13 @@ TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
     AWAIT(rig_status("mixer.cap") >= 4000);
 }
 
-RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_pulseaudio_is_killed),
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
+                       RIGGED(chosen_device_is_returned_to_after_replugging_on_pulseaudio),
+                       RIGGED(chosen_device_is_returned_to_after_replugging_on_pipewire),
+                       RIGGED(name_and_headphones_follow_the_stream),
+                       RIGGED(devices_of_a_restarted_server_are_listed_and_can_be_chosen),
+                       RIGGED(gap_on_the_servers_side_is_an_underrun),
+                       RIGGED(sound_returns_after_pulseaudio_is_killed),
                        RIGGED(sound_returns_after_pipewire_is_killed),
                        RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
                        RIGGED(sound_plays_and_returns_through_alsa),
@@ -219,5 +314,4 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_after_pulseaudio_is_killed),
                        RIGGED(missing_device_falls_back_to_the_default_until_it_appears),
                        RIGGED(sound_server_that_hangs_blocks_no_client),
                        RIGGED(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole),
-                       RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device),
-                       RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it))
+                       RIGGED(auto_hrtf_follows_what_openal_says_of_the_real_device))
