@@ -489,6 +489,23 @@ size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, 
 /* Says that no more samples will come, so the fed stream finishes when its queue has played. */
 foley_result foley_stream_end(foley *audio, foley_voice stream);
 
+/* ---- Queues of clips ----
+ *
+ * A queue of clips is one voice that plays clips one after another without a gap, such as the words of an
+ * announcement or the sections of a piece of music. Like a fed stream, it can neither seek nor loop. */
+
+/* Starts a queue whose first clip is `sound->clip`, and returns its voice. When the queue runs out, the voice
+ * waits for more clips, unless foley_stream_end has said that none will come. */
+foley_voice foley_queue(foley *audio, const foley_sound *sound);
+
+/* Adds a clip to the end of a queue, which holds up to 256. The clip may still be loading, and the game may
+ * unload it at once. It must have the rate and channels of the first clip. A clip that turns out not to, or
+ * that fails to load, is skipped with a FOLEY_EVENT_ERROR. For a queue that has ended, this does nothing. */
+foley_result foley_enqueue(foley *audio, foley_voice queue, foley_clip clip);
+
+/* Returns how many of a queue's clips have yet to finish, counting the one that is playing. */
+size_t foley_queued(foley *audio, foley_voice queue);
+
 /* ---- Changing voices ----
  *
  * A voice can end at any moment, so for a voice that has ended these functions do nothing and succeed. */

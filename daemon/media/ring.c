@@ -1,6 +1,7 @@
 #include "daemon/media/ring.h"
 
 #include "daemon/decode/samples.h"
+#include "daemon/media/clip_chain.h"
 #include "protocol/wire/shared_ring.h"
 
 #include <errno.h>
@@ -13,7 +14,8 @@
 
 bool ring_init(struct ring *ring, int64_t capacity, int channels)
 {
-    *ring = (struct ring){calloc((size_t)(capacity * channels), sizeof(float)), capacity, channels, NULL};
+    *ring =
+        (struct ring){calloc((size_t)(capacity * channels), sizeof(float)), capacity, channels, NULL, NULL};
     return ring->samples != NULL;
 }
 
@@ -47,7 +49,7 @@ bool ring_init_shared(struct ring *ring, int64_t capacity, int channels, int fd,
     /* The pages count as the client's, so a limit on its memory could send them to swap. This prevents that,
      * as far as RLIMIT_MEMLOCK allows. */
     mlock(shared, bytes);
-    *ring = (struct ring){shared->samples, capacity, channels, shared};
+    *ring = (struct ring){shared->samples, capacity, channels, shared, NULL};
     return true;
 }
 
@@ -70,6 +72,10 @@ float *ring_span(const struct ring *ring, int64_t place, int64_t *frames)
 
 void ring_read(const struct ring *ring, int64_t place, int64_t frames, float *samples)
 {
+    if (ring->chain) {
+        clip_chain_read(ring->chain, place, frames, samples);
+        return;
+    }
     for (int64_t done = 0, run; done < frames; done += run) {
         run = frames - done;
         const float *span = ring_span(ring, place + done, &run);

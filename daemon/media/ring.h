@@ -16,6 +16,7 @@ struct ring {
     int64_t capacity; /* This counts frames. */
     int channels;
     struct shared_ring *shared; /* This is the mapping that holds the samples, or NULL. */
+    struct clip_chain *chain;   /* A queue of clips has no samples of its own, and is read from this. */
 };
 
 bool ring_init(struct ring *ring, int64_t capacity, int channels);

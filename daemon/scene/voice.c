@@ -39,8 +39,10 @@ void voice_set_media(struct voice *voice, const struct voice_media *ready)
      * looping may have been turned on or off since. */
     int32_t repeat = voice->media.format ? voice->timeline.repeat : voice->args.repeat;
     voice->media = *ready;
-    if (voice->kind == KIND_FED_STREAM)
+    if (voice->kind == KIND_FED_STREAM) {
+        voice->fed.offered = ready->offered;
         return;
+    }
     voice->timeline = voice_first_timeline(&voice->args, ready->format);
     voice->timeline.repeat = repeat;
 }

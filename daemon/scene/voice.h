@@ -41,6 +41,7 @@ struct voice_media {
     const struct ring *ring;
     struct file_stream *file_stream;
     int64_t capacity; /* At most this many frames are supplied ahead of the voice. */
+    int64_t offered;  /* A fed stream has this many frames from the start. */
     bool is_live;     /* This fed stream keeps no frames back to fade out with. */
 };
 

@@ -1,5 +1,6 @@
 #include "daemon/scene/voice_update.h"
 
+#include "daemon/media/clip_chain.h"
 #include "daemon/media/ring.h"
 #include "daemon/scene/budget.h"
 #include "daemon/scene/instance_limits.h"
@@ -86,6 +87,8 @@ static void report_played(struct scene *scene, struct voice *voice, bool at_once
     double least = at_once ? 1 : MIN(usual, QUEUE_SHARE * (double)voice->media.capacity);
     if ((double)(played - voice->fed.played) >= least) {
         voice->fed.played = played;
+        if (voice->media.ring->chain)
+            clip_chain_pass(voice->media.ring->chain, played);
         scene_post_event(scene, voice, VOICE_EVENT_PLAYED);
     }
 }

@@ -150,6 +150,26 @@ void clips_unload(struct clips *clips, uint64_t id)
     release(clip);
 }
 
+bool clips_hold(struct clips *clips, struct request *request, uint64_t id, struct held_clip *held)
+{
+    static const char *const causes[] = {[CLIP_LOADING] = "is still loading; wait for the reply to `clip`",
+                                         [CLIP_FAILED] = "did not load",
+                                         [CLIP_IS_SET] = "is a variation set"};
+    struct clip *clip = find(clips, id);
+    if (!clip)
+        return REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, id);
+    if (clip->state != CLIP_READY)
+        return REFUSE(request, STATE, "clip: %" PRIu64 " %s", id, causes[clip->state]);
+    clip->references++;
+    *held = (struct held_clip){clip, &clip->format, &clip->samples.pcm, clip->input.name};
+    return true;
+}
+
+void clip_let_go(struct clip *clip)
+{
+    release(clip);
+}
+
 static bool check_new_id(const struct clips *clips, struct request *request, uint64_t id)
 {
     if (find(clips, id))

@@ -30,6 +30,18 @@ bool clips_define_set(struct clips *clips, struct request *request);
  * needs. */
 bool clips_play(struct clips *clips, struct request *request);
 
+/* A clip that has loaded. It stays in memory until `clip` is given to clip_let_go. */
+struct held_clip {
+    struct clip *clip;
+    const struct format *format;
+    const struct pcm *pcm;
+    const char *name;
+};
+
+/* Fails the request unless the id is that of a clip which has loaded. */
+bool clips_hold(struct clips *clips, struct request *request, uint64_t id, struct held_clip *held);
+void clip_let_go(struct clip *clip);
+
 /* Frees the id for reuse, if there is such a clip. */
 void clips_unload(struct clips *clips, uint64_t id);
 

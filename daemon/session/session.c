@@ -1,5 +1,6 @@
 #include "daemon/session/session.h"
 
+#include "daemon/session/clip_queues.h"
 #include "daemon/session/clips.h"
 #include "daemon/session/streams.h"
 
@@ -19,6 +20,7 @@ struct session {
     struct voices *voices;
     struct clips *clips;
     struct streams *streams;
+    struct clip_queues clip_queues;
 };
 
 /* Marks which of the operator's --duck rules this client sets off, and which of them lower it. */
@@ -91,7 +93,11 @@ static bool open_parts(struct session *session, const struct session_services *s
                                  .memory = session->memory,
                                  .tasks = services->tasks,
                                  .plays_while_loading = !options->manual_clock};
-    return (session->clips = clips_open(&clips)) && (session->streams = streams_open(&streams));
+    if (!(session->clips = clips_open(&clips)) || !(session->streams = streams_open(&streams)))
+        return false;
+    session->clip_queues =
+        (struct clip_queues){session->clips, session->voices, session->batches, session->memory};
+    return true;
 }
 
 struct session *session_create(const struct session_services *services, const struct session_client *client,
@@ -171,6 +177,10 @@ bool session_handle(struct session *session, struct request *request)
         return streams_play(session->streams, request);
     case METHOD_feed:
         return streams_feed(session->streams, request);
+    case METHOD_queue:
+        return clip_queues_play(&session->clip_queues, request);
+    case METHOD_enqueue:
+        return clip_queues_enqueue(&session->clip_queues, request);
     case METHOD_set:
         return voices_handle_set(session->voices, request);
     case METHOD_move:

@@ -300,7 +300,7 @@ bool streams_feed(struct streams *streams, struct request *request)
     if (!voice)
         return true;
     const struct voice_summary *summary = client_voice_summary(voice);
-    if (summary->kind != KIND_FED_STREAM)
+    if (summary->kind != KIND_FED_STREAM || summary->input->release != release)
         return REFUSE(request, INVALID, "voice: %" PRIu64 " is not a fed stream", args.voice);
     struct stream *stream = CONTAINER(summary->input, struct stream, input);
     size_t size = frame_bytes(stream->sample_format, stream->format.channels);

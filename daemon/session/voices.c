@@ -429,8 +429,12 @@ void voices_take_event(const struct voice_event *event)
 {
     struct client_voice *voice = CONTAINER(event->voice, struct client_voice, in_scene);
     struct voices *voices = voice->voices;
-    if (event->kinds & VOICE_EVENT_PLAYED)
-        voice->summary.input->played_frames = event->played;
+    struct voice_input *input = voice->summary.input;
+    if (event->kinds & VOICE_EVENT_PLAYED) {
+        input->played_frames = event->played;
+        if (input->played)
+            input->played(input);
+    }
     if (event->kinds & VOICE_EVENT_ANCHOR)
         voice->anchor = event->anchor;
     voice->unsent_events |= event->kinds;

@@ -20,6 +20,8 @@ struct voice_input {
      * asked for (otherwise 0). Both go into `played` events. */
     int64_t played_frames, enlarged_queue_frames;
 
+    /* `played_frames` has grown. This may be NULL. */
+    void (*played)(struct voice_input *input);
     /* The voice has ended. This may be NULL. */
     void (*ended)(struct voice_input *input);
     /* The voice is being freed, so the audio thread will read no more samples for it. */

@@ -56,6 +56,9 @@ reads it from a file. With *foley_stream_generator*, the library gets it from a 
 *foley_stream_pcm*, the game supplies it: *foley_stream_room* says how much fits, *foley_stream_push* adds samples, and
 *foley_stream_end* says that no more will come.
 
+*foley_queue* starts a voice that plays clips one after another. *foley_enqueue* adds a clip to it, and *foley_queued* counts
+those that have yet to finish.
+
 # CHANGING VOICES
 
 *foley_set_gain*, *foley_set_pitch*, *foley_set_pan*, *foley_set_occlusion*, *foley_set_position*,

@@ -14,6 +14,7 @@ enum { PROTOCOL_LEVEL = 2 };
     X(STREAMS, "streams", 128, "File streams among a client's voices")                        \
     X(RINGS, "rings", 128, "Fed streams of a client that have a shared ring")                 \
     X(RING_BYTES, "ring_bytes", 4 << 20, "Bytes in a shared ring")                            \
+    X(QUEUED, "queued", 256, "Clips that have yet to finish in one queue of clips")           \
     X(CLIPS, "clips", 16384, "Clips and variation sets a client; as many may have a `limit`") \
     X(CURVES, "curves", 1024, "Curves a client")                                              \
     X(CURVE_POINTS, "curve_points", 256, "Points in a curve")                                 \

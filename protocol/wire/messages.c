@@ -83,6 +83,14 @@ void channel_args_apply(struct channel_tree *tree, const struct channel_args *ar
         tree->unpausable = mask_with(tree->unpausable, args->channel, !args->pausable);
 }
 
+bool queued_clip_check(int rate, int channels, int queue_rate, int queue_channels, struct fault *fault)
+{
+    return (rate == queue_rate && channels == queue_channels) ||
+           fault_set(fault, FAULT_INVALID,
+                     "clip: it has a rate of %d and %d channels, but its queue has %d and %d", rate, channels,
+                     queue_rate, queue_channels);
+}
+
 bool duck_check(const struct duck_args *duck, struct fault *fault)
 {
     return duck->channel != duck->by || fault_set(fault, FAULT_INVALID, "by: a channel cannot duck itself");

@@ -84,6 +84,12 @@
       "True means that no more data will come, so the stream finishes when its queue has played", \
       INITIAL(0))
 
+#define ENQUEUE_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The queue of clips to add to") \
+    X(P, clip, ID, OPTIONAL, "A clip that has loaded, with the rate and channels of the queue's first") \
+    X(P, end, BOOL, 0, \
+      "True means that no more clips will come, so the voice finishes when its queue has played", INITIAL(0))
+
 #define MOVE_FIELDS(X, P) \
     X(P, fields, LIST, REQUIRED, \
       "The names of the properties to change. Each must be a live float or vector") \
@@ -274,7 +280,8 @@
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
-    T(forget, FORGET, FORGET_FIELDS) T(recording, RECORDING, RECORDING_FIELDS)
+    T(forget, FORGET, FORGET_FIELDS) T(recording, RECORDING, RECORDING_FIELDS) \
+    T(enqueue, ENQUEUE, ENQUEUE_FIELDS)
 
 /* Each row is X(name, traits, meaning, its tables...). The most frequent methods come first, because a method
  * is found by searching this list from the top. */
@@ -298,6 +305,11 @@
       "Starts a stream. It takes the fields of `play` except `clip`, and those below. With `data` or `fd` " \
       "it is a file stream, and the reply is like that to `clip`. With only `format`, `rate` and " \
       "`channels` it is a fed stream", &voice_table, &source_table, &queue_table) \
+    X(queue, IN_BATCH, \
+      "Level 2. Starts a queue of clips, which is a voice that plays clips one after another without a " \
+      "gap. It takes the fields of `play`, and `clip` is the first, which must have loaded. It can neither " \
+      "seek nor loop, and its `played` events count the frames since `offset`", &voice_table) \
+    X(enqueue, IN_BATCH, "Level 2. Adds a clip to the end of a queue of clips", &enqueue_table) \
     X(clip, IN_BATCH, \
       "Loads a clip. The reply comes when the clip has loaded, and has the fields of `loaded`", \
       &clip_table, &source_table) \
@@ -394,6 +406,9 @@ extern const unsigned method_traits[METHOD_COUNT];
 #define LATE_S 0.1
 
 size_t frame_bytes(enum sample_format format, int channels);
+
+/* Refuses a clip whose rate or number of channels is not that of its queue of clips. */
+bool queued_clip_check(int rate, int channels, int queue_rate, int queue_channels, struct fault *fault);
 
 /* Refuses a rule by which a channel would duck itself. */
 bool duck_check(const struct duck_args *duck, struct fault *fault);

@@ -235,6 +235,7 @@ static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
         break;
     case 9:
         foley_stream_push(audio, voice, (int16_t[2000]){9000}, (size_t)below(2000), FOLEY_S16);
+        foley_enqueue(audio, voice, game->clips[below(CLIPS)]);
         if (below(2))
             foley_stream_end(audio, voice);
         break;
@@ -303,8 +304,9 @@ static void act(struct game *game)
     } else if (choice == 5) {
         remember(game, below(2)
                            ? foley_stream_file(audio, &sound, sandbox_path(below(6) ? "a.wav" : "bad.wav"))
-                       : below(2) ? foley_stream_generator(audio, &sound, generator(0.19f))
-                                  : foley_stream_live(audio, &sound, 8000, 1, between(0.02f, 0.3f)));
+                       : !below(3) ? foley_queue(audio, &sound)
+                       : below(2)  ? foley_stream_generator(audio, &sound, generator(0.19f))
+                                   : foley_stream_live(audio, &sound, 8000, 1, between(0.02f, 0.3f)));
     } else if (choice == 6) {
         post_loops(game);
     } else if (choice == 7) {

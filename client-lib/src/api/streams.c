@@ -1,8 +1,9 @@
-/* The public functions that start streams and feed them. */
+/* The public functions that start streams and queues of clips, and feed them. */
 #include "client-lib/src/model/streams.h"
 #include "client-lib/src/api/call.h"
 #include "client-lib/src/api/callbacks.h"
 #include "client-lib/src/api/data.h"
+#include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/outage.h"
 
 /* A stream's sound may be NULL, for the defaults. */
@@ -76,6 +77,12 @@ static bool find_feed(const struct model *model, foley_voice handle, struct feed
     return !voice || voice->feed || FAIL(INVALID, "stream: it is not a fed stream");
 }
 
+static bool takes_samples(const struct feed *feed)
+{
+    return feed &&
+           (!feed->is_of_clips || FAIL(INVALID, "stream: it is a queue of clips, so use foley_enqueue"));
+}
+
 size_t foley_stream_room(foley *audio, foley_voice stream)
 {
     const struct model *model = call_enter(audio);
@@ -83,7 +90,7 @@ size_t foley_stream_room(foley *audio, foley_voice stream)
         return 0;
     struct feed *feed;
     find_feed(model, stream, &feed);
-    size_t room = feed ? feed_room(feed) : 0;
+    size_t room = takes_samples(feed) ? feed_room(feed) : 0;
     call_leave(audio, true);
     return room;
 }
@@ -100,7 +107,7 @@ size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, 
         return 0;
     struct feed *feed;
     find_feed(model, stream, &feed);
-    size_t taken = feed && !feed->is_ended ? feed_push(feed, samples, frames, format) : 0;
+    size_t taken = takes_samples(feed) && !feed->is_ended ? feed_push(feed, samples, frames, format) : 0;
     if (!taken || feed->is_watched || model->context.in_outage)
         call_leave(audio, true);
     else
@@ -118,4 +125,47 @@ foley_result foley_stream_end(foley *audio, foley_voice stream)
     if (feed)
         feed->is_ended = true;
     return call_leave_changed(audio, succeeded);
+}
+
+foley_voice foley_queue(foley *audio, const foley_sound *theirs)
+{
+    foley_sound sound = FOLEY_SOUND_INIT;
+    struct model *model = sized_read(&sound, sizeof sound, theirs, "sound") ? call_enter(audio) : NULL;
+    if (!model)
+        return (foley_voice){0};
+    foley_voice voice = {stream_start_queue(&model->voices, &sound)};
+    call_leave_changed(audio, true);
+    return voice;
+}
+
+/* A voice that has ended is no error, and is NULL. */
+static bool find_queue(const struct model *model, foley_voice handle, struct voice **queue)
+{
+    struct voice *voice = voices_find(&model->voices, handle.id);
+    *queue = voice && voice->feed && voice->feed->is_of_clips ? voice : NULL;
+    if (*queue)
+        outage_drain_feed(&model->voices, voice, model->outage_start_s);
+    return voice == *queue || FAIL(INVALID, "queue: it is not a queue of clips");
+}
+
+foley_result foley_enqueue(foley *audio, foley_voice queue, foley_clip clip)
+{
+    const struct model *model = call_enter(audio);
+    if (!model)
+        return foley_last_result();
+    struct voice *voice;
+    bool is_found = find_queue(model, queue, &voice);
+    return call_leave_changed(audio, is_found && (!voice || clip_queue_add(&model->voices, voice, clip.id)));
+}
+
+size_t foley_queued(foley *audio, foley_voice queue)
+{
+    const struct model *model = call_enter(audio);
+    if (!model)
+        return 0;
+    struct voice *voice;
+    find_queue(model, queue, &voice);
+    size_t count = voice ? clip_queue_count(voice->feed) : 0;
+    call_leave(audio, true);
+    return count;
 }

@@ -39,7 +39,7 @@ void feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, floa
     if (daemon->rate)
         queue_s = queue_that_works_s(queue_s, (double)daemon->block_frames / daemon->rate, pitch);
     int64_t capacity = queue_frames(queue_s, feed->shape.rate);
-    if (capacity <= feed->capacity)
+    if (capacity <= feed->capacity || feed->is_of_clips)
         return;
     float *samples = malloc((size_t)(capacity * feed->shape.channels) * sizeof(float));
     if (samples)

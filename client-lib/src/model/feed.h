@@ -4,6 +4,7 @@
 #pragma once
 
 #include "client-lib/src/model/context.h"
+#include "protocol/base/list.h"
 #include "protocol/wire/messages.h"
 
 /* What the game asks for. A `queue_s` of 0 is the default. */
@@ -25,6 +26,11 @@ struct feed {
     int64_t first;            /* the frame that was put at the start of `samples` when they last moved */
     bool is_watched;          /* a daemon reads the ring in each block, so a push needs no message */
     bool was_ring_refused;
+
+    /* Only for a queue of clips, which has no samples. See clip_queue.h. */
+    bool is_of_clips;
+    struct list clips;
+    int unmeasured_clips;
 
     bool is_anchored; /* the daemon has said where the stream is, so the voice's playhead is valid */
     double shown_s;   /* the furthest position that the game has been told */
@@ -60,5 +66,5 @@ static inline double feed_seconds(const struct feed *feed, int64_t frames)
  * stream. */
 static inline bool feed_is_complete(const struct feed *feed, const struct generators *generators)
 {
-    return feed->is_ended && !generators->are_running;
+    return feed->is_ended && !feed->unmeasured_clips && !generators->are_running;
 }

@@ -1,5 +1,6 @@
 #include "client-lib/src/model/outage.h"
 
+#include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/voices.h"
@@ -16,6 +17,8 @@
 static bool drain(const struct voices *voices, struct voice *voice, double outage_start_s, double now_s)
 {
     struct feed *feed = voice->feed;
+    if (feed->is_of_clips)
+        clip_queue_update(voices, voice);
     bool is_paused = voice->playhead.is_paused;
     double from_s = MAX(feed->drained_s, voice->playhead.at_s);
     if (!feed->shape.is_live)

@@ -1,5 +1,6 @@
 #include "client-lib/src/model/streams.h"
 
+#include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/sound.h"
 #include "client-lib/src/model/voices.h"
 
@@ -31,25 +32,47 @@ uint64_t stream_start_file(struct voices *voices, const foley_sound *sound, stru
     return id;
 }
 
-uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, struct feed_shape shape,
-                          struct generator *generator)
+static bool read_fed_sound(const struct voices *voices, const foley_sound *sound, struct voice_args *args)
 {
-    struct voice_args args;
-    if (!sound_read(voices, sound, &args))
-        return 0;
-    if (args.offset > 0)
-        return FAIL(INVALID, "offset: a fed stream cannot seek");
-    args.repeat = 1;
-    struct feed *feed = feed_make(shape, &voices->context->daemon, args.pitch);
-    struct voice *voice = feed ? voice_make(voices, KIND_FED_STREAM, &args) : NULL;
+    if (!sound_read(voices, sound, args))
+        return false;
+    args->repeat = 1;
+    return args->offset <= 0 || FAIL(INVALID, "offset: a fed stream or a queue of clips cannot seek");
+}
+
+/* The voice takes over the feed, which may be NULL, and is freed if the call fails. */
+static uint64_t make_fed_voice(struct voices *voices, const struct voice_args *args, struct feed *feed)
+{
+    struct voice *voice = feed ? voice_make(voices, KIND_FED_STREAM, args) : NULL;
     if (!voice) {
+        clip_queue_clear(voices->clips, feed);
         feed_free(feed);
         return 0;
     }
     voice->feed = feed;
     list_append(&voices->fed, &voice->kind_link);
-    feed->generator = generator;
-    if (generator)
-        generators_add(&voices->context->generators, generator, voice->object.id);
     return voice->object.id;
+}
+
+uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, struct feed_shape shape,
+                          struct generator *generator)
+{
+    struct voice_args args;
+    if (!read_fed_sound(voices, sound, &args))
+        return 0;
+    struct feed *feed = feed_make(shape, &voices->context->daemon, args.pitch);
+    uint64_t id = make_fed_voice(voices, &args, feed);
+    if (id && generator) {
+        feed->generator = generator;
+        generators_add(&voices->context->generators, generator, id);
+    }
+    return id;
+}
+
+uint64_t stream_start_queue(struct voices *voices, const foley_sound *sound)
+{
+    struct voice_args args;
+    return read_fed_sound(voices, sound, &args)
+               ? make_fed_voice(voices, &args, clip_queue_make(voices->clips, args.clip))
+               : 0;
 }

@@ -4,10 +4,11 @@
 
 #include "client-lib/src/model/voice.h"
 
-/* Both return the voice's id, or 0. */
+/* These return the voice's id, or 0. */
 
 /* The voice takes over the asset, which is freed if the call fails. */
 uint64_t stream_start_file(struct voices *voices, const foley_sound *sound, struct asset *asset);
 /* `generator` may be NULL. The voice takes it over only if the call succeeds. */
 uint64_t stream_start_fed(struct voices *voices, const foley_sound *sound, struct feed_shape shape,
                           struct generator *generator);
+uint64_t stream_start_queue(struct voices *voices, const foley_sound *sound);

@@ -1,5 +1,6 @@
 #include "client-lib/src/model/voices.h"
 
+#include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/voice_changes.h"
@@ -153,6 +154,7 @@ static void destroy(struct voices *voices, struct voice *voice, double time_s)
         asset_free(voices->clips->assets, voice->asset);
     if (voice->feed)
         generators_retire(&voices->context->generators, voice->feed->generator);
+    clip_queue_clear(voices->clips, voice->feed);
     feed_free(voice->feed);
     clip_release(voices->clips, voice->clip);
     clip_release(voices->clips, voice->set);

@@ -29,6 +29,7 @@ struct backlog {
     struct buffer removals;                         /* of struct removal */
     struct mix_backlog mix;
 
+    bool owes_queues;  /* a queue of clips has one that cannot be sent yet */
     bool is_due;       /* the game's frame is over, so all of this may be sent */
     bool is_restoring; /* it holds the whole model, for a daemon that has answered after an outage */
     double flushed_s;  /* when it was last sent, on the game's clock */

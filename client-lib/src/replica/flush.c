@@ -3,6 +3,7 @@
 #include "client-lib/src/replica/send_assets.h"
 #include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_mix.h"
+#include "client-lib/src/replica/send_queues.h"
 #include "client-lib/src/replica/send_voices.h"
 
 enum {
@@ -25,6 +26,7 @@ static void add_entries(struct batch *batch)
         send_crossfades(batch);
     }
     send_feeds(batch);
+    send_queues(batch);
     send_clips(batch);
 }
 

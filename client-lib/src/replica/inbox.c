@@ -113,7 +113,8 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
                       const struct fault *fault)
 {
     bool is_load = method == METHOD_clip || method == METHOD_stream;
-    bool is_start = method == METHOD_play || method == METHOD_loop || method == METHOD_stream;
+    bool is_start =
+        method == METHOD_play || method == METHOD_loop || method == METHOD_stream || method == METHOD_queue;
     struct record *load = is_load ? find_load(backlog, error->clip, error->voice) : NULL;
     if (load)
         loads_fail(backlog->loads, load, fault);

@@ -378,7 +378,7 @@ const struct backlog *replica_backlog(const struct replica *replica)
 bool replica_has_sent_all(const struct replica *replica)
 {
     return replica_is_up(replica) && !replica->backlog.is_due && list_is_empty(&replica->backlog.clips) &&
-           !buffer_size(connection_outbox(replica->connection));
+           !replica->backlog.owes_queues && !buffer_size(connection_outbox(replica->connection));
 }
 
 double replica_latency_s(const struct replica *replica)

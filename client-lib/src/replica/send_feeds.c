@@ -90,7 +90,8 @@ void send_feeds(struct batch *batch)
         const struct voice *voice = CONTAINER(link, struct voice, kind_link);
         struct record *record = backlog_record(batch->backlog, &voice->object);
         bool is_complete = feed_is_complete(voice->feed, &model->context.generators);
-        while (record_is_sent(record) && !batch_is_full(batch) && is_owed(record, voice->feed, is_complete))
+        while (record_is_sent(record) && !voice->feed->is_of_clips && !batch_is_full(batch) &&
+               is_owed(record, voice->feed, is_complete))
             send_entry(batch, record, voice->feed, is_complete);
     }
 }

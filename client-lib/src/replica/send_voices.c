@@ -5,6 +5,7 @@
 #include "client-lib/src/replica/send_assets.h"
 #include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_moves.h"
+#include "client-lib/src/replica/send_queues.h"
 
 #include <sys/param.h>
 
@@ -109,7 +110,9 @@ static void send_start(struct batch *batch, struct record *record)
     /* This one was played before the world was paused, so the daemon must hold it and not drop it. */
     if (voice->kind == KIND_ONE_SHOT && voices->mix->is_paused && !args.restored)
         PUT(&args, VOICE, hold, true);
-    if (voice->kind == KIND_FED_STREAM)
+    if (voice->feed && voice->feed->is_of_clips)
+        send_queue_start(batch, record, &args);
+    else if (voice->feed)
         send_fed_stream(batch, record, &args);
     else if (voice->kind == KIND_FILE_STREAM)
         send_file_stream(batch, voice, &args);
@@ -127,12 +130,14 @@ static void send_start(struct batch *batch, struct record *record)
 /* Sends the voice's clip or opens its file. Returns whether the daemon then has all that the voice needs. */
 static bool prepare_start(struct batch *batch, struct record *record)
 {
-    const struct voice *voice = voice_of(record);
+    struct voice *voice = voice_of(record);
     if (voice->leader && !record_is_sent(backlog_record(batch->backlog, &voice->leader->object)))
         return false;
     if (voice->clip)
         return send_wanted_clip(batch, voice->clip) && !voice_has_failed(voice);
-    return voice->feed || loads_start(batch->backlog->loads, record, true);
+    if (voice->feed)
+        return !voice->feed->is_of_clips || send_queue_prepare(batch, voice);
+    return loads_start(batch->backlog->loads, record, true);
 }
 
 /* Returns false for a voice that must wait. */
