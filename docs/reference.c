@@ -16,15 +16,21 @@ struct message {
 
 #define X(name, traits, meaning, ...) {#name, meaning, traits, {__VA_ARGS__}},
 static const struct message methods[] = {
-    METHODS(X){"welcome", "Not a method: the reply to `hello`", 0, {&welcome_table}}, {0}};
+    METHODS(X){"welcome", "Not a method: the reply to `hello`", 0, {&welcome_table}},
+    {"send", "Not a method: one entry of a voice's `sends`", 0, {&send_table}},
+    {0}};
 #undef X
 #define X(name, meaning) {#name, meaning, 0, {&name##_table}},
 static const struct message events[] = {EVENTS(X){0}};
 #undef X
 
+#define T(word, TYPE, table, ...) {#word, "An effect of this type has these parameters", 0, {&table##_table}},
+static const struct message effects[] = {EFFECT_TYPES(T){0}};
+#undef T
+
 static const char *const type_names[] = {"number",  "number", "integer", "integer", "id",
                                          "boolean", "word",   "vector",  "vector",  "string",
-                                         "string",  "binary", "array"};
+                                         "string",  "binary", "array",   "array"};
 
 static bool has_range(const struct field *field)
 {
@@ -104,6 +110,7 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "--facts") == 0) {
         print_facts("method", methods);
         print_facts("event", events);
+        print_facts("effect", effects);
         return 0;
     }
     for (char line[1024]; fgets(line, sizeof line, stdin) && strcmp(line, MARKER) != 0;)
@@ -118,6 +125,9 @@ int main(int argc, char **argv)
 #undef X
     puts("\n## Methods");
     for (const struct message *message = methods; message->name; message++)
+        print_message(message);
+    puts("\n## Effects");
+    for (const struct message *message = effects; message->name; message++)
         print_message(message);
     puts("\n## Events");
     for (const struct message *message = events; message->name; message++)

@@ -23,6 +23,21 @@ static void print_priority(const json_t *mixer)
         printf("         no real-time priority: %s\n", problem);
 }
 
+static void print_effects(const json_t *client)
+{
+    const json_t *effects = json_at(client, "effects"), *effect;
+    size_t i;
+    if (!json_array_size(effects))
+        return;
+    printf("effects  %s:", text_at(client, "name"));
+    json_array_foreach (effects, i, effect) {
+        printf("%s %.0f %s", i ? "," : "", number_at(effect, "effect"), text_at(effect, "type"));
+        if (number_at(effect, "gain") != 1)
+            printf(" at %.3g", number_at(effect, "gain"));
+    }
+    putchar('\n');
+}
+
 static void print_status(const json_t *status)
 {
     const json_t *output = json_at(status, "output"), *mixer = json_at(status, "mixer");
@@ -41,9 +56,9 @@ static void print_status(const json_t *status)
                number_at(output, "xruns"));
     printf("volume   %s\n", show_volume(status).text);
     printf("hrtf     %s (asked: %s)\n", flag_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
-    printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f reverbs, %s%s\n",
+    printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f effects, %s%s\n",
            number_at(mixer, "load") * 100, number_at(mixer, "cap"), number_at(voices, "cap"),
-           number_at(mixer, "reverbs"), text_at(mixer, "resampler"),
+           number_at(mixer, "effects"), text_at(mixer, "resampler"),
            flag_at(mixer, "realtime") ? ", real-time" : "");
     print_priority(mixer);
     printf("voices   %.0f real, %.0f virtual; at most %.0f audible; %.0f started, %.0f stolen, %.0f refused, "
@@ -62,6 +77,10 @@ static void print_status(const json_t *status)
     remove_own_client(clients);
     printf("clients  %zu, holding %s\n", json_array_size(clients),
            show_bytes(number_at(status, "memory_bytes")).text);
+    size_t i;
+    const json_t *client;
+    json_array_foreach (clients, i, client)
+        print_effects(client);
 }
 
 int command_status(struct invocation *invocation)
@@ -134,6 +153,11 @@ static void print_voice(const json_t *voice)
             printf("%s %s %.3g", *separator == ' ' ? separator : " x", name, json_number_value(factor));
             separator = "";
         }
+    size_t i;
+    json_t *send;
+    json_array_foreach (json_at(voice, "sends"), i, send)
+        printf("%s effect %.0f at %.3g", i ? "," : "\n    feeds", number_at(send, "effect"),
+               number_at(send, "gain"));
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }
 

@@ -347,6 +347,17 @@ typedef enum foley_model {
     FOLEY_MODEL_NONE /* distance changes nothing */
 } foley_model;
 
+/* A send feeds a voice into one of the game's effect slots; see foley_set_effect. This struct never grows. */
+typedef struct foley_send {
+    int32_t effect;         /* the slot, from 0 to 15; -1 means that this send is unused */
+    float gain;             /* from 0 to 100 */
+    float gain_hf, gain_lf; /* further gains from 0 to 1, above 5 kHz and below 250 Hz */
+    int32_t auto_gain; /* 1 lets the voice's cone, and a reverb's decay over the distance, lower the send */
+    int32_t auto_gain_hf; /* 1 lets `cone_gain_hf` dull it */
+} foley_send;
+
+enum { FOLEY_SENDS = 4, FOLEY_EFFECT_SLOTS = 16 };
+
 /* Describes how to play a sound. One foley_sound may start any number of voices. Flags are 0 or 1. */
 typedef struct foley_sound {
     uint32_t size;
@@ -399,6 +410,14 @@ typedef struct foley_sound {
     /* 0 sends a 2D sound's channels straight to the output. 1 plays each from a speaker that OpenAL
      * simulates, so that HRTF applies, and OpenAL does the down-mix. */
     int32_t virtual_speakers;
+
+    /* A filter on the direct sound, which leaves the effects alone: a gain from 0 to 4, and further gains
+     * from 0 to 1 above 5 kHz and below 250 Hz. With a `direct_gain` of 0, only the effects are heard. */
+    float direct_gain, direct_gain_hf, direct_gain_lf;
+    int32_t direct_auto_gain_hf; /* 1 lets `cone_gain_hf` dull the direct sound */
+    /* The effects that the voice feeds, whether it is positioned or not. No two may name the same slot, and
+     * one that names slot 0 replaces `send`. */
+    foley_send sends[FOLEY_SENDS];
 } foley_sound;
 
 /* Starts a voice that plays `sound->clip`, and returns its handle. A voice needs no freeing: when it ends,
@@ -530,6 +549,12 @@ foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 posi
 /* Points the voice's cone. */
 foley_result foley_set_direction(foley *audio, foley_voice voice, foley_vec3 direction);
 
+/* Changes the filter on the voice's direct sound; see foley_sound. */
+foley_result foley_set_filter(foley *audio, foley_voice voice, float gain, float gain_hf, float gain_lf);
+
+/* Replaces all the voice's sends with these, of which there may be up to FOLEY_SENDS. */
+foley_result foley_set_sends(foley *audio, foley_voice voice, const foley_send *sends, size_t count);
+
 /* Holds the voice where it is, or with 0 lets it go on. */
 foley_result foley_set_paused(foley *audio, foley_voice voice, int paused);
 
@@ -610,7 +635,7 @@ typedef struct foley_reverb {
 } foley_reverb;
 
 /* Crossfades to a new reverb for the game's positioned voices, and lets the old one's tail ring out. A NULL
- * `reverb`, or the preset "off", turns the reverb off. */
+ * `reverb`, or the preset "off", turns the reverb off. The reverb is effect slot 0. */
 foley_result foley_set_reverb(foley *audio, const foley_reverb *reverb, double fade);
 
 /* Does foley_set_reverb with an unchanged preset. NULL turns the reverb off. */
@@ -623,6 +648,53 @@ typedef enum foley_hrtf { FOLEY_HRTF_AUTO, FOLEY_HRTF_ON, FOLEY_HRTF_OFF } foley
  * crossfade to the new one. The request counts only while the operator's setting is auto, so FOLEY_OK does
  * not mean that the mode has changed. */
 foley_result foley_set_hrtf(foley *audio, foley_hrtf mode);
+
+/* ---- Effects ----
+ *
+ * Each game has the effect slots 0 to 15, which need no creating or freeing. A voice feeds slots through its
+ * `sends`, and a positioned voice also feeds slot 0 through its `send`. A slot costs time only while it
+ * sounds. The types and their parameters are those of EFX, and "Effects" in docs/protocol.md lists them. */
+
+typedef enum foley_effect_type {
+    FOLEY_EFFECT_NONE,
+    FOLEY_EFFECT_REVERB,
+    FOLEY_EFFECT_ECHO,
+    FOLEY_EFFECT_CHORUS,
+    FOLEY_EFFECT_FLANGER,
+    FOLEY_EFFECT_DISTORTION,
+    FOLEY_EFFECT_EQUALIZER,
+    FOLEY_EFFECT_COMPRESSOR,
+    FOLEY_EFFECT_RING_MODULATOR,
+    FOLEY_EFFECT_PITCH_SHIFTER,
+    FOLEY_EFFECT_AUTOWAH,
+    FOLEY_EFFECT_FREQUENCY_SHIFTER
+} foley_effect_type;
+
+/* One parameter of an effect, such as {"feedback", 0.4}. A flag is 0 or 1, and a vector is three parameters,
+ * such as "late_reverb_pan.x". This struct never grows. */
+typedef struct foley_parameter {
+    const char *name;
+    double value;
+} foley_parameter;
+
+typedef struct foley_effect {
+    uint32_t size;
+    int32_t type;       /* a foley_effect_type */
+    const char *preset; /* only for a reverb, as in foley_reverb */
+    /* The `count` parameters that differ from the type's defaults, or from the preset. */
+    const foley_parameter *parameters;
+    uint32_t count;
+    float gain;        /* the gain of the effect's output, from 0 to 1 */
+    int32_t auto_send; /* 0 stops a reverb from turning down the voices that are far away */
+    uint32_t reserved;
+} foley_effect;
+
+/* Crossfades a slot to a new effect, and lets the old one's tail ring out. A NULL `effect` empties the slot.
+ * A game may call this in every frame. */
+foley_result foley_set_effect(foley *audio, int slot, const foley_effect *effect, double fade);
+
+/* Changes one parameter of the slot's effect, and keeps the others. */
+foley_result foley_set_effect_parameter(foley *audio, int slot, const char *name, double value);
 
 /* ---- Channels and the mix ----
  *
@@ -716,13 +788,16 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
 #define FOLEY_GENERATOR_INIT {sizeof(foley_generator), 48000, 2, 0.19f, NULL, NULL, NULL}
 #define FOLEY_VARIATIONS_INIT {sizeof(foley_variations), 0, NULL, 1, 1, 1, 1, 0}
 #define FOLEY_CLIP_INFO_INIT {sizeof(foley_clip_info), 0, 0, 0, 0, 0, 0, 0}
+#define FOLEY_SEND_INIT {-1, 1, 1, 1, 1, 1}
 #define FOLEY_SOUND_INIT \
     {sizeof(foley_sound), 0, {0}, 1, 1, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 2, 60, 1, 0, {0}, 360, \
      360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1, \
-     FOLEY_MODEL_INVERSE_CLAMPED, 0, 1e9f, 1, 1, 1, 0, 0}
+     FOLEY_MODEL_INVERSE_CLAMPED, 0, 1e9f, 1, 1, 1, 0, 0, \
+     1, 1, 1, 1, {FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT}}
 #define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
 #define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}
+#define FOLEY_EFFECT_INIT {sizeof(foley_effect), FOLEY_EFFECT_NONE, NULL, NULL, 0, 1, 1, 0}
 #define FOLEY_REVERB_INIT {sizeof(foley_reverb), -1, NULL, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
 /* clang-format on */
 
@@ -739,6 +814,8 @@ void foley_sound_init(foley_sound *sound, size_t size);
 void foley_emitter_init(foley_emitter *emitter);
 void foley_voice_info_init(foley_voice_info *info, size_t size);
 void foley_listener_init(foley_listener *listener, size_t size);
+void foley_send_init(foley_send *send);
+void foley_effect_init(foley_effect *effect, size_t size);
 void foley_reverb_init(foley_reverb *reverb, size_t size);
 
 #if defined(__GNUC__)

@@ -19,8 +19,8 @@ struct pool_counts {
 
 struct mixer_status {
     struct pool_counts pool;
-    int cap; /* This is lower than the setting when OpenAL has too few sources. */
-    int reverbs, devices;
+    int cap;                       /* This is lower than the setting when OpenAL has too few sources. */
+    int effects, reverbs, devices; /* The reverbs are among the effects. */
     enum hrtf_mode hrtf_asked; /* This is the operator's setting or, while that is auto, the latest wish. */
     bool efx, hrtf;
     float peak;

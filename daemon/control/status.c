@@ -120,6 +120,21 @@ static void pack_channels(struct buffer *out, const struct world_summary *settin
     close_map(&list);
 }
 
+static void pack_effects(struct buffer *out, const struct effect *effects)
+{
+    struct map list = open_array(out);
+    for (const struct effect *effect = effects; effect < effects + LIMIT_EFFECTS; effect++) {
+        const struct table *table = effect_parameter_table(effect);
+        uint64_t settings = BIT(EFFECT_effect) | BIT(EFFECT_type) | BIT(EFFECT_gain) | BIT(EFFECT_auto_send);
+        if (effect->args.type == EFFECT_NONE)
+            continue;
+        pack_map(item(&list), mask_count(settings) + (size_t)table->count);
+        pack_fields(out, &effect_table, &effect->args, settings);
+        pack_fields(out, table, &effect->parameters, BIT(table->count) - 1);
+    }
+    close_map(&list);
+}
+
 static void pack_client(struct buffer *out, const struct status_sources *sources, const struct client *client,
                         const struct world_snapshot *world, const struct submix_status *submix)
 {
@@ -147,7 +162,8 @@ static void pack_client(struct buffer *out, const struct status_sources *sources
     pack_bool(key(&map, "hrtf"), submix->hrtf);
     pack_bool(key(&map, "shared"), submix->shared);
     pack_bool(key(&map, "paused"), world->paused);
-    pack_string(key(&map, "reverb"), preset_words[session.world->reverb_preset]);
+    pack_string(key(&map, "reverb"), preset_words[effect_preset(&session.world->effects[0])]);
+    pack_effects(key(&map, "effects"), session.world->effects);
     pack_channels(key(&map, "channels"), session.world, world);
     close_map(&map);
 }
@@ -204,6 +220,7 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_float(key(&map, "limiter"), mixer->limiter_gain);
     pack_id(key(&map, "limited_blocks"), mixer->limited_blocks);
     pack_int(key(&map, "reverbs"), mixer->reverbs);
+    pack_int(key(&map, "effects"), mixer->effects);
     pack_int(key(&map, "devices"), mixer->devices);
     pack_bool(key(&map, "efx"), mixer->efx);
     pack_realtime(&map);
@@ -299,6 +316,17 @@ static void pack_levels(struct buffer *out, const struct levels *levels)
     close_map(&map);
 }
 
+static void pack_sends(struct buffer *out, const struct voice_snapshot *voice)
+{
+    pack_array(out, (size_t)voice->send_count);
+    for (int i = 0; i < voice->send_count; i++) {
+        struct map map = open_map(out);
+        pack_int(key(&map, "effect"), voice->sends[i].effect);
+        pack_float(key(&map, "gain"), voice->sends[i].gain);
+        close_map(&map);
+    }
+}
+
 static void pack_voice(struct buffer *out, const struct identity *client, const struct voice_summary *summary,
                        const struct voice_snapshot *voice)
 {
@@ -316,6 +344,7 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     voice->positioned ? pack_float(key(&map, "distance"), voice->distance) : pack_nil(key(&map, "distance"));
     pack_float(key(&map, "loudness"), voice->loudness);
     pack_levels(key(&map, "gains"), &voice->levels);
+    pack_sends(key(&map, "sends"), voice);
     close_map(&map);
 }
 

@@ -196,6 +196,8 @@ void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *statu
 void pipeline_attach_mixer(struct pipeline *pipeline)
 {
     pipeline->mixer = pipeline->opened_mixer;
+    if (pipeline->mixer)
+        pipeline->scene.send_law = mixer_send_law(pipeline->mixer);
 }
 
 void pipeline_rest(struct pipeline *pipeline)

@@ -65,12 +65,11 @@ void direct_sum_play(struct direct_sum *direct_sum, struct sample_reader *reader
     struct source *source = voice->source;
     if (source->path == SOURCE_IDLE) {
         double place = voice_place(voice, now);
-        source->dry = voice->sound.dry;
         source_begin(source, SOURCE_DIRECT_SUM, voice, config, place, round(place));
     }
-    float from = source->dry;
+    float from = source->direct.gain;
     source_slew(source, &voice->sound, config->fade_blocks);
-    add_voice(direct_sum, reader, voice, config->block_frames, from, source->dry);
+    add_voice(direct_sum, reader, voice, config->block_frames, from, source->direct.gain);
 }
 
 void direct_sum_release(struct direct_sum *direct_sum, struct sample_reader *reader,
@@ -81,7 +80,7 @@ void direct_sum_release(struct direct_sum *direct_sum, struct sample_reader *rea
                    : mode == RELEASE_FADE  ? fade_frames
                                            : 0;
     if (left > 0)
-        add_voice(direct_sum, reader, voice, (int)MIN(left, fade_frames), voice->source->dry, 0);
+        add_voice(direct_sum, reader, voice, (int)MIN(left, fade_frames), voice->source->direct.gain, 0);
 }
 
 void direct_sum_deliver(struct direct_sum *direct_sum, float *block)

@@ -20,7 +20,7 @@ void direct_sum_init(struct direct_sum *direct_sum, const struct mixer_config *c
 static inline bool direct_sum_suits(const struct voice *voice)
 {
     return !voice->sound.positioned && !voice->sound.virtual_speakers && voice->step == 1 &&
-           voice->sound.dry_hf == 1;
+           voice->sound.dry_hf == 1 && voice->sound.dry_lf == 1 && !voice->sound.send_count;
 }
 
 /* Adds a voice's frames for the block that starts at the frame `now`. */

@@ -6,7 +6,17 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+
+/* Where worlds share a device, an effect slot counts as this many voices in the division of its cost. */
+enum { VOICES_A_SLOT = 32 };
+
+/* What one world has on the device in this block. */
+struct usage {
+    struct effect_input input;
+    int slots;
+};
 
 struct loopback {
     const struct mixer_config *config;
@@ -14,16 +24,17 @@ struct loopback {
     ALCcontext *context;
     struct loopback_traits traits;
     struct player *player;
-    struct reverb_slots *slots;
+    struct effect_slots *slots;
     /* The device renders this many more blocks, so that nothing is left in its filters for the next client.
      */
     int ringing_blocks;
-    int voices, voices_by_world[MAX_CONNECTIONS];
+    int voices, held_slots;
+    struct usage by_world[MAX_CONNECTIONS];
     double render_s;
     float block[];
 };
 
-static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *config, bool hrtf)
+static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *config, int mode)
 {
     ALCint layout = config->channels == 2   ? ALC_STEREO_SOFT
                     : config->channels == 6 ? ALC_5POINT1_SOFT
@@ -35,8 +46,8 @@ static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *
         ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT,
         ALC_MONO_SOURCES, config->voices + pool_spares(config->voices),
         ALC_STEREO_SOURCES, 0,
-        ALC_MAX_AUXILIARY_SENDS, 2,
-        ALC_HRTF_SOFT, hrtf,
+        ALC_MAX_AUXILIARY_SENDS, mode & MODE_MANY_SENDS ? MAX_SOURCE_SENDS : 2,
+        ALC_HRTF_SOFT, (mode & MODE_HRTF) != 0,
         ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE,
         0};
     /* clang-format on */
@@ -50,32 +61,40 @@ static int device_value(const struct loopback *loopback, ALCenum name)
     return value;
 }
 
+static ALuint make_filter(ALint type)
+{
+    ALuint filter = 0;
+    alGenFilters(1, &filter);
+    alFilteri(filter, AL_FILTER_TYPE, type);
+    return filter;
+}
+
 static bool set_up_context(struct loopback *loopback)
 {
     struct loopback_traits *traits = &loopback->traits;
     alcSetThreadContext(loopback->context);
-    struct source_setup setup = {.resamplers = resamplers_find(loopback->config->resampler),
-                                 .reverb_law = reverb_law_of(alGetString(AL_VERSION))};
+    struct source_setup setup = {.resamplers = resamplers_find(loopback->config->resampler)};
     snprintf(traits->resampler, sizeof traits->resampler, "%s",
              alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
     snprintf(traits->openal, sizeof traits->openal, "%s", alGetString(AL_VERSION));
+    traits->send_law = strverscmp(traits->openal, "1.1 ALSOFT 1.22") < 0 ? SEND_LAW_1_19 : SEND_LAW_1_24;
     traits->hrtf = device_value(loopback, ALC_HRTF_SOFT);
     traits->sources = device_value(loopback, ALC_MONO_SOURCES) + device_value(loopback, ALC_STEREO_SOURCES);
     traits->efx = alcIsExtensionPresent(loopback->device, "ALC_EXT_EFX");
     if (traits->efx) {
-        setup.sends = MIN(device_value(loopback, ALC_MAX_AUXILIARY_SENDS), 2);
-        alGenFilters(1, &setup.filter);
-        alFilteri(setup.filter, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
+        setup.sends = MIN(device_value(loopback, ALC_MAX_AUXILIARY_SENDS), MAX_SOURCE_SENDS);
+        setup.lowpass = make_filter(AL_FILTER_LOWPASS);
+        setup.bandpass = make_filter(AL_FILTER_BANDPASS);
     }
     alDistanceModel(AL_NONE);
     alDopplerFactor(0);
-    loopback->slots = reverb_slots_open(loopback->config, setup.sends);
+    loopback->slots = effect_slots_open(loopback->config, setup.sends);
     loopback->player = player_open(loopback->config, &setup);
     alcSetThreadContext(NULL);
     return loopback->slots && loopback->player;
 }
 
-struct loopback *loopback_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
+struct loopback *loopback_open(const struct mixer_config *config, int mode, struct fault *fault)
 {
     size_t samples = (size_t)config->block_frames * (size_t)config->channels;
     struct loopback *loopback = calloc(1, sizeof *loopback + samples * sizeof(float));
@@ -85,7 +104,7 @@ struct loopback *loopback_open(const struct mixer_config *config, bool hrtf, str
     }
     loopback->config = config;
     if ((loopback->device = alcLoopbackOpenDeviceSOFT(NULL)) &&
-        (loopback->context = create_context(loopback->device, config, hrtf)) && set_up_context(loopback))
+        (loopback->context = create_context(loopback->device, config, mode)) && set_up_context(loopback))
         return loopback;
     fault_set(fault, FAULT_SYSTEM, "OpenAL Soft cannot mix %d channels at %d Hz (error 0x%x)",
               config->channels, config->rate, (unsigned)alcGetError(loopback->device));
@@ -101,7 +120,7 @@ void loopback_close(struct loopback *loopback)
     if (loopback->device)
         alcCloseDevice(loopback->device);
     player_close(loopback->player);
-    reverb_slots_close(loopback->slots);
+    effect_slots_close(loopback->slots);
     free(loopback);
 }
 
@@ -115,9 +134,10 @@ int loopback_sources_made(const struct loopback *loopback)
     return player_sources_made(loopback->player);
 }
 
-int loopback_reverbs(const struct loopback *loopback)
+void loopback_count_effects(const struct loopback *loopback, struct mixer_status *status)
 {
-    return reverb_slots_in_use(loopback->slots);
+    status->effects += effect_slots_in_use(loopback->slots);
+    status->reverbs += effect_slots_with_reverb(loopback->slots);
 }
 
 bool loopback_is_silent(const struct loopback *loopback)
@@ -125,10 +145,12 @@ bool loopback_is_silent(const struct loopback *loopback)
     return !loopback->ringing_blocks;
 }
 
-void loopback_count_voice(struct loopback *loopback, const struct world *world)
+void loopback_count_voice(struct loopback *loopback, const struct voice *voice)
 {
+    struct effect_input *input = &loopback->by_world[voice->world->index].input;
     loopback->voices++;
-    loopback->voices_by_world[world->index]++;
+    input->voices++;
+    input->fed_effects |= voice->sound.fed_effects;
 }
 
 int loopback_voices(const struct loopback *loopback)
@@ -138,11 +160,12 @@ int loopback_voices(const struct loopback *loopback)
 
 static void play_world(struct loopback *loopback, const struct scene *scene, struct world *world)
 {
-    bool has_voices = loopback->voices_by_world[world->index];
-    enum reverb_input input = has_voices ? player_reverb_input(loopback, world) : REVERB_NO_VOICES;
-    struct reverb_route route = reverb_slots_route(loopback->slots, scene, world, input);
-    if (has_voices)
-        player_play_world(loopback->player, loopback, world, &route, scene->now);
+    struct usage *usage = &loopback->by_world[world->index];
+    struct effect_route routes[LIMIT_EFFECTS];
+    usage->slots = effect_slots_route(loopback->slots, scene, world, usage->input, routes);
+    loopback->held_slots += usage->slots;
+    if (usage->input.voices)
+        player_play_world(loopback->player, loopback, world, routes, scene->now);
 }
 
 /* A thread that keeps a context also keeps its memory, so each thread gives it up again at once. */
@@ -153,11 +176,11 @@ void loopback_render(struct loopback *loopback, const struct scene *scene)
     alDeferUpdatesSOFT();
     LIST_EACH (link, &scene->worlds)
         play_world(loopback, scene, CONTAINER(link, struct world, link));
-    reverb_slots_step(loopback->slots, scene);
+    effect_slots_step(loopback->slots, scene);
     alProcessUpdatesSOFT();
     player_before_render(loopback->player);
     alcRenderSamplesSOFT(loopback->device, loopback->block, loopback->config->block_frames);
-    bool sounded = !player_is_silent(loopback->player) || loopback_reverbs(loopback);
+    bool sounded = !player_is_silent(loopback->player) || effect_slots_in_use(loopback->slots);
     loopback->ringing_blocks = sounded ? loopback->config->fade_blocks : MAX(loopback->ringing_blocks - 1, 0);
     player_after_render(loopback->player);
     alcSetThreadContext(NULL);
@@ -169,15 +192,17 @@ void loopback_deliver(struct loopback *loopback, struct scene *scene, struct poo
     for (int i = 0; i < loopback->config->block_frames * loopback->config->channels; i++)
         block[i] += loopback->block[i];
     player_return_sources(loopback->player, pool);
-    if (!loopback->voices)
+    int shares = loopback->voices + VOICES_A_SLOT * loopback->held_slots;
+    if (!shares)
         return;
     LIST_EACH (link, &scene->worlds) {
         struct world *world = CONTAINER(link, struct world, link);
-        int *voices = &loopback->voices_by_world[world->index];
-        world->render_cost_s += (float)(loopback->render_s * *voices / loopback->voices);
-        *voices = 0;
+        struct usage *usage = &loopback->by_world[world->index];
+        int share = usage->input.voices + VOICES_A_SLOT * usage->slots;
+        world->render_cost_s += (float)(loopback->render_s * share / shares);
+        *usage = (struct usage){0};
     }
-    loopback->voices = 0;
+    loopback->voices = loopback->held_slots = 0;
 }
 
 void loopback_release(struct loopback *loopback, const struct voice *voice, enum release_mode mode)
@@ -194,5 +219,5 @@ void loopback_release(struct loopback *loopback, const struct voice *voice, enum
 
 void loopback_forget_world(struct loopback *loopback, const struct world *world)
 {
-    reverb_slots_forget(loopback->slots, world);
+    effect_slots_forget(loopback->slots, world);
 }

@@ -1,16 +1,22 @@
-/* One OpenAL loopback device, which mixes into memory instead of a sound card. It has its own sources, reverb
+/* One OpenAL loopback device, which mixes into memory instead of a sound card. It has its own sources, effect
  * slots and HRTF mode, and shares nothing with another, so different threads may render different devices at
  * once. Audio thread, except where noted. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"
+#include "daemon/base/mixer_status.h"
 #include "daemon/mixer/pool.h"
 #include "daemon/scene/scene.h"
+
+/* A device's mode is a set of these bits. OpenAL spends time on every send of a source that moves, even on
+ * one that is unused. So only a client that has several effects gets a device with more than two. */
+enum { MODE_HRTF = 1, MODE_MANY_SENDS = 2, LOOPBACK_MODES = 4 };
 
 /* What OpenAL really gave. */
 struct loopback_traits {
     bool efx, hrtf;
     int sources; /* The device can have this many. */
+    enum send_law send_law;
     char openal[64], resampler[64];
 };
 
@@ -18,18 +24,19 @@ struct loopback;
 
 /* Any thread. Both take milliseconds, and the caller must hold the lock of base/openal_lock.h. loopback_open
  * returns NULL if it fails. */
-struct loopback *loopback_open(const struct mixer_config *config, bool hrtf, struct fault *fault);
+struct loopback *loopback_open(const struct mixer_config *config, int mode, struct fault *fault);
 void loopback_close(struct loopback *loopback);
 
 const struct loopback_traits *loopback_traits(const struct loopback *loopback);
 /* Returns how many OpenAL sources it has made. It keeps them until it is closed. */
 int loopback_sources_made(const struct loopback *loopback);
-int loopback_reverbs(const struct loopback *loopback);
+/* Adds its effect slots that are in use to the counts. */
+void loopback_count_effects(const struct loopback *loopback, struct mixer_status *status);
 /* Returns whether it has nothing left to play, so that it can serve another client. */
 bool loopback_is_silent(const struct loopback *loopback);
 
-/* Says that a voice of this world is to be played in the next block. Its source must name this device. */
-void loopback_count_voice(struct loopback *loopback, const struct world *world);
+/* Says that this voice is to be played in the next block. Its source must name this device. */
+void loopback_count_voice(struct loopback *loopback, const struct voice *voice);
 /* Returns how many voices have been counted for the next block. */
 int loopback_voices(const struct loopback *loopback);
 /* Any one thread, while the audio thread waits for it and holds the lock of base/openal_lock.h. Renders the
@@ -41,5 +48,5 @@ void loopback_deliver(struct loopback *loopback, struct scene *scene, struct poo
 
 /* Takes a source from its voice. It plays on by itself as `mode` says. */
 void loopback_release(struct loopback *loopback, const struct voice *voice, enum release_mode mode);
-/* The world's reverb fades out, and nothing refers to the world afterwards. */
+/* The world's effects fade out, and nothing refers to the world afterwards. */
 void loopback_forget_world(struct loopback *loopback, const struct world *world);

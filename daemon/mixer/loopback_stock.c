@@ -18,7 +18,7 @@ enum entry_state { ENTRY_ABSENT, ENTRY_OPENING, ENTRY_SPARE, ENTRY_TAKEN, ENTRY_
 
 struct entry {
     _Atomic enum entry_state state;
-    bool hrtf;
+    int mode;
     struct loopback *loopback;
 };
 
@@ -35,9 +35,9 @@ struct loopback_stock {
 
 static bool open_entry(struct loopback_stock *stock, struct entry *entry, struct fault *fault)
 {
-    if (!(entry->loopback = loopback_open(stock->config, entry->hrtf, fault)))
+    if (!(entry->loopback = loopback_open(stock->config, entry->mode, fault)))
         return false;
-    stock->gives_hrtf[entry->hrtf] = loopback_traits(entry->loopback)->hrtf;
+    stock->gives_hrtf[entry->mode & MODE_HRTF] = loopback_traits(entry->loopback)->hrtf;
     entry->state = ENTRY_SPARE;
     return true;
 }
@@ -81,7 +81,7 @@ static void *run(void *argument)
     }
 }
 
-struct loopback_stock *loopback_stock_open(const struct mixer_config *config, bool hrtf, struct fault *fault)
+struct loopback_stock *loopback_stock_open(const struct mixer_config *config, int mode, struct fault *fault)
 {
     struct loopback_stock *stock = calloc(1, sizeof *stock);
     if (!stock) {
@@ -89,7 +89,7 @@ struct loopback_stock *loopback_stock_open(const struct mixer_config *config, bo
         return NULL;
     }
     stock->config = config;
-    stock->entries[0].hrtf = hrtf;
+    stock->entries[0].mode = mode;
     sem_init(&stock->wakeup, 0, 0);
     if (open_entry(stock, &stock->entries[0], fault)) {
         stock->traits = *loopback_traits(stock->entries[0].loopback);
@@ -136,34 +136,35 @@ static int count(const struct loopback_stock *stock, enum entry_state state, uns
 {
     int found = 0;
     for (const struct entry *entry = stock->entries; entry < stock->entries + MAX_LOOPBACKS; entry++)
-        found += entry->state == state && (modes & BIT(entry->hrtf));
+        found += entry->state == state && (modes & BIT(entry->mode));
     return found;
 }
 
 /* Returns the spare that has made the most sources. It is the best one to use, and frees the most memory when
  * it is closed. */
-static struct entry *find_spare(struct loopback_stock *stock, bool hrtf)
+static struct entry *find_spare(struct loopback_stock *stock, int mode)
 {
     struct entry *best = NULL;
     for (struct entry *entry = stock->entries; entry < stock->entries + MAX_LOOPBACKS; entry++)
-        if (entry->state == ENTRY_SPARE && entry->hrtf == hrtf &&
+        if (entry->state == ENTRY_SPARE && entry->mode == mode &&
             (!best || loopback_sources_made(entry->loopback) > loopback_sources_made(best->loopback)))
             best = entry;
     return best;
 }
 
-static void refill(struct loopback_stock *stock, bool hrtf)
+static void refill(struct loopback_stock *stock, int mode)
 {
     /* An entry that is opening can become a spare at any moment, so those are counted first. */
-    if (count(stock, ENTRY_OPENING, 1U << hrtf) || count(stock, ENTRY_SPARE, 1U << hrtf))
+    if (count(stock, ENTRY_OPENING, 1U << mode) || count(stock, ENTRY_SPARE, 1U << mode))
         return;
-    /* When the table is full, a spare in the other mode makes room. */
-    if (!count(stock, ENTRY_CLOSING, ~0U) && !count(stock, ENTRY_ABSENT, ~0U) &&
-        count(stock, ENTRY_SPARE, 1U << !hrtf) > 1)
-        request(stock, find_spare(stock, !hrtf), ENTRY_CLOSING);
+    /* When the table is full, a mode that has several spares makes room. */
+    for (int other = 0; other < LOOPBACK_MODES; other++)
+        if (!count(stock, ENTRY_CLOSING, ~0U) && !count(stock, ENTRY_ABSENT, ~0U) &&
+            count(stock, ENTRY_SPARE, 1U << other) > 1)
+            request(stock, find_spare(stock, other), ENTRY_CLOSING);
     for (struct entry *entry = stock->entries; entry < stock->entries + MAX_LOOPBACKS; entry++)
         if (entry->state == ENTRY_ABSENT) {
-            entry->hrtf = hrtf;
+            entry->mode = mode;
             request(stock, entry, ENTRY_OPENING);
             return;
         }
@@ -171,26 +172,26 @@ static void refill(struct loopback_stock *stock, bool hrtf)
 
 void loopback_stock_refill(struct loopback_stock *stock, unsigned modes)
 {
-    for (int hrtf = 0; hrtf < 2; hrtf++)
-        if (modes & BIT(hrtf))
-            refill(stock, hrtf);
+    for (int mode = 0; mode < LOOPBACK_MODES; mode++)
+        if (modes & BIT(mode))
+            refill(stock, mode);
 }
 
 void loopback_stock_trim(struct loopback_stock *stock, unsigned modes)
 {
-    for (int hrtf = 0; hrtf < 2; hrtf++) {
+    for (int mode = 0; mode < LOOPBACK_MODES; mode++) {
         /* A spare in the wrong mode is better than none, so it stays until the right one is ready. */
-        int keep = (modes & BIT(hrtf)) || !find_spare(stock, !hrtf);
-        while (count(stock, ENTRY_SPARE, 1U << hrtf) > keep)
-            request(stock, find_spare(stock, hrtf), ENTRY_CLOSING);
+        int keep = (modes & BIT(mode)) || !count(stock, ENTRY_SPARE, ~(1U << mode));
+        while (count(stock, ENTRY_SPARE, 1U << mode) > keep)
+            request(stock, find_spare(stock, mode), ENTRY_CLOSING);
     }
 }
 
-struct loopback *loopback_stock_take(struct loopback_stock *stock, bool hrtf)
+struct loopback *loopback_stock_take(struct loopback_stock *stock, int mode)
 {
     if (!stock->has_thread)
-        refill(stock, hrtf);
-    struct entry *entry = find_spare(stock, hrtf);
+        refill(stock, mode);
+    struct entry *entry = find_spare(stock, mode);
     if (!entry)
         return NULL;
     entry->state = ENTRY_TAKEN;

@@ -2,24 +2,24 @@
  * gives it back when it falls silent. Opening a device takes longer than a block, so a thread of the stock's
  * own keeps a spare one ready. Audio thread, except where noted.
  *
- * A set of modes has one bit for panning and one for HRTF: BIT(false) and BIT(true). */
+ * A set of modes is a mask, with the bit BIT(mode) for each mode of loopback.h. */
 #pragma once
 
 #include "daemon/mixer/loopback.h"
 
-/* Clients have at most OWN_LOOPBACKS between them. The shared submix has up to two more, and two are
- * spares. */
-enum { OWN_LOOPBACKS = 8, MAX_LOOPBACKS = OWN_LOOPBACKS + 4 };
+/* Clients have at most OWN_LOOPBACKS between them. Each mode may have one more for the shared submix, and one
+ * as a spare. */
+enum { OWN_LOOPBACKS = 8, MAX_LOOPBACKS = OWN_LOOPBACKS + 2 * LOOPBACK_MODES };
 
 struct loopback_stock;
 
-/* Any thread. It opens the first device, in the mode `hrtf`. Returns NULL if it fails. */
-struct loopback_stock *loopback_stock_open(const struct mixer_config *config, bool hrtf, struct fault *fault);
+/* Any thread. It opens the first device, in this mode. Returns NULL if it fails. */
+struct loopback_stock *loopback_stock_open(const struct mixer_config *config, int mode, struct fault *fault);
 /* Any thread. If OpenAL is blocked, the devices are not freed, and last until the process ends. */
 void loopback_stock_close(struct loopback_stock *stock);
 
 /* Returns NULL while no spare in this mode is ready. The manual clock can wait, so there it opens one. */
-struct loopback *loopback_stock_take(struct loopback_stock *stock, bool hrtf);
+struct loopback *loopback_stock_take(struct loopback_stock *stock, int mode);
 void loopback_stock_give_back(struct loopback_stock *stock, const struct loopback *loopback);
 
 /* Has a spare opened for each of these modes that lacks one. */
@@ -32,5 +32,6 @@ void loopback_stock_trim(struct loopback_stock *stock, unsigned modes);
 int loopback_stock_count(const struct loopback_stock *stock);
 /* Returns the traits of the first device. */
 const struct loopback_traits *loopback_stock_traits(const struct loopback_stock *stock);
-/* Returns whether a device that was asked for this mode has had HRTF. OpenAL cannot give it at every rate. */
+/* Returns whether a device that was asked for HRTF, or for none, has had it. OpenAL cannot give it at every
+ * rate. */
 bool loopback_stock_gives_hrtf(const struct loopback_stock *stock, bool hrtf);

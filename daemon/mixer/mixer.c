@@ -36,6 +36,19 @@ static bool wants_hrtf(const struct mixer *mixer, enum hrtf_mode wish)
     return mixer->config.channels == 2 && (mode == HRTF_AUTO ? mixer->hrtf.headphones : mode == HRTF_ON);
 }
 
+static int mode_of(const struct mixer *mixer, const struct world *world)
+{
+    bool has_several_effects = world->used_effects & (world->used_effects - 1);
+    return (wants_hrtf(mixer, world->hrtf_wish) ? MODE_HRTF : 0) |
+           (has_several_effects ? MODE_MANY_SENDS : 0);
+}
+
+/* Returns the mode in which a new client starts. */
+static int first_mode(const struct mixer *mixer)
+{
+    return wants_hrtf(mixer, HRTF_AUTO) ? MODE_HRTF : 0;
+}
+
 static bool open_parts(struct mixer *mixer)
 {
     const struct mixer_config *config = &mixer->config;
@@ -55,7 +68,7 @@ struct mixer *mixer_open(const struct mixer_config *config, struct hrtf_setting 
     }
     *mixer = (struct mixer){
         .config = *config, .hrtf = hrtf, .silent_frames = mixer_lookahead_frames(config->rate)};
-    mixer->stock = loopback_stock_open(&mixer->config, wants_hrtf(mixer, HRTF_AUTO), fault);
+    mixer->stock = loopback_stock_open(&mixer->config, first_mode(mixer), fault);
     if (mixer->stock && (open_parts(mixer) || fault_no_memory(fault)))
         return mixer;
     mixer_close(mixer);
@@ -80,9 +93,9 @@ static int list_loopbacks(const struct mixer *mixer, struct loopback **loopbacks
 {
     int count = 0;
     LIST_EACH (link, submixes_in_use(mixer->submixes))
-        for (int hrtf = 0; hrtf < 2; hrtf++)
-            if (submix_of(link)->loopbacks[hrtf])
-                loopbacks[count++] = submix_of(link)->loopbacks[hrtf];
+        for (int mode = 0; mode < LOOPBACK_MODES; mode++)
+            if (submix_of(link)->loopbacks[mode])
+                loopbacks[count++] = submix_of(link)->loopbacks[mode];
     return count;
 }
 
@@ -156,22 +169,23 @@ static void replace_source(struct mixer *mixer, struct voice *voice, const struc
 static void place_voices(struct mixer *mixer, struct submix *submix, int64_t now)
 {
     struct world *world = submix->world;
-    bool hrtf = wants_hrtf(mixer, world->hrtf_wish), asked = false;
+    int mode = mode_of(mixer, world);
+    bool asked = false;
     struct loopback *home = NULL;
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         player_prefetch(world, link);
         if (play_directly(mixer, submix, voice, now))
             continue;
-        home = asked ? home : placement_home(mixer->submixes, mixer->stock, submix, hrtf);
+        home = asked ? home : placement_home(mixer->submixes, mixer->stock, submix, mode);
         asked = true;
         if (voice->source->path == SOURCE_OPENAL)
             replace_source(mixer, voice, home, now);
         struct source *source = voice->source;
         if (source->path == SOURCE_IDLE)
-            source->loopback = home ? home : placement_stand_in(mixer->submixes, mixer->stock, submix, hrtf);
+            source->loopback = home ? home : placement_stand_in(mixer->submixes, mixer->stock, submix, mode);
         if (source->loopback)
-            loopback_count_voice(source->loopback, world);
+            loopback_count_voice(source->loopback, voice);
     }
 }
 
@@ -200,15 +214,15 @@ static bool deliver(struct mixer *mixer, struct scene *scene, struct submix *sub
     float *block = submix_block(submix, &mixer->config);
     bool sounded = !direct_sum_is_silent(&submix->direct_sum);
     direct_sum_deliver(&submix->direct_sum, block);
-    for (int hrtf = 0; hrtf < 2; hrtf++) {
-        struct loopback *loopback = submix->loopbacks[hrtf];
+    for (int mode = 0; mode < LOOPBACK_MODES; mode++) {
+        struct loopback *loopback = submix->loopbacks[mode];
         sounded |= loopback != NULL;
         if (!loopback || !mixer->has_lock)
             continue;
         loopback_deliver(loopback, scene, mixer->pool, block);
         if (loopback_is_silent(loopback)) {
             loopback_stock_give_back(mixer->stock, loopback);
-            submix->loopbacks[hrtf] = NULL;
+            submix->loopbacks[mode] = NULL;
         }
     }
     return sounded;
@@ -222,10 +236,10 @@ static unsigned modes_to_stock(const struct mixer *mixer, const struct scene *sc
     LIST_EACH (link, &scene->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
         const struct submix *submix = submixes_find(mixer->submixes, world);
-        bool hrtf = wants_hrtf(mixer, world->hrtf_wish);
-        modes |= submix && submix->loopbacks[hrtf] ? 0 : 1U << hrtf;
+        int mode = mode_of(mixer, world);
+        modes |= submix && submix->loopbacks[mode] ? 0 : 1U << mode;
     }
-    return modes ? modes : 1U << wants_hrtf(mixer, HRTF_AUTO);
+    return modes ? modes : 1U << first_mode(mixer);
 }
 
 bool mixer_begin_block(struct mixer *mixer)
@@ -302,6 +316,11 @@ bool mixer_is_muted(const struct mixer *mixer)
     return master_is_muted(mixer->master);
 }
 
+enum send_law mixer_send_law(const struct mixer *mixer)
+{
+    return loopback_stock_traits(mixer->stock)->send_law;
+}
+
 int mixer_cap(const struct mixer *mixer)
 {
     return pool_cap(mixer->pool);
@@ -317,7 +336,8 @@ void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_s
     /* Only a device can tell whether OpenAL has HRTF at this rate, and no block may have been rendered since
      * the mode was asked for. */
     if (!loopback_stock_gives_hrtf(mixer->stock, true))
-        loopback_stock_refill(mixer->stock, modes_to_stock(mixer, scene) & 1U << true);
+        loopback_stock_refill(mixer->stock, modes_to_stock(mixer, scene) &
+                                                (1U << MODE_HRTF | 1U << (MODE_HRTF | MODE_MANY_SENDS)));
     const struct loopback_traits *traits = loopback_stock_traits(mixer->stock);
     memcpy(status->openal, traits->openal, sizeof status->openal);
     memcpy(status->resampler, traits->resampler, sizeof status->resampler);
@@ -328,7 +348,7 @@ void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_s
     status->devices = loopback_stock_count(mixer->stock);
     struct loopback *loopbacks[MAX_LOOPBACKS];
     for (int count = list_loopbacks(mixer, loopbacks); count-- > 0;)
-        status->reverbs += loopback_reverbs(loopbacks[count]);
+        loopback_count_effects(loopbacks[count], status);
     master_status(mixer->master, status);
     if (mixer->silent_frames)
         status->peak = 0;

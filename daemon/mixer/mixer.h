@@ -54,10 +54,12 @@ void mixer_read_client(const struct mixer *mixer, uint64_t name_key, int first, 
  * device ready for each client's mode. */
 void mixer_rest(struct mixer *mixer, const struct scene *scene);
 
-/* Returns whether no source is playing, no reverb is ringing and no sound is held back. */
+/* Returns whether no source is playing, no effect is ringing and no sound is held back. */
 bool mixer_is_silent(const struct mixer *mixer);
 /* Returns whether the master volume has faded to zero. */
 bool mixer_is_muted(const struct mixer *mixer);
+/* Returns the law of the OpenAL that is in use. */
+enum send_law mixer_send_law(const struct mixer *mixer);
 /* Returns the most voices that can be real at once. */
 int mixer_cap(const struct mixer *mixer);
 const struct pool_counts *mixer_pool_counts(const struct mixer *mixer);

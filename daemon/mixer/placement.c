@@ -3,39 +3,36 @@
 /* A client must be 6 dB louder than another to take its device, so that two do not keep swapping. */
 #define OWNER_POWER_BONUS 4
 
-static int loopbacks_of(const struct submix *submix)
-{
-    return (submix->loopbacks[0] != NULL) + (submix->loopbacks[1] != NULL);
-}
-
 static bool has_room(struct submixes *submixes)
 {
-    int owned = -loopbacks_of(submixes_shared(submixes));
+    int owned = -submix_loopback_count(submixes_shared(submixes));
     LIST_EACH (link, submixes_in_use(submixes))
-        owned += loopbacks_of(submix_of(link));
+        owned += submix_loopback_count(submix_of(link));
     return owned < OWN_LOOPBACKS;
 }
 
 struct loopback *placement_home(struct submixes *submixes, struct loopback_stock *stock,
-                                struct submix *submix, bool hrtf)
+                                struct submix *submix, int mode)
 {
-    if (!submix->shares && !submix->loopbacks[hrtf] && !has_room(submixes))
+    if (!submix->shares && !submix->loopbacks[mode] && !has_room(submixes))
         submix->shares = true;
     struct submix *host = submix->shares ? submixes_take_shared(submixes) : submix;
-    if (!host->loopbacks[hrtf])
-        host->loopbacks[hrtf] = loopback_stock_take(stock, hrtf);
-    return host->loopbacks[hrtf];
+    if (!host->loopbacks[mode])
+        host->loopbacks[mode] = loopback_stock_take(stock, mode);
+    return host->loopbacks[mode];
 }
 
 struct loopback *placement_stand_in(struct submixes *submixes, struct loopback_stock *stock,
-                                    struct submix *submix, bool hrtf)
+                                    struct submix *submix, int mode)
 {
-    struct loopback *found = placement_home(submixes, stock, submix, !hrtf);
-    LIST_EACH (link, submixes_in_use(submixes)) {
-        const struct submix *other = submix_of(link);
-        if (!found)
-            found = other->loopbacks[hrtf] ? other->loopbacks[hrtf] : other->loopbacks[!hrtf];
-    }
+    static const int nearest_first[LOOPBACK_MODES] = {0, MODE_MANY_SENDS, MODE_HRTF,
+                                                      MODE_HRTF | MODE_MANY_SENDS};
+    struct loopback *found = NULL;
+    for (int i = 1; !found && i < LOOPBACK_MODES; i++)
+        found = placement_home(submixes, stock, submix, mode ^ nearest_first[i]);
+    LIST_EACH (link, submixes_in_use(submixes))
+        for (int i = 0; !found && i < LOOPBACK_MODES; i++)
+            found = submix_of(link)->loopbacks[mode ^ nearest_first[i]];
     return found;
 }
 
@@ -72,7 +69,7 @@ void placement_rebalance(struct submixes *submixes, int64_t now)
     }
     LIST_EACH (link, submixes_in_use(submixes)) {
         struct submix *submix = submix_of(link);
-        bool owns = submix->world && !submix->shares && loopbacks_of(submix);
+        bool owns = submix->world && !submix->shares && submix_loopback_count(submix);
         float power = owns ? power_of(submix->world, now) : INFINITY;
         quietest_owner = power < quietest ? submix : quietest_owner;
         quietest = fminf(power, quietest);

@@ -1,6 +1,7 @@
 #include "daemon/mixer/player.h"
 
 #include "daemon/mixer/sample_reader.h"
+#include "daemon/mixer/source_sends.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -95,7 +96,7 @@ static void begin(struct player *player, struct source *source, const struct voi
     bool between_frames = place + block_span <= voice->first_place && voice->step != 1;
     double start = between_frames ? floor(place) : round(place);
     source_begin(source, SOURCE_OPENAL, voice, &player->config, place, start);
-    if (source->positioned)
+    if (source->positioned || source->virtual_speakers)
         alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_FALSE);
     sample_reader_fill(player->reader, source, voice, place + block_span + LOOKAHEAD_FRAMES);
     if (between_frames)
@@ -112,7 +113,8 @@ bool player_source_is_stale(struct source *source, const struct voice *voice)
             return true;
         source->repeat = voice->timeline.repeat;
     }
-    return source->positioned != voice->sound.positioned;
+    return source->positioned != voice->sound.positioned ||
+           source->virtual_speakers != voice->sound.virtual_speakers;
 }
 
 /* Queues the samples for this block. It also measures how far the source has drifted, and corrects that. */
@@ -141,72 +143,51 @@ static void refill_queue(struct player *player, struct source *source, const str
     sample_reader_fill(player->reader, source, voice, MIN(until, played + block_span + 2 * LOOKAHEAD_FRAMES));
 }
 
-static void apply(struct player *player, struct source *source, const struct voice *voice,
-                  const struct sound *sound, const struct reverb_route *route)
+static void apply(struct player *player, struct source *source, const struct voice *voice, float gain)
 {
     const struct source_setup *setup = &player->setup;
     double step = MAX(voice->step + source->correction * STEP_UNIT, STEP_UNIT);
-    /* A filter's gain cannot be above 1. So the source gets the larger of the dry and wet gains, and each
-     * filter gets a fraction of that. */
-    float gain = setup->sends ? MAX(source->dry, source->wet) : source->dry;
     struct source_state state = {
-        .direction = sound->direction,
+        .direction = voice->sound.direction,
         .pitch = (float)(step * player->config.rate / voice->media.format->rate),
         .gain = gain,
-        .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler),
-        .direct = {0, gain > 0 ? source->dry / gain : 1, sound->dry_hf}};
-    for (int i = 0; i < setup->sends && source->positioned; i++)
-        if (route->slots[i])
-            state.sends[i] = (struct send){
-                route->slots[i], gain > 0 ? source->wet / gain * route->weights[i] : 0, sound->wet_hf};
-    source_apply(source, setup, &state);
+        .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler)};
+    source_apply(source, &state);
+    source_apply_filters(source, setup, gain);
 }
 
-static void play_voice(struct player *player, struct voice *voice, const struct reverb_route *route,
+static void play_voice(struct player *player, struct voice *voice, const struct effect_route *routes,
                        int64_t now)
 {
     struct source *source = voice->source;
-    if (source->path == SOURCE_IDLE && !lend_openal_source(player, voice))
+    bool begins = source->path == SOURCE_IDLE;
+    if (begins && !lend_openal_source(player, voice))
         return;
     double place = voice_place(voice, now);
     const struct source_setup *setup = &player->setup;
-    struct sound sound = voice->sound;
-    if (sound.wet > 0)
-        reverb_law_apply(setup->reverb_law, voice, &sound);
+    int fade_blocks = player->config.fade_blocks;
     if (setup->resamplers.band_limited)
-        antialias_set_step(&source->antialias, voice->step, source->path != SOURCE_IDLE);
-    if (source->path == SOURCE_IDLE) {
-        source->dry = sound.dry;
-        source->wet = sound.wet;
+        antialias_set_step(&source->antialias, voice->step, !begins);
+    if (begins)
         begin(player, source, voice, place);
-    } else {
+    else
         refill_queue(player, source, voice, place);
-    }
-    source_slew(source, &sound, player->config.fade_blocks);
-    apply(player, source, voice, &sound, route);
+    source_slew(source, &voice->sound, fade_blocks);
+    float wet = voice->sound.send_count || source->used_sends
+                    ? source_sends_follow(source, setup, &voice->sound, routes, fade_blocks, begins)
+                    : 0;
+    apply(player, source, voice, MAX(source->direct.gain, wet));
 }
 
 void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
-                       const struct reverb_route *route, int64_t now)
+                       const struct effect_route *routes, int64_t now)
 {
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         player_prefetch(world, link);
         if (voice->source->loopback == loopback)
-            play_voice(player, voice, route, now);
+            play_voice(player, voice, routes, now);
     }
-}
-
-enum reverb_input player_reverb_input(const struct loopback *loopback, const struct world *world)
-{
-    if (!world->reverb_serial)
-        return REVERB_DRY_VOICES;
-    LIST_EACH (link, &world->real) {
-        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
-        if (voice->sound.wet > 0 && voice->source->loopback == loopback)
-            return REVERB_WET_VOICES;
-    }
-    return REVERB_DRY_VOICES;
 }
 
 void player_release(struct player *player, const struct voice *voice, enum release_mode mode)
@@ -247,7 +228,7 @@ void player_before_render(struct player *player)
         struct source_state state = source->state;
         if (source->tail_fade > 0)
             state.gain = source->tail_fade * (float)(source->tail_blocks - 1);
-        source_apply(source, &player->setup, &state);
+        source_apply(source, &state);
     }
     if (player->starting_count)
         alSourcePlayv(player->starting_count, player->starting);

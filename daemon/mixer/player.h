@@ -3,8 +3,8 @@
  * thread has the device's context may call it. */
 #pragma once
 
+#include "daemon/mixer/effect_slots.h"
 #include "daemon/mixer/pool.h"
-#include "daemon/mixer/reverb_slots.h"
 
 struct player;
 
@@ -14,7 +14,7 @@ void player_close(struct player *player);
 
 /* Prepares the sources of the world's real voices on this device, for the block that starts at `now`. */
 void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
-                       const struct reverb_route *route, int64_t now);
+                       const struct effect_route *routes, int64_t now);
 /* Takes a source from its voice. It plays on by itself as `mode` says. */
 void player_release(struct player *player, const struct voice *voice, enum release_mode mode);
 
@@ -34,8 +34,6 @@ void player_return_sources(struct player *player, struct pool *pool);
 /* Returns whether the queued samples are wrong, because the voice has left or entered its loop, or has
  * changed between 2D and 3D. */
 bool player_source_is_stale(struct source *source, const struct voice *voice);
-/* Returns what the world's voices on this device give its reverb. It must have some voices there. */
-enum reverb_input player_reverb_input(const struct loopback *loopback, const struct world *world);
 
 /* Rendering has pushed every voice out of the cache since the last block. Call this for each link of a walk
  * through the real voices. It fetches each voice two turns ahead, so that the address of its source is known
@@ -48,6 +46,8 @@ __attribute__((always_inline)) static inline void player_prefetch(const struct w
     const struct source *source = CONTAINER(link->next, struct voice, ranking_link)->source;
     for (size_t at = offsetof(struct source, queue); at < offsetof(struct source, antialias.memory); at += 64)
         __builtin_prefetch((const char *)source + at);
+    if (world->used_effects)
+        __builtin_prefetch(&source->sends[0]);
     if (link->next->next == &world->real)
         return;
     const struct voice *voice = CONTAINER(link->next->next, struct voice, ranking_link);

@@ -3,6 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* OpenAL does not ramp a filter's tone, so a change of it takes more steps than a fade. */
+enum { TONE_FADES = 2 };
+
 void source_clear(struct source *source)
 {
     memset(&source->queue, 0, sizeof *source - offsetof(struct source, queue));
@@ -10,6 +13,8 @@ void source_clear(struct source *source)
 
 int source_channels(const struct voice *voice, const struct mixer_config *config)
 {
+    if (voice->sound.virtual_speakers)
+        return mix_matrix_virtual_speakers(voice->media.format);
     return voice->sound.positioned ? 1 : mix_matrix_outputs(voice->media.format, config->channels);
 }
 
@@ -19,6 +24,8 @@ void source_begin(struct source *source, enum source_path path, const struct voi
     source->path = path;
     source->queue.start = source->queue.end = (int64_t)start;
     source->positioned = voice->sound.positioned;
+    source->virtual_speakers = voice->sound.virtual_speakers;
+    source->direct = (struct filter){voice->sound.dry, voice->sound.dry_hf, voice->sound.dry_lf, 0};
     source->pan = voice->sound.pan;
     source->repeat = voice->timeline.repeat;
     mix_matrix_init(&source->matrix, voice->media.format, source_channels(voice, config),
@@ -32,17 +39,30 @@ void source_begin(struct source *source, enum source_path path, const struct voi
                                                   : 0;
 }
 
+static float toward(float value, float target, float step)
+{
+    return MIN(MAX(target, value - step), value + step);
+}
+
 /* A jump in gain is spread over the length of a fade, because a ramp of one block can be heard under HRTF. */
+void filter_slew(struct filter *filter, const struct filter *target, int fade_blocks)
+{
+    if (filter->gain == target->gain) {
+        filter->slew = 0;
+    } else {
+        filter->slew = MAX(filter->slew, MAX(filter->gain, target->gain) / (float)fade_blocks);
+        filter->gain = toward(filter->gain, target->gain, filter->slew);
+    }
+    if (filter->gain_hf != target->gain_hf || filter->gain_lf != target->gain_lf) {
+        float step = 1 / (float)(TONE_FADES * fade_blocks);
+        filter->gain_hf = toward(filter->gain_hf, target->gain_hf, step);
+        filter->gain_lf = toward(filter->gain_lf, target->gain_lf, step);
+    }
+}
+
 void source_slew(struct source *source, const struct sound *sound, int fade_blocks)
 {
-    if (source->dry == sound->dry && source->wet == sound->wet) {
-        source->slew = 0;
-        return;
-    }
-    float peak = MAX(MAX(source->dry, sound->dry), MAX(source->wet, sound->wet));
-    source->slew = MAX(source->slew, peak / (float)fade_blocks);
-    source->dry = MIN(MAX(sound->dry, source->dry - source->slew), source->dry + source->slew);
-    source->wet = MIN(MAX(sound->wet, source->wet - source->slew), source->wet + source->slew);
+    filter_slew(&source->direct, &(struct filter){sound->dry, sound->dry_hf, sound->dry_lf, 0}, fade_blocks);
 }
 
 bool source_generate(struct source *source, const struct source_setup *setup)
@@ -61,6 +81,9 @@ bool source_generate(struct source *source, const struct source_setup *setup)
     alSourcei(source->openal.id, AL_SOURCE_RELATIVE, AL_TRUE);
     alSourcef(source->openal.id, AL_ROLLOFF_FACTOR, 0);
     alSourcef(source->openal.id, AL_MAX_GAIN, 1000);
+    /* This lets virtual speakers follow a position. A 2D sound is at the listener, where it changes nothing.
+     */
+    alSourcei(source->openal.id, AL_SOURCE_SPATIALIZE_SOFT, AL_TRUE);
     source_detach(source, setup);
     return true;
 }
@@ -71,23 +94,52 @@ static bool is_close(float wanted, float last)
     return wanted == last || (wanted != 1 && fabsf(wanted - last) < 0.01f * wanted);
 }
 
-static bool take_change(struct send *last, const struct send *wanted)
+static bool take_change(struct applied_filter *last, struct applied_filter wanted)
 {
-    if (last->slot == wanted->slot && is_close(wanted->gain, last->gain) &&
-        is_close(wanted->gain_hf, last->gain_hf))
+    if (last->slot == wanted.slot && is_close(wanted.gain, last->gain) &&
+        is_close(wanted.gain_hf, last->gain_hf) && is_close(wanted.gain_lf, last->gain_lf))
         return false;
-    *last = *wanted;
+    *last = wanted;
     return true;
 }
 
-static ALint filter_for(const struct source_setup *setup, const struct send *send)
+static ALint filter_for(const struct source_setup *setup, const struct applied_filter *filter)
 {
-    alFilterf(setup->filter, AL_LOWPASS_GAIN, send->gain);
-    alFilterf(setup->filter, AL_LOWPASS_GAINHF, send->gain_hf);
-    return (ALint)setup->filter;
+    if (filter->gain_lf == 1) {
+        alFilterf(setup->lowpass, AL_LOWPASS_GAIN, filter->gain);
+        alFilterf(setup->lowpass, AL_LOWPASS_GAINHF, filter->gain_hf);
+        return (ALint)setup->lowpass;
+    }
+    alFilterf(setup->bandpass, AL_BANDPASS_GAIN, filter->gain);
+    alFilterf(setup->bandpass, AL_BANDPASS_GAINHF, filter->gain_hf);
+    alFilterf(setup->bandpass, AL_BANDPASS_GAINLF, filter->gain_lf);
+    return (ALint)setup->bandpass;
 }
 
-void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state)
+static void apply_send(struct source *source, const struct source_setup *setup, int number, float gain)
+{
+    struct source_send *send = &source->sends[number];
+    struct applied_filter wanted = {0};
+    if (source->used_sends & BIT(number))
+        wanted = (struct applied_filter){send->slot, gain > 0 ? send->level.gain / gain * send->weight : 0,
+                                         send->level.gain_hf, send->level.gain_lf};
+    if (take_change(&send->applied, wanted))
+        alSource3i(source->openal.id, AL_AUXILIARY_SEND_FILTER, (ALint)wanted.slot, number,
+                   wanted.slot ? filter_for(setup, &wanted) : AL_FILTER_NULL);
+}
+
+void source_apply_filters(struct source *source, const struct source_setup *setup, float gain)
+{
+    const struct filter *direct = &source->direct;
+    struct applied_filter wanted = {0, gain > 0 ? direct->gain / gain : 1, direct->gain_hf, direct->gain_lf};
+    if (setup->lowpass && take_change(&source->applied_direct, wanted))
+        alSourcei(source->openal.id, AL_DIRECT_FILTER, filter_for(setup, &wanted));
+    for (uint64_t sends = source->used_sends | source->applied_sends; sends;)
+        apply_send(source, setup, mask_take(&sends), gain);
+    source->applied_sends = source->used_sends;
+}
+
+void source_apply(struct source *source, const struct source_state *state)
 {
     struct source_state *last = &source->state;
     if (state->pitch != last->pitch)
@@ -99,27 +151,18 @@ void source_apply(struct source *source, const struct source_setup *setup, const
     if (!vec3_equal(state->direction, last->direction))
         alSource3f(source->openal.id, AL_POSITION, state->direction.x, state->direction.y,
                    state->direction.z);
-    if (setup->filter && take_change(&last->direct, &state->direct))
-        alSourcei(source->openal.id, AL_DIRECT_FILTER, filter_for(setup, &state->direct));
-    for (int i = 0; i < setup->sends; i++)
-        if (take_change(&last->sends[i], &state->sends[i]))
-            alSource3i(source->openal.id, AL_AUXILIARY_SEND_FILTER, (ALint)state->sends[i].slot, i,
-                       state->sends[i].slot ? filter_for(setup, &state->sends[i]) : AL_FILTER_NULL);
-    last->pitch = state->pitch;
-    last->gain = state->gain;
-    last->resampler = state->resampler;
-    last->direction = state->direction;
+    *last = *state;
 }
 
 static struct source_state plain_state(const struct source_setup *setup)
 {
-    return (struct source_state){
-        .pitch = 1, .gain = 1, .resampler = setup->resamplers.chosen, .direct = {0, 1, 1}};
+    return (struct source_state){.pitch = 1, .gain = 1, .resampler = setup->resamplers.chosen};
 }
 
 void source_attach(struct source *source, const struct source_setup *setup)
 {
     source->state = plain_state(setup);
+    source->applied_direct = (struct applied_filter){0, 1, 1, 1};
     memcpy(source->queue.idle, source->openal.buffers, sizeof source->openal.buffers);
     source->queue.idle_count = SOURCE_BUFFERS;
 }
@@ -130,7 +173,10 @@ void source_detach(struct source *source, const struct source_setup *setup)
     alSourceRewind(source->openal.id);
     alSourcei(source->openal.id, AL_BUFFER, 0);
     alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
-    source_apply(source, setup, &plain);
+    source_apply(source, &plain);
+    source->direct = (struct filter){1, 1, 1, 0};
+    source->used_sends = 0;
+    source_apply_filters(source, setup, 1);
 }
 
 void source_queue(struct source *source, const float *samples, int frames, int rate)

@@ -9,18 +9,20 @@
 #include "daemon/mixer/antialias.h"
 #include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
-#include "daemon/mixer/reverb_law.h"
 #include "daemon/scene/voice.h"
 
 /* This is enough chunks for a whole fade at the highest pitch. Most sources only ever fill two or three. */
 enum { SOURCE_BUFFERS = 24 };
 
+/* No version of OpenAL Soft gives a source more sends than this. */
+enum { MAX_SOURCE_SENDS = 6 };
+
 /* The settings that all the sources of a device share. */
 struct source_setup {
-    ALuint filter; /* A source copies the filter that it is given, so one is enough. It is 0 without EFX. */
+    /* A source copies the filter that it is given, so one of each type is enough. They are 0 without EFX. */
+    ALuint lowpass, bandpass;
     int sends;
     struct resamplers resamplers;
-    enum reverb_law reverb_law;
 };
 
 /* The chunks that are queued on a source. `start` and `end` are places on the voice's timeline. */
@@ -32,17 +34,32 @@ struct queue {
     int idle_count;
 };
 
-struct send {
-    ALuint slot;
-    float gain, gain_hf;
+/* The gains on the way to the output or to an effect, as in struct sound_send. */
+struct filter {
+    float gain, gain_hf, gain_lf;
+    float slew; /* While `gain` is on the move, it changes by this much in each block. */
 };
 
-/* How a source is to sound. The gains of `direct` and `sends` are fractions of `gain`. */
+/* What OpenAL was last told about one of a source's outputs. The gain is a fraction of the source's. */
+struct applied_filter {
+    ALuint slot;
+    float gain, gain_hf, gain_lf;
+};
+
+/* One send of an OpenAL source. source_sends.h decides what it carries. */
+struct source_send {
+    ALuint slot;
+    int effect;          /* The slot plays this effect of the voice's world. */
+    struct filter level; /* This moves toward the voice's send to that effect. */
+    float weight;        /* The slot gets this much of it. */
+    struct applied_filter applied;
+};
+
+/* How a source is to sound, apart from its filters. */
 struct source_state {
     struct vec3 direction;
     float pitch, gain;
     int resampler;
-    struct send direct, sends[2];
 };
 
 /* Who plays a source's samples. source_begin takes a source out of IDLE, and only source_clear puts it back.
@@ -63,19 +80,23 @@ struct source {
     struct source_state state;
     enum source_path path;
     struct loopback *loopback; /* It plays on this device, or is about to begin there. */
-    bool positioned;
+    bool positioned, virtual_speakers;
     struct mix_matrix matrix;
     float pan;
     int32_t repeat;
     double ramp_start;    /* A fade that is written into the samples starts at this place. */
     double ramp_frames;   /* This is that fade's length, and is negative for a fade out. */
-    float dry, wet, slew; /* These gains move toward the voice's by `slew` in each block. */
+    struct filter direct; /* This moves toward the voice's direct sound. */
+    struct applied_filter applied_direct;
+    uint8_t used_sends, applied_sends; /* These have a bit for each of `sends` that has a slot, or had one. */
     double measured_lead; /* It was this many frames ahead of its voice's place when last read. */
     double lead;          /* The scene is told this, which may include the next block's drift. */
     int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
     int tail_blocks;
-    float tail_fade;            /* A released source loses this much gain in each block. */
-    struct antialias antialias; /* This is last, because few sources ever touch its memory. */
+    float tail_fade; /* A released source loses this much gain in each block. */
+    /* These are last, because most sources touch little of their memory. */
+    struct antialias antialias;
+    struct source_send sends[MAX_SOURCE_SENDS];
 };
 
 /* Every source passes through here between two voices, so nothing of one voice can reach the next. */
@@ -85,7 +106,9 @@ int source_channels(const struct voice *voice, const struct mixer_config *config
 /* Sets an idle source to play a voice that is at `place`, from the whole frame `start`. */
 void source_begin(struct source *source, enum source_path path, const struct voice *voice,
                   const struct mixer_config *config, double place, double start);
-/* Moves `dry` and `wet` one block's way toward the sound's. */
+/* Moves a filter one block's way toward the target. */
+void filter_slew(struct filter *filter, const struct filter *target, int fade_blocks);
+/* Does that for the source's direct sound. */
 void source_slew(struct source *source, const struct sound *sound, int fade_blocks);
 
 /* The rest needs the context of the source's device. */
@@ -98,7 +121,10 @@ void source_attach(struct source *source, const struct source_setup *setup);
 void source_detach(struct source *source, const struct source_setup *setup);
 
 /* Tells OpenAL about each property that differs from the last call. */
-void source_apply(struct source *source, const struct source_setup *setup, const struct source_state *state);
+void source_apply(struct source *source, const struct source_state *state);
+/* Does the same for `direct` and `sends`. A filter's gain cannot be above 1, so the `gain` of the source must
+ * be the largest of theirs, and each filter gets a fraction of it. */
+void source_apply_filters(struct source *source, const struct source_setup *setup, float gain);
 
 void source_queue(struct source *source, const float *samples, int frames, int rate);
 /* Takes back the buffers of the chunks that end before `place`, which the source must have reached. */

@@ -120,7 +120,7 @@ float *submix_block(const struct submix *submix, const struct mixer_config *conf
 
 static bool is_silent(const struct submixes *submixes, const struct submix *submix)
 {
-    return !(submix->world && submix->world->real_count) && !submix->loopbacks[0] && !submix->loopbacks[1] &&
+    return !(submix->world && submix->world->real_count) && !submix_loopback_count(submix) &&
            direct_sum_is_silent(&submix->direct_sum) &&
            limiter_peak(submix->samples, submixes->kept_samples + submixes->block_samples) == 0;
 }

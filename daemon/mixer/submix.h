@@ -5,7 +5,7 @@
 
 #include "daemon/mixer/direct_sum.h"
 #include "daemon/mixer/limiter.h"
-#include "daemon/scene/world.h"
+#include "daemon/mixer/loopback.h"
 
 struct submix {
     struct list link;
@@ -13,9 +13,9 @@ struct submix {
     struct world *world;
     uint64_t name_key; /* This is the world's, and outlasts it. */
 
-    /* The index says whether the device has HRTF. Both are in use while the client changes its mode.
+    /* The index is the device's mode. Two are in use while the client changes its mode.
      * placement.h fills these in. */
-    struct loopback *loopbacks[2];
+    struct loopback *loopbacks[LOOPBACK_MODES];
     bool shares; /* The voices that need OpenAL play in the shared submix. */
     struct direct_sum direct_sum;
 
@@ -29,6 +29,14 @@ struct submix {
 static inline struct submix *submix_of(struct list *link)
 {
     return CONTAINER(link, struct submix, link);
+}
+
+static inline int submix_loopback_count(const struct submix *submix)
+{
+    int count = 0;
+    for (int mode = 0; mode < LOOPBACK_MODES; mode++)
+        count += submix->loopbacks[mode] != NULL;
+    return count;
 }
 
 /* All the submixes. Their memory is reserved at the start, and is touched only when one is used. */

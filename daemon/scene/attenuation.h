@@ -6,6 +6,11 @@
 
 /* A gain below -80 dB counts as silence. */
 #define AUDIBLE_FLOOR 1e-4f
+#define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder than this. */
+/* This is in metres a second. */
+#define SPEED_OF_SOUND 343.3f
+/* The logarithm of 0.99426, which is EFX's gain for high frequencies through one metre of air. */
+#define AIR_LOG_GAIN_HF (-0.005757f)
 /* No two positions can be this far apart. */
 #define MAX_SEPARATION 1e10f
 
@@ -36,6 +41,11 @@ static inline float attenuation_cull_inverse(float cull)
 static inline float attenuation_cull(float cull_inverse, float distance)
 {
     return lesser(greater((1 - distance * cull_inverse) * 10, 0), 1);
+}
+
+static inline float attenuation_limit(const struct voice_args *args, float gain)
+{
+    return lesser(greater(gain, args->min_gain), args->max_gain);
 }
 
 static inline bool attenuation_has_cone(const struct voice_args *args)

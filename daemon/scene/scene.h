@@ -50,6 +50,7 @@ struct budget {
 struct scene {
     struct scene_config config;
     struct scene_hooks hooks;
+    enum send_law send_law; /* The engine sets this once the mixer has opened. */
     int64_t now;            /* This is the first frame of the next block. */
     double time_s;          /* This is the same moment on the mix clock. */
     int64_t expected_until; /* This is the frame of the last start that is less than a second away. */

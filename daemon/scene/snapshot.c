@@ -50,6 +50,7 @@ static const char *why_quiet(const struct levels *levels)
                   {levels->cull, "it is beyond its cull distance"},
                   {levels->distance, "it is too far away"},
                   {levels->fade, "it has faded out, or not yet in"},
+                  {levels->direct, "its direct sound is turned down, and it feeds no effect"},
                   {levels->duck, "it is ducked"},
                   {levels->cone, "it faces away"}};
     size_t worst = 0;
@@ -72,7 +73,7 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
         return holds[voice->hold];
-    if (snapshot->loudness < AUDIBLE_FLOOR)
+    if (snapshot->loudness < AUDIBLE_FLOOR && !(voice->source && snapshot->send_count))
         return why_quiet(&snapshot->levels);
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
 }
@@ -93,6 +94,9 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
     struct sound sound;
     space_compute_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
     snapshot->loudness = sound.dry;
+    for (int i = 0; i < sound.send_count; i++)
+        if (world->effects[sound.sends[i].effect].is_on)
+            snapshot->sends[snapshot->send_count++] = sound.sends[i];
     snapshot->why = why_unheard(world, voice, snapshot);
 }
 

@@ -31,6 +31,8 @@ struct voice_snapshot {
     float distance, loudness, speed;
     double offset_s;
     struct levels levels;
+    int send_count;
+    struct sound_send sends[MAX_SOUND_SENDS]; /* These go to the effects that are on. */
 };
 
 /* `peak_of` must return the largest sample of a real voice near a place. */

@@ -1,11 +1,9 @@
 #include "daemon/scene/space.h"
 
-#include "daemon/scene/distance_model.h"
+#include "daemon/scene/sends.h"
 
 #include <float.h>
 
-#define MAX_GAIN 16.0f /* OpenAL Soft 1.19 mixes no louder than this. */
-#define CURVE_NEARLY_SILENT 0.01f
 /* The ranking divides by the gain of a voice that has `min_gain`, so it counts that gain as at least this. */
 #define LEAST_OWN_GAIN 1e-12f
 /* These limit the doppler effect, unless the listener has a `speed_of_sound`. */
@@ -109,11 +107,6 @@ static float falloff_gain(const struct voice *voice, float distance)
                           : distance_model_gain(law_of(voice), distance);
 }
 
-static float within_limits(const struct voice_args *args, float gain)
-{
-    return lesser(greater(gain, args->min_gain), args->max_gain);
-}
-
 static float metres_beyond_reference(const struct world *world, const struct voice *voice, float distance)
 {
     return greater(distance_model_clamp(law_of(voice), distance) - voice->args.reference, 0) *
@@ -130,21 +123,6 @@ static float air_gain_hf(const struct world *world, const struct voice *voice, f
     return air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1;
 }
 
-/* A curve has no `reference` or `rolloff`. So for a voice with a curve, this gives the distance at which the
- * inverse distance law would have the same gain as the curve has. */
-static struct travel travel_of(const struct world *world, const struct voice *voice, float falloff,
-                               float distance)
-{
-    const struct voice_args *args = &voice->args;
-    float air = world->listener.args.air * args->air;
-    if (!voice->falloff)
-        return (struct travel){metres_beyond_reference(world, voice, distance) * args->rolloff,
-                               lesser(falloff, 1), air};
-    float gain = lesser(greater(falloff, AUDIBLE_FLOOR), 1);
-    float units = lesser(args->reference, distance) * (1 / gain - 1);
-    return (struct travel){units * world->listener.args.metres_per_unit, gain, air};
-}
-
 /* Returns the most that the voice's `gain` will be from now on. */
 static float own_rank_gain(const struct voice *voice, double time_s)
 {
@@ -157,10 +135,13 @@ float space_shape(const struct world *world, const struct voice *voice, double t
     const struct voice_args *args = &voice->args;
     struct vec3 path = path_to(world, args);
     /* A voice that faces away is still heard in the reverb. */
-    float by_reverb = world_has_reverb(world) ? 0.25f * args->send : 0;
+    float by_reverb = world->effects[0].is_on ? 0.25f * args->send : 0;
     float cone = greater(cone_gain(args->cone_gain, outside_cone(args, vec3_unit(path))), by_reverb);
     float own = greater(own_rank_gain(voice, time_s), LEAST_OWN_GAIN);
-    return within_limits(args, own * falloff_gain(voice, vec3_length(path)) * cone) / own;
+    float distance = vec3_length(path), gain = falloff_gain(voice, distance) * cone;
+    if (args->sends.count && !voice->falloff)
+        gain = greater(gain, sends_rank_falloff(world, args, law_of(voice), distance));
+    return attenuation_limit(args, own * gain) / own;
 }
 
 static float muffle(float amount, float halvings)
@@ -180,17 +161,6 @@ float space_rank_gain(const struct voice *voice, double time_s)
                      fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
     return greater(own_rank_gain(voice, time_s), voice->args.min_gain > 0 ? LEAST_OWN_GAIN : 0) *
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
-}
-
-/* The direct sound's falloff does not apply to the reverb, so a distant voice has more reverb in proportion.
- * A curve is an exception at both ends: a gain above 1 raises the reverb too, and as the gain nears silence
- * the reverb fades with it. */
-static float wet_falloff(const struct world *world, const struct voice *voice, float falloff, float distance)
-{
-    struct distance_law law = law_of(voice);
-    law.rolloff = world->reverb.room_rolloff_factor + voice->args.room_rolloff;
-    float room = distance_model_gain(law, distance);
-    return voice->falloff ? room * greater(falloff, lesser(falloff / CURVE_NEARLY_SILENT, 1)) : room;
 }
 
 /* A mono 2D sound has only one virtual speaker, so panning moves that speaker. */
@@ -226,27 +196,33 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .cone = cone_gain(args->cone_gain, outside),
         .occlusion = muffle(occlusion, MUFFLE_HALVINGS),
         .obstruction = muffle(obstruction, MUFFLE_HALVINGS),
+        .direct = args->direct_gain,
     };
     float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
-    float direct = within_limits(args, levels->voice * levels->distance * levels->cone);
+    float direct = attenuation_limit(args, levels->voice * levels->distance * levels->cone);
+    float both_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS);
+    float cone_hf = cone_gain(args->cone_gain_hf, outside);
     *sound = (struct sound){
         .positioned = args->position.set,
         .virtual_speakers = args->virtual_speakers,
         .fades_in = args->fade > 0,
         .direction = direction_of(world, voice, toward, pan),
-        .dry = lesser(direct * both * levels->client * levels->obstruction, MAX_GAIN),
-        .wet_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS),
+        .dry = lesser(direct * both * levels->client * levels->obstruction * levels->direct, MAX_GAIN),
+        .dry_hf = both_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * args->direct_gain_hf *
+                  (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(world, voice, distance),
+        .dry_lf = args->direct_gain_lf,
         .pan = pan,
     };
-    sound->dry_hf = sound->wet_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) *
-                    cone_gain(args->cone_gain_hf, outside) * air_gain_hf(world, voice, distance);
-    /* The mixer applies a client's volume below 1 to the reverb's output, so that muting also silences the
-     * tail. */
-    if (args->position.set && world->reverb.decay_time > 0) {
-        float wet =
-            within_limits(args, levels->voice * wet_falloff(world, voice, levels->distance, distance));
-        sound->wet = lesser(wet * both * greater(levels->client, 1) * args->send, MAX_GAIN);
-    }
-    if (sound->wet > 0)
-        sound->travel = travel_of(world, voice, levels->distance, distance);
+    if (!sends_are_possible(world, args))
+        return;
+    /* The mixer applies a client's volume below 1 to the effects' output. */
+    struct travel travel = {.law = law_of(voice),
+                            .distance = distance,
+                            .falloff = levels->distance,
+                            .cone = levels->cone,
+                            .cone_hf = cone_hf,
+                            .own_gain = levels->voice,
+                            .gain = both * greater(levels->client, 1),
+                            .gain_hf = both_hf};
+    sends_compute(world, voice, &travel, sound);
 }

@@ -8,11 +8,6 @@
 #include "daemon/scene/attenuation.h"
 #include "daemon/scene/world.h"
 
-/* This is in metres a second. */
-#define SPEED_OF_SOUND 343.3f
-/* The logarithm of 0.99426, which is EFX's gain for high frequencies through one metre of air. */
-#define AIR_LOG_GAIN_HF (-0.005757f)
-
 float space_distance(const struct world *world, const struct voice *voice);
 
 /* Returns the factor by which the doppler effect changes the voice's pitch. */
@@ -25,7 +20,6 @@ float space_shape(const struct world *world, const struct voice *voice, double t
  * through from now on. */
 float space_rank_gain(const struct voice *voice, double time_s);
 
-/* Works out every factor of the voice's gain, and from those its sound. `wet` and `wet_hf` do not yet include
- * the reverb's decay over the distance, which the mixer applies. */
+/* Works out every factor of the voice's gain, and from those its sound. */
 void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
                          struct levels *levels, struct sound *sound);

@@ -93,7 +93,8 @@ enum release_mode {
 
 /* The factors of a voice's gain. */
 #define LEVELS(X) \
-    X(voice) X(fade) X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction)
+    X(voice)      \
+    X(fade) X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct)
 
 struct levels {
 #define X(name) float name;
@@ -101,12 +102,15 @@ struct levels {
 #undef X
 };
 
-/* How far a voice's sound has travelled, in the terms that mixer/reverb_law.h needs. */
-struct travel {
-    float metres;  /* This is the distance from `reference` to the voice, or to `max`, times `rolloff`. */
-    float falloff; /* This is the gain of the direct sound over that distance, and is at most 1. */
-    float air;     /* This is the strength of air absorption on the way. */
+/* What a voice feeds into one effect slot. `gain_hf` and `gain_lf` are further gains at 5 kHz and at 250 Hz.
+ */
+struct sound_send {
+    int32_t effect;
+    float gain, gain_hf, gain_lf;
 };
+
+/* The property `send` comes on top of `sends`. */
+enum { MAX_SOUND_SENDS = LIMIT_SENDS + 1 };
 
 /* How the mixer is to render a real voice. The mixer must read this and never the voice's `args` or its
  * world's listener, because those change while a batch is still being prepared. */
@@ -114,10 +118,11 @@ struct sound {
     bool positioned, virtual_speakers, fades_in;
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
-    /* `dry` is the gain of the direct sound, and `wet` that of the reverb's input. Each `_hf` is a further
-     * gain at 5 kHz. */
-    float dry, dry_hf, wet, wet_hf, pan;
-    struct travel travel; /* This is set only while `wet` is above 0. */
+    float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
+    float pan;
+    uint16_t fed_effects; /* This has a bit for the effect of each send. */
+    int16_t send_count;
+    struct sound_send sends[MAX_SOUND_SENDS];
 };
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The

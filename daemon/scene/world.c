@@ -102,3 +102,28 @@ void world_uncount_instance(struct voice *voice)
         voice->group->count--;
     list_remove(&voice->group_link);
 }
+
+static void publish_effect(struct world_effect *slot, const struct effect *next, double now_s)
+{
+    bool is_on = next->args.type != EFFECT_NONE;
+    slot->change_s = HAS(&next->args, EFFECT_fade_at) ? next->args.fade_at : now_s;
+    /* An effect that has only now been turned on fades in by its input. */
+    if (is_on && !slot->is_on)
+        slot->gain = fade_steady(next->args.gain);
+    else if (next->args.gain != slot->gain.to)
+        fade_retarget(&slot->gain, next->args.gain, slot->change_s, next->args.fade);
+    if (is_on)
+        slot->effect = *next;
+    slot->effect.args.fade = next->args.fade;
+    slot->is_on = is_on;
+    slot->serial++;
+}
+
+void world_publish_effects(struct world *world, double now_s)
+{
+    while (world->changed_effects) {
+        int number = mask_take(&world->changed_effects);
+        publish_effect(&world->effects[number], &world->next_effects[number], now_s);
+        world->used_effects |= world->effects[number].is_on ? BIT(number) : 0;
+    }
+}

@@ -1,4 +1,4 @@
-/* The record of a world: one client's listener, channels, reverb and voices. The loop thread makes and frees
+/* The record of a world: one client's listener, channels, effects and voices. The loop thread makes and frees
  * it. In between, only the audio thread touches it. */
 #pragma once
 
@@ -32,6 +32,19 @@ struct channel {
     int family_count;                 /* The groups of that family have this many members together. */
     float gain, duck, pitch, lowpass; /* Each of these is the product over that ancestry. */
 };
+
+/* One of a world's effect slots, as it is heard. */
+struct world_effect {
+    /* An empty slot keeps its last effect here, because the voices still have to fade away from it. */
+    struct effect effect;
+    bool is_on;
+    uint64_t serial; /* This counts the changes. */
+    double change_s; /* The last change starts at this time. */
+    struct fade gain;
+};
+
+/* How distance lowers a send depends on OpenAL Soft's version. sends.c has the formulas. */
+enum send_law { SEND_LAW_1_19, SEND_LAW_1_24 };
 
 /* Once the limits on instances have searched this many of a world's voices in one block, the oldest voice is
  * stolen instead of the quietest. */
@@ -82,9 +95,9 @@ struct world {
     struct duck ducks[LIMIT_DUCKS];
     uint64_t sounding; /* This mask has the ancestry of every channel that has a real voice. */
 
-    struct reverb_args reverb;      /* Every parameter is filled in, unless the preset is off. */
-    uint64_t reverb_serial;         /* This counts the changes to the reverb. */
-    struct reverb_args next_reverb; /* If `reverb_changed`, this is the reverb once the world is live. */
+    const enum send_law *send_law; /* This is the scene's. */
+    uint64_t used_effects;         /* This has a bit for each of `effects` that has ever been on. */
+    uint64_t changed_effects;      /* These of `next_effects` replace the `effects` once the world is live. */
     enum hrtf_mode hrtf_wish, next_hrtf_wish; /* The second replaces the first once the world is live. */
     uint64_t wish_serial; /* It orders the worlds' wishes, and is 0 until the client has made one. */
 
@@ -115,7 +128,7 @@ struct world {
 
     /* Each of these asks for one step of the next block to be done again. */
     bool ducks_changed, channels_changed, levels_changed, rank_due, sounds_changed;
-    bool reverb_changed, all_changed, sweep_due, scan_due;
+    bool all_changed, sweep_due, scan_due;
     bool ranking_paid; /* Its turn has been charged for a ranking that is yet to be done. */
     bool restoring;    /* A voice that was restored after a restart has just got its source. */
     bool behind;       /* Its last turn ended with updates left to do. They go before any further batch. */
@@ -123,6 +136,8 @@ struct world {
     bool paused;
     struct voice_totals totals;
     struct list link, account_link, turn_link, event_link;
+    struct world_effect effects[LIMIT_EFFECTS];
+    struct effect next_effects[LIMIT_EFFECTS];
 };
 
 /* Loop thread. */
@@ -141,10 +156,8 @@ void world_count_instance(struct voice *voice);
  * counted. */
 void world_uncount_instance(struct voice *voice);
 
-static inline bool world_has_reverb(const struct world *world)
-{
-    return world->reverb.preset != PRESET_OFF;
-}
+/* Lets the voices and the mixer hear the `changed_effects`. */
+void world_publish_effects(struct world *world, double now_s);
 
 static inline int world_wanted_sources(const struct world *world)
 {

@@ -123,11 +123,11 @@ void world_command_curve(struct scene *scene, struct world *world, const struct 
     mark_space_changed(world);
 }
 
-void world_command_reverb(struct scene *scene, struct world *world, const struct reverb_args *reverb)
+void world_command_effect(struct scene *scene, struct world *world, const struct effect *effect)
 {
     (void)scene;
-    world->next_reverb = *reverb;
-    world->reverb_changed = true;
+    world->next_effects[effect->args.effect] = *effect;
+    world->changed_effects |= BIT(effect->args.effect);
     mark_space_changed(world);
 }
 

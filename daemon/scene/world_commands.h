@@ -46,7 +46,7 @@ struct grow_command {
     X(limit, struct limit_command) \
     X(duck, struct duck_args) \
     X(curve, struct curve_command) \
-    X(reverb, struct reverb_args) \
+    X(effect, struct effect) \
     X(hrtf, struct wish_args) \
     X(grow, struct grow_command) \
     X(volume, float)

@@ -147,11 +147,7 @@ static void update_urgent_voices(struct scene *scene, struct world *world)
 void world_publish(struct scene *scene, struct world *world)
 {
     world->hrtf_wish = world->next_hrtf_wish;
-    if (world->reverb_changed) {
-        world->reverb = world->next_reverb;
-        world->reverb_serial++;
-        world->reverb_changed = false;
-    }
+    world_publish_effects(world, scene->time_s);
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         voice_publish_looping(scene, voice);

@@ -8,6 +8,6 @@
  * looked after even with no allowance. `first` is false for a further turn in the same block. */
 void world_take_turn(struct scene *scene, struct world *world, bool first);
 
-/* Lets the mixer see the changes that commands have made to the reverb, and ends the real voices that they
+/* Lets the mixer see the changes that commands have made to the effects, and ends the real voices that they
  * have stopped. */
 void world_publish(struct scene *scene, struct world *world);

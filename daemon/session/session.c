@@ -197,6 +197,8 @@ bool session_handle(struct session *session, struct request *request)
         return world_settings_listener(session->settings, request);
     case METHOD_reverb:
         return world_settings_reverb(session->settings, request);
+    case METHOD_effect:
+        return world_settings_effect(session->settings, request);
     case METHOD_hrtf:
         return world_settings_hrtf(session->settings, request);
     case METHOD_channel:

@@ -6,11 +6,11 @@
 
 /* Changing the mix state or a channel's parent makes the audio thread visit every channel. */
 enum { STATE_COST = 16, NESTING_COST = 4 };
+enum { EFFECT_COST = 2 };
 
 struct world_settings {
     struct command_batches *batches;
     struct listener_args listener;
-    struct reverb_args reverb;
     uint64_t duck_rules[LIMIT_CHANNELS]; /* For each channel, one bit for each channel that lowers it. */
     int duck_count;
     struct world_summary summary;
@@ -23,6 +23,8 @@ struct world_settings *world_settings_open(struct command_batches *batches)
         settings->batches = batches;
         table_init(&listener_table, &settings->listener);
         channel_tree_init(&settings->summary.channels);
+        for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
+            effect_init(&settings->summary.effects[slot], slot, EFFECT_NONE);
     }
     return settings;
 }
@@ -49,16 +51,65 @@ bool world_settings_listener(struct world_settings *settings, struct request *re
     return true;
 }
 
+/* A new type, or a reverb's preset, first resets the parameters. */
+static void apply_parameters(struct effect *effect, const struct effect *change)
+{
+    const struct eax_reverb_args *reverb = &change->parameters.reverb;
+    bool is_reverb = change->args.type == EFFECT_REVERB, has_type = HAS(&change->args, EFFECT_type);
+    bool has_preset = is_reverb && HAS(reverb, EAX_REVERB_preset);
+    if (has_preset && reverb->preset == PRESET_OFF) {
+        effect->args.type = EFFECT_NONE;
+        return;
+    }
+    effect->args.type = change->args.type;
+    if (is_reverb && (has_type || has_preset))
+        reverb_preset_expand(&effect->parameters.reverb, has_preset ? reverb->preset : PRESET_GENERIC);
+    else if (has_type)
+        table_init(effect_parameter_table(effect), &effect->parameters);
+    table_copy(effect_parameter_table(effect), &effect->parameters, &change->parameters,
+               change->parameters.present);
+}
+
+static bool change_effect(struct world_settings *settings, struct request *request,
+                          const struct effect *change)
+{
+    struct effect *effect = &settings->summary.effects[change->args.effect];
+    if (!command_batch_reserve(settings->batches, sizeof *effect, &request->fault))
+        return false;
+    apply_parameters(effect, change);
+    effect->args.present = 0;
+    effect->args.fade = change->args.fade;
+    table_copy(&effect_table, &effect->args, &change->args, change->args.present & ~BIT(EFFECT_type));
+    COMMAND_BATCH_ADD(settings->batches, effect, NULL, *effect, EFFECT_COST);
+    return true;
+}
+
+bool world_settings_effect(struct world_settings *settings, struct request *request)
+{
+    struct effect change;
+    if (!UNPACK(request, effect, &change.args))
+        return false;
+    if (!HAS(&change.args, EFFECT_type))
+        change.args.type = settings->summary.effects[change.args.effect].args.type;
+    return unpack_record(effect_parameter_table(&change), request->args, &change.parameters,
+                         &request->fault) &&
+           change_effect(settings, request, &change);
+}
+
+/* A message that gives a parameter or a preset turns the reverb on, if slot 0 has none. */
 bool world_settings_reverb(struct world_settings *settings, struct request *request)
 {
-    struct reverb_args change;
-    if (!UNPACK(request, reverb, &change) ||
-        !command_batch_reserve(settings->batches, sizeof change, &request->fault))
+    struct reverb_args reverb;
+    struct effect change;
+    if (!UNPACK(request, reverb, &reverb))
         return false;
-    reverb_preset_apply(&settings->reverb, &change);
-    settings->summary.reverb_preset = settings->reverb.preset;
-    COMMAND_BATCH_ADD(settings->batches, reverb, NULL, settings->reverb, 2);
-    return true;
+    effect_from_reverb(&change, &reverb);
+    int32_t type = settings->summary.effects[0].args.type;
+    if (type == EFFECT_REVERB || !change.parameters.present) {
+        change.args.type = type;
+        change.args.present &= ~BIT(EFFECT_type);
+    }
+    return change_effect(settings, request, &change);
 }
 
 bool world_settings_hrtf(struct world_settings *settings, struct request *request)

@@ -1,6 +1,6 @@
-/* Handles the methods that change a client's world as a whole: its listener, reverb, HRTF wish, channels, mix
- * state and ducking rules. A message may change only a part of a setting, so this file keeps a copy of each
- * setting to check the change against. Loop thread only. */
+/* Handles the methods that change a client's world as a whole: its listener, effects, HRTF wish, channels,
+ * mix state and ducking rules. A message may change only a part of a setting, so this file keeps a copy of
+ * each setting to check the change against. Loop thread only. */
 #pragma once
 
 #include "daemon/session/command_batch.h"
@@ -8,9 +8,9 @@
 
 /* The settings that `status` shows. */
 struct world_summary {
-    int32_t reverb_preset;
     struct channel_tree channels;
     name_text channel_names[LIMIT_CHANNELS];
+    struct effect effects[LIMIT_EFFECTS]; /* Every parameter is filled in. */
 };
 
 struct world_settings;
@@ -22,6 +22,7 @@ void world_settings_free(struct world_settings *settings);
 /* Each of these handles the method that it is named for. */
 bool world_settings_listener(struct world_settings *settings, struct request *request);
 bool world_settings_reverb(struct world_settings *settings, struct request *request);
+bool world_settings_effect(struct world_settings *settings, struct request *request);
 bool world_settings_hrtf(struct world_settings *settings, struct request *request);
 bool world_settings_channel(struct world_settings *settings, struct request *request);
 bool world_settings_state(struct world_settings *settings, struct request *request);

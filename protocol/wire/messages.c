@@ -23,25 +23,10 @@ const char *const event_words[] = {EVENTS(X) NULL};
 const unsigned method_traits[METHOD_COUNT] = {METHODS(X)};
 #undef X
 
-#define TABLE_ROW(record, member, kind, flags, ...) \
-    {.name = #member,                               \
-     .name_length = sizeof #member - 1,             \
-     .traits = (flags),                             \
-     .type = FIELD_##kind,                          \
-     .offset = offsetof(struct record, member),     \
-     .size = sizeof(CTYPE_##kind),                  \
-     .meaning = __VA_ARGS__},
-
-#define TABLE_DEFINE(name, prefix, list)                                           \
-    _Static_assert(prefix##_FIELD_COUNT <= 64, "the presence mask has 64 bits");   \
-    static const struct field name##_fields[] = {list(TABLE_ROW, name##_args)};    \
-    const struct table name##_table = {#name, name##_fields, prefix##_FIELD_COUNT, \
-                                       FIELDS_WITH(list, prefix, FADES), sizeof(struct name##_args)};
-
 TABLE_DEFINE(voice, VOICE, VOICE_FIELDS)
 TABLE_DEFINE(channel, CHANNEL, CHANNEL_FIELDS)
 TABLE_DEFINE(listener, LISTENER, LISTENER_FIELDS)
-TABLE_DEFINE(reverb, REVERB, REVERB_FIELDS)
+TABLE_DEFINE(send, SEND, SEND_FIELDS)
 MESSAGE_TABLES(TABLE_DEFINE)
 
 bool listener_check(const struct listener_args *listener, struct fault *fault)

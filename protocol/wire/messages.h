@@ -1,12 +1,12 @@
-/* The list of every method and event, and the tables of their fields. properties.h has the remaining tables,
- * and table.h explains the form of a row. The texts become the reference in docs/protocol.md, by "make
+/* The list of every method and event, and the tables of their fields. properties.h and effects.h have the
+ * rest, and table.h explains the form of a row. The texts become the reference in docs/protocol.md, by "make
  * reference". A later protocol level may add to these tables, but must not change or remove anything. Any
  * thread may call the functions. */
 #pragma once
 
 #include "protocol/rules/queue.h"
 #include "protocol/rules/variation.h"
-#include "protocol/wire/properties.h"
+#include "protocol/wire/effects.h"
 
 #define ANY_NUMBER RANGE(0, 9e18)
 
@@ -327,7 +327,10 @@
     X(limit, IN_BATCH, \
       "Limits how many voices of a clip or a channel play at once, and how often they start", &limit_table) \
     X(duck, IN_BATCH, "Sets a ducking rule, which lowers one channel while another sounds", &duck_table) \
-    X(reverb, IN_BATCH, "Changes the client's reverb", &reverb_table) \
+    X(reverb, IN_BATCH, "Changes the client's reverb, which is its effect slot 0", &reverb_table) \
+    X(effect, IN_BATCH, \
+      "Level 2. Changes one of the client's effect slots. It takes the fields below, and the parameters of " \
+      "the slot's type, which are listed under Effects. The old effect's tail rings out", &effect_table) \
     X(hrtf, IN_BATCH, \
       "Asks for an HRTF mode for this client's own sound. The request counts only while the operator's " \
       "setting is `auto`", &wish_table) \

@@ -100,6 +100,18 @@ static void pack_vector(struct buffer *out, const struct vec3 *vector)
     pack_float(out, vector->z);
 }
 
+static void pack_sends(struct buffer *out, const struct table *items, const struct sends *sends)
+{
+    struct send_args defaults;
+    table_init(items, &defaults);
+    pack_array(out, (size_t)sends->count);
+    for (const struct send_args *send = sends->items; send < sends->items + sends->count; send++) {
+        uint64_t mask = BIT(SEND_effect) | table_differences(items, send, &defaults, ALL_FIELDS(SEND));
+        pack_map(out, mask_count(mask));
+        pack_fields(out, items, send, mask);
+    }
+}
+
 static void pack_value(struct buffer *out, const struct field *field, const void *value)
 {
     const struct place *place = value;
@@ -144,6 +156,9 @@ static void pack_value(struct buffer *out, const struct field *field, const void
         break;
     case FIELD_LIST:
         msgpack_pack_object(PACKER(out), **(const msgpack_object *const *)value);
+        break;
+    case FIELD_SENDS:
+        pack_sends(out, field->items, value);
         break;
     }
 }

@@ -1,4 +1,4 @@
-/* The tables of the properties of voices, channels, the listener and the reverb. table.h explains the form of
+/* The tables of the properties of voices, channels and the listener. table.h explains the form of
  * a row. The order of the rows means nothing. Any thread may call the functions.
  *
  * A new voice property is a row in SOUND_FIELDS, a field at the end of foley_sound, and its use in the
@@ -14,6 +14,7 @@
 #define ANY_PLACE RANGE(-1e9, 1e9)
 #define ANY_DISTANCE RANGE(0, 1e9)
 #define ANY_CHANNEL RANGE(0, LIMIT_CHANNELS - 1)
+#define ANY_EFFECT RANGE(0, LIMIT_EFFECTS - 1)
 #define ANY_GAIN RANGE(0, 100)
 #define ANY_PITCH RANGE(0.001, 100)
 #define ANY_LENGTH RANGE(0, 1e6)
@@ -72,6 +73,15 @@
       "True plays each of the sound's channels from a speaker that OpenAL simulates. False sends a 2D " \
       "sound's channels straight to the output") \
     X(P, send, FLOAT, LIVE, "How much of the voice goes into the reverb", RANGE(0, 1), INITIAL(1)) \
+    X(P, direct_gain, FLOAT, LIVE | LEVEL_2, \
+      "A gain on the direct sound, which leaves the effects alone. With 0, only the effects are heard", \
+      RANGE(0, 4), INITIAL(1)) \
+    X(P, direct_gain_hf, FLOAT, LIVE | LEVEL_2, \
+      "A further gain on the direct sound at 5 kHz and above", RANGE(0, 1), INITIAL(1)) \
+    X(P, direct_gain_lf, FLOAT, LIVE | LEVEL_2, \
+      "A further gain on the direct sound at 250 Hz and below", RANGE(0, 1), INITIAL(1)) \
+    X(P, direct_auto_gain_hf, BOOL, LIVE | LEVEL_2, \
+      "True lets `cone_gain_hf` dull the direct sound", INITIAL(1)) \
     X(P, priority, INT, LIVE, \
       "When sources are scarce, a voice of higher priority gets one first", RANGE(-1e6, 1e6)) \
     X(P, when_virtual, CHOICE, LIVE, \
@@ -121,7 +131,10 @@
       "A fixed factor on `pitch`, such as the one that a variation set chooses", ANY_PITCH, INITIAL(1)) \
     X(P, restored, BOOL, OPTIONAL, \
       "True means that the voice is being restored after a restart, so neither a limit nor a paused world " \
-      "refuses it")
+      "refuses it") \
+    X(P, sends, SENDS, LIVE | LEVEL_2, \
+      "The effect slots that the voice feeds, as up to 4 maps with the fields of `send`, below. An entry for " \
+      "slot 0 replaces the property `send`", ITEMS(&send_table))
 
 #define VOICE_FIELDS(X, P) SOUND_FIELDS(X, P) OTHER_VOICE_FIELDS(X, P)
 
@@ -165,42 +178,23 @@
       "The speed of sound in metres a second, for OpenAL's doppler formula, which has no limit. 0 means " \
       "343.3, and a shift of at most two octaves", RANGE(0, 1e12))
 
-/* These are the parameters of the standard reverb of EFX, which is OpenAL's effects extension, with EFX's
- * ranges. A parameter that a message leaves out comes from the message's preset. */
-#define REVERB_NUMBERS(X, P) \
-    X(P, density, FLOAT, OPTIONAL | LIVE, "The modal density, which colours the late reverb", RANGE(0, 1)) \
-    X(P, diffusion, FLOAT, OPTIONAL | LIVE, "How dense the echoes are", RANGE(0, 1)) \
-    X(P, gain, FLOAT, OPTIONAL | LIVE, "The level of the whole reverb", RANGE(0, 1)) \
-    X(P, gain_hf, FLOAT, OPTIONAL | LIVE, "The level of the reverb's high frequencies", RANGE(0, 1)) \
-    X(P, decay_time, FLOAT, OPTIONAL | LIVE, \
-      "The seconds that the reverb takes to fall by 60 dB", RANGE(0.1, 20)) \
-    X(P, decay_hf_ratio, FLOAT, OPTIONAL | LIVE, \
-      "The decay time of high frequencies, as a factor on `decay_time`", RANGE(0.1, 2)) \
-    X(P, reflections_gain, FLOAT, OPTIONAL | LIVE, "The level of the early reflections", RANGE(0, 3.16)) \
-    X(P, reflections_delay, FLOAT, OPTIONAL | LIVE, \
-      "The seconds from the direct sound to the early reflections", RANGE(0, 0.3)) \
-    X(P, late_reverb_gain, FLOAT, OPTIONAL | LIVE, "The level of the late reverb", RANGE(0, 10)) \
-    X(P, late_reverb_delay, FLOAT, OPTIONAL | LIVE, \
-      "The seconds from the early reflections to the late reverb", RANGE(0, 0.1)) \
-    X(P, air_absorption_gain_hf, FLOAT, OPTIONAL | LIVE, \
-      "The gain of high frequencies for each metre that the reverb travels", RANGE(0.892, 1)) \
-    X(P, room_rolloff_factor, FLOAT, OPTIONAL | LIVE, \
-      "How much extra the reverb falls off with distance", RANGE(0, 10))
-
-#define REVERB_FIELDS(X, P) \
-    REVERB_NUMBERS(X, P) \
-    X(P, decay_hf_limit, BOOL, OPTIONAL | LIVE, \
-      "True lets air absorption limit the decay time of high frequencies") \
-    X(P, preset, CHOICE, OPTIONAL | LIVE, \
-      "Sets all 13 parameters, and any others in the message then replace the preset's. Without a preset, " \
-      "parameters that are left out stay as they are", CHOICES(preset_words)) \
-    FADE_FIELDS(X, P)
+/* These are the members of struct send_args. */
+#define SEND_FIELDS(X, P) \
+    X(P, effect, INT, REQUIRED, "The slot that the voice feeds", ANY_EFFECT) \
+    X(P, gain, FLOAT, 0, "The linear gain on the way there", ANY_GAIN, INITIAL(1)) \
+    X(P, gain_hf, FLOAT, 0, "A further gain at 5 kHz and above", RANGE(0, 1), INITIAL(1)) \
+    X(P, gain_lf, FLOAT, 0, "A further gain at 250 Hz and below", RANGE(0, 1), INITIAL(1)) \
+    X(P, auto_gain, BOOL, 0, \
+      "True lets the voice's cone, and a reverb's decay over the distance, lower the send", INITIAL(1)) \
+    X(P, auto_gain_hf, BOOL, 0, "True lets the voice's `cone_gain_hf` dull the send", INITIAL(1))
 /* clang-format on */
 
 TABLE_DECLARE(voice, VOICE, VOICE_FIELDS)
 TABLE_DECLARE(channel, CHANNEL, CHANNEL_FIELDS)
 TABLE_DECLARE(listener, LISTENER, LISTENER_FIELDS)
-TABLE_DECLARE(reverb, REVERB, REVERB_FIELDS)
+
+enum { SEND_FIELDS(TABLE_NUMBER, SEND) SEND_FIELD_COUNT };
+extern const struct table send_table;
 
 /* Masks of the properties that can fade. */
 #define VOICE_FADING FIELDS_WITH(VOICE_FIELDS, VOICE, FADES)

@@ -1,5 +1,6 @@
 #include "protocol/wire/table.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,6 +75,21 @@ static bool check_choice(const struct field *field, int32_t value, struct fault 
     return fault_set(fault, FAULT_INVALID, "%s: %d is not one of its choices", field->name, (int)value);
 }
 
+static bool check_sends(const struct field *field, const struct sends *sends, struct fault *fault)
+{
+    uint64_t named = 0;
+    for (const struct send_args *send = sends->items; send < sends->items + sends->count; send++) {
+        struct fault cause;
+        if (!table_check(field->items, send, BIT(field->items->count) - 1, &cause))
+            return fault_set(fault, FAULT_INVALID, "%s: %.200s", field->name, cause.message);
+        if (named & BIT(send->effect))
+            return fault_set(fault, FAULT_INVALID, "%s: effect %d is named twice", field->name,
+                             (int)send->effect);
+        named |= BIT(send->effect);
+    }
+    return true;
+}
+
 static bool field_check(const struct field *field, const void *value, struct fault *fault)
 {
     switch (field->type) {
@@ -95,6 +111,8 @@ static bool field_check(const struct field *field, const void *value, struct fau
     case FIELD_PLACE:
         return !((const struct place *)value)->set ||
                check_vector(field, &((const struct place *)value)->at, fault);
+    case FIELD_SENDS:
+        return check_sends(field, value, fault);
     default:
         return true;
     }
@@ -129,8 +147,18 @@ void table_copy(const struct table *table, void *to, const void *from, uint64_t 
     }
 }
 
+static bool sends_equal(const struct table *items, const struct sends *a, const struct sends *b)
+{
+    bool equal = a->count == b->count;
+    for (int i = 0; equal && i < a->count; i++)
+        equal = !table_differences(items, &a->items[i], &b->items[i], BIT(items->count) - 1);
+    return equal;
+}
+
 static bool field_equal(const struct field *field, const void *a, const void *b)
 {
+    if (field->type == FIELD_SENDS)
+        return sends_equal(field->items, a, b);
     if (field->type == FIELD_NAME)
         return strcmp(a, b) == 0;
     if (field->type != FIELD_PLACE)
@@ -177,4 +205,31 @@ bool choice_fault(const struct field *field, const char *name, size_t length, st
         used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", field->choices[i]);
     return fault_set(fault, FAULT_INVALID, "%s: \"%.*s\" is not one of %s", field->name,
                      length < 40 ? (int)length : 40, name, list);
+}
+
+double field_number(const struct field *field, const void *record, int axis)
+{
+    const void *value = field_of(field, record);
+    if (field->type == FIELD_BOOL)
+        return *(const bool *)value;
+    return field->type == FIELD_INT ? *(const int32_t *)value : (double)((const float *)value)[axis];
+}
+
+bool field_put_number(const struct field *field, void *record, int axis, double value, struct fault *fault)
+{
+    bool is_whole = field->type == FIELD_INT || field->type == FIELD_BOOL;
+    /* The ends of a range are floats, so the value is rounded as they were, unless no float can hold it. */
+    bool fits = value >= -(double)FLT_MAX && value <= (double)FLT_MAX;
+    if (!(fits && !is_whole ? check_float(field, (float)value, fault) : check_number(field, value, fault)))
+        return false;
+    if (is_whole && value != (int32_t)value)
+        return fault_set(fault, FAULT_INVALID, "%s: %g is not a whole number", field->name, value);
+    void *place = field_in(field, record);
+    if (field->type == FIELD_BOOL)
+        *(bool *)place = value != 0;
+    else if (field->type == FIELD_INT)
+        *(int32_t *)place = (int32_t)value;
+    else
+        ((float *)place)[axis] = (float)value;
+    return true;
 }

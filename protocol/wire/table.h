@@ -38,6 +38,18 @@ struct span {
 
 typedef char name_text[NAME_SIZE];
 
+/* One of a voice's sends. It is a record of SEND_FIELDS, but has no mask, because every voice has four. */
+struct send_args {
+    int32_t effect;
+    float gain, gain_hf, gain_lf;
+    bool auto_gain, auto_gain_hf;
+};
+
+struct sends {
+    int32_t count;
+    struct send_args items[LIMIT_SENDS];
+};
+
 enum field_type {
     FIELD_FLOAT,
     FIELD_TIME,
@@ -52,6 +64,7 @@ enum field_type {
     FIELD_TEXT,
     FIELD_BYTES,
     FIELD_LIST,
+    FIELD_SENDS,
 };
 
 #define CTYPE_FLOAT float
@@ -67,6 +80,7 @@ enum field_type {
 #define CTYPE_TEXT struct span
 #define CTYPE_BYTES struct span
 #define CTYPE_LIST const struct msgpack_object *
+#define CTYPE_SENDS struct sends
 
 enum field_trait {
     REQUIRED = 1 << 0,
@@ -78,21 +92,26 @@ enum field_trait {
     /* A float above its range, such as FLT_MAX or infinity, is accepted and means no limit. */
     OPEN_ENDED = 1 << 5,
     LEVEL_2 = 1 << 6, /* it came with protocol level 2, so a daemon of level 1 does not know it */
+    JUMPS = 1 << 7,   /* changing this parameter of an effect while the effect sounds would click */
+    HERTZ = 1 << 8, /* this parameter of an effect is a frequency, which must be below half the mix's rate */
 };
 
 struct field {
     const char *name;
     const char *meaning;
     const char *const *choices;
+    const struct table *items; /* the table of each of its sends */
     double min, max, initial[3];
     enum field_type type;
     unsigned traits;
     uint16_t name_length, offset, size;
+    uint16_t efx; /* the number by which OpenAL knows this parameter of an effect, or 0 */
 };
 
 #define RANGE(low, high) .min = (low), .max = (high)
 #define INITIAL(...) .initial = {__VA_ARGS__}
 #define CHOICES(names) .choices = (names)
+#define ITEMS(table) .items = (table)
 
 struct table {
     const char *name;
@@ -117,6 +136,22 @@ struct table {
     };                                                        \
     enum { list(TABLE_NUMBER, prefix) prefix##_FIELD_COUNT }; \
     extern const struct table name##_table;
+
+/* TABLE_DEFINE defines what TABLE_DECLARE has declared. */
+#define TABLE_ROW(record, member, kind, flags, ...) \
+    {.name = #member,                               \
+     .name_length = sizeof #member - 1,             \
+     .traits = (flags),                             \
+     .type = FIELD_##kind,                          \
+     .offset = offsetof(struct record, member),     \
+     .size = sizeof(CTYPE_##kind),                  \
+     .meaning = __VA_ARGS__},
+
+#define TABLE_DEFINE(name, prefix, list)                                           \
+    _Static_assert(prefix##_FIELD_COUNT <= 64, "the presence mask has 64 bits");   \
+    static const struct field name##_fields[] = {list(TABLE_ROW, name##_args)};    \
+    const struct table name##_table = {#name, name##_fields, prefix##_FIELD_COUNT, \
+                                       FIELDS_WITH(list, prefix, FADES), sizeof(struct name##_args)};
 
 /* Masks and counts that are known when compiling, as in FIELDS_WITH(VOICE_FIELDS, VOICE, LIVE). */
 #define ALL_FIELDS(prefix) (BIT(prefix##_FIELD_COUNT) - 1)
@@ -153,6 +188,11 @@ int choice_find(const char *const *choices, const char *name, size_t length);
 
 /* Sets the fault for a name that is not among the field's choices, and returns false. */
 bool choice_fault(const struct field *field, const char *name, size_t length, struct fault *fault);
+
+/* These read and write any field that is a float, an integer, a boolean or, with `axis` from 0 to 2, a
+ * vector. Writing checks the value, and changes nothing if it is bad. */
+double field_number(const struct field *field, const void *record, int axis);
+bool field_put_number(const struct field *field, void *record, int axis, double value, struct fault *fault);
 
 static inline void *field_in(const struct field *field, void *record)
 {

@@ -116,8 +116,33 @@ static bool read_value(const struct field *field, const msgpack_object *object, 
     case FIELD_LIST:
         *(const msgpack_object **)value = object;
         return object->type == MSGPACK_OBJECT_ARRAY;
+    case FIELD_SENDS:
+        break;
     }
     return false;
+}
+
+static bool read_map(const struct table *table, const msgpack_object *map, void *record, bool any_word,
+                     uint64_t *present, struct fault *fault);
+
+static bool read_sends(const struct field *field, const msgpack_object *object, struct sends *sends,
+                       struct fault *fault)
+{
+    if (object->type != MSGPACK_OBJECT_ARRAY || object->via.array.size > LIMIT_SENDS)
+        return fault_set(fault, FAULT_INVALID, "%s: it must be an array of at most %d maps", field->name,
+                         LIMIT_SENDS);
+    sends->count = (int32_t)object->via.array.size;
+    for (int i = 0; i < sends->count; i++) {
+        const msgpack_object *map = &object->via.array.ptr[i];
+        struct fault cause;
+        uint64_t present = 0;
+        table_init(field->items, &sends->items[i]);
+        if (map->type != MSGPACK_OBJECT_MAP)
+            return fault_set(fault, FAULT_INVALID, "%s: each must be a map", field->name);
+        if (!read_map(field->items, map, &sends->items[i], false, &present, &cause))
+            return fault_set(fault, FAULT_INVALID, "%s: %.200s", field->name, cause.message);
+    }
+    return true;
 }
 
 static bool read_field(const struct field *field, const msgpack_object *object, void *value,
@@ -136,6 +161,8 @@ static bool read_field(const struct field *field, const msgpack_object *object, 
                                            [FIELD_TEXT] = "a string",
                                            [FIELD_BYTES] = "binary data",
                                            [FIELD_LIST] = "an array"};
+    if (field->type == FIELD_SENDS)
+        return read_sends(field, object, value, fault);
     if (!read_value(field, object, value))
         return fault_set(fault, FAULT_INVALID, "%s: it must be %s", field->name, expected[field->type]);
     struct span word;
@@ -149,10 +176,10 @@ static bool nil_clears(const struct field *field)
     return field->type == FIELD_PLACE || (field->type == FIELD_ID && (field->traits & LIVE));
 }
 
-static bool unpack(const struct table *table, const msgpack_object *map, void *record, bool any_word,
-                   struct fault *fault)
+/* Reads the fields, and adds them to the mask `present`. It does not check their ranges. */
+static bool read_map(const struct table *table, const msgpack_object *map, void *record, bool any_word,
+                     uint64_t *present, struct fault *fault)
 {
-    uint64_t present = 0;
     if (map && map->type != MSGPACK_OBJECT_MAP)
         return fault_set(fault, FAULT_INVALID, "args: it must be a map with string keys");
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
@@ -168,13 +195,21 @@ static bool unpack(const struct table *table, const msgpack_object *map, void *r
                            choice_find(field->choices, key.data, key.size) < 0;
         if (!is_new_word && !read_field(field, &pair->val, field_in(field, record), fault))
             return false;
-        present |= BIT(number);
+        *present |= BIT(number);
     }
-    *(uint64_t *)record = present;
     for (int i = 0; i < table->count; i++)
-        if ((table->fields[i].traits & REQUIRED) && !(present & BIT(i)))
+        if ((table->fields[i].traits & REQUIRED) && !(*present & BIT(i)))
             return fault_set(fault, FAULT_INVALID, "%s: it is missing", table->fields[i].name);
-    return table_check(table, record, present, fault);
+    return true;
+}
+
+static bool unpack(const struct table *table, const msgpack_object *map, void *record, bool any_word,
+                   struct fault *fault)
+{
+    uint64_t present = 0;
+    bool succeeded = read_map(table, map, record, any_word, &present, fault);
+    *(uint64_t *)record = present;
+    return succeeded && table_check(table, record, present, fault);
 }
 
 bool unpack_over(const struct table *table, const msgpack_object *map, void *record, struct fault *fault)

@@ -32,7 +32,9 @@ STACKS = [
 # through another header, and the reason.
 BANS = [
     # Those two folders share daemon/base/openal.h. AL/efx-presets.h holds only numbers, and no functions.
-    (r"(?!client-lib/openal/|daemon/(mixer/|output/|base/openal\.h))", r"AL/(?!efx-presets\.h)",
+    # The table of effects takes only numbers from AL/efx.h.
+    (r"(?!client-lib/openal/|daemon/(mixer/|output/|base/openal\.h)|protocol/wire/effects\.c)",
+     r"AL/(?!efx-presets\.h)",
      "only daemon/mixer and daemon/output may use OpenAL"),
     (r"daemon/scene/", r"uv\.h|uv/", "the scene must not use libuv"),
     (r"daemon/scene/", r"(sys/)?time\.h", "the scene must not read a clock"),

@@ -11,6 +11,7 @@
 #include <poll.h>
 
 enum { GAMES = 2, CLIPS = 6, CHANNELS = 5, KEYS = 6, STEPS = 500, MAX_HANDLES = 4096, CAP = 6, BLOCK = 256 };
+enum { EFFECTS = 3 };
 
 struct game {
     foley *audio;
@@ -153,6 +154,8 @@ static foley_sound some_sound(struct game *game)
 {
     foley_sound sound = FOLEY_SOUND_INIT;
     SOUND_FIELDS(VARY, VOICE)
+    sound.sends[below(FOLEY_SENDS)] =
+        (foley_send){below(EFFECTS + 1) - 1, between(0, 1), 1, 0.5f, below(2), 1};
     sound.clip = game->clips[below(CLIPS)];
     sound.channel = below(CHANNELS);
     sound.gain = below(6) ? between(0, 2) : 0;
@@ -217,6 +220,8 @@ static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
         break;
     case 3:
         foley_set_paused(audio, voice, below(2));
+        foley_set_sends(audio, voice, sound.sends, (size_t)below(FOLEY_SENDS + 1));
+        foley_set_filter(audio, voice, between(0, 1), 1, between(0, 1));
         break;
     case 4:
         foley_seek(audio, voice, between(0, 0.4f));
@@ -242,6 +247,19 @@ static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
     default:
         foley_stop(audio, voice, some_fade());
     }
+}
+
+static void change_effect(foley *audio)
+{
+    foley_effect effect = FOLEY_EFFECT_INIT;
+    effect.type = below(2) ? FOLEY_EFFECT_ECHO : below(EFFECT_TYPE_COUNT);
+    effect.gain = between(0, 1);
+    if (below(2))
+        foley_set_effect(audio, below(EFFECTS), &effect, some_fade());
+    else if (below(2))
+        foley_set_effect_parameter(audio, below(EFFECTS), below(2) ? "delay" : "feedback", between(0, 0.2f));
+    else
+        foley_set_reverb_preset(audio, preset_words[below(4)], some_fade());
 }
 
 static void act_on_mix(struct game *game, foley *audio, int channel)
@@ -279,7 +297,7 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         foley_duck(audio, channel, below(CHANNELS), below(3) ? 0.3f : 1, 0.05f, 0.1f);
         break;
     case 9:
-        foley_set_reverb_preset(audio, preset_words[below(4)], some_fade());
+        change_effect(audio);
         break;
     case 10:
         below(2) ? foley_stop_one_shots(audio, channel, some_fade())
@@ -356,6 +374,17 @@ static void compare_voice(struct game *game, const struct voice *voice)
           "voice %llu at %g, not %g", id, offset_s, seen.offset_s);
 }
 
+static void compare_effect(const struct effect *effect, const struct effect *seen)
+{
+    bool is_off = effect->args.type == EFFECT_REVERB && effect_preset(effect) == PRESET_OFF;
+    CHECK(seen->args.type == (is_off ? EFFECT_NONE : effect->args.type), "effect %d", effect->args.effect);
+    CHECK(seen->args.type == EFFECT_NONE ||
+              (seen->args.gain == effect->args.gain &&
+               !table_differences(effect_parameter_table(effect), &effect->parameters, &seen->parameters,
+                                  effect->parameters.present)),
+          "effect %d", effect->args.effect);
+}
+
 static void compare_world(struct game *game)
 {
     const struct model *model = library_model(game->audio);
@@ -368,7 +397,9 @@ static void compare_world(struct game *game)
     CHECK(seen.voices == model->voices.count, "%d, not %d", seen.voices, model->voices.count);
     CHECK(seen.clips == clips && seen.curves == model->curves.count && seen.ducks == ducks,
           "%d clips, not %d", seen.clips, clips);
-    CHECK(seen.paused == mix->is_paused && seen.preset == mix->reverb.preset, "the world");
+    CHECK(seen.paused == mix->is_paused, "the world");
+    for (int slot = 0; slot < EFFECTS; slot++)
+        compare_effect(&mix->effects[slot], &seen.effects[slot]);
     CHECK(!seen.voices ||
               !table_differences(&listener_table, &seen.listener, &mix->listener, ALL_FIELDS(LISTENER)),
           "the listener");

@@ -65,8 +65,10 @@ void embedded_see_world(const char *name, struct seen_world *seen)
                                 .real = world->real_count,
                                 .ducks = world->duck_count,
                                 .paused = world->paused,
-                                .listener = world->listener.args,
-                                .preset = world->reverb.preset};
+                                .listener = world->listener.args};
+    for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
+        if (world->effects[slot].is_on)
+            seen->effects[slot] = world->effects[slot].effect;
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &world->channels[number];
         for (int i = 0; i < CHANNEL_FADES; i++)

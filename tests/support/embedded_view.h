@@ -14,7 +14,7 @@ struct seen_world {
     int voices, clips, curves, real, ducks;
     bool paused;
     struct listener_args listener;
-    int32_t preset;
+    struct effect effects[LIMIT_EFFECTS];
     struct {
         float targets[CHANNEL_FADES], state;
         int parent, instances;

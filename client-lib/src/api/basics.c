@@ -41,6 +41,13 @@ DEFINE_INIT(sound, SOUND)
 DEFINE_INIT(voice_info, VOICE_INFO)
 DEFINE_INIT(listener, LISTENER)
 DEFINE_INIT(reverb, REVERB)
+DEFINE_INIT(effect, EFFECT)
+
+void foley_send_init(foley_send *send)
+{
+    if (send)
+        *send = (foley_send)FOLEY_SEND_INIT;
+}
 
 void foley_emitter_init(foley_emitter *emitter)
 {

@@ -1,4 +1,4 @@
-/* The public functions for the listener, the reverb, the channels and the mix state. */
+/* The public functions for the listener, the channels and the mix state. */
 #include "client-lib/src/api/call.h"
 #include "protocol/base/text.h"
 
@@ -31,43 +31,6 @@ foley_result foley_set_listener(foley *audio, const foley_listener *theirs)
         return call_leave(audio, false);
     mix_set_listener(&model->mix, &args);
     return call_leave_changed(audio, true);
-}
-
-/* A parameter of -1 is left to the preset. */
-#define READ_PARAMETER(prefix, name, ...) \
-    if (given->name != -1)                \
-        PUT(args, prefix, name, given->name);
-
-static bool read_reverb(const foley_reverb *given, struct reverb_args *args)
-{
-    const char *preset = given->preset ? given->preset : preset_words[PRESET_GENERIC];
-    PUT(args, REVERB, preset, choice_find(preset_words, preset, strlen(preset)));
-    REVERB_NUMBERS(READ_PARAMETER, REVERB)
-    READ_PARAMETER(REVERB, decay_hf_limit, BOOL)
-    return args->preset >= 0 ||
-           choice_fault(&reverb_table.fields[REVERB_preset], preset, strlen(preset), last_fault());
-}
-
-foley_result foley_set_reverb(foley *audio, const foley_reverb *theirs, double fade)
-{
-    foley_reverb given = FOLEY_REVERB_INIT;
-    struct reverb_args args = {0};
-    given.preset = theirs ? NULL : preset_words[PRESET_OFF];
-    PUT(&args, REVERB, fade, fade);
-    if ((theirs && !sized_read(&given, sizeof given, theirs, "reverb")) || !read_reverb(&given, &args))
-        return foley_last_result();
-    struct model *model = enter_with_args(audio, &reverb_table, &args, args.present);
-    if (!model)
-        return foley_last_result();
-    mix_set_reverb(&model->mix, &args);
-    return call_leave_changed(audio, true);
-}
-
-foley_result foley_set_reverb_preset(foley *audio, const char *preset, double fade)
-{
-    foley_reverb reverb = FOLEY_REVERB_INIT;
-    reverb.preset = preset;
-    return foley_set_reverb(audio, preset ? &reverb : NULL, fade);
 }
 
 foley_result foley_set_hrtf(foley *audio, foley_hrtf mode)

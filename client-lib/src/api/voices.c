@@ -75,6 +75,31 @@ foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 posi
     return change(audio, voice, &args, 0);
 }
 
+foley_result foley_set_filter(foley *audio, foley_voice voice, float gain, float gain_hf, float gain_lf)
+{
+    struct voice_args args = {0};
+    PUT(&args, VOICE, direct_gain, gain);
+    PUT(&args, VOICE, direct_gain_hf, gain_hf);
+    PUT(&args, VOICE, direct_gain_lf, gain_lf);
+    return change(audio, voice, &args, 0);
+}
+
+static bool check_sends(const foley_send *sends, size_t count)
+{
+    if (count && !sends)
+        return FAIL(INVALID, "sends: it is NULL");
+    return count <= LIMIT_SENDS || FAIL(INVALID, "count: a voice has at most %d sends", LIMIT_SENDS);
+}
+
+foley_result foley_set_sends(foley *audio, foley_voice voice, const foley_send *sends, size_t count)
+{
+    if (!check_sends(sends, count))
+        return foley_last_result();
+    struct voice_args args = {.present = BIT(VOICE_sends)};
+    sound_read_sends(sends, count, &args);
+    return change(audio, voice, &args, 0);
+}
+
 foley_result foley_set_sound(foley *audio, foley_voice handle, const foley_sound *theirs, double fade)
 {
     foley_sound sound = FOLEY_SOUND_INIT;

@@ -7,6 +7,8 @@ void mix_init(struct mix *mix, struct context *context)
     *mix = (struct mix){.context = context};
     table_init(&listener_table, &mix->listener);
     channel_tree_init(&mix->tree);
+    for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
+        effect_init(&mix->effects[slot], slot, EFFECT_NONE);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         struct channel *channel = &mix->channels[number];
         table_init(&channel_table, &channel->args);
@@ -32,15 +34,22 @@ void mix_set_listener(struct mix *mix, const struct listener_args *listener)
     note_change(mix, (struct mix_change){.part = MIX_LISTENER, .fields = changed});
 }
 
-/* A game may set the same reverb every frame, which must not start a crossfade each time. */
-void mix_set_reverb(struct mix *mix, const struct reverb_args *reverb)
+static bool same_effect(const struct effect *a, const struct effect *b)
 {
-    uint64_t fields = ALL_FIELDS(REVERB) & ~BIT(REVERB_fade);
-    if (!((mix->reverb.present ^ reverb->present) & fields) &&
-        !table_differences(&reverb_table, &mix->reverb, reverb, fields))
+    uint64_t settings = BIT(EFFECT_type) | BIT(EFFECT_gain) | BIT(EFFECT_auto_send);
+    return !table_differences(&effect_table, &a->args, &b->args, settings) &&
+           a->parameters.present == b->parameters.present && !effect_differences(a, b);
+}
+
+/* A game may set the same effect in every frame, which must not cut its fade short. */
+void mix_set_effect(struct mix *mix, const struct effect *effect)
+{
+    int slot = effect->args.effect;
+    if (same_effect(&mix->effects[slot], effect))
         return;
-    mix->reverb = *reverb;
-    note_change(mix, (struct mix_change){.part = MIX_REVERB});
+    mix->effects[slot] = *effect;
+    mix->used_effects |= BIT(slot);
+    note_change(mix, (struct mix_change){.part = MIX_EFFECTS, .fields = BIT(slot)});
 }
 
 void mix_set_hrtf(struct mix *mix, const struct wish_args *wish)

@@ -1,4 +1,4 @@
-/* The game's settings that belong to no one voice: the listener, the reverb, the channels, the mix state and
+/* The game's settings that belong to no one voice: the listener, the effects, the channels, the mix state and
  * the ducking rules. The arguments have been checked against their tables. Under the library's lock. */
 #pragma once
 
@@ -16,19 +16,20 @@ struct mix {
     struct context *context;
     uint64_t used_parts; /* a bit for each mix_part that the game has ever set */
     struct listener_args listener;
-    struct reverb_args reverb;
     struct wish_args hrtf;
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     bool is_paused;
     struct fade gains[LIMIT_CHANNELS];   /* the mix state's factors, which all fade together */
     struct duck_args ducks[LIMIT_DUCKS]; /* an unused one has nothing present */
+    uint64_t used_effects;               /* a bit for each slot that the game has ever set */
+    struct effect effects[LIMIT_EFFECTS];
 };
 
 void mix_init(struct mix *mix, struct context *context);
 
 void mix_set_listener(struct mix *mix, const struct listener_args *listener);
-void mix_set_reverb(struct mix *mix, const struct reverb_args *reverb);
+void mix_set_effect(struct mix *mix, const struct effect *effect);
 void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);
 void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double fade_s);
 void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit);

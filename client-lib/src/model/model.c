@@ -102,8 +102,9 @@ double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool 
 {
     if (model->context.in_outage) {
         outage_pass_time(&model->voices, model->outage_start_s);
-        /* The new daemon has no earlier reverb to fade from. */
-        model->mix.reverb.present &= ~BIT(REVERB_fade);
+        /* The new daemon has no earlier effects to fade from. */
+        for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
+            model->mix.effects[slot].args.fade = 0;
     }
     model->context.in_outage = false;
     model->context.daemon = daemon;

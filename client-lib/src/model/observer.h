@@ -15,7 +15,7 @@ struct object;
 
 enum mix_part {
     MIX_LISTENER,
-    MIX_REVERB,
+    MIX_EFFECTS,
     MIX_HRTF,
     MIX_PAUSE,
     MIX_GAINS,
@@ -27,7 +27,7 @@ enum mix_part {
 struct mix_change {
     enum mix_part part;
     int channel;     /* for MIX_CHANNEL and MIX_CHANNEL_LIMIT */
-    uint64_t fields; /* for MIX_CHANNEL and MIX_LISTENER */
+    uint64_t fields; /* for MIX_CHANNEL and MIX_LISTENER; for MIX_EFFECTS, a bit for each slot */
 };
 
 struct observer {

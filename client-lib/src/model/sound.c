@@ -21,12 +21,25 @@ static void read_rows(const foley_sound *sound, struct voice_args *args)
     SOUND_FIELDS(READ_ROW, VOICE)
 }
 
+void sound_read_sends(const foley_send *sends, size_t count, struct voice_args *args)
+{
+    for (size_t i = 0; i < count; i++) {
+        const foley_send *send = &sends[i];
+        if (send->effect == -1)
+            continue;
+        args->sends.items[args->sends.count++] = (struct send_args){
+            send->effect, send->gain, send->gain_hf, send->gain_lf, send->auto_gain, send->auto_gain_hf};
+        args->present |= BIT(VOICE_sends);
+    }
+}
+
 /* These have another form in foley_sound than on the wire, or mean something else in a `set` message. */
 static bool read_others(const foley_sound *sound, struct voice_args *args)
 {
     READ_NUMBER(fade_shape)
     READ_NUMBER(offset)
     READ_NUMBER(fade)
+    sound_read_sends(sound->sends, FOLEY_SENDS, args);
     if (sound->positioned)
         PUT(args, VOICE, position, ((struct place){vec3_of(sound->position), true}));
     if (sound->curve.id)

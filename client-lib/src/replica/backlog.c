@@ -69,6 +69,8 @@ static void mix_changed(struct observer *observer, struct mix_change change)
         owed->channel_fields[change.channel] |= change.fields;
     } else if (change.part == MIX_CHANNEL_LIMIT) {
         owed->channel_limits |= BIT(change.channel);
+    } else if (change.part == MIX_EFFECTS) {
+        owed->effects |= change.fields;
     } else {
         owed->parts |= BIT(change.part);
         owed->listener |= change.fields;
@@ -116,7 +118,8 @@ void backlog_lose_daemon(struct backlog *backlog)
 
 static void owe_mix(struct mix_backlog *owed, const struct mix *mix)
 {
-    *owed = (struct mix_backlog){.parts = mix->used_parts, .listener = mix->listener.present};
+    *owed = (struct mix_backlog){
+        .parts = mix->used_parts, .listener = mix->listener.present, .effects = mix->used_effects};
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &mix->channels[number];
         owed->channel_fields[number] = channel->args.present;

@@ -12,6 +12,7 @@ struct batch {
     size_t count, limit_bytes;
     double now_s;             /* on the game's clock */
     double clock_shift_s;     /* the game's clock less the daemon's */
+    int level;                /* the daemon's protocol level */
     uint64_t voice_fields;    /* the voice properties that this daemon knows */
     uint64_t listener_fields; /* the same for the listener */
 };

@@ -38,6 +38,7 @@ bool flush(struct backlog *backlog, struct connection *connection, int level, do
     struct batch batch = {.backlog = backlog,
                           .connection = connection,
                           .out = out,
+                          .level = level,
                           .limit_bytes = backlog->is_restoring ? RESTORE_BATCH_BYTES : BATCH_BYTES,
                           .now_s = game_clock_now(&backlog->model->context.clock),
                           .clock_shift_s = clock_shift_s,

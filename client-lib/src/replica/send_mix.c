@@ -96,6 +96,21 @@ static void send_ducks(struct batch *batch, const struct mix *mix, struct mix_ba
     memcpy(owed->known_ducks, mix->ducks, sizeof mix->ducks);
 }
 
+/* A daemon of level 1 has no effect but the reverb. */
+static void send_effect(struct batch *batch, const struct effect *effect)
+{
+    if (batch->level >= 2) {
+        struct buffer *out = batch_entry(batch, METHOD_effect);
+        pack_map(out, mask_count(effect->args.present) + mask_count(effect->parameters.present));
+        pack_fields(out, &effect_table, &effect->args, effect->args.present);
+        pack_fields(out, effect_parameter_table(effect), &effect->parameters, effect->parameters.present);
+    } else if (effect->args.effect == 0) {
+        struct reverb_args reverb;
+        effect_to_reverb(effect, &reverb);
+        batch_add(batch, METHOD_reverb, &reverb_table, &reverb, reverb.present);
+    }
+}
+
 void send_mix(struct batch *batch)
 {
     struct model *model = batch->backlog->model;
@@ -119,8 +134,8 @@ void send_mix(struct batch *batch)
         send_gains(batch, mix);
     if (parts & BIT(MIX_DUCKS))
         send_ducks(batch, mix, owed);
-    if (parts & BIT(MIX_REVERB))
-        batch_add(batch, METHOD_reverb, &reverb_table, &mix->reverb, mix->reverb.present);
+    while (owed->effects)
+        send_effect(batch, &mix->effects[mask_take(&owed->effects)]);
     if (parts & BIT(MIX_HRTF))
         batch_add(batch, METHOD_hrtf, &wish_table, &mix->hrtf, mix->hrtf.present);
 }

@@ -123,17 +123,17 @@ TEST(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_sam
     add(batch, COMMAND_stop, &old[0], &(struct stop_command){.start_s = NAN}, sizeof(struct stop_command));
     add(batch, COMMAND_set, &old[1], &quieter, sizeof quieter);
     add(batch, COMMAND_set, &old[2], &seek, sizeof seek);
-    add(batch, COMMAND_reverb, NULL, &(struct reverb_args){0}, sizeof(struct reverb_args));
+    add(batch, COMMAND_effect, NULL, &(struct effect){0}, sizeof(struct effect));
     struct voice *first = start_voices(batch, world, 1, 1), *silent = start_voices(batch, world, CROWD, 0);
     struct voice *last = start_voices(batch, world, 1, 1);
     int blocks = 1;
     for (run_block(); !last->source; run_block(), blocks++) {
-        assert_true(!first->source && !releases && !world->reverb_serial && blocks < 100);
+        assert_true(!first->source && !releases && !world->effects[0].serial && blocks < 100);
         assert_near((double)old[1].sound.dry, 1, 0);
         assert_near(voice_place(&old[2], scene.now), (double)scene.now, 0);
     }
     assert_true(blocks > 3);
-    assert_true(first->source && !old[0].source && world->reverb_serial);
+    assert_true(first->source && !old[0].source && world->effects[0].serial);
     assert_near((double)old[1].sound.dry, 0.5, 0);
     assert_near(voice_place(&old[2], scene.now), 5 * RATE + BLOCK, 0);
     assert_true(world_has_backlog(world));
@@ -166,10 +166,10 @@ static struct voice *start_distant_noise(struct world *world)
     for (unsigned i = 0, seed = 1; i < NOISE_FRAMES; i++)
         noise[i] = (float)(rand_r(&seed) % 1000 - 500) / 1000;
     struct batch *batch = new_batch(world);
-    struct reverb_args reverb = {0}, preset = {0};
-    PUT(&preset, REVERB, preset, PRESET_GENERIC);
-    reverb_preset_apply(&reverb, &preset);
-    add(batch, COMMAND_reverb, NULL, &reverb, sizeof reverb);
+    struct effect reverb;
+    effect_init(&reverb, 0, EFFECT_REVERB);
+    reverb_preset_expand(&reverb.parameters.reverb, PRESET_GENERIC);
+    add(batch, COMMAND_effect, NULL, &reverb, sizeof reverb);
     struct voice *voice = start_voices(batch, world, 1, 1);
     voice->args.position = (struct place){.set = true, .at = {20, 0, 0}};
     voice->timeline.repeat = 0;
@@ -246,6 +246,14 @@ TEST(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared)
     check_heard_only_once_live(COMMAND_set, &leave_loop, sizeof leave_loop);
     check_heard_only_once_live(COMMAND_set, &speakers, sizeof speakers);
     check_heard_only_once_live(COMMAND_listener, &thick_air, sizeof thick_air);
+    struct effect distortion;
+    struct set_command filter = {0}, resend = {0};
+    effect_init(&distortion, 0, EFFECT_DISTORTION);
+    PUT(&filter.args, VOICE, direct_gain_lf, 0.1f);
+    PUT(&resend.args, VOICE, sends, ((struct sends){1, {{.gain = 9, .gain_hf = 1, .gain_lf = 1}}}));
+    check_heard_only_once_live(COMMAND_effect, &distortion, sizeof distortion);
+    check_heard_only_once_live(COMMAND_set, &filter, sizeof filter);
+    check_heard_only_once_live(COMMAND_set, &resend, sizeof resend);
 }
 
 TEST(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget)
