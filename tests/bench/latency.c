@@ -1,66 +1,25 @@
-/* How long sound takes to reach a PulseAudio sink's monitor, after a call, after the daemon's start, or after
- * a lost device returns. Also how often that sound drops out. */
+/* How long sound takes to reach a sink's monitor, after a call, after the daemon's start, or after a lost
+ * device returns. Also how often that sound drops out. */
+#include "daemon/output/output.h"
+#include "tests/bench/monitor.h"
 #include "tests/bench/openal_game.h"
 #include "tests/bench/stalls.h"
 #include "tests/support/soundfile.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOW_LATENCY " --block 128"
 #define BACKGROUND_LEVEL 0.0005 /* each of the voices that play throughout */
 #define CLICK 0.25
 
-enum { CLICKS = 12, BACKGROUND_VOICES = 120, DROPOUT_S = 300 };
+enum { CLICKS = 20, BACKGROUND_VOICES = 120, DROPOUT_S = 300 };
 
-static int monitor_fd = -1;
+static const char *const server_names[] = {[PULSEAUDIO] = "PulseAudio", [PIPEWIRE] = "PipeWire"};
 
-static void open_monitor(const char *sink)
-{
-    const char *path = sandbox_path(formatted("%s.fifo", sink));
-    if (monitor_fd >= 0)
-        close(monitor_fd);
-    unlink(path);
-    mkfifo(path, 0600);
-    process_start("parec -d %s.monitor --raw --format=float32le --rate=48000 --channels=2 "
-                  "--latency-msec=5 >%s 2>/dev/null",
-                  sink, path);
-    monitor_fd = open(path, O_RDONLY | O_CLOEXEC);
-}
-
-struct listening {
-    double onset_s; /* when the first sample above the level was at the monitor; 0 for none */
-    int gaps;       /* times that the sound fell silent */
-    int stall_gaps; /* those of them that came just after the machine had stalled */
-};
-
-/* Reads the monitor until a sample passes the level or the time is up, and updates the game at least once a
- * millisecond. */
-static struct listening listen_for(double level, double seconds)
-{
-    struct listening heard = {0};
-    bool sounding = false;
-    for (double until_s = monotonic_s() + seconds; monotonic_s() < until_s && heard.onset_s == 0;) {
-        float frames[4096][2];
-        ssize_t count = poll(&(struct pollfd){monitor_fd, POLLIN, 0}, 1, 1) > 0
-                            ? read(monitor_fd, frames, sizeof frames) / 8
-                            : 0;
-        double now_s = monotonic_s();
-        for (ssize_t i = count - 1; i >= 0; i--)
-            heard.onset_s = fabsf(frames[i][0]) > level ? now_s - (double)(count - i) / RATE : heard.onset_s;
-        for (ssize_t i = 0; i < count; sounding = frames[i++][0] != 0) {
-            heard.gaps += sounding && frames[i][0] == 0;
-            heard.stall_gaps += sounding && frames[i][0] == 0 && stalls_just_now();
-        }
-        if (rig.game_count)
-            foley_update(rig.games[0]);
-    }
-    return heard;
-}
+static enum server_kind server_kind;
+static struct sound_server server;
 
 static double time_to_sound(double start_s, double level)
 {
@@ -69,15 +28,22 @@ static double time_to_sound(double start_s, double level)
     return (onset_s - start_s) * 1000;
 }
 
-static void time_clicks(struct measurements *results, void (*click)(void *player), void *player)
+/* Returns the number of dropouts between the clicks. The pauses differ, so that the clicks fall all over a
+ * period. */
+static int time_clicks(struct measurements *results, void (*click)(void *player), void *player)
 {
+    int gaps = 0;
     listen_for(INFINITY, 0.7);
     for (int i = 0; i < CLICKS; i++) {
         double start_s = monotonic_s();
         click(player);
         measurements_add(results, time_to_sound(start_s, CLICK / 2));
-        listen_for(INFINITY, 0.06 + 0.0037 * i);
+        gaps += listen_for(INFINITY, 0.03).gaps;
+        double until_s = monotonic_s() + 0.03 * fmod(0.618 * results->count, 1);
+        gaps += listen_for(INFINITY, until_s - monotonic_s() - 0.002).gaps;
+        sleep_until(until_s);
     }
+    return gaps;
 }
 
 static void foley_click(void *clip)
@@ -99,6 +65,17 @@ static float *constant(double level)
     return samples;
 }
 
+/* The rival takes OpenAL's own PipeWire back end where its version has one, as it would on a desktop. */
+static void start_rival(struct openal_game *game)
+{
+    if (server_kind == PIPEWIRE) {
+        sound_server_prepare_libpipewire();
+        setenv("ALSOFT_DRIVERS", "pipewire,pulse", 1);
+    }
+    openal_game_open(game, NULL);
+    openal_game_start_loops(game, BACKGROUND_VOICES, openal_game_buffer(constant(BACKGROUND_LEVEL), RATE), 0);
+}
+
 static void run_openal(struct measurements *results, int period)
 {
     const char *settings = formatted("[general]\nperiod_size=%d\nperiods=3\n", period),
@@ -106,9 +83,7 @@ static void run_openal(struct measurements *results, int period)
     file_write(path, settings, period ? strlen(settings) : 0);
     setenv("ALSOFT_CONF", path, 1);
     struct openal_game game;
-    openal_game_open(&game, NULL);
-    openal_game_start_loops(&game, BACKGROUND_VOICES, openal_game_buffer(constant(BACKGROUND_LEVEL), RATE),
-                            0);
+    start_rival(&game);
     alSourcei(game.shots[0], AL_BUFFER, (ALint)openal_game_buffer(constant(2 * CLICK), 240));
     time_clicks(results, openal_click, &game);
 }
@@ -122,40 +97,71 @@ static foley_clip start_background(const char *flags)
     return steady(game, 2 * CLICK, 0.005);
 }
 
-static bool start_pulse(void)
+static bool start_server(enum server_kind kind)
 {
-    if (!is_installed("pulseaudio"))
+    if (!is_installed(kind == PULSEAUDIO ? "pulseaudio" : "pipewire") ||
+        (kind == PIPEWIRE && !output_has_backend(BACKEND_PIPEWIRE)))
         return false;
-    sound_server_start(PULSEAUDIO);
-    open_monitor("first");
+    server_kind = kind;
+    server = sound_server_start(kind);
+    if (kind == PIPEWIRE)
+        sound_server_choose_natively();
+    monitor_open(kind, "first");
     return true;
 }
 
-void bench_latency(void)
+static void on_each_server(void (*run)(void))
 {
-    static struct measurements ours[2], theirs[3];
-    if (!start_pulse())
-        return;
+    for (enum server_kind kind = PULSEAUDIO; kind <= PIPEWIRE; kind++) {
+        if (start_server(kind))
+            run();
+        sound_server_kill(&server);
+    }
+}
+
+static void compare_latency(void)
+{
+    struct measurements *ours = keep(calloc(2, sizeof *ours)), *theirs = keep(calloc(3, sizeof *theirs));
+    int gaps[2] = {0};
+    const char *version = "";
     for (int round = 0; round < 3; round++) {
         for (int low = 0; low < 2; low++) {
             foley_clip click = start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
-            time_clicks(&ours[low], foley_click, &click);
+            gaps[low] += time_clicks(&ours[low], foley_click, &click);
+            version = text_at(rig_call("status", "{}"), "mixer.openal");
             stop_foley();
         }
         for (int i = 0; i < 3; i++)
             in_child(run_openal, &theirs[i], i ? 512 >> i : 0);
     }
-    report("play to sound, against OpenAL's defaults", "ms", &ours[0], &theirs[0], 0.6);
-    report("  against OpenAL at the same period", "ms", &ours[0], &theirs[1], 0);
-    report("with" LOW_LATENCY ", against OpenAL's defaults", "ms", &ours[1], &theirs[0], 0.4);
-    report("  against OpenAL at the same period", "ms", &ours[1], &theirs[2], 0);
+    bool is_pipewire = server_kind == PIPEWIRE, is_old = strstr(version, " 1.19");
+    note(formatted("play to sound on %s", server_names[server_kind]), "OpenAL %s", version);
+    report("  against OpenAL at the same period", "ms", &ours[0], &theirs[1],
+           is_pipewire ? 1.25
+           : is_old    ? 1.6
+                       : 1.4);
+    report("  against OpenAL's defaults", "ms", &ours[0], &theirs[0], is_pipewire ? 0.5 : 0.6);
+    report("  with" LOW_LATENCY ", against the same period", "ms", &ours[1], &theirs[2], 0);
+    report("  with" LOW_LATENCY ", against OpenAL's defaults", "ms", &ours[1], &theirs[0], 0.4);
+    note("  Foley's dropouts meanwhile", "%9d, and %d with" LOW_LATENCY, gaps[0], gaps[1]);
+}
+
+void bench_latency(void)
+{
+    on_each_server(compare_latency);
+}
+
+static double dropout_s(void)
+{
+    const char *seconds = getenv("FOLEY_DROPOUT_SECONDS");
+    return seconds ? strtod(seconds, NULL) : DROPOUT_S;
 }
 
 static void count_dropouts(const char *measure)
 {
     stalls_watch();
     listen_for(INFINITY, 2);
-    struct listening heard = listen_for(INFINITY, DROPOUT_S);
+    struct listening heard = listen_for(INFINITY, dropout_s());
     struct stalls stalls = stalls_finish();
     note(measure, "%9d, %d of them after one of the machine's %d stalls (the longest %.0f ms)", heard.gaps,
          heard.stall_gaps, stalls.count, stalls.longest_s * 1000);
@@ -168,10 +174,9 @@ static pid_t start_rival_beside(void)
     if (child == 0) {
         struct openal_game game;
         setenv("PULSE_SINK", "second", 1);
-        openal_game_open(&game, NULL);
-        openal_game_start_loops(&game, BACKGROUND_VOICES,
-                                openal_game_buffer(constant(BACKGROUND_LEVEL), RATE), 0);
-        open_monitor("second");
+        setenv("PIPEWIRE_NODE", "second", 1);
+        monitor_open(server_kind, "second");
+        start_rival(&game);
         assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
         count_dropouts("  OpenAL's defaults meanwhile");
         _exit(0);
@@ -179,17 +184,21 @@ static pid_t start_rival_beside(void)
     return child;
 }
 
+static void compare_dropouts(void)
+{
+    pid_t rival = start_rival_beside();
+    start_background(ON_DEVICE);
+    assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
+    count_dropouts(formatted("dropouts in %g s on %s", dropout_s(), server_names[server_kind]));
+    note("  by the daemon's own count", "%9.0f underruns, %.0f of them the device's; queue %.0f at the end",
+         rig_status("underruns"), rig_status("output.xruns"), rig_status("output.queue"));
+    stop_foley();
+    assert_int_equal(process_end(rival, 0), 0);
+}
+
 void bench_dropouts(void)
 {
-    for (int low = 0; low < 2 && (low || start_pulse()); low++) {
-        pid_t rival = start_rival_beside();
-        start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
-        assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
-        count_dropouts(low ? "dropouts in five minutes with" LOW_LATENCY : "dropouts in five minutes");
-        note("  blocks in the queue at the end", "%9.0f", rig_status("output.queue"));
-        stop_foley();
-        assert_int_equal(process_end(rival, 0), 0);
-    }
+    on_each_server(compare_dropouts);
 }
 
 static void load_game_sounds(foley *game)
@@ -213,7 +222,7 @@ static void load_game_sounds(foley *game)
 void bench_restart(void)
 {
     static struct measurements times, whole;
-    if (!start_pulse())
+    if (!start_server(PULSEAUDIO))
         return;
     load_game_sounds(rig_start(ON_DEVICE));
     for (int round = 0; round < 2 * ROUNDS; round++) {
@@ -232,39 +241,69 @@ void bench_restart(void)
     note("  to all 108 clips loaded", "%9.4g ms", measurements_quantile(&whole, 0.5));
 }
 
-void bench_waking(void)
+/* A real card's sink belongs to WirePlumber, so it goes and comes back with it. */
+static double time_wireplumber_restart(void)
 {
-    static struct measurements woken, returned;
-    if (!is_installed("pulseaudio"))
-        return;
-    struct sound_server server = sound_server_start(PULSEAUDIO);
-    open_monitor("first");
+    process_end(server.pids[1], SIGKILL);
+    process_run("pactl unload-module $(pactl list short modules | awk '/sink_name=first / { print $1 }')");
+    listen_for(INFINITY, 0.5);
+    double start_s = monotonic_s();
+    server.pids[1] = sound_server_start_wireplumber();
+    process_run(
+        "pactl load-module module-null-sink sink_name=first rate=48000 && pactl set-default-sink first");
+    monitor_open(PIPEWIRE, "first");
+    return time_to_sound(start_s, CLICK / 2);
+}
+
+/* The time includes the server's own start. */
+static double time_server_restart(void)
+{
+    sound_server_kill(&server);
+    sleep_until(monotonic_s() + 0.5 + 0.25 * drand48());
+    double start_s = monotonic_s();
+    start_server(server_kind);
+    return time_to_sound(start_s, CLICK / 2);
+}
+
+static void note_restarts(const char *name, double (*time_restart)(void))
+{
+    struct measurements *times = keep(calloc(1, sizeof *times));
+    for (int round = 0; round < ROUNDS; round++) {
+        listen_for(INFINITY, 0.3);
+        measurements_add(times, time_restart());
+    }
+    note(formatted("  starting %s again to sound", name), "%9.4g ms, at worst %.0f",
+         measurements_quantile(times, 0.5), measurements_quantile(times, 1));
+}
+
+static void time_waking(void)
+{
+    struct measurements *woken = keep(calloc(1, sizeof *woken));
     foley *game = rig_start(ON_DEVICE " --rest 0.1");
     foley_clip click = steady(game, 2 * CLICK, 0.005);
     for (int round = 0; round < 2 * ROUNDS; round++) {
         listen_for(INFINITY, 0.5);
         double start_s = monotonic_s();
         foley_click(&click);
-        measurements_add(&woken, time_to_sound(start_s, CLICK / 2));
+        measurements_add(woken, time_to_sound(start_s, CLICK / 2));
     }
-    note("play to sound on a resting device", "%9.4g ms", measurements_quantile(&woken, 0.5));
+    note(formatted("play to sound on a resting device of %s", server_names[server_kind]), "%9.4g ms",
+         measurements_quantile(woken, 0.5));
     foley_loop(game, PLAIN(click));
-    for (int round = 0; round < ROUNDS; round++) {
-        listen_for(INFINITY, 0.3);
-        sound_server_kill(&server);
-        sleep_until(monotonic_s() + 0.5 + 0.07 * round);
-        double start_s = monotonic_s();
-        server = sound_server_start(PULSEAUDIO);
-        open_monitor("first");
-        measurements_add(&returned, time_to_sound(start_s, CLICK / 2));
-    }
-    note("starting PulseAudio again to sound", "%9.4g ms, at worst %.0f",
-         measurements_quantile(&returned, 0.5), measurements_quantile(&returned, 1));
+    note_restarts(server_names[server_kind], time_server_restart);
+    if (server_kind == PIPEWIRE)
+        note_restarts("WirePlumber", time_wireplumber_restart);
+    stop_foley();
+}
+
+void bench_waking(void)
+{
+    on_each_server(time_waking);
 }
 
 void bench_overload(void)
 {
-    if (!start_pulse())
+    if (!start_server(PULSEAUDIO))
         return;
     rig.prefix = "taskset -c 0";
     foley *game = rig_start(ON_DEVICE " --voices 1024 --hrtf on");
@@ -310,7 +349,7 @@ static void load_much(struct measurements *unused, int seconds)
 void bench_neighbours(void)
 {
     static struct measurements unused;
-    if (!start_pulse())
+    if (!start_server(PULSEAUDIO))
         return;
     soundfile_save(&(struct soundfile){SOUNDFILE_FLAC, .channels = 2, .frames = 55 * RATE},
                    sandbox_path("big.flac"));
