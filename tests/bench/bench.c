@@ -136,14 +136,11 @@ foley_emitter moving_emitter(int i, int frame, foley_clip clip)
 foley_listener moving_listener(int frame)
 {
     float angle = (float)frame / FRAME_RATE;
-    return (foley_listener){sizeof(foley_listener),
-                            {sinf(angle), 0, 0},
-                            {sinf(angle), 0, -cosf(angle)},
-                            {0, 1, 0},
-                            {cosf(angle), 0, 0},
-                            1,
-                            1,
-                            1};
+    foley_listener listener = FOLEY_LISTENER_INIT;
+    listener.position.x = sinf(angle);
+    listener.forward = (foley_vec3){sinf(angle), 0, -cosf(angle)};
+    listener.velocity.x = cosf(angle);
+    return listener;
 }
 
 /* A word on the command line picks one benchmark; "dropouts", which takes ten minutes, runs only then. */

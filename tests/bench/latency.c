@@ -37,7 +37,11 @@ static int time_clicks(struct measurements *results, void (*click)(void *player)
     for (int i = 0; i < CLICKS; i++) {
         double start_s = monotonic_s();
         click(player);
-        measurements_add(results, time_to_sound(start_s, CLICK / 2));
+        double onset_s = listen_for(CLICK / 2, 0.5).onset_s;
+        /* A dropout may swallow a click. */
+        if (onset_s > 0)
+            measurements_add(results, (onset_s - start_s) * 1000);
+        gaps += onset_s == 0;
         gaps += listen_for(INFINITY, 0.03).gaps;
         double until_s = monotonic_s() + 0.03 * fmod(0.618 * results->count, 1);
         gaps += listen_for(INFINITY, until_s - monotonic_s() - 0.002).gaps;
@@ -110,10 +114,12 @@ static bool start_server(enum server_kind kind)
     return true;
 }
 
+/* FOLEY_BENCH_SERVER may name the only one. */
 static void on_each_server(void (*run)(void))
 {
+    const char *only = getenv("FOLEY_BENCH_SERVER");
     for (enum server_kind kind = PULSEAUDIO; kind <= PIPEWIRE; kind++) {
-        if (start_server(kind))
+        if ((!only || strcasecmp(only, server_names[kind]) == 0) && start_server(kind))
             run();
         sound_server_kill(&server);
     }
