@@ -24,7 +24,7 @@ enum flag { FLAGS(X) FLAG_COUNT };
 struct invocation {
     const char
         *flags[FLAG_COUNT]; /* each option's argument, "" if it takes none, or NULL if it was not given */
-    char **words;           /* the arguments after the command's name that are not options */
+    char **words;           /* the arguments after the command's name that are not options, and then NULL */
     int word_count;
     struct session session; /* already open, if the command's row in main.c has needs_session */
 };
@@ -44,6 +44,7 @@ bool is_interrupted(void);
  * and then returns false. */
 bool reconnect(struct invocation *invocation, double timeout_s);
 
+int command_run(struct invocation *invocation);
 int command_status(struct invocation *invocation);
 int command_clients(struct invocation *invocation);
 int command_voices(struct invocation *invocation);

@@ -8,12 +8,18 @@ _foleyctl()
             socket=(--socket "${COMP_WORDS[++i]}")
         elif [[ -z $command && ${COMP_WORDS[i]} != -* ]]; then
             command=${COMP_WORDS[i]}
+        elif [[ $command == run && ${COMP_WORDS[i]} == --name ]]; then
+            ((++i < COMP_CWORD)) || command=name
+        elif [[ $command == run && ${COMP_WORDS[i]} != -* ]]; then
+            command=arguments
         fi
     done
     local choices=()
     case $command:$word in
     :-*) choices=(--socket --help --version) ;;
-    :*) choices=(status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test) ;;
+    :*) choices=(run status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test) ;;
+    run:-*) choices=(--name --) ;;
+    run:*) mapfile -t choices < <(compgen -c -- "$word") ;;
     play:-*) choices=(--loop --stream --gain --pitch --position --name) ;;
     record:-*) choices=(--seconds) ;;
     status:*) choices=(--check --json) ;;

@@ -3,11 +3,12 @@
 local state line
 local -a names
 _arguments -C '--socket[where the daemon listens]:socket:_files' '(- *)--help' '(- *)--version' \
-    '1:command:(status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test)' \
+    '1:command:(run status top clients voices monitor volume volumes forget mute unmute devices device hrtf restart record play test)' \
     '*::argument:->arguments'
 [[ $state == arguments ]] || return
 
 case $line[1] in
+run) _arguments -S '--name[the name that volume and ducking go by]:client' '*::command:_normal' ;;
 status) _arguments '--check[fail when no device works]' --json ;;
 clients | devices | volumes) _arguments --json ;;
 hrtf) _arguments '1:mode:(auto on off)' ;;

@@ -1,5 +1,6 @@
 /* Parses foleyctl's command line, and runs the command that it names. */
 #include "client-lib/foleyctl/command.h"
+#include "client-lib/foleyctl/keeper.h"
 
 #include <getopt.h>
 #include <limits.h>
@@ -14,6 +15,8 @@ static const struct command {
     unsigned flags;
     bool needs_session;
 } commands[] = {
+    {"run", "[--name NAME] -- COMMAND...", "runs an unmodified program with its sound through Foley",
+     command_run, 1, INT_MAX, ALLOWS(name), false},
     {"status", "[--check] [--json]", "how the daemon is; --check fails when no device works", command_status,
      0, 0, ALLOWS(check) | ALLOWS(json), true},
     {"top", "", "a live view of the output, clients and voices", command_top, 0, 0, 0, true},
@@ -59,6 +62,7 @@ static int help(void)
          "  --position X,Y,Z  in 3D: +x right, +y up, -z ahead\n"
          "  --name CLIENT     the name that volume and ducking go by\n"
          "\nExamples:\n"
+         "  foleyctl run -- supertux2\n"
          "  foleyctl play shot.ogg --position -3,0,-1\n"
          "  espeak-ng --stdout hello | foleyctl play -\n"
          "  foleyctl volume asteroids -6dB\n"
@@ -71,7 +75,8 @@ static int help(void)
 }
 
 /* Reads the options, and gathers the other arguments at the front of argv. An argument with a single dash,
- * such as -6dB, is not an option, except for -h. Returns 0, or the exit status after a mistake. */
+ * such as -6dB, is not an option, except for -h. Nor is anything after the name of the program that "run" is
+ * to run. Returns 0, or the exit status after a mistake. */
 static int parse(struct invocation *invocation, int argc, char **argv)
 {
     invocation->words = argv;
@@ -85,6 +90,7 @@ static int parse(struct invocation *invocation, int argc, char **argv)
             invocation->flags[FLAG_help] = argv[optind++];
         } else if (only_words || strncmp(word, "--", 2) != 0) {
             argv[invocation->word_count++] = argv[optind++];
+            only_words |= invocation->word_count == 2 && strcmp(argv[0], "run") == 0;
         } else {
             int flag = getopt_long(argc, argv, "+:", options, NULL);
             if (flag >= FLAG_COUNT)
@@ -92,6 +98,7 @@ static int parse(struct invocation *invocation, int argc, char **argv)
             invocation->flags[flag] = optarg ? optarg : "";
         }
     }
+    argv[invocation->word_count] = NULL;
     return 0;
 }
 
@@ -110,6 +117,7 @@ static int run(const struct command *command, struct invocation *invocation)
 
 int main(int argc, char **argv)
 {
+    keeper_main(argc, argv);
     setlocale(LC_CTYPE, "");
     struct invocation invocation = {.session.fd = -1};
     int status = parse(&invocation, argc, argv);

@@ -106,19 +106,30 @@ static bool parse_volume(struct options *options, const char *value, struct faul
     return volume_parse(value, &options->volume, fault);
 }
 
-static bool parse_rest(struct options *options, const char *value, struct fault *fault)
+/* "never" is stored as 0. */
+static bool parse_wait(const char *value, double *wait_s, struct fault *fault)
 {
-    bool rests;
-    if (strcasecmp(value, "never") == 0 || (*value != '0' && value_boolean(value, &rests, fault) && !rests)) {
-        options->rest_s = 0;
+    bool on;
+    if (strcasecmp(value, "never") == 0 || (*value != '0' && value_boolean(value, &on, fault) && !on)) {
+        *wait_s = 0;
         return true;
     }
     /* 0 is refused, because it could mean either at once or never. */
-    if (!value_seconds(value, 86400, &options->rest_s, fault) || options->rest_s == 0)
+    if (!value_seconds(value, 86400, wait_s, fault) || *wait_s == 0)
         return fault_set(fault, FAULT_INVALID,
                          "\"%.80s\" is not a time to wait; write seconds, above 0 and up to 86400, or never",
                          value);
     return true;
+}
+
+static bool parse_rest(struct options *options, const char *value, struct fault *fault)
+{
+    return parse_wait(value, &options->rest_s, fault);
+}
+
+static bool parse_exit_when_idle(struct options *options, const char *value, struct fault *fault)
+{
+    return parse_wait(value, &options->idle_exit_s, fault);
 }
 
 static bool parse_group(struct options *options, const char *value, struct fault *fault)
@@ -190,6 +201,8 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"resampler", "nearest|linear|cubic|sinc|best", "sinc", "from cheapest to cleanest", parse_resampler},
     {"volume", "VOLUME", "1", "the master volume: 0.5, 50% or -6dB", parse_volume},
     {"rest", "SECONDS|never", "3", "silence before the device is let go", parse_rest},
+    {"exit-when-idle", "SECONDS|never", "never", "time with no client before the daemon exits",
+     parse_exit_when_idle},
     {"group", "NAME", "none", "a group whose members may connect", parse_group},
     {"state", "FILE|none", NULL, "where live settings are saved ($XDG_STATE_HOME/foley/state)", parse_state},
     {"client-memory", "SIZE", "1GiB", "the most that one client's sounds may take", parse_client_memory},

@@ -30,8 +30,9 @@ struct options {
     enum hrtf_mode hrtf;
     enum resampler resampler;
     float volume;
-    double rest_s; /* The device is suspended after this much silence. 0 means never. */
-    gid_t group;   /* Members of this group may connect. (gid_t)-1 means no group. */
+    double rest_s;      /* The device is suspended after this much silence. 0 means never. */
+    double idle_exit_s; /* The daemon exits after this long with no client. 0 means never. */
+    gid_t group;        /* Members of this group may connect. (gid_t)-1 means no group. */
     int64_t client_memory_bytes, total_memory_bytes;
     struct client_duck ducks[MAX_CLIENT_DUCKS];
     int duck_count;

@@ -6,6 +6,7 @@
 #include "daemon/config/check.h"
 #include "daemon/config/option_parser.h"
 #include "daemon/process/degraded_mode.h"
+#include "daemon/process/own_sound.h"
 #include "daemon/process/service.h"
 #include "daemon/process/systemd.h"
 #include "daemon/sandbox/decoder_main.h"
@@ -13,6 +14,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The systemd units list this status in RestartPreventExitStatus, because starting again would not help. */
 enum { EXIT_BAD_CONFIG = 2 };
@@ -21,6 +23,15 @@ int main(int argc, char **argv)
 {
     if (argc == 1 && strcmp(argv[0], DECODER_PROCESS_NAME) == 0)
         decoder_main();
+    if (own_sound_clean_environment()) {
+        program_execute(&(struct program){argc, argv, environ});
+        return 1;
+    }
+    struct fault fault;
+    if (!own_sound_keep_out(&fault)) {
+        log_line("%s", fault.message);
+        return EXIT_BAD_CONFIG;
+    }
     struct options options;
     struct config_errors errors = {.log_prefix = ""};
     options_init(&options);
@@ -35,7 +46,6 @@ int main(int argc, char **argv)
     if (errors.count && !degraded_mode_run(&options, argc, argv))
         return EXIT_BAD_CONFIG;
     struct program program;
-    struct fault fault;
     if (!program_init(&program, argc, argv, &fault)) {
         log_line("%s", fault.message);
         return 1;

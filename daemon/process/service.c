@@ -4,6 +4,7 @@
 #include "daemon/process/task_pool.h"
 #include "daemon/transport/connection.h"
 #include "daemon/transport/endpoint.h"
+#include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
 #include <errno.h>
@@ -12,6 +13,9 @@
 
 /* So that a flood of new connections cannot keep the loop from the clients that it has. */
 enum { ACCEPTS_A_TURN = 16 };
+
+/* With --exit-when-idle, the daemon looks for clients this many times in that period. */
+enum { IDLE_CHECKS = 4 };
 
 struct service {
     uv_loop_t loop;
@@ -22,11 +26,13 @@ struct service {
     uv_poll_t listener, decoders;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
-    uv_timer_t watchdog;
+    uv_timer_t watchdog, idle_timer;
+    double idle_exit_s; /* From the options. */
+    double needed_s;    /* When the daemon was last seen to have a client, or to be held for one. */
     uint64_t last_heartbeat;
     int spare_fd; /* When descriptors have run out, this is closed for a moment to accept and refuse a client.
                    */
-    bool got_signal;
+    bool must_exit;
 };
 
 static void wake_loop(void *owner)
@@ -75,6 +81,7 @@ static void on_connection(uv_poll_t *listener, int status, int events)
 {
     struct service *service = listener->loop->data;
     (void)status, (void)events;
+    service->needed_s = monotonic_s();
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
         int fd = accept_client(service);
         if (fd >= 0)
@@ -89,7 +96,7 @@ static void on_connection(uv_poll_t *listener, int status, int events)
 static void on_signal(uv_signal_t *signal, int number)
 {
     (void)number;
-    ((struct service *)signal->loop->data)->got_signal = true;
+    ((struct service *)signal->loop->data)->must_exit = true;
 }
 
 /* systemd's watchdog is fed only while the audio thread is mixing or has nothing to do. So systemd restarts
@@ -103,6 +110,21 @@ static void on_watchdog(uv_timer_t *timer)
     service->last_heartbeat = gauges->heartbeat;
 }
 
+static void on_idle_timer(uv_timer_t *timer)
+{
+    struct service *service = timer->loop->data;
+    double now_s = monotonic_s();
+    if (server_has_clients(service->server) || !endpoint_claim_hold(&service->endpoint)) {
+        service->needed_s = now_s;
+    } else if (now_s - service->needed_s < service->idle_exit_s) {
+        endpoint_release_hold(&service->endpoint);
+    } else {
+        log_line("exiting, because no client is left");
+        uv_stop(timer->loop);
+        service->must_exit = true;
+    }
+}
+
 static void start_listening(struct service *service)
 {
     uv_poll_init(&service->loop, &service->listener, service->endpoint.fd);
@@ -113,6 +135,11 @@ static void start_listening(struct service *service)
     uv_timer_init(&service->loop, &service->watchdog);
     if (interval_ms)
         uv_timer_start(&service->watchdog, on_watchdog, interval_ms, interval_ms);
+    uint64_t check_ms = (uint64_t)(service->idle_exit_s * 1000 / IDLE_CHECKS) + 1;
+    service->needed_s = monotonic_s();
+    uv_timer_init(&service->loop, &service->idle_timer);
+    if (service->idle_exit_s > 0)
+        uv_timer_start(&service->idle_timer, on_idle_timer, check_ms, check_ms);
     service->spare_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
@@ -129,14 +156,14 @@ static enum service_end serve(struct service *service)
     /* systemd's watchdog keeps counting through a restart, and restarts may come faster than the timer fires.
      */
     systemd_notify("WATCHDOG=1");
-    while (!service->got_signal && !server_wants_restart(service->server) && !gauges->failed)
+    while (!service->must_exit && !server_wants_restart(service->server) && !gauges->failed)
         uv_run(&service->loop, UV_RUN_ONCE);
     if (gauges->failed) {
         log_line("%s", engine_failure(engine)->message);
         return SERVICE_FAILED;
     }
-    systemd_notify(service->got_signal ? "STOPPING=1" : "RELOADING=1");
-    return service->got_signal ? SERVICE_DONE : SERVICE_RESTART;
+    systemd_notify(service->must_exit ? "STOPPING=1" : "RELOADING=1");
+    return service->must_exit ? SERVICE_DONE : SERVICE_RESTART;
 }
 
 /* The clients are not told that their voices have ended. To them this is an outage like any other, and they
@@ -146,6 +173,7 @@ static void shut_down(struct service *service, enum service_end end)
     struct server *server = service->server;
     uv_poll_stop(&service->listener);
     uv_poll_stop(&service->decoders);
+    uv_timer_stop(&service->idle_timer);
     server_announce_closing(server, end == SERVICE_RESTART);
     connections_serve(service->connections);
     server_stop(server);
@@ -195,7 +223,7 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 enum service_end service_run(const struct options *options, const struct program *program)
 {
-    struct service service = {.loop.data = &service};
+    struct service service = {.loop.data = &service, .idle_exit_s = options->idle_exit_s};
     struct fault fault;
     enum service_end end = SERVICE_FAILED;
     int error = uv_loop_init(&service.loop);

@@ -7,5 +7,6 @@
 
 enum service_end { SERVICE_DONE, SERVICE_FAILED, SERVICE_RESTART };
 
-/* Serves clients until a signal comes, a restart is approved or the engine fails. It logs any failure. */
+/* Serves clients until a signal comes, it has been idle for long enough, a restart is approved or the engine
+ * fails. It logs any failure. */
 enum service_end service_run(const struct options *options, const struct program *program);

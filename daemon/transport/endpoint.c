@@ -78,7 +78,7 @@ static bool listen_at(struct endpoint *endpoint, gid_t group, struct fault *faul
 bool endpoint_open(struct endpoint *endpoint, const struct options *options, int inherited_fd,
                    struct fault *fault)
 {
-    *endpoint = (struct endpoint){.fd = inherited_fd, .lock_fd = -1};
+    *endpoint = (struct endpoint){.fd = inherited_fd, .lock_fd = -1, .hold_fd = -1};
     if (endpoint->fd >= 0) {
         getsockname(endpoint->fd, (struct sockaddr *)&endpoint->address,
                     &(socklen_t){sizeof endpoint->address});
@@ -95,13 +95,33 @@ bool endpoint_open(struct endpoint *endpoint, const struct options *options, int
 
 void endpoint_close(struct endpoint *endpoint)
 {
-    if (endpoint->lock_fd < 0)
-        return;
-    if (endpoint->fd >= 0) {
+    if (endpoint->lock_fd >= 0 && endpoint->fd >= 0) {
         unlink(endpoint->address.sun_path);
         close(endpoint->fd);
     }
-    close(endpoint->lock_fd);
+    if (endpoint->lock_fd >= 0)
+        close(endpoint->lock_fd);
+    endpoint_release_hold(endpoint);
+}
+
+bool endpoint_claim_hold(struct endpoint *endpoint)
+{
+    char path[sizeof endpoint->address.sun_path + sizeof HOLD_FILE_ENDING];
+    snprintf(path, sizeof path, "%s" HOLD_FILE_ENDING, endpoint->address.sun_path);
+    int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        close(fd);
+        return false;
+    }
+    endpoint->hold_fd = fd;
+    return true;
+}
+
+void endpoint_release_hold(struct endpoint *endpoint)
+{
+    if (endpoint->hold_fd >= 0)
+        close(endpoint->hold_fd);
+    endpoint->hold_fd = -1;
 }
 
 static bool is_member(int fd, gid_t primary, gid_t group)

@@ -10,6 +10,7 @@
 struct endpoint {
     int fd;
     int lock_fd; /* -1 for an inherited socket, which has no lock and is never unlinked. */
+    int hold_fd; /* -1 unless the hold file is claimed. */
     struct sockaddr_un address;
 };
 
@@ -18,6 +19,12 @@ struct endpoint {
 bool endpoint_open(struct endpoint *endpoint, const struct options *options, int inherited_fd,
                    struct fault *fault);
 void endpoint_close(struct endpoint *endpoint);
+
+/* Returns false while "foleyctl run" holds the daemon for a program that may yet connect. Otherwise it locks
+ * the hold file until it is released or the endpoint is closed, so that the next "foleyctl run" waits for
+ * this daemon to go and starts another. */
+bool endpoint_claim_hold(struct endpoint *endpoint);
+void endpoint_release_hold(struct endpoint *endpoint);
 
 /* Checks that the peer of an accepted socket may use the daemon, and finds out who it is. The daemon's own
  * user and root are operators. Members of `group` are ordinary clients. */

@@ -10,9 +10,27 @@ foleyctl - control foleyd, the sound daemon for games
 
 # DESCRIPTION
 
-*foleyctl* shows what *foleyd*(1) is doing, changes its settings, and plays and records sound. A _client_ is a program that
+*foleyctl* runs programs with their sound through Foley. It also shows what *foleyd*(1) is doing, changes its settings, and plays and records sound. A _client_ is a program that
 is connected to the daemon, and goes by the name that it gave itself. A voice is one sound that a client is playing. A
 voice is real while the daemon mixes it, and virtual while it does not.
+
+# RUNNING A PROGRAM
+
+*run* [*--name* _client_] [*--*] _command_ [_argument_...]
+	Executes the command so that its sound, and that of the programs that it starts, goes through Foley. A program that
+	uses OpenAL gets Foley's libopenal.so.1, even if it ships its own, and each of its sources is a voice. A program that
+	uses ALSA's default device, directly or through SDL, libao or the like, is one voice. Nothing changes for any other
+	program on the system.
+
+	Each program is a client that goes by its own name, or by _client_ if you give *--name*.
+
+	If no daemon is reachable, *run* starts one in the background, and starts it again if it crashes or is killed with
+	SIGKILL. That daemon exits 3 seconds after the last command and the last client have gone. Its log is beside its
+	socket, as socket.log.
+
+	Foley cannot serve a 32-bit or statically linked program, a program in a container such as Flatpak's, or one that
+	uses neither ALSA nor a shared OpenAL. A set-uid program cannot be given Foley's OpenAL. Where *run* can tell, it
+	says so on standard error, and runs the command all the same.
 
 # SEEING WHAT HAPPENS
 
@@ -94,6 +112,8 @@ to the whole mix.
 # EXAMPLES
 
 ```
+foleyctl run -- supertux2
+foleyctl run --name speech -- aplay hello.wav
 espeak-ng --stdout hello | foleyctl play -
 foleyctl volume asteroids -6dB
 foleyctl volume 5%+
@@ -102,6 +122,9 @@ foleyctl volume 5%+
 # EXIT STATUS
 
 The status is 0 for success, 1 for a failure, and 2 for a mistake on the command line.
+
+The status of *run* is the command's. It is 125 if no daemon could be started or Foley's files are missing, 126 if the
+command cannot be executed, and 127 if it is not found.
 
 # SEE ALSO
 

@@ -74,6 +74,10 @@ overrides both.
 	How long the mix must be silent before the daemon closes the device. The default is 3. Use never if your amplifier
 	cuts off the first sound after the device opens.
 
+*--exit-when-idle* _seconds_|never
+	How long the daemon stays once it has no client, and no command that *foleyctl run* started is still running. The
+	default is never. *foleyctl run* gives this option to a daemon that it starts.
+
 *--group* _name_
 	Lets the members of this group connect. They can play sound, but can see only their own.
 
@@ -144,6 +148,10 @@ limit those that come as a descriptor, which is how *libfoley*(3) sends them.
 *ALSOFT_CONF*
 	Names a file of settings for OpenAL Soft. They override the settings that *foleyd* chooses.
 
+A daemon that is started under *foleyctl run* first undoes that command's changes to the environment, so that it does not
+play into itself. It also takes Foley's own libopenal.so.1 out of *LD_PRELOAD* and *LD_LIBRARY_PATH*. If the loader still
+gives it that library, it exits with status 2.
+
 # FILES
 
 $XDG_CONFIG_HOME/foley/foley.conf, $XDG_STATE_HOME/foley/state
@@ -152,7 +160,7 @@ $XDG_CONFIG_HOME/foley/foley.conf, $XDG_STATE_HOME/foley/state
 
 # EXIT STATUS
 
-The status is 0 after SIGTERM or SIGINT, 1 for a failure, and 2 for a mistake in the flags or the configuration. With
+The status is 0 after SIGTERM, SIGINT or *--exit-when-idle*, 1 for a failure, and 2 for a mistake in the flags or the configuration. With
 *--check*, it is 1 for any mistake.
 
 # SEE ALSO

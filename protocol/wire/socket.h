@@ -9,6 +9,10 @@
 
 #define SYSTEM_SOCKET "/run/foley/socket"
 
+/* A daemon with --exit-when-idle stays while any process has a shared flock on the file that is named like
+ * its socket with this ending. */
+#define HOLD_FILE_ENDING ".hold"
+
 enum { MAX_FDS_A_MESSAGE = 253 }; /* the kernel's limit */
 
 struct socket_places {
