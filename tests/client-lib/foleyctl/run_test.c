@@ -14,7 +14,7 @@ static pid_t start_waiting_command(const char *words)
 {
     const char *started = sandbox_path("started");
     unlink(started);
-    pid_t command = process_start(RUN "bash -c '%s echo $$ >%s; exec sleep 600'", words, started);
+    pid_t command = process_start(RUN "bash -c '%s echo $$ >%s && exec sleep 600'", words, started);
     AWAIT(*file_text(started));
     return command;
 }
@@ -150,7 +150,7 @@ TEST(daemon_stays_for_a_silent_command_that_closes_its_descriptors)
 {
     pid_t daemon;
     int hold = start_impatient_daemon(&daemon);
-    pid_t command = start_waiting_command("exec 100<&-;");
+    pid_t command = start_waiting_command("exec 100<&- &&");
     close(hold);
     check_daemon_stays(daemon);
     process_end(command, SIGKILL);
