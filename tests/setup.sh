@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets the Debian packages for some purposes: build, deb, test, checks, bench, systemd or distros.
+# Gets the Debian packages for some purposes: build, deb, test, checks, bench, games, systemd or distros.
 #
 # Compilers, libraries and tools are installed, and apt stops if it would have to remove a package. A package that
 # brings a sound service or setting is never installed, nor is systemd: unpack_private.sh puts a copy under build/.
@@ -19,6 +19,9 @@ for purpose; do
         packages+=(clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
     bench) private+=(supercollider) ;;
+    games)
+        packages+=(xvfb libgl1-mesa-dri openarena supertux love chocolate-doom freedoom python3-numpy vorbis-tools)
+        private+=(aplay) ;;
     systemd) packages+=(qemu-system-x86 cpio) ;;
     distros) packages+=(debootstrap debian-archive-keyring) ;;
     *) echo "setup: \"$purpose\" is not a purpose; the top of $0 lists them" >&2; exit 2 ;;
@@ -46,6 +49,7 @@ declare -A parts=(
     [pulseaudio]="pulseaudio"
     [pipewire]="pipewire-bin pipewire-pulse libpipewire-0.3-modules libspa-0.2-modules wireplumber"
     [alsa]="libasound2-plugins"
+    [aplay]="alsa-utils" # Installing it would add a service that restores the mixer's settings.
     [systemd]="systemd"
     [dbus]="dbus-daemon"
     [rtkit]="rtkit"

@@ -6,6 +6,7 @@
 # make check-ffmpeg             the decoder's tests again, with ffmpeg as one more encoder and as the oracle
 # make check-release            this tree's library and daemon against those of release 0.1.0
 # make check-distros            the README's two commands in chroots of Debian 12 and 13; ONLY=13-pipewire picks
+# make check-games              real games and tools, with and without Foley; see tests/games.mk
 # make test-systemd             the shipped units under real systemd, in a QEMU guest
 # make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
 # make soak, make bench         see docs/performance.md

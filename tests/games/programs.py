@@ -14,6 +14,7 @@ class Program:
     command: str  # It runs in the folder that make_files has filled. $PRIVATE is the root of unpacked packages.
     layer: str  # "openal", "sdl" or "alsa". This decides how its sound is recorded without Foley.
     is_exact: bool = True  # False if it times or picks its sounds differently on each run.
+    loading_s: float = 0  # Its first sound may come while it loads, and up to this long before the rest.
 
 
 PROGRAMS = [
@@ -27,8 +28,9 @@ PROGRAMS = [
     Program("openarena",
             "openarena +set s_useOpenAL 1 +set s_alCapture 0 +set net_enabled 0 +set r_mode -1 "
             "+set r_customwidth 160 +set r_customheight 120 +set r_fullscreen 0 +set com_introplayed 1 "
-            "+set s_muteWhenUnfocused 0 +set com_maxfps 30 +set r_norefresh 1 +set r_picmip 4 +demo demo088-test1",
-            "openal", is_exact=False),
+            "+set s_muteWhenUnfocused 0 +set com_maxfps 30 +set cl_renderer opengl1 +set r_picmip 4 "
+            "+set s_volume 0.3 +demo demo088-test1",
+            "openal", is_exact=False, loading_s=3),
     Program("chocolate-doom",
             "chocolate-doom -iwad freedoom1.wad -geometry 320x200 -nogui -nomouse -nodraw -playdemo demo1",
             "sdl", is_exact=False),

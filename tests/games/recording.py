@@ -99,9 +99,10 @@ def record_reference(program: Program, stage: Stage, home: Path) -> Sound:
             return read_raw(path.read_bytes(), 44100, 16)
         return read_wav(path)
 
+    length_s = REFERENCE_S + 2 * program.loading_s
     with running(program.command, stage, home, more) as process:
-        sound = await_sound(read, REFERENCE_S, process)
-    return sound.part(0, sound.onset_s() + REFERENCE_S)
+        sound = await_sound(read, length_s, process)
+    return sound.part(0, sound.onset_s() + length_s)
 
 
 def daemon_id(home: Path) -> int:
@@ -122,7 +123,7 @@ def record_through_foley(program: Program, stage: Stage, home: Path) -> Recordin
     (home / ".config/foley/foley.conf").write_text(f"output = file:{mix}\nrest = never\n")
     with running(f"'{stage.build}/foleyctl' run --name game -- {program.command}", stage, home, {}) as process:
         try:
-            await_sound(lambda: read_wav(mix), BEFORE_S, process)
+            await_sound(lambda: read_wav(mix), program.loading_s + BEFORE_S, process)
             voices = count_voices(stage, home)
             mix.rename(first_mix)
             os.kill(daemon_id(home), signal.SIGKILL)
