@@ -1,4 +1,4 @@
-"""Compares a piece of a program's sound through Foley with its sound without Foley, which is the reference."""
+"""Compares a piece of a program's sound through Foley with the reference, its sound without Foley."""
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +30,7 @@ class Sound:
 
 
 def read_wav(path: Path) -> Sound:
-    """Reads 16-bit or float stereo. The file may still be growing, so the lengths in its header are ignored."""
+    """Reads 16-bit or float stereo. The file may still be growing, so its header's lengths are ignored."""
     data = path.read_bytes() if path.exists() else b""
     if b"data" not in data[:200]:
         return Sound(np.zeros((0, 2)), 48000)
@@ -85,8 +85,9 @@ class Comparison:
     dropped: float  # the share of moments that are 15 dB or more too quiet
 
     def __str__(self) -> str:
-        return (f"likeness {self.likeness:.2f}, level {self.level_db:+.1f} dB, spectrum {self.spectrum_db:+.1f} dB, "
-                f"pitch {self.pitch_cents:+} cents, dropped {self.dropped:.0%}")
+        return (f"likeness {self.likeness:.2f}, level {self.level_db:+.1f} dB, "
+                f"spectrum {self.spectrum_db:+.1f} dB, pitch {self.pitch_cents:+} cents, "
+                f"dropped {self.dropped:.0%}")
 
     def faults(self, is_exact: bool) -> list[str]:
         likeness, level_db, spectrum_db, dropped = (0.9, 1, 2, 0.02) if is_exact else (0.6, 2, 4, 0.05)

@@ -11,7 +11,7 @@ import numpy as np
 @dataclass
 class Program:
     name: str
-    command: str  # It runs in the folder that make_files has filled. $PRIVATE is the root of unpacked packages.
+    command: str  # It runs in make_files's folder. $PRIVATE is the root of the unpacked packages.
     layer: str  # "openal", "sdl" or "alsa". This decides how its sound is recorded without Foley.
     is_exact: bool = True  # False if it times or picks its sounds differently on each run.
     loading_s: float = 0  # Its first sound may come while it loads, and up to this long before the rest.

@@ -1,5 +1,5 @@
-"""Runs one program in a folder of its own, where it can reach no sound server and none of the user's settings,
-and records its sound."""
+"""Runs one program in a folder of its own, where it can reach no sound server and none of the user's
+settings, and records its sound."""
 import contextlib
 import json
 import os
@@ -15,8 +15,10 @@ from pathlib import Path
 from measures import Sound, read_raw, read_wav
 from programs import Program
 
+Process = subprocess.Popen[bytes]
+
 TIMEOUT_S = 120
-# How much sound is recorded before the daemon is killed, and after. The reference must cover both and the outage.
+# How much sound is recorded before the daemon is killed, and after. The reference must be longer than both.
 BEFORE_S, AFTER_S, REFERENCE_S = 5, 5, 14
 
 
@@ -53,14 +55,15 @@ def screen() -> Iterator[str]:
 
 
 def environment(stage: Stage, home: Path) -> dict[str, str]:
-    return {"PATH": os.environ["PATH"], "HOME": str(home), "XDG_RUNTIME_DIR": str(home), "DISPLAY": stage.display,
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "XDG_RUNTIME_DIR": str(home),
+            "DISPLAY": stage.display,
             "FOLEY_SOCKET": f"{home}/socket", "PULSE_SERVER": f"unix:{home}/no-server", "LANG": "C.UTF-8",
             "DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
             "LP_NUM_THREADS": "1", "PRIVATE": os.path.abspath("build/private/root")}
 
 
 @contextlib.contextmanager
-def running(command: str, stage: Stage, home: Path, more: dict[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+def running(command: str, stage: Stage, home: Path, more: dict[str, str]) -> Iterator[Process]:
     with open(home / "log", "wb") as log, subprocess.Popen(
             "exec " + command, shell=True, cwd=stage.files, env=environment(stage, home) | more,
             stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True) as process:
@@ -71,7 +74,7 @@ def running(command: str, stage: Stage, home: Path, more: dict[str, str]) -> Ite
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def await_sound(read: Callable[[], Sound], seconds: float, process: "subprocess.Popen[bytes]") -> Sound:
+def await_sound(read: Callable[[], Sound], seconds: float, process: Process) -> Sound:
     """Waits until there is so much sound, not counting the silence before it."""
     for _ in range(TIMEOUT_S * 4):
         status, sound = process.poll(), read()
@@ -88,7 +91,8 @@ def record_reference(program: Program, stage: Stage, home: Path) -> Sound:
     home.mkdir()
     path = home / "reference"
     (home / ".alsoftrc").write_text(
-        f"drivers=wave\nfrequency=48000\nchannels=stereo\nsample-type=float32\nperiod_size=256\n[wave]\nfile={path}\n")
+        f"drivers=wave\nfrequency=48000\nchannels=stereo\nsample-type=float32\nperiod_size=256\n"
+        f"[wave]\nfile={path}\n")
     (home / ".asoundrc").write_text(
         f'pcm.!default {{ type plug slave {{ channels 2 format S16_LE pcm {{\n'
         f'type file slave.pcm null format wav file "{path}" }} }} }}\n')
@@ -121,7 +125,8 @@ def record_through_foley(program: Program, stage: Stage, home: Path) -> Recordin
     mix, first_mix = home / "mix.wav", home / "first-mix.wav"
     (home / ".config/foley").mkdir(parents=True)
     (home / ".config/foley/foley.conf").write_text(f"output = file:{mix}\nrest = never\n")
-    with running(f"'{stage.build}/foleyctl' run --name game -- {program.command}", stage, home, {}) as process:
+    command = f"'{stage.build}/foleyctl' run --name game -- {program.command}"
+    with running(command, stage, home, {}) as process:
         try:
             await_sound(lambda: read_wav(mix), program.loading_s + BEFORE_S, process)
             voices = count_voices(stage, home)
