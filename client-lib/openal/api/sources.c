@@ -65,13 +65,22 @@ ALboolean own_alIsSource(struct context *context, ALuint name)
     return names_find(&context->sources, name) != NULL;
 }
 
+void own_alSourcePlay(struct context *context, ALuint name)
+{
+    act_on_each(context, 1, &name, transport_play);
+}
+
+void own_alSourcePlayv(struct context *context, ALsizei count, const ALuint *names)
+{
+    act_on_each(context, count, names, count > 1 ? transport_play_in_group : transport_play);
+}
+
 /* clang-format off */
 #define DEFINE_COMMANDS(for_one, for_many, act) \
     void for_one(struct context *context, ALuint name) { act_on_each(context, 1, &name, act); } \
     void for_many(struct context *context, ALsizei count, const ALuint *names) \
         { act_on_each(context, count, names, act); }
 
-DEFINE_COMMANDS(own_alSourcePlay, own_alSourcePlayv, transport_play)
 DEFINE_COMMANDS(own_alSourcePause, own_alSourcePausev, transport_pause)
 DEFINE_COMMANDS(own_alSourceStop, own_alSourceStopv, transport_stop)
 DEFINE_COMMANDS(own_alSourceRewind, own_alSourceRewindv, transport_rewind)

@@ -27,13 +27,36 @@ static void send_context_changes(struct context *context)
     context->changes = 0;
 }
 
+/* A voice waits for its own clip, so those of a group would start apart if any clip were still loading. With
+ * no daemon none can load, and time must pass all the same. */
+static bool group_must_wait(struct context *context)
+{
+    LIST_EACH (link, &context->changed_sources) {
+        const struct source *source = CONTAINER(link, struct source, changed_link);
+        if (!source->starts_in_group || source->type != AL_STATIC)
+            continue;
+        foley_clip_info clip = FOLEY_CLIP_INFO_INIT;
+        foley_status status = FOLEY_STATUS_INIT;
+        if (foley_get_clip(context->audio, buffer_clip(source->queue.buffers[0], context), &clip) == FOLEY_OK &&
+            clip.state == FOLEY_CLIP_LOADING)
+            return foley_get_status(context->audio, &status) == FOLEY_OK && status.connected;
+    }
+    return false;
+}
+
 static void send_changes(struct context *context)
 {
     if (!context->is_deferring)
         send_context_changes(context);
-    LIST_EACH (link, &context->changed_sources)
-        voice_send(context, CONTAINER(link, struct source, changed_link));
+    bool group_waits = group_must_wait(context);
+    LIST_EACH (link, &context->changed_sources) {
+        struct source *source = CONTAINER(link, struct source, changed_link);
+        if (!group_waits || !source->starts_in_group)
+            voice_send(context, source);
+    }
     context->is_send_scheduled = false;
+    if (group_waits)
+        context_schedule_send(context);
 }
 
 static void feed_streams(struct context *context)

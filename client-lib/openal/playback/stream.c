@@ -17,7 +17,7 @@ foley_voice stream_start(struct context *context, struct source *source, foley_s
     const struct buffer *buffer = queue_first(&source->queue);
     source->feed = (struct feed_progress){0};
     sound->fade = source->cursor ? SEEK_FADE_S : 0;
-    return foley_stream_pcm(context->audio, sound, buffer_played_rate(buffer),
+    return foley_stream_live(context->audio, sound, buffer_played_rate(buffer),
                             format_played_channels(buffer->format),
                             STREAM_QUEUE_S * MIN(MAX((double)sound->pitch, 1), 10));
 }

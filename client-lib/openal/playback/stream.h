@@ -1,4 +1,4 @@
-/* Plays a source's queue of buffers as a fed stream. The samples are pushed well before they are played, and
+/* Plays a source's queue of buffers as a live stream. The samples are pushed well before they are played, and
  * the source's cursor follows the stream's position. Under the library's lock. */
 #pragma once
 

@@ -7,6 +7,7 @@
 static void drop_voice(struct context *context, struct source *source)
 {
     source->voice_is_stale = source->voice.id != 0;
+    source->starts_in_group = false;
     source_note_change(context, source, CHANGED_STATE);
 }
 
@@ -50,6 +51,12 @@ void transport_play(struct context *context, struct source *source)
     source->pending_offset_unit = 0;
     source->state = source->queue.frames && context->audio ? AL_PLAYING : AL_STOPPED;
     drop_voice(context, source);
+}
+
+void transport_play_in_group(struct context *context, struct source *source)
+{
+    transport_play(context, source);
+    source->starts_in_group = source->state == AL_PLAYING && !source_has_live_voice(source);
 }
 
 void transport_pause(struct context *context, struct source *source)

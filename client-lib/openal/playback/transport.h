@@ -5,6 +5,8 @@
 #include "client-lib/openal/records/source.h"
 
 void transport_play(struct context *context, struct source *source);
+/* The source will start on the same frame as the others that are played in this way. */
+void transport_play_in_group(struct context *context, struct source *source);
 void transport_pause(struct context *context, struct source *source);
 void transport_stop(struct context *context, struct source *source);
 void transport_rewind(struct context *context, struct source *source);

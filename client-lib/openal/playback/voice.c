@@ -79,6 +79,7 @@ void voice_send(struct context *context, struct source *source)
 {
     unsigned changes = source->changes & (context->is_deferring ? CHANGED_STATE | CHANGED_LOOPING : ~0U);
     source->changes &= ~changes;
+    source->starts_in_group = false;
     if (!source->changes)
         list_remove(&source->changed_link);
     if (source->voice_is_stale)

@@ -51,6 +51,7 @@ struct source {
 
     foley_voice voice;
     bool voice_is_stale; /* the game has since stopped the source, restarted it or moved its cursor */
+    bool starts_in_group; /* alSourcePlayv has started it with others, and its voice has yet to start */
     struct feed_progress feed;
     struct list streaming_link;
     UT_hash_handle hh;
