@@ -174,9 +174,8 @@ void real_clock_run(struct pipeline *pipeline)
     while (!mailbox_is_stopping(ports->mailbox) || !pipeline_has_faded_out(pipeline)) {
         enum output_demand demand = output_demand(ports->output);
         double due_s = scene->time_s - clock.offset_s, now_s = monotonic_s();
-        /* A device that has stopped asking for blocks must not stop the clock. */
-        bool overdue = now_s - due_s > LATE_S / 2;
-        if (demand == OUTPUT_WILL_ASK || (demand == OUTPUT_FULL && !overdue))
+        /* Nothing announces that a device has stopped asking, so the wait is short. */
+        if (demand == OUTPUT_WILL_ASK)
             mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
         else if (demand != OUTPUT_WANTS_BLOCK && now_s < due_s)
             mailbox_wait(ports->mailbox, due_s);

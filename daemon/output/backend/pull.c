@@ -12,6 +12,9 @@
 /* A callback that is this late shows that the device has stopped. This is below the time after which the
  * engine skips, so the mix goes on in place. */
 #define STOPPED_S 0.06
+/* Callbacks may come in bursts, so the next is due when all that was taken has been played. Counting a little
+ * less than that keeps a device whose clock runs fast from moving the time ever further away. */
+#define DUE_PART 0.99
 /* Blocks that take this part of the time for which a callback may wait came close to an underrun. The next
  * ones are rendered a callback ahead, until none has been so slow for CAUTION_S. Neither change can be heard.
  */
@@ -125,7 +128,7 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s)
     double now_s = monotonic_s(), cycle_s = (double)frames / pull->config->rate;
     if (now_s > pull->due_s)
         start_afresh(pull);
-    pull->due_s = fmax(pull->due_s, now_s + cycle_s + STOPPED_S);
+    pull->due_s = fmax(pull->due_s, now_s + STOPPED_S) + DUE_PART * cycle_s;
     int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
     pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
     if (block_ring_count(&pull->ring) >= pull->wanted_blocks)

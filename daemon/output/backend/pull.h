@@ -10,8 +10,15 @@
 
 struct pull;
 
-/* Any thread, while no other uses it. At least `least_ahead_blocks` are rendered ahead, which is 0 for a
- * callback that may wait. `config` must outlive the pull. Returns NULL when memory has run out. */
+/* Any thread. Returns how many blocks --queue asks to have ready for a callback. Its least value is what a
+ * device without a callback needs, and asks for none. */
+static inline int pull_least_ahead_blocks(const struct output_config *config)
+{
+    return config->queue_blocks > MIN_QUEUE_BLOCKS ? config->queue_blocks : 0;
+}
+
+/* Any thread, while no other uses it. At least `least_ahead_blocks` are rendered ahead.
+ * `config` must outlive the pull. Returns NULL when memory has run out. */
 struct pull *pull_open(const struct output_config *config, int least_ahead_blocks);
 void pull_close(struct pull *pull);
 

@@ -22,7 +22,7 @@ struct output_config {
     int rate;
     int channels; /* The number of speakers: 2, 6 or 8, in WAV order. */
     int block_frames;
-    int queue_blocks; /* At first, this many blocks are rendered ahead of a device that has no callback. */
+    int queue_blocks; /* This is --queue, the least number of blocks that are rendered ahead. */
     /* The output calls these two from any thread, with `owner`. They must not block. */
     void (*wake)(void *owner);    /* output_demand may have a new answer. */
     void (*changed)(void *owner); /* The status has a change worth logging, or `headphones` has changed. */
@@ -32,10 +32,7 @@ struct output_config {
 enum output_demand {
     OUTPUT_UNPACED,     /* No device keeps time. Render by the clock, and write each block all the same. */
     OUTPUT_WANTS_BLOCK, /* The device wants a block now. */
-    OUTPUT_FULL,        /* Wait for `wake`, or for a block's time at most, and ask again. */
-    /* The device's callback will ask when it needs a block, however long its period is. Wait as for
-     * OUTPUT_FULL, but render nothing unasked. */
-    OUTPUT_WILL_ASK,
+    OUTPUT_WILL_ASK,    /* The device will ask when it needs a block. Wait for `wake`, and ask again. */
     /* A device is being opened or resumed. Wait, so that the start of a sound is not lost. This lasts half a
      * second at most, and a slower device counts as absent until it is ready. */
     OUTPUT_STARTING,

@@ -344,7 +344,7 @@ static bool open_parts(struct pipewire *pipewire, struct fault *fault)
         !(pipewire->wakeup = pw_loop_add_event(pipewire->loop, on_wakeup, NULL)))
         return fault_set(fault, FAULT_SYSTEM, "cannot start libpipewire: %s; are its SPA modules installed?",
                          strerror(errno));
-    if (!(pipewire->pull = pull_open(&pipewire->config, 0)) ||
+    if (!(pipewire->pull = pull_open(&pipewire->config, pull_least_ahead_blocks(&pipewire->config))) ||
         !(pipewire->published = device_status_open(&pipewire->config)) ||
         !(pipewire->names = device_names_open(pipewire->config.device)))
         return fault_no_memory(fault);
