@@ -24,6 +24,7 @@ STACKS = [
     ["client-lib/src/api", "client-lib/src/replica", "client-lib/src/model", "client-lib/include"] + PROTOCOL,
     ["client-lib/foleyctl", "client-lib/include"] + PROTOCOL,
     ["client-lib/redirect", "protocol/base"],
+    ["client-lib/alsa", "client-lib/include"],
     ["client-lib/examples", "client-lib/include"],
     [f"client-lib/openal/{name}" for name in ("api", "playback", "efx", "records", "base")] +
     ["client-lib/include", "protocol/base"],
