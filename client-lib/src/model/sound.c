@@ -59,13 +59,14 @@ static bool read_others(const foley_sound *sound, struct voice_args *args)
     return true;
 }
 
-/* The protocol has no `reference` of 0. The linear models do as well with the least that it has. The others
- * would divide by zero, so as in OpenAL they are turned off. A level 1 daemon has only `rolloff` for that. */
+/* The protocol has no `reference` of 0. A linear model does as well with the least that it has, unless `max`
+ * is 0 too. The others would divide by zero, so as in OpenAL they are turned off. A level 1 daemon has only
+ * `rolloff` for that. */
 static void replace_zero_reference(struct voice_args *args)
 {
     PUT(args, VOICE, reference, (float)voice_table.fields[VOICE_reference].min);
     bool is_linear = args->model == MODEL_LINEAR || args->model == MODEL_LINEAR_CLAMPED;
-    if (!is_linear && args->model >= 0 && args->model < MODEL_NONE) {
+    if ((!is_linear || args->max == 0) && args->model >= 0 && args->model < MODEL_NONE) {
         PUT(args, VOICE, model, MODEL_NONE);
         PUT(args, VOICE, rolloff, 0);
     }
