@@ -245,7 +245,7 @@ TEST(short_shot_starts_at_once_and_is_whole)
                 al->alSourceQueueBuffers(source, 1, &buffer);
             al->alSource3f(source, AL_POSITION, -1, 0, -2);
             al->alSourcePlay(source);
-            heard[side] = openal_render(al, 0.1);
+            heard[side] = openal_render(al, 16 * BLOCK_S);
         }
         assert_near(samples_onset(heard[DROP_IN], 0.01), samples_onset(heard[REAL], 0.01), 2);
         for (int channel = LEFT; channel <= RIGHT; channel++)
