@@ -152,7 +152,6 @@ int main(int argc, char **argv)
         void (*run)(void);
     } benchmarks[] = {X(dropouts) BENCHMARKS(X)};
     int failures = 0;
-    sound_server_shares_memory = true;
     setvbuf(stdout, NULL, _IOLBF, 0);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     printf("%-58s %9s %9s %-4s %6s\n", "", "Foley", "rival", "", "ratio");

@@ -208,9 +208,26 @@ TEST(gap_on_the_servers_side_is_an_underrun)
     foley *game = rig_start(ON_DEVICE " --queue 60");
     start_tone(game);
     AWAIT((foley_update(game), rig_status("output.latency") > 0));
-    double before = rig_status("underruns");
+    double before = rig_status("output.xruns");
     AWAIT((kill(server, SIGSTOP), usleep(150000), kill(server, SIGCONT), usleep(150000),
-           rig_status("underruns") > before));
+           rig_status("output.xruns") > before));
+    assert_true(rig_status("underruns") > before);
+}
+
+/* The server can abort when a client that shares memory with it leaves. */
+TEST(no_memory_is_shared_with_pulseaudio_and_the_users_other_settings_stand)
+{
+    sound_server_start(PULSEAUDIO);
+    const char *second = sound_server_record("second");
+    process_run("cd \"$HOME\" && mkdir -p .config/pulse/client.conf.d && cd .config/pulse && "
+                "echo enable-shm = yes >client.conf && echo default-sink = second >client.conf.d/sink.conf");
+    unsetenv("PULSE_CLIENTCONFIG");
+    unsetenv("PULSE_CONFIG_PATH");
+    unsetenv("PULSE_SINK");
+    foley *game = rig_start(ON_DEVICE);
+    start_tone(game);
+    AWAIT(plays_tone(game, second));
+    assert_string_equal(process_run("grep -E 'memfd:pulse|pulse-shm' /proc/%d/maps", (int)rig.pid).text, "");
 }
 
 TEST(missing_device_falls_back_to_the_default_until_it_appears)
@@ -303,6 +320,7 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_i
                        RIGGED(chosen_device_is_returned_to_after_replugging_on_pipewire),
                        RIGGED(name_and_headphones_follow_the_stream),
                        RIGGED(devices_of_a_restarted_server_are_listed_and_can_be_chosen),
+                       RIGGED(no_memory_is_shared_with_pulseaudio_and_the_users_other_settings_stand),
                        RIGGED(gap_on_the_servers_side_is_an_underrun),
                        RIGGED(sound_returns_after_pulseaudio_is_killed),
                        RIGGED(sound_returns_after_pipewire_is_killed),

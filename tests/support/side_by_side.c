@@ -1,5 +1,7 @@
 #include "tests/support/side_by_side.h"
 
+#include "protocol/base/clock.h"
+
 #include <fnmatch.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -13,11 +15,12 @@ struct running_test {
     pid_t pid; /* This is 0 while the place is free. */
     const char *name;
     FILE *output;
+    double started_s;
 };
 
 static struct running_test start(const struct CMUnitTest *test)
 {
-    struct running_test running = {.name = test->name, .output = tmpfile()};
+    struct running_test running = {.name = test->name, .output = tmpfile(), .started_s = monotonic_s()};
     fflush(stdout);
     if (!running.output || (running.pid = fork()) < 0)
         abort();
@@ -50,6 +53,7 @@ static bool finish_one(struct running_test running[AT_ONCE], int *failures)
     for (int letter; (letter = getc(ended->output)) != EOF;)
         putchar(letter);
     fclose(ended->output);
+    printf("%s took %.1f s\n", ended->name, monotonic_s() - ended->started_s);
     if (WIFSIGNALED(status))
         printf("%s was killed by signal %d\n", ended->name, WTERMSIG(status));
     *failures += status != 0;

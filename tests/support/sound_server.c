@@ -9,8 +9,6 @@
 /* Where "make setup test" unpacks the servers that this system lacks. */
 #define PRIVATE "build/private"
 
-bool sound_server_shares_memory;
-
 const char *find_installed(const char *pattern)
 {
     glob_t found;
@@ -111,10 +109,9 @@ struct sound_server sound_server_start(enum server_kind kind)
     find_program(kind == PULSEAUDIO ? "pulseaudio" : "pipewire-pulse");
     unsetenv("PULSE_RUNTIME_PATH"); /* the server would put its socket there, in place of the user's */
     if (kind == PULSEAUDIO) {
-        server.pids[server.count++] = start_logged(
-            formatted("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
-                      "--exit-idle-time=-1 --use-pid-file=no --disable-shm=%s",
-                      sound_server_shares_memory ? "no" : "yes"));
+        server.pids[server.count++] =
+            start_logged("pulseaudio -n -L 'module-native-protocol-unix auth-anonymous=1' --daemonize=no "
+                         "--exit-idle-time=-1 --use-pid-file=no");
     } else {
         server.pids[server.count++] = start_logged("pipewire");
         AWAIT(process_run("pw-cli info 0").status == 0);

@@ -8,11 +8,6 @@
 
 enum server_kind { PULSEAUDIO, PIPEWIRE };
 
-/* With shared memory, PulseAudio 16 now and then aborts in memblock_replace_import when a client leaves.
- * So tests turn shared memory off. Benchmarks set this flag, so that they measure PulseAudio as it is
- * shipped. */
-extern bool sound_server_shares_memory;
-
 struct sound_server {
     pid_t pids[3]; /* For PipeWire these are the server, WirePlumber and pipewire-pulse. */
     int count;

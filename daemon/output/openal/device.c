@@ -136,6 +136,7 @@ static void start_playing(struct device *device)
     device->opened_s = device->progress_s = monotonic_s();
     device->next_check_s = device->opened_s + RETRY_S;
     device->holds_s = 0;
+    device->status.period_frames = playback_period_frames(device->playback);
     device->has_sink_news = false;
     device->says_headphones = playback_has_headphones(device->playback);
     /* The watch knows more kinds of headphones than OpenAL does, so its last word stands until its next. */
@@ -189,8 +190,8 @@ static void note_progress(struct device *device)
  * must have played a gap. */
 static bool had_gap(const struct device *device, const struct feed_report *report)
 {
-    return report->ran_dry || (device->phase == DEVICE_PLAYING && device->holds_s > 0 &&
-                               report->longest_pause_s > device->holds_s + block_s(device));
+    return device->phase == DEVICE_PLAYING && device->holds_s > 0 &&
+           report->longest_pause_s > device->holds_s + block_s(device);
 }
 
 /* Keeps the open device supplied, and notices an underrun or a stall. */
@@ -199,8 +200,9 @@ static void feed(struct device *device)
     struct feed_report report = device->feed_kind->serve(device->feed, device->playback);
     device->next_feed_s = report.next_s;
     bool gap = had_gap(device, &report);
-    if (gap || report.queue_blocks != device->status.queue_blocks) {
-        device->status.underruns += gap;
+    if (gap || report.ran_dry || report.queue_blocks != device->status.queue_blocks) {
+        device->status.xruns += gap;
+        device->status.underruns += gap || report.ran_dry;
         device->status.queue_blocks = report.queue_blocks;
         publish(device);
     }
@@ -459,6 +461,8 @@ static void device_status(void *self, struct output_status *status)
     int feed_blocks = status->queue_blocks;
     pull_add_status(device->pull, status);
     status->queue_blocks += feed_blocks;
+    if (status->state != OUTPUT_PLAYING)
+        status->period_frames = 0;
     status->backend = "openal";
 }
 

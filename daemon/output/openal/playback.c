@@ -2,6 +2,7 @@
 
 #include "daemon/base/openal.h"
 #include "daemon/base/openal_lock.h"
+#include "daemon/output/openal/pulse_settings.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,6 +34,7 @@ struct playback {
 
 void playback_configure(const struct output_config *config)
 {
+    pulse_settings_apply();
     int fd = memfd_create("alsoft.conf", MFD_CLOEXEC);
     if (fd < 0)
         return;
@@ -147,6 +149,12 @@ bool playback_has_headphones(const struct playback *playback)
 bool playback_is_connected(const struct playback *playback)
 {
     return device_value(playback, ALC_CONNECTED);
+}
+
+int playback_period_frames(const struct playback *playback)
+{
+    int refresh_hz = device_value(playback, ALC_REFRESH);
+    return refresh_hz > 0 ? playback->config->rate / refresh_hz : 0;
 }
 
 double playback_latency_s(const struct playback *playback)

@@ -33,6 +33,8 @@ void playback_close(struct playback *playback);
 const char *playback_name(const struct playback *playback);
 bool playback_has_headphones(const struct playback *playback);
 bool playback_is_connected(const struct playback *playback);
+/* OpenAL gives the period only as a whole number of hertz, so a long one is a few frames out. */
+int playback_period_frames(const struct playback *playback);
 /* Returns the time from the head of the queue to the speaker. */
 double playback_latency_s(const struct playback *playback);
 
