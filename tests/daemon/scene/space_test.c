@@ -80,7 +80,7 @@ TEST(each_model_follows_its_formula_and_gives_full_gain_where_it_has_none)
     assert_near(both_sides(alone(game, flat), 100), 0.1, 0.001);
 }
 
-TEST(law_that_overflows_leaves_a_silent_voice_silent)
+TEST(law_that_would_overflow_gives_a_finite_gain)
 {
     foley *game = rig_start("");
     const foley_sound *sound =
@@ -88,6 +88,7 @@ TEST(law_that_overflows_leaves_a_silent_voice_silent)
              s.rolloff = 1000, s.direction.z = -1, s.cone_inner = s.cone_outer = 10);
     foley_voice voice = foley_loop(game, sound);
     assert_near(samples_peak(rig_render(0.1)), 0, 0);
+    assert_between(number_at(rig_call("voices", "{}"), "0.gains.distance"), 1, 1e10);
     foley_set_sound(game, voice, WITH(*sound, s.cone_gain = 1, s.max_gain = 0.5f), 0);
     assert_between(samples_peak(samples_part(rig_render(0.3), 0.2, 0.3)), 0.1, 0.25);
 }
@@ -274,7 +275,7 @@ RUN_TESTS(RIGGED(falloff_is_reference_over_distance_between_its_clamps),
           RIGGED(cone_is_full_inside_and_its_gain_outside),
           RIGGED(positioned_stereo_pans_and_fades_as_its_mono_twin), RIGGED(occlusion_is_smoothed),
           RIGGED(each_model_follows_its_formula_and_gives_full_gain_where_it_has_none),
-          RIGGED(law_that_overflows_leaves_a_silent_voice_silent),
+          RIGGED(law_that_would_overflow_gives_a_finite_gain),
           RIGGED(gain_is_limited_after_distance_and_before_the_channel),
           RIGGED(speed_of_sound_lifts_the_limit_on_doppler_and_a_voice_can_scale_it),
           RIGGED(cone_dulls_what_faces_away), RIGGED(room_rolloff_lowers_the_reverb_by_the_voices_model))
