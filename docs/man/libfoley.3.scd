@@ -54,7 +54,8 @@ key, and the library starts and stops voices to match. *foley_loop_voice* return
 A stream is a voice whose sound is read or computed while it plays. With *foley_stream_file* and *foley_stream*, the daemon
 reads it from a file. With *foley_stream_generator*, the library gets it from a function of the game's. With
 *foley_stream_pcm*, the game supplies it: *foley_stream_room* says how much fits, *foley_stream_push* adds samples, and
-*foley_stream_end* says that no more will come.
+*foley_stream_end* says that no more will come. *foley_stream_live* starts such a stream for the sound of a video: it keeps no
+samples back, and keeps real time even when there is no daemon.
 
 *foley_queue* starts a voice that plays clips one after another. *foley_enqueue* adds a clip to it, and *foley_queued* counts
 those that have yet to finish.

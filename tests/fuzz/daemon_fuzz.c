@@ -1,14 +1,16 @@
 /* The daemon's message path: any bytes from a client that has said hello, down to the rendered block. */
 #include "protocol/wire/pack.h"
+#include "protocol/wire/shared_ring.h"
 #include "tests/support/embedded.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 1024, MOST_TURNS = 64 };
+enum { MOST_FRAMES = 1024, MOST_TURNS = 64, RING_SAMPLES = 480 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -45,6 +47,29 @@ static void serve(struct client *client)
     }
 }
 
+/* The descriptor that comes with the input is a file of the input itself. */
+static int make_file(const uint8_t *data, size_t size)
+{
+    int fd = memfd_create("input", MFD_CLOEXEC);
+    if (write(fd, data, size) != (ssize_t)size)
+        abort();
+    return fd;
+}
+
+/* If the input speaks of a ring, its last bytes are that ring's samples, and its length gives their count. */
+static int make_ring(const uint8_t *data, size_t size)
+{
+    uint8_t bytes[sizeof(struct shared_ring) + RING_SAMPLES * sizeof(float)] = {0};
+    size_t used = MIN(size, sizeof bytes);
+    memcpy(bytes + sizeof bytes - used, data + size - used, used);
+    memcpy(bytes, &(uint32_t){size % (RING_SAMPLES + RING_SAMPLES / 4)}, sizeof(uint32_t));
+    int fd = memfd_create("ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (write(fd, bytes, sizeof bytes) != (ssize_t)sizeof bytes ||
+        fcntl(fd, F_ADD_SEALS, SHARED_RING_SEALS) != 0)
+        abort();
+    return fd;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!embedded_server())
@@ -53,10 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     send_request(client, "hello", &hello_table,
                  &(struct hello_args){
                      .present = BIT(HELLO_events) | BIT(HELLO_anchors), .events = true, .anchors = true});
-    /* The descriptor that comes with the input is a file of the input itself. */
-    int fd = memfd_create("input", MFD_CLOEXEC);
-    if (write(fd, data, size) != (ssize_t)size)
-        abort();
+    int fd = memmem(data, size, "ring", 4) ? make_ring(data, size) : make_file(data, size);
     buffer_append(client_input(client), data, size);
     client_received(client, size, &fd, 1);
     serve(client);
