@@ -51,10 +51,11 @@ overrides both.
 	latency.
 
 *--queue* _blocks_
-	How many blocks the daemon mixes ahead of the device. The default is 3. After an underrun, when the device has run
-	out of blocks, the queue grows by one block. It shrinks by one after each 2 s without an underrun, and each time the
-	device is closed for silence. When an underrun follows a shrinking, that wait becomes four times as long, up to ten
-	minutes.
+	How many blocks the daemon mixes ahead of the device. At the default of 2, it mixes none ahead if the device can ask
+	for each block, as it can through PipeWire and through OpenAL Soft 1.22 and later. After an underrun, when the device
+	has run out of blocks, the queue grows by one block. It shrinks by one after each 2 s without an underrun, and each
+	time the device is closed for silence. When an underrun follows a shrinking, that wait becomes four times as long, up
+	to ten minutes.
 
 *--speakers* stereo|5.1|7.1
 	The speaker layout of the mix. If the device has other speakers, or only one, the sound server or ALSA adapts the

@@ -413,9 +413,7 @@ static bool create_feed(struct device *device)
 {
     const struct output_config *config = &device->config;
     bool has_callback = playback_has_callback();
-    /* A callback needs no queue, and gets one only if the operator has asked for more than the shortest. */
-    device->pull =
-        pull_open(config, has_callback && config->queue_blocks > MIN_QUEUE_BLOCKS ? config->queue_blocks : 0);
+    device->pull = pull_open(config, has_callback ? pull_least_ahead_blocks(config) : 0);
     device->feed_kind = has_callback ? &callback_feed : &queue_feed;
     device->feed = device->feed_kind->create(
         &(struct feed_ports){config, device->pull, &device->phase, &device->wakeup});
