@@ -87,12 +87,12 @@ def await_sound(read: Callable[[], Sound], seconds: float, process: Process) -> 
 
 
 def record_reference(program: Program, stage: Stage, home: Path) -> Sound:
-    """Each layer has a driver of its own that writes a file."""
+    """Each layer has a driver of its own that writes a file. OpenAL gets a resampler as good as foleyd's."""
     home.mkdir()
     path = home / "reference"
     (home / ".alsoftrc").write_text(
         f"drivers=wave\nfrequency=48000\nchannels=stereo\nsample-type=float32\nperiod_size=256\n"
-        f"[wave]\nfile={path}\n")
+        f"resampler=bsinc12\n[wave]\nfile={path}\n")
     (home / ".asoundrc").write_text(
         f'pcm.!default {{ type plug slave {{ channels 2 format S16_LE pcm {{\n'
         f'type file slave.pcm null format wav file "{path}" }} }} }}\n')

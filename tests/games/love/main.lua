@@ -1,16 +1,19 @@
 -- Plays the scene that the command line names. check.py puts melody.ogg and melody.wav beside this file.
--- A scene starts its sound, and returns what to do later, as a list of {seconds, function}.
+-- A scene starts its sound, and may return a function to call on each frame.
 local scenes = {}
 
 -- One seek comes before the daemon is killed, and one after.
 function scenes.seek()
     local music = love.audio.newSource("melody.ogg", "stream")
-    local function seek(to_s)
-        music:seek(to_s)
-        assert(math.abs(music:tell() - to_s) < 0.25, "tell() does not agree with seek()")
-    end
+    local seeks = {{from_s = 2, to_s = 20}, {from_s = 26, to_s = 5}}
     music:play()
-    return {{2, function() seek(20) end}, {8, function() seek(5) end}}
+    return function()
+        if seeks[1] and music:tell() >= seeks[1].from_s then
+            local to_s = table.remove(seeks, 1).to_s
+            music:seek(to_s)
+            assert(math.abs(music:tell() - to_s) < 0.25, "tell() does not agree with seek()")
+        end
+    end
 end
 
 function scenes.filters()
@@ -22,7 +25,6 @@ function scenes.filters()
     high:setPosition(3, 0, 0)
     high:setPitch(1.25)
     love.audio.play(low, high)
-    return {}
 end
 
 -- The dry sound is lowered, so that the effect is most of what is measured.
@@ -34,27 +36,25 @@ local function play_through(effect)
     assert(music:setEffect("effect", {type = "lowpass", volume = 1, highgain = 0.5}))
     music:setPosition(0, 0, -1)
     music:play()
-    return {}
 end
 
 function scenes.reverb()
-    return play_through({type = "reverb", decaytime = 1.2, gain = 0.6})
+    play_through({type = "reverb", decaytime = 1.2, gain = 0.6})
 end
 
 function scenes.echo()
-    return play_through({type = "echo", delay = 0.15, tapdelay = 0.1, feedback = 0.3})
+    play_through({type = "echo", delay = 0.15, tapdelay = 0.1, feedback = 0.3})
 end
 
-local steps, started_s
+local on_frame
 
 function love.load(arguments)
-    steps = scenes[arguments[1]]()
-    started_s = love.timer.getTime()
+    on_frame = scenes[arguments[1]]()
 end
 
 function love.update()
-    if steps[1] and love.timer.getTime() - started_s >= steps[1][1] then
-        table.remove(steps, 1)[2]()
+    if on_frame then
+        on_frame()
     end
-    love.timer.sleep(0.004)
+    love.timer.sleep(0.002)
 end
