@@ -19,11 +19,11 @@ $(B)/obj/openal_enum_names.o: $(B)/obj/openal_enum_names.c
 
 # -Bsymbolic keeps the library's calls inside it when another OpenAL is loaded too. With nodelete, dlclose cannot take
 # the code away from under a context's thread.
-$(B)/foley/libopenal.so.1: $(OPENAL_DROP_IN) $(B)/obj/libfoley.o client-lib/openal/libopenal.map
+$(B)/foley/libopenal.so.1: $(OPENAL_DROP_IN) $(B)/obj/libfoley.o $(B)/obj/protocol.a client-lib/openal/libopenal.map
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(LINK) -shared -Wl,-soname,libopenal.so.1,--version-script=client-lib/openal/libopenal.map,-Bsymbolic \
-		-z nodelete $(if $(VARIANT),,-z defs) $(filter %.o,$^) -lm -o $@
+		-z nodelete $(if $(VARIANT),,-z defs) $(filter %.o %.a,$^) -lm -o $@
 	@ln -sf libopenal.so.1 $(@D)/libopenal.so
 
 # Capture and loopback devices go to the OpenAL that foleyd is built against.

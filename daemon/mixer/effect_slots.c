@@ -139,8 +139,11 @@ static bool start_slot(struct effect_slots *slots, const struct scene *scene, co
     struct slot *slot = allowed ? find_free(slots) : NULL;
     if (!slot)
         return false;
-    /* An effect that was set before any sound began needs no fade in. */
-    bool fades_in = holding->current || (slots->were_dry[world->index] & BIT(number));
+    /* An effect that was set before any sound began needs no fade in. Without a `fade`, the sends of the
+     * voices that were already playing rise by themselves, and a new voice has the effect from its first
+     * frame. */
+    bool fades_in = holding->current || ((slots->were_dry[world->index] & BIT(number)) &&
+                                         world->effects[number].effect.args.fade > 0);
     *slot = (struct slot){.id = slot->id,
                           .phase = SLOT_CURRENT,
                           .owner = world,

@@ -7,6 +7,8 @@
 #define HIGHEST_FRACTION_OF_RATE 0.49
 /* A wider band makes the arithmetic of OpenAL's distortion overflow. */
 #define WIDEST_BAND_BY_CENTRE 20
+/* A parameter that creeps moves by no more than this at a time. */
+#define CREEP_STEP 0.005f
 #define LOG_90_DB (-10.36)
 /* The filters and the windows of any effect have emptied after this long. */
 #define SHORT_RING_S 0.1
@@ -90,10 +92,11 @@ bool effect_needs_crossfade(const struct effect *from, const struct effect *to)
 }
 
 /* Gains and frequencies are heard by their ratios. */
-static float between(float from, float to, float fraction)
+static float between(const struct field *field, float from, float to, float fraction)
 {
     float value = from > 0 && to > 0 ? from * powf(to / from, fraction) : from + (to - from) * fraction;
-    return MIN(MAX(value, MIN(from, to)), MAX(from, to));
+    value = fraction < 1 ? MIN(MAX(value, MIN(from, to)), MAX(from, to)) : to;
+    return field->traits & CREEPS ? MIN(MAX(value, from - CREEP_STEP), from + CREEP_STEP) : value;
 }
 
 bool effect_glide(struct effect *effect, const struct effect *target, float fraction)
@@ -105,9 +108,9 @@ bool effect_glide(struct effect *effect, const struct effect *target, float frac
         if (!glides(effect, number))
             continue;
         moved = true;
-        if (fraction < 1 && table->fields[number].type == FIELD_FLOAT)
+        if (table->fields[number].type == FIELD_FLOAT)
             table_set_float(table, &effect->parameters, number,
-                            between(table_float(table, &effect->parameters, number),
+                            between(&table->fields[number], table_float(table, &effect->parameters, number),
                                     table_float(table, &target->parameters, number), fraction));
         else
             table_copy(table, &effect->parameters, &target->parameters, BIT(number));

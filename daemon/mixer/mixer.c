@@ -150,15 +150,16 @@ static bool play_directly(struct mixer *mixer, struct submix *submix, struct voi
     return false;
 }
 
-/* If the voice's source is on the wrong device or has the wrong samples queued, this fades it out and gives
- * the voice an idle one, which then fades in. A change of device can wait, so it leaves half of the spare
- * sources to the other clients. It also waits until the sound has begun, because a source would not fade in
- * at the very start. */
+/* If the voice's source is on the wrong device, or has the wrong tone or the wrong samples queued, this fades
+ * it out and gives the voice an idle one, which then fades in. A change of device or tone can wait, so it
+ * leaves half of the spare sources to the other clients. It also waits until the sound has begun, because a
+ * source would not fade in at the very start. */
 static void replace_source(struct mixer *mixer, struct voice *voice, const struct loopback *home, int64_t now)
 {
     struct source *source = voice->source, *other;
-    bool moves = home && source->loopback != home && pool_has_plenty(mixer->pool) &&
-                 voice_place(voice, now) >= voice->first_place + 1;
+    double place = voice_place(voice, now);
+    bool moves = ((home && source->loopback != home) || source_tone_jumps(source, &voice->sound, place)) &&
+                 pool_has_plenty(mixer->pool) && place >= voice->first_place + 1;
     if ((moves || player_source_is_stale(source, voice)) && (other = pool_acquire(mixer->pool))) {
         loopback_release(source->loopback, voice, RELEASE_FADE);
         voice->source = other;

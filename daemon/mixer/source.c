@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* OpenAL does not ramp a filter's tone, so a change of it takes more steps than a fade. */
-enum { TONE_FADES = 2 };
+/* OpenAL does not ramp a filter's `gain_hf` or `gain_lf`, and a step in one clicks about as loudly as a step
+ * in the gain. So a small change is made in small steps, and a larger one by a crossfade. */
+#define TONE_STEP 0.015f
+#define TONE_JUMP 0.15f
 
 void source_clear(struct source *source)
 {
@@ -45,7 +47,8 @@ static float toward(float value, float target, float step)
 }
 
 /* A jump in gain is spread over the length of a fade, because a ramp of one block can be heard under HRTF. */
-void filter_slew(struct filter *filter, const struct filter *target, int fade_blocks)
+void source_slew_filter(const struct source *source, struct filter *filter, const struct filter *target,
+                        int fade_blocks)
 {
     if (filter->gain == target->gain) {
         filter->slew = 0;
@@ -53,16 +56,35 @@ void filter_slew(struct filter *filter, const struct filter *target, int fade_bl
         filter->slew = MAX(filter->slew, MAX(filter->gain, target->gain) / (float)fade_blocks);
         filter->gain = toward(filter->gain, target->gain, filter->slew);
     }
-    if (filter->gain_hf != target->gain_hf || filter->gain_lf != target->gain_lf) {
-        float step = 1 / (float)(TONE_FADES * fade_blocks);
-        filter->gain_hf = toward(filter->gain_hf, target->gain_hf, step);
-        filter->gain_lf = toward(filter->gain_lf, target->gain_lf, step);
-    }
+    bool steps = source->has_filters;
+    filter->gain_hf = steps ? toward(filter->gain_hf, target->gain_hf, TONE_STEP) : target->gain_hf;
+    filter->gain_lf = steps ? toward(filter->gain_lf, target->gain_lf, TONE_STEP) : target->gain_lf;
 }
 
 void source_slew(struct source *source, const struct sound *sound, int fade_blocks)
 {
-    filter_slew(&source->direct, &(struct filter){sound->dry, sound->dry_hf, sound->dry_lf, 0}, fade_blocks);
+    source->has_filters |= sound->has_filters;
+    source_slew_filter(source, &source->direct, &(struct filter){sound->dry, sound->dry_hf, sound->dry_lf, 0},
+                       fade_blocks);
+}
+
+static bool is_far(const struct filter *filter, float gain_hf, float gain_lf)
+{
+    return fabsf(filter->gain_hf - gain_hf) > TONE_JUMP || fabsf(filter->gain_lf - gain_lf) > TONE_JUMP;
+}
+
+/* A source that is still fading in is left to finish that first. */
+bool source_tone_jumps(const struct source *source, const struct sound *sound, double place)
+{
+    if (!(source->has_filters || sound->has_filters) || place < source->ramp_start + source->ramp_frames)
+        return false;
+    bool jumps = is_far(&source->direct, sound->dry_hf, sound->dry_lf);
+    for (uint64_t used = source->used_sends; used;) {
+        const struct source_send *send = &source->sends[mask_take(&used)];
+        const struct sound_send *wanted = sound_find_send(sound, send->effect);
+        jumps |= wanted && is_far(&send->level, wanted->gain_hf, wanted->gain_lf);
+    }
+    return jumps;
 }
 
 bool source_generate(struct source *source, const struct source_setup *setup)

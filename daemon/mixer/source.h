@@ -81,6 +81,7 @@ struct source {
     enum source_path path;
     struct loopback *loopback; /* It plays on this device, or is about to begin there. */
     bool positioned, virtual_speakers;
+    bool has_filters; /* Its sound has had `has_filters`, so changes of tone are smoothed. */
     struct mix_matrix matrix;
     float pan;
     int32_t repeat;
@@ -106,10 +107,14 @@ int source_channels(const struct voice *voice, const struct mixer_config *config
 /* Sets an idle source to play a voice that is at `place`, from the whole frame `start`. */
 void source_begin(struct source *source, enum source_path path, const struct voice *voice,
                   const struct mixer_config *config, double place, double start);
-/* Moves a filter one block's way toward the target. */
-void filter_slew(struct filter *filter, const struct filter *target, int fade_blocks);
+/* Moves one of the source's filters one block's way toward the target. */
+void source_slew_filter(const struct source *source, struct filter *filter, const struct filter *target,
+                        int fade_blocks);
 /* Does that for the source's direct sound. */
 void source_slew(struct source *source, const struct sound *sound, int fade_blocks);
+/* Returns whether the tone of a filter is to change so much that a crossfade to a new source is the better
+ * way. */
+bool source_tone_jumps(const struct source *source, const struct sound *sound, double place);
 
 /* The rest needs the context of the source's device. */
 

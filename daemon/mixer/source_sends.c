@@ -2,14 +2,6 @@
 
 #include <sys/param.h>
 
-static const struct sound_send *find_wanted(const struct sound *sound, int effect)
-{
-    for (int i = 0; i < sound->send_count; i++)
-        if (sound->sends[i].effect == effect)
-            return &sound->sends[i];
-    return NULL;
-}
-
 /* Gives an OpenAL slot a send, unless it has one. A send that joins a crossfade starts from where the other
  * is. */
 static void connect(struct source *source, int send_count, const struct sound_send *wanted, ALuint slot,
@@ -35,7 +27,7 @@ static void connect(struct source *source, int send_count, const struct sound_se
 }
 
 /* Returns whether the send is still needed. It is given up only after a silent block. */
-static bool follow(struct source_send *send, const struct sound_send *wanted,
+static bool follow(const struct source *source, struct source_send *send, const struct sound_send *wanted,
                    const struct effect_route *route, int fade_blocks)
 {
     int side = route->slots[1] == send->slot;
@@ -44,7 +36,7 @@ static bool follow(struct source_send *send, const struct sound_send *wanted,
     send->weight = route->weights[side];
     struct filter target = wanted ? (struct filter){wanted->gain, wanted->gain_hf, wanted->gain_lf, 0}
                                   : (struct filter){0, send->level.gain_hf, send->level.gain_lf, 0};
-    filter_slew(&send->level, &target, fade_blocks);
+    source_slew_filter(source, &send->level, &target, fade_blocks);
     return true;
 }
 
@@ -61,7 +53,7 @@ float source_sends_follow(struct source *source, const struct source_setup *setu
     for (uint64_t used = source->used_sends; used;) {
         int number = mask_take(&used);
         struct source_send *send = &source->sends[number];
-        if (follow(send, find_wanted(sound, send->effect), &routes[send->effect], fade_blocks))
+        if (follow(source, send, sound_find_send(sound, send->effect), &routes[send->effect], fade_blocks))
             largest = MAX(largest, send->level.gain);
         else
             source->used_sends &= (uint8_t)~BIT(number);

@@ -211,6 +211,7 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .dry_hf = both_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * args->direct_gain_hf *
                   (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(world, voice, distance),
         .dry_lf = args->direct_gain_lf,
+        .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
         .pan = pan,
     };
     if (!sends_are_possible(world, args))

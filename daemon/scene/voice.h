@@ -120,10 +120,20 @@ struct sound {
     struct vec3 direction;
     float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
     float pan;
+    bool has_filters;     /* The game has given it a direct filter or sends of its own. */
     uint16_t fed_effects; /* This has a bit for the effect of each send. */
     int16_t send_count;
     struct sound_send sends[MAX_SOUND_SENDS];
 };
+
+/* Returns NULL if the sound does not feed this effect. */
+static inline const struct sound_send *sound_find_send(const struct sound *sound, int effect)
+{
+    for (int i = 0; i < sound->send_count; i++)
+        if (sound->sends[i].effect == effect)
+            return &sound->sends[i];
+    return NULL;
+}
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The
  * client works out later positions from that, so a new anchor is sent only when the old one has gone

@@ -81,8 +81,8 @@
 #define ECHO_FIELDS(X, P) \
     X(P, delay, FLOAT, JUMPS, "The seconds from the sound to the first echo", EFX(ECHO, DELAY)) \
     X(P, lrdelay, FLOAT, JUMPS, "The seconds from the first echo to the second", EFX(ECHO, LRDELAY)) \
-    X(P, damping, FLOAT, 0, "How much duller each round of echoes is", EFX(ECHO, DAMPING)) \
-    X(P, feedback, FLOAT, 0, "The gain from one round of echoes to the next", EFX(ECHO, FEEDBACK)) \
+    X(P, damping, FLOAT, CREEPS, "How much duller each round of echoes is", EFX(ECHO, DAMPING)) \
+    X(P, feedback, FLOAT, CREEPS, "The gain from one round of echoes to the next", EFX(ECHO, FEEDBACK)) \
     X(P, spread, FLOAT, 0, \
       "How far to opposite sides the two echoes are. The sign swaps the sides", EFX(ECHO, SPREAD))
 
@@ -92,7 +92,7 @@
     X(P, phase, INT, JUMPS, "The degrees between the left sweep and the right", EFX(TYPE, PHASE)) \
     X(P, rate, FLOAT, 0, "The number of sweeps a second", EFX(TYPE, RATE)) \
     X(P, depth, FLOAT, JUMPS, "How far the delay sweeps, as a fraction of `delay`", EFX(TYPE, DEPTH)) \
-    X(P, feedback, FLOAT, 0, "How much of the output goes in again", EFX(TYPE, FEEDBACK)) \
+    X(P, feedback, FLOAT, CREEPS, "How much of the output goes in again", EFX(TYPE, FEEDBACK)) \
     X(P, delay, FLOAT, JUMPS, "The mean delay in seconds", EFX(TYPE, DELAY))
 #define CHORUS_FIELDS(X, P) DELAY_SWEEP_FIELDS(X, P, CHORUS)
 #define FLANGER_FIELDS(X, P) DELAY_SWEEP_FIELDS(X, P, FLANGER)

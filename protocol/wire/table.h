@@ -92,8 +92,10 @@ enum field_trait {
     /* A float above its range, such as FLT_MAX or infinity, is accepted and means no limit. */
     OPEN_ENDED = 1 << 5,
     LEVEL_2 = 1 << 6, /* it came with protocol level 2, so a daemon of level 1 does not know it */
-    JUMPS = 1 << 7,   /* changing this parameter of an effect while the effect sounds would click */
-    HERTZ = 1 << 8, /* this parameter of an effect is a frequency, which must be below half the mix's rate */
+    /* The rest are for the parameters of effects. */
+    JUMPS = 1 << 7,  /* changing it while the effect sounds would click */
+    CREEPS = 1 << 8, /* it acts within a feedback loop, so only a very slow change does not click */
+    HERTZ = 1 << 9,  /* it is a frequency, which must stay below half the mix's rate */
 };
 
 struct field {

@@ -27,7 +27,7 @@ STACKS = [
     ["client-lib/alsa", "client-lib/include"],
     ["client-lib/examples", "client-lib/include"],
     [f"client-lib/openal/{name}" for name in ("api", "playback", "efx", "records", "base")] +
-    ["client-lib/include", "protocol/base"],
+    ["client-lib/include"] + PROTOCOL,
 ]
 
 # Each rule gives a pattern of files, a pattern of outside headers that those files must not include, even

@@ -5,7 +5,7 @@
 #include "client-lib/openal/records/source.h"
 
 /* The ALC extensions that these files provide, each followed by a space. */
-#define EFX_EXTENSIONS ""
+#define EFX_EXTENSIONS "ALC_EXT_EFX "
 
 /* Takes the ALC_MAX_AUXILIARY_SENDS that the game has asked for, or -1 if it has not asked. */
 void efx_set_sends(struct device *device, int wanted);
