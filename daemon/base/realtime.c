@@ -120,6 +120,8 @@ static void *run_keeper(void *unused)
     (void)unused;
     for (double pause_s = 0, calm_at_s = 0;;) {
         worker_wait(&shared.wakeup, WORKER_NEVER);
+        /* A library may have set the limit meanwhile, as libpipewire does under OpenAL's own back end. */
+        arm_warning();
         shared.locked_bytes = locked_memory_add_code();
         if (shared.is_overloaded) {
             pause_s = monotonic_s() < calm_at_s ? PAUSE_FACTOR * pause_s : FIRST_PAUSE_S;

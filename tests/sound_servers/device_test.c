@@ -34,6 +34,8 @@ static foley_voice start_tone(foley *game)
 static void check_loss_and_return(enum server_kind kind, const char *drivers)
 {
     struct sound_server server = sound_server_start(kind);
+    if (drivers && strstr(drivers, "pipewire"))
+        sound_server_choose_natively();
     if (drivers)
         setenv("ALSOFT_DRIVERS", drivers, 1);
     else
@@ -65,13 +67,14 @@ TEST(sound_returns_after_pulseaudio_is_killed)
     check_loss_and_return(PULSEAUDIO, "pulse");
 }
 
-TEST(sound_returns_after_pipewire_is_killed)
+/* OpenAL's own PipeWire back end never reports that the server has gone. An OpenAL that lacks it takes the
+ * second that is named. */
+TEST(sound_returns_after_pipewire_is_killed_under_openals_own_backend)
 {
-    check_loss_and_return(PIPEWIRE, "pulse");
+    check_loss_and_return(PIPEWIRE, "pipewire,pulse");
 }
 
-/* A desktop does not set ALSOFT_DRIVERS, so this is what its users get. Left to itself, OpenAL Soft 1.24
- * would take its PipeWire backend, which never reports that the server has gone. */
+/* A desktop does not set ALSOFT_DRIVERS, so this is what its users get. */
 TEST(sound_returns_after_pipewire_is_killed_when_no_backend_is_named)
 {
     sound_server_route_alsa(); /* so that no fallback reaches a real card */
@@ -323,7 +326,7 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_i
                        RIGGED(no_memory_is_shared_with_pulseaudio_and_the_users_other_settings_stand),
                        RIGGED(gap_on_the_servers_side_is_an_underrun),
                        RIGGED(sound_returns_after_pulseaudio_is_killed),
-                       RIGGED(sound_returns_after_pipewire_is_killed),
+                       RIGGED(sound_returns_after_pipewire_is_killed_under_openals_own_backend),
                        RIGGED(sound_returns_after_pipewire_is_killed_when_no_backend_is_named),
                        RIGGED(sound_plays_and_returns_through_alsa),
                        RIGGED(sound_server_that_starts_after_the_daemon_is_found),
