@@ -102,7 +102,7 @@ static const char *samples_of(const struct scene *scene)
     static float data[BUFFER_FRAMES * MAX_SPEAKERS];
     const struct data_format *format = format_of(scene);
     int period = scene->period_frames ? scene->period_frames : 48;
-    double wave[48];
+    double wave[48] = {0};
     assert_true(period <= 48 && LOOP_START % period == 0);
     for (int i = 0; i < period; i++)
         wave[i] = TONE_PEAK * sin(2 * M_PI * (i + 0.5) / period);
