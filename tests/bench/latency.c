@@ -261,14 +261,13 @@ static double time_wireplumber_restart(void)
     return time_to_sound(start_s, CLICK / 2);
 }
 
-/* The time includes the server's own start. */
+/* The time includes the making of the sinks and the start of the recorder. */
 static double time_server_restart(void)
 {
     sound_server_kill(&server);
     sleep_until(monotonic_s() + 0.5 + 0.25 * drand48());
-    double start_s = monotonic_s();
     start_server(server_kind);
-    return time_to_sound(start_s, CLICK / 2);
+    return time_to_sound(server.sinks_s, CLICK / 2);
 }
 
 static void note_restarts(const char *name, double (*time_restart)(void))
@@ -278,7 +277,7 @@ static void note_restarts(const char *name, double (*time_restart)(void))
         listen_for(INFINITY, 0.3);
         measurements_add(times, time_restart());
     }
-    note(formatted("  starting %s again to sound", name), "%9.4g ms, at worst %.0f",
+    note(formatted("  a restarted %s's sink to sound", name), "%9.4g ms, at worst %.0f",
          measurements_quantile(times, 0.5), measurements_quantile(times, 1));
 }
 
@@ -307,11 +306,9 @@ void bench_waking(void)
     on_each_server(time_waking);
 }
 
-void bench_overload(void)
+static void overload(void)
 {
-    if (!start_server(PULSEAUDIO))
-        return;
-    rig.prefix = "taskset -c 0";
+    rig.prefix = formatted("taskset -c 0 %s", server_kind == PIPEWIRE ? rig.prefix : "");
     foley *game = rig_start(ON_DEVICE " --voices 1024 --hrtf on");
     foley_clip background = steady(game, BACKGROUND_LEVEL, 1);
     for (int i = 0; i < 1024; i++)
@@ -321,11 +318,18 @@ void bench_overload(void)
     double underruns = rig_status("underruns");
     struct listening late = listen_for(INFINITY, 20);
     stalls_finish();
-    note("1,024 HRTF voices on one core",
+    note(formatted("1,024 HRTF voices on one core, on %s", server_names[server_kind]),
          "%9d dropouts in 3 s, then %d in 20 s; cap %.0f, load %.0f%%, queue %.0f", early, late.gaps,
          rig_status("mixer.cap"), 100 * rig_status("mixer.load"), rig_status("output.queue"));
     note("  in those 20 s", "%9.0f underruns, and %d dropouts after a stall of the machine",
          rig_status("underruns") - underruns, late.stall_gaps);
+    note("  gaps on the device's side in all", "%9.0f", rig_status("output.xruns"));
+    stop_foley();
+}
+
+void bench_overload(void)
+{
+    on_each_server(overload);
 }
 
 static void flood(struct measurements *unused, int seconds)

@@ -1,5 +1,7 @@
 #include "tests/support/sound_server.h"
 
+#include "protocol/base/clock.h"
+
 #include <glob.h>
 #include <libgen.h>
 #include <signal.h>
@@ -120,6 +122,8 @@ struct sound_server sound_server_start(enum server_kind kind)
     }
     /* A server moves a recorder of the default source when the default changes. So the default source is the
      * monitor of a third sink, which no test records. */
+    AWAIT(process_run("pactl info").status == 0);
+    server.sinks_s = monotonic_s();
     const char *names[] = {"first", "second", "spare"};
     for (int i = 0; i < 3; i++)
         AWAIT(process_run("pactl load-module module-null-sink sink_name=%s "

@@ -11,6 +11,7 @@ enum server_kind { PULSEAUDIO, PIPEWIRE };
 struct sound_server {
     pid_t pids[3]; /* For PipeWire these are the server, WirePlumber and pipewire-pulse. */
     int count;
+    double sinks_s; /* The first sink was made after this time on CLOCK_MONOTONIC. */
 };
 
 /* Returns the unpacked copy of a system file or folder, or the system's own if there is none. */
