@@ -21,6 +21,7 @@ The daemon does not start if this file has a mistake. *foleyd --check* names eac
 ```
 voices = 256
 speakers = 5.1
+backend = pipewire
 rest = never
 # While the client named chat sounds, lower everything else.
 duck = by=chat, gain=-12dB

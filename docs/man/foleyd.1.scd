@@ -47,7 +47,7 @@ overrides both.
 	The sample rate of the mix. The default is 48000. If it matches the games' sounds, they need no resampling.
 
 *--block* _frames_
-	How many frames the daemon mixes at a time. This is also the device's period. The default is 256. Use 128 for low
+	How many frames the daemon mixes at a time. This is also the period that it asks of the device. The default is 256. Use 128 for low
 	latency.
 
 *--queue* _blocks_
@@ -148,6 +148,12 @@ limit those that come as a descriptor, which is how *libfoley*(3) sends them.
 
 *ALSOFT_CONF*
 	Names a file of settings for OpenAL Soft. They override the settings that *foleyd* chooses.
+
+*ALSOFT_DRIVERS*, *PULSE_SERVER*
+	Name a driver of OpenAL Soft, or a PulseAudio server. See *--backend*.
+
+*PIPEWIRE_REMOTE*, *PIPEWIRE_DEBUG*
+	Name another PipeWire server, and turn on the log of PipeWire's library, as they do for other programs.
 
 A daemon that is started under *foleyctl run* first undoes that command's changes to the environment, so that it does not
 play into itself. It also takes Foley's own libopenal.so.1 out of *LD_PRELOAD* and *LD_LIBRARY_PATH*. If the loader still

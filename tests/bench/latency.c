@@ -182,6 +182,7 @@ static pid_t start_rival_beside(void)
         setenv("PULSE_SINK", "second", 1);
         setenv("PIPEWIRE_NODE", "second", 1);
         monitor_open(server_kind, "second");
+        listen_for(INFINITY, 0.5);
         start_rival(&game);
         assert_true(listen_for(BACKGROUND_LEVEL, 10).onset_s > 0);
         count_dropouts("  OpenAL's defaults meanwhile");

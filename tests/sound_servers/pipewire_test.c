@@ -1,5 +1,4 @@
 /* The PipeWire back end, tested by recording the monitors of a private PipeWire's sinks. */
-#include "protocol/base/clock.h"
 #include "tests/support/fake_card.h"
 #include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
@@ -104,19 +103,21 @@ TEST(stream_is_named_for_desktop_mixers_and_status_has_pipewires_figures)
     assert_true(rig_status("underruns") >= xruns);
 }
 
-/* Returns how far the ruler that is heard is behind the time since it was started. */
-static double await_lag_s(const char *recording, double started_s)
+/* The recording lags a little behind the place that the game is told. */
+static bool is_in_place(const char *recording, foley_voice voice)
 {
-    struct samples output;
-    AWAIT((foley_update(rig.games[0]), output = sound_server_heard(recording, 0.01),
-           output.frames && heard_position(output, -1) > 0));
-    return monotonic_s() - started_s - heard_position(output, -1);
+    foley_voice_info info = FOLEY_VOICE_INFO_INIT;
+    foley_update(rig.games[0]);
+    foley_get_voice(rig.games[0], voice, &info);
+    struct samples output = sound_server_heard(recording, 0.01);
+    return output.frames && heard_position(output, -1) > 0 &&
+           fabs(info.position - heard_position(output, -1)) < 0.2;
 }
 
-static void await_in_place(double started_s)
+static void await_in_place(foley_voice voice)
 {
     const char *recording = sound_server_record("first");
-    AWAIT(fabs(await_lag_s(recording, started_s)) < 0.25);
+    AWAIT(is_in_place(recording, voice));
     AWAIT(output_has("state", "playing") && output_has("device", "first"));
 }
 
@@ -125,13 +126,8 @@ TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
     struct sound_server server = start_pipewire();
     foley *game = rig_start(ON_DEVICE);
     AWAIT(output_has("state", "playing"));
-    foley_clip clip = ruler(game, 50);
-    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
-    foley_voice voice = foley_play(game, PLAIN(clip));
-    foley_update(game);
-    AWAIT((foley_update(game), foley_get_voice(game, voice, NULL) == FOLEY_VOICE_REAL));
-    double started_s = monotonic_s();
-    await_in_place(started_s);
+    foley_voice voice = foley_loop(game, PLAIN(ruler(game, 20)));
+    await_in_place(voice);
 
     process_end(server.pids[WIREPLUMBER], SIGKILL);
     AWAIT(strstr(output_text("problem"), "WirePlumber"));
@@ -140,7 +136,7 @@ TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
     server.pids[WIREPLUMBER] = sound_server_start_wireplumber();
     add_sink("first", "device.description=first", "");
     make_default("first");
-    await_in_place(started_s);
+    await_in_place(voice);
 
     sound_server_kill(&server);
     AWAIT(strstr(output_text("problem"), "is PipeWire running?"));
@@ -148,7 +144,7 @@ TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
     assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.5))), TIMEOUT_S),
                      FOLEY_OK);
     start_pipewire();
-    await_in_place(started_s);
+    await_in_place(voice);
     assert_string_equal(output_text("backend"), "pipewire");
 }
 

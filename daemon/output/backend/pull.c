@@ -71,6 +71,8 @@ static int blocks_for(const struct pull *pull, int frames)
 /* Drops what was rendered before the callbacks stopped, because the mix has moved on since. */
 static void start_afresh(struct pull *pull)
 {
+    if (pull->has_played && pull->due_s == 0)
+        queue_depth_rest(&pull->depth);
     pull->wanted_blocks = 0;
     block_ring_release(&pull->ring, block_ring_count(&pull->ring));
     pull->used_frames = 0;

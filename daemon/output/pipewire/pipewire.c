@@ -213,10 +213,14 @@ static void describe(const struct pipewire *pipewire, const char *choice, struct
         device_status_mark_absent(status, problem.message);
         return;
     }
-    if (pipewire->is_resting)
-        sink = chosen ? chosen : pipewire->sinks.sinks[0];
-    else if (!is_playing(pipewire))
+    const struct sink *expected = chosen ? chosen : pipewire->sinks.sinks[0];
+    if (!pipewire->is_resting && !is_playing(pipewire)) {
+        /* This gives the first sound the right HRTF mode. */
+        if (!sink)
+            status->headphones = expected->headphones;
         return;
+    }
+    sink = pipewire->is_resting ? expected : sink;
     if (sink)
         describe_sink(pipewire, sink, status);
     if (*choice && !chosen)
