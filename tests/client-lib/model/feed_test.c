@@ -6,7 +6,7 @@
 
 static int daemon_rings(void)
 {
-    return atoi(process_run("grep -c foley-ring /proc/%d/maps", (int)rig.pid).text);
+    return (int)strtol(process_run("grep -c foley-ring /proc/%d/maps", (int)rig.pid).text, NULL, 10);
 }
 
 static double position(foley *game, foley_voice voice)
