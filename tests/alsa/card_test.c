@@ -206,7 +206,9 @@ TEST(rewind_forward_and_reset_change_what_is_heard)
     await_starts(3);
     assert_near(heard_frame(render_blocks(8), 2000), 32000, 0.5);
 
-    snd_pcm_rewind(pcm, (snd_pcm_uframes_t)2 * BUFFER);
+    SUCCEEDS(snd_pcm_prepare(pcm));
+    write_ruler(pcm, 0, 100);
+    snd_pcm_rewind(pcm, 200);
     assert_int_equal(snd_pcm_avail(pcm), -EPIPE);
     snd_pcm_close(pcm);
 }
