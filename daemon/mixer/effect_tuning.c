@@ -1,6 +1,7 @@
 #include "daemon/mixer/effect_tuning.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* OpenAL's filters become unstable at half the rate. */
@@ -27,8 +28,21 @@ static void set_parameter(ALuint scratch, const struct field *field, const void 
         alEffecti(scratch, field->efx, (ALint)value);
 }
 
+/* A mistake in these versions of OpenAL Soft makes its compressor silent. */
+static bool compressor_is_silent(void)
+{
+    const char *version = alGetString(AL_VERSION);
+    return strverscmp(version, "1.1 ALSOFT 1.23.0") >= 0 && strverscmp(version, "1.1 ALSOFT 1.25.3") < 0;
+}
+
 void effect_tune(ALuint slot, ALuint scratch, const struct effect *effect, int rate)
 {
+    /* A flat equalizer at least lets the sound through. */
+    struct effect flat;
+    if (effect->args.type == EFFECT_COMPRESSOR && compressor_is_silent()) {
+        effect_init(&flat, 0, EFFECT_EQUALIZER);
+        effect = &flat;
+    }
     const struct table *table = effect_parameter_table(effect);
     const struct distortion_args *distortion = &effect->parameters.distortion;
     alEffecti(scratch, AL_EFFECT_TYPE, effect_kinds[effect->args.type].efx);

@@ -74,6 +74,10 @@ those that have yet to finish.
 *foley_set_listener* says where the 3D sound is heard from. *foley_set_reverb* and *foley_set_reverb_preset* choose the
 reverb, and *foley_set_hrtf* asks for 3D sound for headphones.
 
+*foley_set_effect* puts an effect, such as an echo, into one of 16 slots, and *foley_set_effect_parameter* changes it.
+*foley_set_sends* says which slots a voice feeds, and *foley_set_filter* filters its direct sound. *foley_effect_init* and
+*foley_send_init* write the defaults of their structs.
+
 A channel is a group of voices, and each game has 64. *foley_set_channel_name*, *foley_set_channel_parent*,
 *foley_set_channel_gain*, *foley_set_channel_pitch*, *foley_set_channel_lowpass*, *foley_set_channel_paused* and
 *foley_set_channel_pausable* change one.

@@ -67,11 +67,14 @@ static struct call some_call(void)
         call.parameter = AL_EFFECT_TYPE;
         call.integers[0] = below(5) ? below(call.kind == EFFECT ? 14 : 5) : AL_EFFECT_EAXREVERB;
     }
-    /* These two are where the versions of OpenAL Soft differ in what they accept. */
+    /* These are where the versions of OpenAL Soft differ in what they accept. */
     if (call.parameter == AL_EFFECT_TYPE && call.integers[0] == AL_EFFECT_VOCAL_MORPHER)
         call.integers[0] = AL_EFFECT_NULL;
     if (call.kind == FILTER && call.floats[0] > 1 && call.floats[0] <= 4)
         call.floats[0] = 1;
+    if (call.parameter == AL_FLANGER_DELAY && call.floats[0] > AL_FLANGER_MAX_DELAY &&
+        call.floats[0] <= AL_CHORUS_MAX_DELAY)
+        call.floats[0] = AL_FLANGER_MAX_DELAY;
     return call;
 }
 
@@ -132,9 +135,11 @@ static struct answer make_call(struct side *side, const struct call *call)
 /* Where the versions of OpenAL Soft answer differently, the drop-in follows one of them. */
 static bool is_known_difference(const struct call *call, const struct answer *answers)
 {
+    bool attaches = call->what == DIRECT_FILTER || call->what == SEND ||
+                    (call->what == SET_INT && call->kind == SLOT && call->parameter == AL_EFFECTSLOT_EFFECT);
     if (!openal_is_old())
-        return (call->what == DIRECT_FILTER || call->what == SEND) &&
-               answers[REAL].error == AL_INVALID_NAME && answers[DROP_IN].error == AL_INVALID_VALUE;
+        return attaches && answers[REAL].error == AL_INVALID_NAME &&
+               answers[DROP_IN].error == AL_INVALID_VALUE;
     if (call->kind != SLOT)
         return false;
     if (call->what == REPLACE)

@@ -1,4 +1,4 @@
-/* Which sounds feed the reverb, and what a change of reverb does to its tail. */
+/* Which sounds feed the reverb in slot 0, and what a change of reverb does to its tail. */
 #include "tests/support/rig.h"
 
 struct echo {

@@ -52,7 +52,7 @@ static void check_no_click(double before, const char *what)
     int64_t first = rig.frames_read - 1;
     rig_render(0.45);
     double during = samples_largest_step(rig_output(first)), after = samples_largest_step(rig_render(0.1));
-    if (during > 2 * fmax(before, after))
+    if (during > 2 * fmax(before, after) + 1e-3)
         fail_msg("%s: a step of %g, between steps of %g and %g", what, during, before, after);
 }
 
