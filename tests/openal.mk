@@ -6,8 +6,12 @@ $(B)/obj/openal_tests.a: $(OPENAL_TEST_PARTS)
 	@rm -f $@ && $(AR) rcsTP $@ $^
 
 # tests/openal/harness.c says why it loads the drop-in under another name.
-$(B)/tests/openal/%: $(B)/obj/tests/openal/%.o $(B)/obj/openal_tests.a $(B)/obj/everything.a
+$(B)/drop-in.so: | $(B)/foley/libopenal.so.1
+	@ln -sf foley/libopenal.so.1 $@
+
+$(B)/tests/openal/%: $(B)/obj/tests/openal/%.o $(B)/obj/openal_tests.a $(B)/obj/everything.a | $(B)/drop-in.so
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@ln -sf foley/libopenal.so.1 $(B)/drop-in.so
 	@$(LINK) $^ $(LINK_$(@F)) $(TEST_LIBS) -o $@
+
+$(B)/bench: $(B)/obj/tests/openal/harness.o | $(B)/drop-in.so
