@@ -10,7 +10,7 @@ BINDIR ?= $(PREFIX)/bin
 # What "foleyctl run" gives to a program is kept out of the linker's path, in a private folder. foleyctl finds that
 # folder by being in it, and is linked from BINDIR.
 PRIVATE_DIR = $(LIBDIR)/foley
-PRIVATE_FILES = libopenal.so.1 $(notdir $(AUDITORS) $(AUDITORS_32))
+PRIVATE_FILES = libopenal.so.1 libasound_module_pcm_foley.so alsa.conf $(notdir $(AUDITORS) $(AUDITORS_32))
 
 # Each entry is MODE:SOURCE:DESTINATION. In a source that ends in .in, FILL_IN replaces @PREFIX@ and the like.
 INSTALLED = \

@@ -99,6 +99,13 @@ static bool is_static(const struct program_file *file)
     return file->elf;
 }
 
+/* ALSA reads this variable. A copy that is linked statically cannot load the plugin, and would then play
+ * nothing. */
+static bool is_static_with_alsa_inside(const struct program_file *file)
+{
+    return is_static(file) && mentions(file, "ALSA_CONFIG_PATH");
+}
+
 /* A library's name is in the file whether the program links to it or opens it later. */
 static bool can_use_alsa(const struct program_file *file)
 {
@@ -132,6 +139,8 @@ static const struct {
       "sound "
       "can go through Foley",
       false}},
+    {is_static_with_alsa_inside,
+     {"has ALSA linked in statically, so its sound does not go through Foley", true}},
     {is_static, {"is linked statically, so only the programs that it starts can play through Foley", false}},
     {has_openal_inside_and_no_alsa,
      {"has OpenAL linked in statically and cannot use ALSA, so its sound does not go through Foley", false}},

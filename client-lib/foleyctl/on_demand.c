@@ -2,6 +2,7 @@
 
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/keeper.h"
+#include "client-lib/foleyctl/user_folder.h"
 #include "protocol/base/clock.h"
 #include "protocol/wire/socket.h"
 
@@ -48,16 +49,10 @@ static bool make_absolute(struct socket_places *places, struct fault *fault)
 /* An ordinary user with no XDG_RUNTIME_DIR cannot make the system's socket, and gets one in /tmp instead. */
 static bool choose_temporary(struct socket_places *places, struct fault *fault)
 {
-    char folder[32], path[64];
-    snprintf(folder, sizeof folder, "/tmp/foley-%u", (unsigned)geteuid());
+    char folder[USER_FOLDER_BYTES], path[2 * USER_FOLDER_BYTES];
+    if (!user_folder_make(folder, fault))
+        return false;
     snprintf(path, sizeof path, "%s/socket", folder);
-    struct stat file;
-    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &file) != 0)
-        return fail(fault, folder);
-    if (!S_ISDIR(file.st_mode) || file.st_uid != geteuid() || file.st_mode & (S_IWGRP | S_IWOTH))
-        return fault_set(fault, FAULT_DENIED,
-                         "cannot start foleyd: %s is not a folder of yours alone; set XDG_RUNTIME_DIR",
-                         folder);
     report_error("XDG_RUNTIME_DIR is not set, so other commands need --socket %s", path);
     return socket_find(places, path, fault);
 }

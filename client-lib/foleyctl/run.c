@@ -2,11 +2,13 @@
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/obstacles.h"
 #include "client-lib/foleyctl/on_demand.h"
+#include "client-lib/foleyctl/user_folder.h"
 #include "protocol/base/limits.h"
 #include "protocol/base/saved_environment.h"
 
 #include <errno.h>
 #include <libgen.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* These are the statuses of env(1), which a command is unlikely to use for its own failures. */
@@ -34,6 +36,7 @@ static const struct setting {
     {"LD_AUDIT", "/" AUDITOR, true},
     {"GLIBC_TUNABLES", TLS_RESERVE, true},
     {"FOLEY_OPENAL", "/libopenal.so.1", false},
+    {"FOLEY_ALSA_PLUGIN", "/libasound_module_pcm_foley.so", false},
     /* These steer to ALSA the layers that would rather use a sound server: SDL 1.2 and 2, SDL 3, SoX,
      * GStreamer, and an OpenAL Soft that is linked statically. The comma leaves it its other drivers, if it
      * lacks ALSA. */
@@ -96,6 +99,46 @@ static bool apply_setting(const struct setting *setting, const char *folder)
     return good;
 }
 
+/* ALSA splits its list of files at spaces too. So this replaces the path with that of a link to it, in a
+ * folder whose path has none. The file's inode is in the link's name, so that two installations do not share
+ * one. */
+static bool link_without_spaces(char *path, size_t size, struct fault *fault)
+{
+    char fallback[USER_FOLDER_BYTES], link[PATH_MAX], new_link[PATH_MAX + 16];
+    const char *folder = getenv("XDG_RUNTIME_DIR");
+    if (!folder || *folder != '/' || strpbrk(folder, " :")) {
+        if (!user_folder_make(fallback, fault))
+            return false;
+        folder = fallback;
+    }
+    struct stat file = {0};
+    stat(path, &file);
+    snprintf(link, sizeof link, "%s/foley-alsa-%ju.conf", folder, (uintmax_t)file.st_ino);
+    snprintf(new_link, sizeof new_link, "%s.%d", link, getpid());
+    if (symlink(path, new_link) != 0 || rename(new_link, link) != 0)
+        return fault_set(fault, FAULT_SYSTEM, "cannot make %.300s: %s", link, strerror(errno));
+    snprintf(path, size, "%s", link);
+    return true;
+}
+
+/* Foley's file comes after those that ALSA would have read anyway. */
+static bool add_alsa_config(const char *folder, struct fault *fault)
+{
+    char own[2 * PATH_MAX], *list;
+    snprintf(own, sizeof own, "%s/alsa.conf", folder);
+    if (strchr(own, ' ') && !link_without_spaces(own, sizeof own, fault))
+        return false;
+    const char *users = getenv("ALSA_CONFIG_PATH"), *top = getenv("ALSA_CONFIG_DIR");
+    int length = users && *users
+                     ? asprintf(&list, "%s:%s", users, own)
+                     : asprintf(&list, "%s/alsa.conf:%s", top && *top == '/' ? top : "/usr/share/alsa", own);
+    if (length < 0)
+        return fault_no_memory(fault);
+    bool good = saved_environment_set("ALSA_CONFIG_PATH", list);
+    free(list);
+    return good || fault_no_memory(fault);
+}
+
 static void copy_choice(char *to, size_t size, const char *flag, const char *variable)
 {
     const char *value = flag ? flag : getenv(variable);
@@ -117,7 +160,7 @@ static bool prepare(const struct invocation *invocation, struct fault *fault)
                 (!*name || saved_environment_set("FOLEY_NAME", name));
     for (size_t i = 0; good && i < sizeof settings / sizeof *settings; i++)
         good = apply_setting(&settings[i], files.folder);
-    return good || fault_no_memory(fault);
+    return good ? add_alsa_config(files.folder, fault) : fault_no_memory(fault);
 }
 
 static int report_not_executed(const char *command)

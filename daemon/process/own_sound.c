@@ -49,9 +49,21 @@ static bool remove_from_list(const char *variable, const char *separators, const
     return changed;
 }
 
+/* Foley's alsa.conf is beside the plugin, and makes ALSA load it. */
+static bool remove_alsa_config(void)
+{
+    const char *plugin = getenv("FOLEY_ALSA_PLUGIN"), *name = plugin ? strrchr(plugin, '/') : NULL;
+    if (!name)
+        return false;
+    char config[PATH_MAX];
+    snprintf(config, sizeof config, "%.*s/alsa.conf", (int)(name - plugin), plugin);
+    return remove_from_list("ALSA_CONFIG_PATH", ": ", "", config) && unsetenv("FOLEY_ALSA_PLUGIN") == 0;
+}
+
 bool own_sound_clean_environment(void)
 {
     bool changed = saved_environment_restore();
+    changed |= remove_alsa_config();
     const char *drop_in = loaded_drop_in();
     if (drop_in) {
         changed |= remove_from_list("LD_PRELOAD", ": ", "", drop_in);

@@ -4,9 +4,9 @@
 
 #include "protocol/base/fault.h"
 
-/* Undoes what "foleyctl run" did to the environment, and takes Foley's libopenal.so.1 out of the loader's
- * variables if someone has put it there by hand. Returns whether anything changed. The loader has acted on
- * the old values already, so the caller must then execute the daemon afresh. */
+/* Undoes what "foleyctl run" did to the environment, and takes Foley's libopenal.so.1 and alsa.conf out of it
+ * if someone has put them there by hand. Returns whether anything changed. The loader has acted on the old
+ * values already, so the caller must then execute the daemon afresh. */
 bool own_sound_clean_environment(void);
 
 /* Tells the ALSA plugin to refuse this process, in case the user's own ALSA settings name it. It fails if

@@ -156,8 +156,8 @@ limit those that come as a descriptor, which is how *libfoley*(3) sends them.
 	Name another PipeWire server, and turn on the log of PipeWire's library, as they do for other programs.
 
 A daemon that is started under *foleyctl run* first undoes that command's changes to the environment, so that it does not
-play into itself. It also takes Foley's own libopenal.so.1 out of *LD_PRELOAD* and *LD_LIBRARY_PATH*. If the loader still
-gives it that library, it exits with status 2.
+play into itself. It also takes Foley's own libopenal.so.1 out of *LD_PRELOAD* and *LD_LIBRARY_PATH*, and Foley's
+alsa.conf out of *ALSA_CONFIG_PATH*. If the loader still gives it that library, it exits with status 2.
 
 # FILES
 

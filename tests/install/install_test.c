@@ -1,5 +1,5 @@
 /* Installs outside the checkout, builds an example with pkg-config alone, and hears it. */
-#include "tests/support/rig.h"
+#include "tests/support/on_demand.h"
 #include "tests/support/soundfile.h"
 
 #include <signal.h>
@@ -19,6 +19,21 @@ static void skip_in_variants(void)
 {
     if (strcmp(BUILD_DIR, "build") != 0)
         skip();
+}
+
+/* The installation is moved to a path with a space, and "run" must find everything there, the daemon too. */
+static void hear_unmodified_programs(const char *prefix)
+{
+    const char *moved = sandbox_path("moved here");
+    assert_int_equal(rename(prefix, moved), 0);
+    assert_contains(process_run("'%s/bin/foleyctl' run ldd '%s/bin/foleyd'", moved, moved).text,
+                    "moved here/lib64/foley/libopenal.so.1");
+    succeed(process_run("'%s/bin/foleyctl' run aplay %s", moved, sandbox_path("shot.wav")));
+    pid_t daemon = listening_daemon();
+    assert_true(daemon > 0 && kill(daemon, SIGTERM) == 0);
+    AWAIT(process_is_gone(daemon));
+    assert_true(samples_peak(rig_output(0)) > 0.2);
+    assert_int_equal(rename(moved, prefix), 0);
 }
 
 static void install_and_hear(const char *tree)
@@ -43,6 +58,8 @@ static void install_and_hear(const char *tree)
         assert_true(samples_peak(rig_output(0)) > 0.2);
     }
     assert_contains(process_run("readelf -d %s/lib64/libfoley.so", prefix).text, "[libfoley.so.0]");
+    assert_string_equal(process_run("find %s -name 'libopenal*' ! -path '*/lib64/foley/*'", prefix).text, "");
+    hear_unmodified_programs(prefix);
     succeed(process_run("make -s -C %s uninstall %s", tree, places));
     assert_string_equal(process_run("find %s ! -type d", prefix).text, "");
 }
@@ -65,4 +82,4 @@ TEST(clone_installs_and_plays)
     install_and_hear(sandbox_path("clone"));
 }
 
-RUN_TESTS(RIGGED(tarball_installs_and_plays), RIGGED(clone_installs_and_plays))
+RUN_TESTS(ON_DEMAND(tarball_installs_and_plays), ON_DEMAND(clone_installs_and_plays))

@@ -91,6 +91,8 @@ TEST(programs_that_cannot_be_served_are_named_and_run_anyway)
     prepare();
     compile("int main(void) { return 5; }", "-static -o static");
     check_warning("./static", "./static is linked statically");
+    compile("char inside[] = \"ALSA_CONFIG_PATH\"; int main(void) { return 5; }", "-static -o static");
+    check_warning("./static", "has ALSA linked in statically");
     compile("char inside[] = \"ALSOFT_LOGLEVEL\"; int main(void) { return 5; }", "-o inside");
     check_warning("./inside", "has OpenAL linked in statically and cannot use ALSA");
     compile("char opens[] = \"libpulse.so.0\"; int main(void) { return 5; }", "-o pulse");
@@ -152,9 +154,12 @@ TEST(daemon_gets_the_users_own_environment_and_openal_back)
 {
     prepare();
     const char *plain = environment_of_daemon("env LD_PRELOAD=libm.so.6");
-    const char *ways[] = {"env LD_PRELOAD=libm.so.6 " RUN, "env LD_PRELOAD=libm.so.6 " RUN "--name game " RUN,
-                          "env LD_PRELOAD=\"$BUILD/foley/libopenal.so.1 libm.so.6\"",
-                          "env LD_PRELOAD=libm.so.6 LD_LIBRARY_PATH=$BUILD/foley"};
+    const char *ways[] = {
+        "env LD_PRELOAD=libm.so.6 " RUN, "env LD_PRELOAD=libm.so.6 " RUN "--name game " RUN,
+        "env LD_PRELOAD=\"$BUILD/foley/libopenal.so.1 libm.so.6\"",
+        "env LD_PRELOAD=libm.so.6 LD_LIBRARY_PATH=$BUILD/foley",
+        ("env LD_PRELOAD=libm.so.6 FOLEY_ALSA_PLUGIN=$BUILD/foley/libasound_module_pcm_foley.so "
+         "ALSA_CONFIG_PATH=$BUILD/foley/alsa.conf")};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
         assert_string_equal(environment_of_daemon(ways[i]), plain);
 }
