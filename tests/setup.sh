@@ -14,7 +14,7 @@ for purpose; do
     test)
         packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux
             lame twolame sox libsox-fmt-mp3 vorbis-tools opus-tools flac)
-        private+=(pulseaudio pipewire alsa systemd dbus rtkit) ;;
+        private+=(pulseaudio pipewire alsa aplay systemd dbus rtkit) ;;
     checks)
         packages+=(clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
