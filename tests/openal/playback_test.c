@@ -108,6 +108,46 @@ TEST(changes_between_suspend_and_process_are_heard_together)
     assert_near(samples_level(output, LEFT, 2000), 0, 0.001);
 }
 
+TEST(a_stop_is_sent_though_the_context_stays_suspended)
+{
+    rig_start_daemon("--clock real --output null");
+    struct openal *al = open_drop_in_as_a_game_does();
+    ALuint source = play_loop(al, openal_tone(al, 500, 0.1, 0.3));
+    AWAIT(rig_status("voices.real") == 1);
+    al->alcSuspendContext(al->context);
+    al->alSourceStop(source);
+    AWAIT(rig_status("voices.real") == 0);
+}
+
+TEST(an_offset_never_steps_back_while_the_pitch_changes)
+{
+    rig_start_daemon("--clock real --output null");
+    struct openal *al = open_drop_in_as_a_game_does();
+    ALuint source = openal_source(al, openal_tone(al, 500, 1.5, 0.3));
+    al->alSourcePlay(source);
+    for (int round = 0, last = 0;; round++, await_pause()) {
+        al->alSourcef(source, AL_PITCH, round % 8 < 4 ? 4 : 0.1f);
+        int offset = openal_source_int(al, source, AL_SAMPLE_OFFSET);
+        if (state_of(al, source) == AL_STOPPED)
+            break;
+        assert_true(offset >= last);
+        last = offset;
+    }
+}
+
+TEST(a_game_may_use_more_buffers_than_a_client_may_have_clips)
+{
+    struct openal *al = open_drop_in();
+    ALuint source = openal_source(al, 0), early = openal_tone(al, 500, 0.1, 0.3);
+    al->alSourcei(source, AL_BUFFER, (ALint)early);
+    for (int i = 0; i < LIMIT_CLIPS; i++)
+        al->alSourcei(source, AL_BUFFER, (ALint)buffer_of(al, &(float){0}, 1));
+    play_loop(al, openal_tone(al, 2000, 0.1, 0.3));
+    play_loop(al, early);
+    struct samples output = settled(al);
+    assert_true(samples_level(output, LEFT, 500) > 0.1 && samples_level(output, LEFT, 2000) > 0.1);
+}
+
 /* The two sounds are opposites, so they cancel only if they start on the same frame. */
 TEST(sources_played_in_one_call_start_together_though_one_is_slow_to_load)
 {
@@ -196,6 +236,9 @@ RUN_TESTS(WITH_OPENAL(of_4096_playing_sources_the_nearest_are_heard),
           WITH_OPENAL(time_passes_with_no_daemon_and_one_that_starts_later_plays_the_loops),
           WITH_OPENAL(time_passes_on_the_real_clock),
           WITH_OPENAL(changes_between_suspend_and_process_are_heard_together),
+          WITH_OPENAL(a_stop_is_sent_though_the_context_stays_suspended),
+          WITH_OPENAL(an_offset_never_steps_back_while_the_pitch_changes),
+          WITH_OPENAL(a_game_may_use_more_buffers_than_a_client_may_have_clips),
           WITH_OPENAL(sources_played_in_one_call_start_together_though_one_is_slow_to_load),
           WITH_OPENAL(contexts_share_buffers_and_a_name_but_not_their_listeners),
           WITH_OPENAL(a_paused_device_is_silent_and_goes_on_where_it_was),

@@ -3,7 +3,7 @@
 #include "client-lib/openal/api/lookup.h"
 #include "client-lib/openal/base/functions.h"
 #include "client-lib/openal/base/numbers.h"
-#include "client-lib/openal/records/context.h"
+#include "client-lib/openal/playback/sender.h"
 
 #include <math.h>
 
@@ -87,12 +87,12 @@ void own_alSpeedOfSound(struct context *context, ALfloat speed)
 
 void own_alDeferUpdatesSOFT(struct context *context)
 {
-    context_set_deferring(context, true);
+    sender_set_deferring(context, true);
 }
 
 void own_alProcessUpdatesSOFT(struct context *context)
 {
-    context_set_deferring(context, false);
+    sender_set_deferring(context, false);
 }
 
 static bool find_number(struct context *context, ALenum property, double *value)

@@ -87,13 +87,10 @@ ALCcontext *alcCreateContext(ALCdevice *handle, const ALCint *attributes)
 /* Afterwards the context's thread has nothing to do, and nothing that leads it to the device. */
 static void empty_context(struct context *context)
 {
-    const struct names *buffers = &context->device->buffers;
     sources_delete_all(context);
     efx_finish_context(context);
     context->changes = 0;
-    for (ALuint name = 1; name <= buffers->capacity; name++)
-        if (names_find(buffers, name))
-            buffer_unload(names_find(buffers, name), context);
+    buffers_unload(context, false);
 }
 
 void alcDestroyContext(ALCcontext *handle)
@@ -170,7 +167,7 @@ static void set_suspended(ALCcontext *handle, bool is_suspended)
 {
     struct context *context = enter(handle);
     if (context) {
-        context_set_deferring(context, is_suspended);
+        sender_set_deferring(context, is_suspended);
         library_unlock();
     } else if (check_foreign()) {
         (is_suspended ? system_openal()->alcSuspendContext : system_openal()->alcProcessContext)(handle);

@@ -5,10 +5,12 @@
 #include "client-lib/openal/playback/stream.h"
 #include "client-lib/openal/playback/voice.h"
 #include "client-lib/openal/records/lock.h"
+#include "protocol/base/clock.h"
 
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -37,7 +39,8 @@ static bool group_must_wait(struct context *context)
             continue;
         foley_clip_info clip = FOLEY_CLIP_INFO_INIT;
         foley_status status = FOLEY_STATUS_INIT;
-        if (foley_get_clip(context->audio, buffer_clip(source->queue.buffers[0], context), &clip) == FOLEY_OK &&
+        if (foley_get_clip(context->audio, buffer_clip(source->queue.buffers[0], context), &clip) ==
+                FOLEY_OK &&
             clip.state == FOLEY_CLIP_LOADING)
             return foley_get_status(context->audio, &status) == FOLEY_OK && status.connected;
     }
@@ -54,9 +57,21 @@ static void send_changes(struct context *context)
         if (!group_waits || !source->starts_in_group)
             voice_send(context, source);
     }
-    context->is_send_scheduled = false;
+    context->hold_ends_s = 0;
     if (group_waits)
+        context_schedule_state(context);
+}
+
+/* Some games start a new deferral as soon as they have ended one. What they have changed before it must not
+ * be held back with the rest, so libfoley gets it now. */
+void sender_set_deferring(struct context *context, bool is_deferring)
+{
+    bool has_changes = context->changes || !list_is_empty(&context->changed_sources);
+    if (has_changes && is_deferring && !context->is_deferring)
+        send_changes(context);
+    if (has_changes && is_deferring != context->is_deferring)
         context_schedule_send(context);
+    context->is_deferring = is_deferring;
 }
 
 static void feed_streams(struct context *context)
@@ -69,19 +84,12 @@ static void feed_streams(struct context *context)
     }
 }
 
-/* An OpenAL game has no way to hear of these, so they are printed for a person who asks. */
-static void report(const foley_event *event)
-{
-    if (*event->message && getenv("FOLEY_OPENAL_LOG"))
-        fprintf(stderr, "Foley's OpenAL: %s\n", event->message);
-}
-
 static void take_events(struct context *context)
 {
     foley_event event;
     event.size = sizeof event;
     while (foley_poll_event(context->audio, &event)) {
-        report(&event);
+        context_log(event.message);
         if (event.type == FOLEY_EVENT_ENDED)
             voice_take_end(context, event.voice);
     }
@@ -98,16 +106,26 @@ void sender_take_turn(struct context *context, bool sends_changes)
 
 static int timeout_ms(const struct context *context)
 {
-    int soonest_ms = foley_timeout_ms(context->audio);
+    int library_ms = foley_timeout_ms(context->audio);
+    double soonest_s = library_ms < 0 ? (double)INFINITY : library_ms / 1000.0;
+    if (context->hold_ends_s > 0)
+        soonest_s = MIN(soonest_s, MAX(context->hold_ends_s - monotonic_s(), 0));
     LIST_EACH (link, &context->streaming_sources) {
         const struct source *source = CONTAINER(link, struct source, streaming_link);
-        if (source->state != AL_PLAYING || source->voice_is_stale || context->device->is_paused)
-            continue;
-        int turn_ms = (int)(stream_turn_s(source) * 1000);
-        if (soonest_ms < 0 || turn_ms < soonest_ms)
-            soonest_ms = turn_ms;
+        if (source->state == AL_PLAYING && !source->voice_is_stale && !context->device->is_paused)
+            soonest_s = MIN(soonest_s, stream_turn_s(source));
     }
-    return soonest_ms;
+    return isinf(soonest_s) ? -1 : (int)ceil(soonest_s * 1000);
+}
+
+static bool take_time_to_send(struct context *context, bool timer_is_ready)
+{
+    uint64_t expiries;
+    bool is_due = timer_is_ready && read(context->timer, &expiries, sizeof expiries) > 0;
+    if (is_due)
+        context->is_send_scheduled = false;
+    return (is_due && !context->is_deferring) ||
+           (context->hold_ends_s > 0 && monotonic_s() >= context->hold_ends_s);
 }
 
 static void *run(void *argument)
@@ -121,9 +139,7 @@ static void *run(void *argument)
         library_unlock();
         poll(ready, 2, sleep_ms);
         library_lock();
-        uint64_t expiries;
-        bool is_due = ready[0].revents && read(context->timer, &expiries, sizeof expiries) > 0;
-        sender_take_turn(context, is_due);
+        sender_take_turn(context, take_time_to_send(context, ready[0].revents));
     }
     library_unlock();
     return NULL;
@@ -158,7 +174,7 @@ void sender_stop(struct context *context)
 {
     library_lock();
     context->is_closing = true;
-    context_send_after(context, 0);
+    context_schedule_send(context);
     library_unlock();
     if (context->audio)
         pthread_join(context->thread, NULL);

@@ -27,11 +27,11 @@ static bool loops(const struct source *source)
     return source->settings.is_looping && source->cursor < source->queue.buffers[0]->loop_end;
 }
 
-static foley_voice start_clip(struct context *context, const struct source *source, foley_sound *sound)
+static foley_voice start_clip(struct context *context, struct source *source, foley_sound *sound)
 {
     struct buffer *buffer = source->queue.buffers[0];
     sound->clip = buffer_clip(buffer, context);
-    sound->offset = (double)source->cursor / buffer_played_rate(buffer);
+    sound->offset = source->furthest_offset_s = (double)source->cursor / buffer_played_rate(buffer);
     sound->loop_start = buffer->loop_start;
     sound->loop_end = buffer->loop_end;
     return (loops(source) ? foley_loop : foley_play)(context->audio, sound);
@@ -54,6 +54,7 @@ static void start(struct context *context, struct source *source)
     bool is_static = source->type == AL_STATIC;
     source->voice = is_static ? start_clip(context, source, &sound) : stream_start(context, source, &sound);
     if (!source->voice.id || !remember_voice(context, source)) {
+        context_log(foley_last_error());
         source->state = AL_STOPPED;
     } else if (!is_static) {
         list_append(&context->streaming_sources, &source->streaming_link);
@@ -117,7 +118,11 @@ void voice_follow(struct context *context, struct source *source)
     }
     int64_t frame = (int64_t)(info.position * buffer_played_rate(queue_first(&source->queue)) + 0.5);
     if (source->type == AL_STATIC) {
-        source->cursor = MIN(frame, source->queue.frames - 1);
+        /* The daemon corrects libfoley's estimate now and then. A game would take a step back for the start
+         * of a loop's next round, so the cursor waits instead. */
+        if (info.offset >= source->furthest_offset_s)
+            source->cursor = MIN(frame, source->queue.frames - 1);
+        source->furthest_offset_s = MAX(source->furthest_offset_s, info.offset);
     } else if (!stream_follow(source, frame)) {
         /* The stream is ended and not stopped, so that nothing fades the last frames out. */
         foley_stream_end(context->audio, source->voice);

@@ -10,6 +10,10 @@
 /* A buffer keeps this much more memory than it needs, before it gives any back. */
 enum { SPARE_BYTES = 1 << 20 };
 
+/* The daemon limits a client's clips and their memory, and OpenAL has no such limits. So each time that a
+ * context has loaded this much, it unloads the clips of the buffers that are attached to no source. */
+enum { CLIPS_BETWEEN_SWEEPS = LIMIT_CLIPS / 4, BYTES_BETWEEN_SWEEPS = 256 << 20 };
+
 struct buffer_clip {
     struct buffer_clip *next;
     struct context *context;
@@ -73,6 +77,17 @@ int buffer_played_rate(const struct buffer *buffer)
     return MIN(MAX(buffer->rate, MIN_RATE), MAX_RATE);
 }
 
+void buffers_unload(struct context *context, bool only_idle)
+{
+    const struct names *buffers = &context->device->buffers;
+    for (ALuint name = 1; name <= buffers->capacity; name++) {
+        struct buffer *buffer = names_find(buffers, name);
+        if (buffer && !(only_idle && buffer->users))
+            buffer_unload(buffer, context);
+    }
+    context->new_clips = context->new_clip_bytes = 0;
+}
+
 static foley_clip load(const struct buffer *buffer, struct context *context)
 {
     char name[32];
@@ -84,6 +99,10 @@ static foley_clip load(const struct buffer *buffer, struct context *context)
     data.length = (uint64_t)buffer->frames * format_played_frame_bytes(buffer->format);
     data.rate = buffer_played_rate(buffer);
     data.channels = format_played_channels(buffer->format);
+    if (context->new_clips >= CLIPS_BETWEEN_SWEEPS || context->new_clip_bytes >= BYTES_BETWEEN_SWEEPS)
+        buffers_unload(context, true);
+    context->new_clips++;
+    context->new_clip_bytes += (int64_t)data.length;
     context_schedule_send(context);
     return foley_load(context->audio, &data);
 }

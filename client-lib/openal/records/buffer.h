@@ -36,3 +36,5 @@ int buffer_played_rate(const struct buffer *buffer);
 foley_clip buffer_clip(struct buffer *buffer, struct context *context);
 /* Unloads the context's clip, or with NULL those of all contexts. */
 void buffer_unload(struct buffer *buffer, const struct context *context);
+/* Unloads all the context's clips, or only those of buffers that no source holds. */
+void buffers_unload(struct context *context, bool only_idle);

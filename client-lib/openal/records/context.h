@@ -29,6 +29,7 @@ struct context {
     ALenum distance_model;
     bool sources_have_own_model; /* AL_SOURCE_DISTANCE_MODEL is enabled */
     bool is_deferring;           /* it is between suspend and process */
+    double hold_ends_s; /* when the starts and stops of a deferral are sent at the latest; 0 if none */
     struct names sources;
     struct context_efx efx;
 
@@ -36,6 +37,8 @@ struct context {
     struct list changed_sources;
     struct list streaming_sources;   /* those whose voice is a fed stream */
     struct source *sources_by_voice; /* a hash table of those that have a voice */
+
+    int64_t new_clips, new_clip_bytes; /* loaded since the idle clips were last unloaded */
 
     foley *audio; /* NULL in a child of fork */
     pthread_t thread;
@@ -49,11 +52,11 @@ bool context_fail(struct context *context, ALenum error);
 /* Checks the arguments of a function that takes an array, and fails with AL_INVALID_VALUE if they are bad. */
 bool context_check_array(struct context *context, ALsizei count, const void *array);
 
-/* Makes the context's thread send the changes after `delay_s`, instead of at any time that was set before. */
-void context_send_after(struct context *context, double delay_s);
 /* Makes the context's thread send the changes soon. Only the first call after each sending costs anything. */
 void context_schedule_send(struct context *context);
 void context_note_change(struct context *context, enum context_change change);
+/* Does context_schedule_send for a start, a stop or a pause, which is sent even if a deferral never ends. */
+void context_schedule_state(struct context *context);
 
-/* Starts or ends a time in which changes are held back, so that they are heard together. */
-void context_set_deferring(struct context *context, bool is_deferring);
+/* An OpenAL game has no way to hear of Foley's errors, so this prints them for a person who asks. */
+void context_log(const char *message);

@@ -61,6 +61,8 @@ void source_note_change(struct context *context, struct source *source, enum sou
         return;
     source->changes |= change;
     list_join(&context->changed_sources, &source->changed_link);
-    if (!context->is_deferring || change == CHANGED_STATE)
+    if (change == CHANGED_STATE)
+        context_schedule_state(context);
+    else if (!context->is_deferring)
         context_schedule_send(context);
 }

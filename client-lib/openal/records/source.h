@@ -50,8 +50,10 @@ struct source {
     double pending_offset;
 
     foley_voice voice;
-    bool voice_is_stale; /* the game has since stopped the source, restarted it or moved its cursor */
+    bool voice_is_stale;  /* the game has since stopped the source, restarted it or moved its cursor */
     bool starts_in_group; /* alSourcePlayv has started it with others, and its voice has yet to start */
+    double
+        furthest_offset_s; /* the furthest that a clip's voice has been said to be, counting every repeat */
     struct feed_progress feed;
     struct list streaming_link;
     UT_hash_handle hh;
