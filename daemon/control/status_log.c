@@ -73,7 +73,9 @@ void status_log_output(struct status_log *log, const struct output_status *statu
     if (is_working(status) && *status->device &&
         (!is_working(last) || strcmp(status->device, last->device) != 0))
         log_line("playing on %s", status->device);
-    if (status->underruns > last->underruns)
+    if (status->xruns > last->xruns)
+        log_limited(&log->underrun_log, "the sound device or its server had a gap");
+    if (status->underruns - status->xruns > last->underruns - last->xruns)
         log_limited(&log->underrun_log, "the output ran dry; its queue is now %d blocks",
                     status->queue_blocks);
     log->output = *status;

@@ -37,9 +37,9 @@ static double duration_s(const struct spa_io_clock *cycle)
  * later than it should. */
 static bool follows_xrun(const struct spa_io_clock *cycle, const struct spa_io_clock *last)
 {
-    double apart_s = (double)(int64_t)(cycle->nsec - last->nsec) / 1e9;
-    return cycle->id == last->id && cycle->rate.denom == last->rate.denom &&
-           apart_s > 1.5 * SPA_MAX(duration_s(cycle), duration_s(last));
+    double late_s = (double)(int64_t)(cycle->nsec - last->next_nsec) / 1e9;
+    return cycle->id == last->id && cycle->rate.denom == last->rate.denom && last->next_nsec > last->nsec &&
+           late_s > 0.5 * SPA_MAX(duration_s(cycle), duration_s(last));
 }
 
 static void begin_cycle(struct playback_stream *stream, const struct spa_io_clock *cycle)
