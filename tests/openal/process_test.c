@@ -143,8 +143,8 @@ TEST(its_thread_leaves_signals_to_the_game)
 struct player {
     struct openal *al;
     ALCcontext *context; /* NULL for the process's */
-    ALuint shared_buffer;
     pthread_t thread;
+    ALuint shared_buffer;
     atomic_int rounds;
 };
 
