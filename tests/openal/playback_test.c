@@ -148,23 +148,25 @@ TEST(a_game_may_use_more_buffers_than_a_client_may_have_clips)
     assert_true(samples_level(output, LEFT, 500) > 0.1 && samples_level(output, LEFT, 2000) > 0.1);
 }
 
-/* The two sounds are opposites, so they cancel only if they start on the same frame. */
+/* The two sounds are opposites, so they cancel only if they start on the same frame. A load often finishes
+ * within a block, so it takes several tries to meet one that does not. */
 TEST(sources_played_in_one_call_start_together_though_one_is_slow_to_load)
 {
-    enum { LONG = 100 * RATE };
+    enum { LONG = 20 * RATE, TRIES = 10 };
     rig_start_daemon("--clock real");
     struct openal *al = open_drop_in_as_a_game_does();
     float *samples = keep(calloc(LONG, sizeof(float)));
-    for (int i = 0; i < RATE / 10; i++)
-        samples[i] = (float)sin(i * 0.01) / 2;
-    ALuint sources[2] = {openal_source(al, buffer_of(al, samples, RATE / 5))};
-    AWAIT(rig_status("clients.1.clips") == 1 && rig_status("clients.1.loading") == 0);
-    for (int i = 0; i < RATE / 10; i++)
-        samples[i] = -samples[i];
-    sources[1] = openal_source(al, buffer_of(al, samples, LONG));
-    al->alSourcePlayv(2, sources);
-    AWAIT(state_of(al, sources[0]) == AL_STOPPED);
-    assert_int_equal(rig_status("voices.started"), 2);
+    for (int i = 0; i < BLOCK; i++)
+        samples[i] = 0.5f;
+    ALuint sources[2] = {openal_source(al, buffer_of(al, samples, 4 * BLOCK))};
+    for (int i = 0; i < BLOCK; i++)
+        samples[i] = -0.5f;
+    for (int i = 0; i < TRIES; i++) {
+        sources[1] = openal_source(al, buffer_of(al, samples, LONG));
+        al->alSourcePlayv(2, sources);
+        AWAIT(state_of(al, sources[0]) == AL_STOPPED);
+    }
+    assert_int_equal(rig_status("voices.started"), 2 * TRIES);
     assert_int_equal(rig_kill(SIGTERM), 0);
     assert_true(samples_peak(rig_output(0)) < 0.001);
 }

@@ -46,7 +46,8 @@ TEST(preloading_it_brings_in_only_the_c_library_and_starts_nothing)
     assert_true(strcmp(preloaded + strlen(plain), "0\n") != 0);
 }
 
-/* Python stands in for a game that loads OpenAL itself and tidies nothing up. */
+/* Python stands in for a game that loads OpenAL itself and tidies nothing up. Its child lives until the
+ * sandbox is removed, and must not keep the game's sound playing. */
 TEST(a_game_may_unload_it_and_exit_while_a_source_plays)
 {
     if (SANITIZED)
@@ -58,16 +59,20 @@ TEST(a_game_may_unload_it_and_exit_while_a_source_plays)
         "al.alcOpenDevice.restype = al.alcCreateContext.restype = c.c_void_p\n"
         "device = c.c_void_p(al.alcOpenDevice(None))\n"
         "al.alcMakeContextCurrent(c.c_void_p(al.alcCreateContext(device, None)))\n"
-        "names = (c.c_uint * 1)()\n"
-        "al.alGenBuffers(1, names), al.alGenSources(1, names)\n"
+        "names = (c.c_uint * 2)()\n"
+        "al.alGenBuffers(1, names), al.alGenSources(2, names)\n"
         "al.alBufferData(1, 0x1100, bytes(range(256)), 256, 8000)\n"
         "al.alSourceQueueBuffers(1, 1, names), al.alSourcei(1, 0x1007, 1), al.alSourcePlay(1)\n"
+        "al.alSourcei(2, 0x1009, 1), al.alSourcei(2, 0x1007, 1), al.alSourcePlay(2)\n"
+        "if os.fork() == 0:\n"
+        "    while os.path.exists(sys.argv[0]): os.system('sleep 0.05')\n"
+        "    os._exit(0)\n"
         "_ctypes.dlclose(al._handle)\n"
         "while not os.path.exists(sys.argv[2]): os.system('sleep 0.01')\n";
     file_write(sandbox_path("game.py"), game, strlen(game));
     pid_t pid =
         process_start("python3 %s " DROP_IN_PATH " %s", sandbox_path("game.py"), sandbox_path("quit"));
-    AWAIT(rig_status("voices.real") == 1);
+    AWAIT(rig_status("voices.real") == 2);
     file_write(sandbox_path("quit"), "", 0);
     assert_int_equal(process_end(pid, 0), 0);
     AWAIT(rig_status("voices.real") == 0);
@@ -94,23 +99,6 @@ TEST(a_child_of_fork_finds_the_device_disconnected_and_leaves_the_parents_sound_
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
     assert_near(samples_level(settled(al), LEFT, 500), level, 0.001);
-}
-
-TEST(a_child_of_fork_does_not_keep_the_parents_sound_playing)
-{
-    struct openal *al = open_drop_in();
-    play_loop(al, openal_tone(al, 500, 0.1, 0.3));
-    openal_advance(al, BLOCK);
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
-    pid_t child = fork();
-    if (child == 0)
-        _exit(close(ends[1]) || read(ends[0], ends, 1));
-    openal_close(al);
-    AWAIT(json_array_size(json_object_get(rig_call("status", "{}"), "clients")) == 1);
-    close(ends[0]);
-    close(ends[1]);
-    waitpid(child, NULL, 0);
 }
 
 TEST(closing_gives_back_the_thread_and_the_descriptors)
@@ -197,7 +185,6 @@ RUN_TESTS(SANDBOXED(it_exports_every_symbol_of_the_systems_openal_and_nothing_of
           SANDBOXED(preloading_it_brings_in_only_the_c_library_and_starts_nothing),
           WITH_OPENAL(a_game_may_unload_it_and_exit_while_a_source_plays),
           WITH_OPENAL(a_child_of_fork_finds_the_device_disconnected_and_leaves_the_parents_sound_alone),
-          WITH_OPENAL(a_child_of_fork_does_not_keep_the_parents_sound_playing),
           WITH_OPENAL(closing_gives_back_the_thread_and_the_descriptors),
           WITH_OPENAL(its_thread_leaves_signals_to_the_game),
           WITH_OPENAL(threads_may_call_at_once_even_while_their_context_is_destroyed))
