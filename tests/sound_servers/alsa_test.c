@@ -89,7 +89,7 @@ TEST(card_that_stops_is_blamed_and_sound_returns_with_it)
 TEST(null_device_does_not_hurry_the_mix)
 {
     configure_alsa("type null");
-    rig.prefix = getuid() ? "ulimit -r 0;" : "ulimit -r 0; setpriv --bounding-set -sys_nice";
+    refuse_priority_by_limits();
     double start_s = monotonic_s();
     foley *game = rig_start(ON_DEVICE);
     assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 1))), TIMEOUT_S),

@@ -298,6 +298,7 @@ TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
 {
     sound_server_start(PULSEAUDIO);
     const char *recording = sound_server_record("first");
+    refuse_priority_by_limits();
     foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best");
     int shortest = playback_has_callback() ? 0 : MIN_QUEUE_BLOCKS;
     start_tone(game);

@@ -168,3 +168,8 @@ struct samples sound_server_heard(const char *recording, double last_s)
     }
     return (struct samples){samples, frames, 2, RATE};
 }
+
+void refuse_priority_by_limits(void)
+{
+    rig.prefix = getuid() ? "ulimit -r 0;" : "ulimit -r 0; setpriv --bounding-set -sys_nice";
+}

@@ -19,6 +19,10 @@ const char *find_installed(const char *pattern);
 /* Puts the unpacked programs on the PATH, and fails the test if this one is not there. */
 void find_program(const char *name);
 
+/* Daemons started from now on cannot take real-time priority by themselves, just as a desktop user's cannot.
+ * A test that overloads its daemon needs this, or it would take the cores from the tests beside it. */
+void refuse_priority_by_limits(void);
+
 /* Makes OpenAL, in daemons started from now on, use the private server and nothing else. */
 void sound_server_choose(void);
 /* Lets libpipewire work in this process. Call it only in a child, because it would mislead a server. */

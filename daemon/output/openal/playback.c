@@ -157,11 +157,13 @@ int playback_period_frames(const struct playback *playback)
     return refresh_hz > 0 ? playback->config->rate / refresh_hz : 0;
 }
 
+/* Asking the source instead would spin while OpenAL's mixer runs, and that thread may have a lower priority.
+ */
 double playback_latency_s(const struct playback *playback)
 {
-    ALdouble offset_and_latency[2] = {0, 0};
-    alGetSourcedvSOFT(playback->source, AL_SEC_OFFSET_LATENCY_SOFT, offset_and_latency);
-    return offset_and_latency[1];
+    ALCint64SOFT latency_ns = 0;
+    alcGetInteger64vSOFT(playback->device, ALC_DEVICE_LATENCY_SOFT, 1, &latency_ns);
+    return (double)latency_ns / 1e9;
 }
 
 void playback_start_callback(struct playback *playback, playback_callback *callback, void *owner)

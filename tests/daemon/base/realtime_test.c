@@ -18,12 +18,6 @@
 #define RTKIT "org.freedesktop.RealtimeKit1"
 #define POLKIT "org.freedesktop.PolicyKit1"
 
-/* Makes the next daemon as unprivileged as a desktop user's. */
-static void refuse_by_limits(void)
-{
-    rig.prefix = getuid() ? "ulimit -r 0;" : "ulimit -r 0; setpriv --bounding-set -sys_nice,-ipc_lock";
-}
-
 static bool bus_has(const char *name)
 {
     sd_bus *bus = NULL;
@@ -135,13 +129,13 @@ TEST(limits_give_every_sound_thread_its_priority_and_decoders_none)
 TEST(rtkit_gives_every_sound_thread_its_priority_and_decoders_none)
 {
     start_rtkit(true);
-    refuse_by_limits();
+    refuse_priority_by_limits();
     check_every_thread("rtkit", "priority comes from RTKit");
 }
 
 static void check_problem(const char *problem)
 {
-    refuse_by_limits();
+    refuse_priority_by_limits();
     foley *game = rig_start(ON_REAL_CLOCK);
     AWAIT(strstr(mixer_text("realtime_problem"), problem));
     assert_false(rig_status("mixer.realtime"));
@@ -182,7 +176,7 @@ TEST(hung_rtkit_holds_up_neither_sound_nor_exit)
 TEST(priority_that_was_taken_back_returns_after_a_rest)
 {
     start_rtkit(true);
-    refuse_by_limits();
+    refuse_priority_by_limits();
     foley *game = rig_start(ON_REAL_CLOCK " --rest 0.05");
     AWAIT(rig_status("mixer.realtime") &&
           strcmp(text_at(rig_call("status", "{}"), "output.state"), "resting") == 0);
