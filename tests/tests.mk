@@ -88,7 +88,7 @@ check-threads-run: all $(B)/reference $(THREADED_TESTS)
 	@FOLEY_SEEDS=5 SOUND_SERVER_JOBS=3 tests/threads.sh $(B)/races $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
-OPENAL_FOLDERS := client-lib protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
+OPENAL_FOLDERS := client-lib openal protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
 OPENAL_PROGRAMS := openal_allocation output restart loaded_and_streamed real_files
 OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) $(OPENAL_PROGRAMS:%=\%/%_test),$(TESTS))
 
