@@ -133,6 +133,46 @@ TEST(sources_play_to_their_end_in_a_suspended_context)
     }
 }
 
+static void end_frame(struct openal *al)
+{
+    al->alProcessUpdatesSOFT();
+    al->alDeferUpdatesSOFT();
+}
+
+/* Some engines begin the next frame's deferral as soon as they have ended the last. */
+TEST(changes_take_effect_for_a_game_that_is_always_deferring)
+{
+    EACH_SIDE(al)
+    {
+        open_device(al, NULL, NULL);
+        ALuint source = openal_source(al, openal_tone(al, 440, 0.03, 0.1));
+        al->alSourcef(source, AL_PITCH, 0);
+        al->alDeferUpdatesSOFT();
+        al->alSourcePlay(source);
+        for (int frame = 0; frame < 10; frame++, await_pause())
+            end_frame(al);
+        al->alSourcef(source, AL_PITCH, 1);
+        AWAIT((end_frame(al), openal_source_int(al, source, AL_SOURCE_STATE) == AL_STOPPED));
+    }
+}
+
+/* Games take a smaller offset to mean that a loop has begun again. */
+TEST(an_offset_never_steps_back_when_the_pitch_falls)
+{
+    EACH_SIDE(al)
+    {
+        open_device(al, NULL, NULL);
+        ALuint source = openal_source(al, openal_tone(al, 440, 60, 0.1));
+        al->alSourcePlay(source);
+        for (int turn = 0, last = 0; turn < 150; turn++, await_pause()) {
+            al->alSourcef(source, AL_PITCH, turn / 15 % 2 ? 0.1f : 1.5f);
+            int offset = openal_source_int(al, source, AL_SAMPLE_OFFSET);
+            assert_true(offset >= last || openal_source_int(al, source, AL_SOURCE_STATE) == AL_STOPPED);
+            last = offset;
+        }
+    }
+}
+
 TEST(resetting_the_device_keeps_its_sources_playing)
 {
     EACH_SIDE(al)
@@ -233,6 +273,8 @@ RUN_TESTS(WITH_OPENAL(every_listed_device_opens_and_the_default_is_listed),
           WITH_OPENAL(sources_run_out_but_not_before_the_number_that_the_device_gives),
           WITH_OPENAL(a_paused_device_holds_its_sources_in_the_playing_state),
           WITH_OPENAL(sources_play_to_their_end_in_a_suspended_context),
+          WITH_OPENAL(changes_take_effect_for_a_game_that_is_always_deferring),
+          WITH_OPENAL(an_offset_never_steps_back_when_the_pitch_falls),
           WITH_OPENAL(resetting_the_device_keeps_its_sources_playing),
           WITH_OPENAL(a_current_context_can_be_destroyed_and_a_device_closed_with_its_contexts),
           WITH_OPENAL(a_threads_own_context_leaves_the_others_state_and_error_alone),

@@ -11,26 +11,21 @@ struct format {
 
 #define NAMED(name) name, #name
 
-static const struct format formats[] = {{NAMED(AL_FORMAT_MONO16), 2},
-                                        {NAMED(AL_FORMAT_STEREO16), 4},
-                                        {NAMED(AL_FORMAT_MONO8), 1},
-                                        {NAMED(AL_FORMAT_STEREO8), 2},
-                                        {NAMED(AL_FORMAT_MONO_FLOAT32), 4},
-                                        {NAMED(AL_FORMAT_STEREO_FLOAT32), 8},
-                                        {NAMED(AL_FORMAT_QUAD8), 4},
-                                        {NAMED(AL_FORMAT_QUAD16), 8},
-                                        {NAMED(AL_FORMAT_QUAD32), 16},
-                                        {NAMED(AL_FORMAT_REAR16), 4},
-                                        {NAMED(AL_FORMAT_51CHN8), 6},
-                                        {NAMED(AL_FORMAT_51CHN16), 12},
-                                        {NAMED(AL_FORMAT_51CHN32), 24},
-                                        {NAMED(AL_FORMAT_61CHN16), 14},
-                                        {NAMED(AL_FORMAT_71CHN16), 16},
-                                        {NAMED(AL_FORMAT_71CHN32), 32},
-                                        {NAMED(AL_GAIN), 1}};
+static const struct format formats[] = {
+    {NAMED(AL_FORMAT_MONO16), 2},          {NAMED(AL_FORMAT_STEREO16), 4},
+    {NAMED(AL_FORMAT_MONO8), 1},           {NAMED(AL_FORMAT_STEREO8), 2},
+    {NAMED(AL_FORMAT_MONO_FLOAT32), 4},    {NAMED(AL_FORMAT_STEREO_FLOAT32), 8},
+    {NAMED(AL_FORMAT_QUAD8), 4},           {NAMED(AL_FORMAT_QUAD16), 8},
+    {NAMED(AL_FORMAT_QUAD32), 16},         {NAMED(AL_FORMAT_REAR16), 4},
+    {NAMED(AL_FORMAT_51CHN8), 6},          {NAMED(AL_FORMAT_51CHN16), 12},
+    {NAMED(AL_FORMAT_51CHN32), 24},        {NAMED(AL_FORMAT_61CHN16), 14},
+    {NAMED(AL_FORMAT_71CHN16), 16},        {NAMED(AL_FORMAT_71CHN32), 32},
+    {NAMED(AL_FORMAT_MONO_DOUBLE_EXT), 8}, {NAMED(AL_FORMAT_STEREO_MULAW_EXT), 2},
+    {NAMED(AL_FORMAT_MONO_ALAW_EXT), 1},   {NAMED(AL_GAIN), 1}};
 
-/* It holds 0.3 s of the largest format. */
-static const char silence[15000 * 32];
+enum { LEAST_FRAMES = 300, MOST_FRAMES = 7300, MOST_FRAME_BYTES = 32 };
+
+static const char zeros[MOST_FRAMES * MOST_FRAME_BYTES];
 
 static ALuint *table_of(struct side *side, enum object_kind kind)
 {
@@ -70,7 +65,7 @@ static void upload(struct run *run, struct call *call, const struct format *form
     call->kind = OF_BUFFER;
     call->values[0] = size, call->values[1] = rate;
     ON_BOTH(run, call,
-            al->alBufferData(side->buffers[call->object], format->name, call->null_pointer ? NULL : silence,
+            al->alBufferData(side->buffers[call->object], format->name, call->null_pointer ? NULL : zeros,
                              size, rate),
             "alBufferData(b%d, %s, %s, %d, %d)", call->object, format->text,
             call->null_pointer ? "NULL" : "data", size, rate);
@@ -169,7 +164,8 @@ void fill_buffer(struct run *run)
     bool is_usual = one_in(run, 2) || call.object < BUFFERS - 2;
     const struct format *format = is_usual ? formats : &RANDOM_ITEM(run, formats);
     int rate = is_usual ? 22050 : RANDOM_ITEM(run, rates);
-    int frames = one_in(run, 10) ? random_below(run, 3) - 1 : 300 + random_below(run, 7000);
+    int frames = one_in(run, 10) ? random_below(run, 3) - 1
+                                 : LEAST_FRAMES + random_below(run, MOST_FRAMES - LEAST_FRAMES);
     int size = frames * format->frame_bytes + one_in(run, 15);
 
     call.mistakes = !buffer_exists(run, call.object) + (rate <= 0) +
