@@ -2,6 +2,7 @@
 
 #include "protocol/base/list.h"
 
+#include <fnmatch.h>
 #include <pipewire/extensions/metadata.h>
 #include <pipewire/pipewire.h>
 #include <spa/param/param.h>
@@ -163,14 +164,15 @@ static const struct pw_device_events card_events = {PW_VERSION_DEVICE_EVENTS, .i
 static const struct pw_metadata_events defaults_events = {PW_VERSION_METADATA_EVENTS, .property = on_default};
 static const struct pw_client_events client_events = {PW_VERSION_CLIENT_EVENTS, .info = on_client_info};
 
-/* An object is of a kind if it has its type and, where a key is given, that value for the key. The server
- * sends its details only if the kind has events. */
+/* An object is of a kind if it has its type and, where a key is given, a value for the key that matches the
+ * pattern. The server sends its details only if the kind has events. */
 static const struct {
-    const char *type, *key, *value;
+    const char *type, *key, *pattern;
     uint32_t version;
     const void *events;
 } kinds[KIND_COUNT] = {
-    [SINK] = {PW_TYPE_INTERFACE_Node, PW_KEY_MEDIA_CLASS, "Audio/Sink", PW_VERSION_NODE, &sink_events},
+    [SINK] = {PW_TYPE_INTERFACE_Node, PW_KEY_MEDIA_CLASS, "Audio/@(Sink|Duplex)", PW_VERSION_NODE,
+              &sink_events},
     [CARD] = {PW_TYPE_INTERFACE_Device, PW_KEY_MEDIA_CLASS, "Audio/Device", PW_VERSION_DEVICE, &card_events},
     [LINK] = {.type = PW_TYPE_INTERFACE_Link},
     [DEFAULTS] = {PW_TYPE_INTERFACE_Metadata, PW_KEY_METADATA_NAME, "default", PW_VERSION_METADATA,
@@ -182,7 +184,8 @@ static const struct {
 static bool is_of_kind(enum kind kind, const char *type, const struct spa_dict *props)
 {
     return spa_streq(type, kinds[kind].type) &&
-           (!kinds[kind].key || spa_streq(text_of(props, kinds[kind].key), kinds[kind].value));
+           (!kinds[kind].key ||
+            fnmatch(kinds[kind].pattern, text_of(props, kinds[kind].key), FNM_EXTMATCH) == 0);
 }
 
 static void on_added(void *data, uint32_t id, uint32_t permissions, const char *type, uint32_t version,

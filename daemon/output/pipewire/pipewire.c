@@ -269,7 +269,8 @@ static void step(struct pipewire *pipewire)
 {
     if (device_names_is_list_requested(pipewire->names)) {
         device_names_accept_request(pipewire->names);
-        pipewire->is_listing = pipewire->probe_requested = true;
+        pipewire->is_listing = true;
+        pipewire->probe_requested = true;
     }
     pipewire->is_resting = pipewire->suspended;
     char choice[DEVICE_NAME_SIZE];
