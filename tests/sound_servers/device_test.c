@@ -1,17 +1,9 @@
 /* The device output, tested by recording what a private PulseAudio or PipeWire plays. */
-#include "daemon/output/openal/playback.h"
 #include "tests/support/side_by_side.h"
 #include "tests/support/sound_server.h"
 
 #include <signal.h>
 #include <unistd.h>
-
-static bool plays_tone(foley *game, const char *recording)
-{
-    foley_update(game);
-    struct samples output = sound_server_heard(recording, 0.05);
-    return output.frames == RATE / 20 && fabs(samples_level(output, LEFT, 1000) - 0.5 * CENTRED) < 0.005;
-}
 
 static bool output_is(const char *state)
 {
@@ -26,11 +18,6 @@ static bool has_problem(foley *game)
     return status.connected && *status.problem;
 }
 
-static foley_voice start_tone(foley *game)
-{
-    return foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
-}
-
 static void check_loss_and_return(enum server_kind kind, const char *drivers)
 {
     struct sound_server server = sound_server_start(kind);
@@ -42,8 +29,8 @@ static void check_loss_and_return(enum server_kind kind, const char *drivers)
         unsetenv("ALSOFT_DRIVERS");
     const char *recording = sound_server_record("first");
     foley *game = rig_start(ON_DEVICE " --backend openal");
-    foley_voice voice = start_tone(game);
-    AWAIT(plays_tone(game, recording));
+    foley_voice voice = start_test_tone(game);
+    AWAIT(plays_test_tone(game, recording));
     assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);
 
     sound_server_kill(&server);
@@ -57,7 +44,7 @@ static void check_loss_and_return(enum server_kind kind, const char *drivers)
 
     sound_server_start(kind);
     recording = sound_server_record("first");
-    AWAIT(plays_tone(game, recording));
+    AWAIT(plays_test_tone(game, recording));
     AWAIT(!has_problem(game));
     assert_int_equal(foley_get_voice(game, voice, NULL), FOLEY_VOICE_REAL);
 }
@@ -91,11 +78,11 @@ TEST(sound_server_that_starts_after_the_daemon_is_found)
 {
     sound_server_choose();
     foley *game = rig_start(ON_DEVICE);
-    start_tone(game);
+    start_test_tone(game);
     AWAIT(has_problem(game));
     sound_server_start(PULSEAUDIO);
     const char *recording = sound_server_record("first");
-    AWAIT(plays_tone(game, recording));
+    AWAIT(plays_test_tone(game, recording));
 }
 
 static void check_switching(enum server_kind kind)
@@ -103,20 +90,20 @@ static void check_switching(enum server_kind kind)
     sound_server_start(kind);
     const char *first = sound_server_record("first"), *second = sound_server_record("second");
     foley *game = rig_start(ON_DEVICE);
-    start_tone(game);
-    AWAIT(plays_tone(game, first));
+    start_test_tone(game);
+    AWAIT(plays_test_tone(game, first));
     process_run("pactl set-default-sink second");
-    AWAIT(plays_tone(game, second));
+    AWAIT(plays_test_tone(game, second));
     first = sound_server_record("first"); /* PipeWire has moved the first recorder too */
-    AWAIT(plays_tone(game, second) && !plays_tone(game, first));
+    AWAIT(plays_test_tone(game, second) && !plays_test_tone(game, first));
     assert_contains(process_run(FOLEYCTL " devices").text, "first");
     assert_contains(process_run(FOLEYCTL " device first").text, "first");
-    AWAIT(plays_tone(game, first) && !plays_tone(game, second));
+    AWAIT(plays_test_tone(game, first) && !plays_test_tone(game, second));
     assert_int_equal(process_run(FOLEYCTL " device third").status, 1);
     rig_kill(SIGKILL);
-    AWAIT(!plays_tone(game, first));
+    AWAIT(!plays_test_tone(game, first));
     rig_start(ON_DEVICE);
-    AWAIT(plays_tone(game, first));
+    AWAIT(plays_test_tone(game, first));
 }
 
 TEST(default_is_followed_and_a_chosen_device_is_kept_on_pulseaudio)
@@ -151,14 +138,14 @@ static void check_replugging(enum server_kind kind)
     long module = plug("third", "");
     const char *first = sound_server_record("first"), *third = sound_server_record("third");
     foley *game = rig_start(ON_DEVICE " --device third");
-    start_tone(game);
-    AWAIT(plays_tone(game, third));
+    start_test_tone(game);
+    AWAIT(plays_test_tone(game, third));
     process_run("pactl unload-module %ld", module);
-    AWAIT(plays_tone(game, first));
+    AWAIT(plays_test_tone(game, first));
     AWAIT(device_is("first") && strstr(text_at(rig_call("status", "{}"), "output.problem"), "third"));
     plug("third", "");
     third = sound_server_record("third");
-    AWAIT(plays_tone(game, third) && !plays_tone(game, first));
+    AWAIT(plays_test_tone(game, third) && !plays_test_tone(game, first));
     AWAIT(device_is("third") && !has_problem(game));
 }
 
@@ -192,14 +179,14 @@ TEST(devices_of_a_restarted_server_are_listed_and_can_be_chosen)
     struct sound_server server = sound_server_start(PULSEAUDIO);
     plug("old", "");
     foley *game = rig_start(ON_DEVICE " --device new");
-    start_tone(game);
+    start_test_tone(game);
     AWAIT(strstr(process_run(FOLEYCTL " devices").text, "old"));
     AWAIT(strstr(process_run("pactl list clients").text, "\"Foley\""));
     sound_server_kill(&server);
     sound_server_start(PULSEAUDIO);
     plug("new", "");
     const char *recording = sound_server_record("new");
-    AWAIT(plays_tone(game, recording));
+    AWAIT(plays_test_tone(game, recording));
     AWAIT(strstr(process_run(FOLEYCTL " devices").text, "new"));
     assert_null(strstr(process_run(FOLEYCTL " devices").text, "old"));
 }
@@ -209,7 +196,7 @@ TEST(gap_on_the_servers_side_is_an_underrun)
 {
     pid_t server = sound_server_start(PULSEAUDIO).pids[0];
     foley *game = rig_start(ON_DEVICE " --queue 60");
-    start_tone(game);
+    start_test_tone(game);
     AWAIT((foley_update(game), rig_status("output.latency") > 0));
     double before = rig_status("output.xruns");
     AWAIT((kill(server, SIGSTOP), usleep(150000), kill(server, SIGCONT), usleep(150000),
@@ -228,8 +215,8 @@ TEST(no_memory_is_shared_with_pulseaudio_and_the_users_other_settings_stand)
     unsetenv("PULSE_CONFIG_PATH");
     unsetenv("PULSE_SINK");
     foley *game = rig_start(ON_DEVICE);
-    start_tone(game);
-    AWAIT(plays_tone(game, second));
+    start_test_tone(game);
+    AWAIT(plays_test_tone(game, second));
     assert_string_equal(process_run("grep -E 'memfd:pulse|pulse-shm' /proc/%d/maps", (int)rig.pid).text, "");
 }
 
@@ -238,12 +225,12 @@ TEST(missing_device_falls_back_to_the_default_until_it_appears)
     sound_server_start(PULSEAUDIO);
     const char *first = sound_server_record("first");
     foley *game = rig_start(ON_DEVICE " --device third");
-    start_tone(game);
-    AWAIT(plays_tone(game, first));
+    start_test_tone(game);
+    AWAIT(plays_test_tone(game, first));
     assert_contains(text_at(rig_call("status", "{}"), "output.problem"), "third");
     plug("third", "");
     const char *third = sound_server_record("third");
-    AWAIT(plays_tone(game, third));
+    AWAIT(plays_test_tone(game, third));
 }
 
 TEST(sound_server_that_hangs_blocks_no_client)
@@ -254,14 +241,14 @@ TEST(sound_server_that_hangs_blocks_no_client)
     foley *game = rig_start(ON_DEVICE);
     assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), 10), FOLEY_OK);
     assert_int_equal(process_run(FOLEYCTL " status --check").status, 1);
-    start_tone(game);
+    start_test_tone(game);
     kill(server.pids[0], SIGCONT);
-    AWAIT(plays_tone(game, recording));
+    AWAIT(plays_test_tone(game, recording));
     kill(server.pids[0], SIGSTOP);
     AWAIT(has_problem(game));
     assert_int_equal(foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.05))), 10), FOLEY_OK);
     kill(server.pids[0], SIGCONT);
-    AWAIT(!has_problem(game) && plays_tone(game, recording));
+    AWAIT(!has_problem(game) && plays_test_tone(game, recording));
 }
 
 TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
@@ -294,33 +281,7 @@ TEST(auto_hrtf_follows_what_openal_says_of_the_real_device)
     AWAIT(rig_status("hrtf.headphones") && rig_status("hrtf.active"));
 }
 
-TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
-{
-    sound_server_start(PULSEAUDIO);
-    const char *recording = sound_server_record("first");
-    refuse_priority_by_limits();
-    foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best");
-    int shortest = playback_has_callback() ? 0 : MIN_QUEUE_BLOCKS;
-    start_tone(game);
-    AWAIT(plays_tone(game, recording));
-    foley_clip hum = tone(game, 100, 1, 0.0001);
-    for (int i = 0; i < 4000; i++)
-        foley_loop(game, WITH(sound_at(hum, 1, 0, 0), s.pitch = 1.9f, s.priority = -1));
-    AWAIT((foley_update(game), rig_status("underruns") > 0 && rig_status("mixer.sheddings") > 0));
-    AWAIT(rig_status("output.queue") > shortest);
-    assert_true(rig_status("mixer.cap") < 4000);
-    AWAIT(plays_tone(game, recording));
-    foley_stop_all(game, 0);
-    foley_loop(game, PLAIN(tone(game, 500, 1, 0.1)));
-    double deepest = 0;
-    AWAIT((foley_update(game), deepest = fmax(deepest, rig_status("output.queue")),
-           rig_status("output.queue") < deepest));
-    assert_string_equal(text_at(rig_call("status", "{}"), "output.state"), "playing");
-    AWAIT(rig_status("mixer.cap") >= 4000);
-}
-
-RUN_TESTS_SIDE_BY_SIDE(RIGGED(underrun_deepens_the_queue_and_calm_play_shrinks_it),
-                       RIGGED(chosen_device_is_returned_to_after_replugging_on_pulseaudio),
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(chosen_device_is_returned_to_after_replugging_on_pulseaudio),
                        RIGGED(chosen_device_is_returned_to_after_replugging_on_pipewire),
                        RIGGED(name_and_headphones_follow_the_stream),
                        RIGGED(devices_of_a_restarted_server_are_listed_and_can_be_chosen),

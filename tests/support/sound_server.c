@@ -173,3 +173,15 @@ void refuse_priority_by_limits(void)
 {
     rig.prefix = getuid() ? "ulimit -r 0;" : "ulimit -r 0; setpriv --bounding-set -sys_nice";
 }
+
+foley_voice start_test_tone(foley *game)
+{
+    return foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
+}
+
+bool plays_test_tone(foley *game, const char *recording)
+{
+    foley_update(game);
+    struct samples output = sound_server_heard(recording, 0.05);
+    return output.frames == RATE / 20 && fabs(samples_level(output, LEFT, 1000) - 0.5 * CENTRED) < 0.005;
+}

@@ -19,8 +19,7 @@ const char *find_installed(const char *pattern);
 /* Puts the unpacked programs on the PATH, and fails the test if this one is not there. */
 void find_program(const char *name);
 
-/* Daemons started from now on cannot take real-time priority by themselves, just as a desktop user's cannot.
- * A test that overloads its daemon needs this, or it would take the cores from the tests beside it. */
+/* Daemons started from now on cannot take real-time priority by themselves, as a desktop user's cannot. */
 void refuse_priority_by_limits(void);
 
 /* Makes OpenAL, in daemons started from now on, use the private server and nothing else. */
@@ -41,3 +40,8 @@ void sound_server_kill(struct sound_server *server);
 const char *sound_server_record(const char *sink);
 /* Returns the last `last_s` seconds of a recording, or all of it if it is shorter. */
 struct samples sound_server_heard(const char *recording, double last_s);
+
+/* The test tone is a centred loop of 1000 Hz. plays_test_tone updates the game, and returns whether the end
+ * of the recording has that tone at its right level. */
+foley_voice start_test_tone(foley *game);
+bool plays_test_tone(foley *game, const char *recording);

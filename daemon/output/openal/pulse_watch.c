@@ -48,7 +48,8 @@ static bool names_headphones(const char *text)
     return text && (strstr(text, "headphone") || strstr(text, "headset"));
 }
 
-/* A jack shows in the name of the active port. A USB or Bluetooth headset has a form factor. */
+/* A jack shows in the name of the active port. A USB or Bluetooth headset has a form factor. HRTF needs two
+ * channels, which a headset lacks during a call. */
 static void on_sink(pa_context *context, const pa_sink_info *sink, int end, void *self)
 {
     (void)context;
@@ -56,8 +57,9 @@ static void on_sink(pa_context *context, const pa_sink_info *sink, int end, void
         return;
     struct pulse_news *news = begin_news(self);
     text_copy(news->sink, sizeof news->sink, sink->description, strlen(sink->description));
-    news->headphones = (sink->active_port && names_headphones(sink->active_port->name)) ||
-                       names_headphones(pa_proplist_gets(sink->proplist, PA_PROP_DEVICE_FORM_FACTOR));
+    news->headphones = sink->channel_map.channels == 2 &&
+                       ((sink->active_port && names_headphones(sink->active_port->name)) ||
+                        names_headphones(pa_proplist_gets(sink->proplist, PA_PROP_DEVICE_FORM_FACTOR)));
     end_news(self);
 }
 
