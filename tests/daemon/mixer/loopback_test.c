@@ -39,7 +39,8 @@ static int render(struct loopback *loopback, int blocks)
 {
     static struct voice voice;
     static float block[2 * BLOCK];
-    for (; blocks > 0; blocks--, scene.time_s += BLOCK_S) {
+    for (; blocks > 0; blocks--) {
+        scene.time_s += BLOCK_S;
         for (voice.world = worlds; voice.world < worlds + WORLDS; voice.world++) {
             voice.world->render_cost_s = 0;
             voice.sound.fed_effects = (uint16_t)voice.world->used_effects;
