@@ -7,7 +7,7 @@
 
 #include <signal.h>
 
-enum { STEPS = 500, USUAL_SEEDS = 20, MOST_SHORTENED = 5 };
+enum { STEPS = 500, USUAL_SEEDS = 20, MOST_SHORTENED = 5, SHOWN_LINES = 40 };
 
 static const struct {
     void (*take)(struct run *run);
@@ -82,6 +82,14 @@ static void shorten(struct sequence *sequence)
         }
 }
 
+static const char *last_lines(const char *text)
+{
+    const char *start = text + strlen(text);
+    for (int lines = 0; start > text && (lines += start[-1] == '\n') <= SHOWN_LINES;)
+        start--;
+    return start;
+}
+
 TEST(random_calls_get_the_same_answers_as_from_openal_soft)
 {
     const char *one = getenv("FOLEY_SEED"), *many = getenv("FOLEY_SEEDS");
@@ -97,8 +105,7 @@ TEST(random_calls_get_the_same_answers_as_from_openal_soft)
         if (failed) {
             if (++failures <= MOST_SHORTENED)
                 shorten(&sequence);
-            printf("FOLEY_SEED=%llu fails:\n%s\n", (unsigned long long)seed,
-                   failures <= MOST_SHORTENED ? sequence.trace : "");
+            printf("FOLEY_SEED=%llu fails:\n%s\n", (unsigned long long)seed, last_lines(sequence.trace));
         }
         free(sequence.trace);
         /* The daemon's output file would grow without end. */

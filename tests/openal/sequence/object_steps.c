@@ -4,12 +4,12 @@
 #include <sys/param.h>
 
 struct format {
-    ALenum name;
     const char *text;
+    ALenum name;
     int frame_bytes;
 };
 
-#define NAMED(name) name, #name
+#define NAMED(name) #name, name
 
 static const struct format formats[] = {
     {NAMED(AL_FORMAT_MONO16), 2},          {NAMED(AL_FORMAT_STEREO16), 4},

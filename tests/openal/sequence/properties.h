@@ -19,7 +19,7 @@ struct property {
     ALenum name;
     const char *text;
     int count;
-    double low, high; /* Ordinary values lie between these. */
+    float low, high; /* Ordinary values lie between these. */
     unsigned flags;
 };
 

@@ -85,6 +85,11 @@ static enum verdict get(struct run *run, struct call *call)
     return access_property(run, call);
 }
 
+static void rewind_source(struct run *run, int source)
+{
+    ALIKE(run, al->alSourceRewind(side->sources[source]), "alSourceRewind(s%d)", source);
+}
+
 /* Sets a value that both sides accept. */
 static void restore(struct run *run, const struct call *call)
 {
@@ -94,7 +99,7 @@ static void restore(struct run *run, const struct call *call)
     if (call->property->name == AL_ORIENTATION)
         memcpy(ordinary.values, upright, sizeof upright);
     if (call->property->flags & OFFSET)
-        ALIKE(run, al->alSourceRewind(side->sources[call->object]), "alSourceRewind(s%d)", call->object);
+        rewind_source(run, call->object);
     else
         access_property(run, &ordinary);
 }
@@ -109,6 +114,10 @@ static void set_and_read_back(struct run *run, struct call *call, bool is_extrem
         verdict = get(run, &reading);
     if (verdict == EXCUSED || (is_extreme && (call->property->flags & CHANGES_SPEED)))
         restore(run, call);
+    /* The drop-in's lead grows with the pitch. Whether it has seen this one depends on its thread. */
+    if (call->property->name == AL_PITCH && call->values[0] > call->property->high &&
+        real_source_value(run, call->object, AL_SOURCE_TYPE) == AL_STREAMING)
+        rewind_source(run, call->object);
 }
 
 static void set(struct run *run, const struct property *property)

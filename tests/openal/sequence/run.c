@@ -151,7 +151,8 @@ int real_buffer_value(const struct run *run, int buffer, ALenum name)
 
 int buffer_frame_bytes(const struct run *run, int buffer)
 {
-    return MAX(real_buffer_value(run, buffer, AL_BITS) / 8 * real_buffer_value(run, buffer, AL_CHANNELS), 1);
+    int bytes = real_buffer_value(run, buffer, AL_BITS) / 8 * real_buffer_value(run, buffer, AL_CHANNELS);
+    return bytes > 0 ? bytes : 1;
 }
 
 int buffer_frames(const struct run *run, int buffer)

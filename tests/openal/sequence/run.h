@@ -30,7 +30,7 @@ struct buffer_list {
     int buffers[MOST_QUEUED];
     /* These decide the tolerances in timing.c. */
     int frames_played;
-    bool was_short, ran_low;
+    bool was_short, ran_low, has_looped;
 };
 
 struct run {

@@ -4,7 +4,8 @@
  * sound. A queue that has always had this much behind its first buffer gets no such allowance. */
 #define LEAD_S 0.08
 
-/* The daemon corrects the library's idea of a moving voice's place only when that is wrong by 4 ms. */
+/* The daemon corrects the library's idea of a moving voice's place only when that is wrong by 4 ms. A queue
+ * that has looped starts afresh from that place when its ending changes, so there the errors add up. */
 #define ESTIMATE_S 0.0045
 
 /* The daemon decides a block in advance that a stream has run dry. Buffers that are queued after that follow
@@ -31,9 +32,12 @@ static double units_a_frame(const struct run *run, int source, ALenum unit)
 
 static double drift_frames(const struct run *run, int source)
 {
-    double played = (double)run->lists[source].frames_played;
-    return ROUNDING_FRAMES +
-           (played > 0 ? played / SPEED_STEPS + ESTIMATE_S / units_a_frame(run, source, AL_SEC_OFFSET) : 0);
+    const struct buffer_list *list = &run->lists[source];
+    if (!list->frames_played)
+        return ROUNDING_FRAMES;
+    double estimates_s = (list->has_looped ? 3 : 1) * ESTIMATE_S;
+    return ROUNDING_FRAMES + (double)list->frames_played / SPEED_STEPS +
+           estimates_s / units_a_frame(run, source, AL_SEC_OFFSET);
 }
 
 static double lead_frames(const struct run *run, int source)
@@ -116,7 +120,7 @@ static void trace_progress(FILE *trace, const char *name, const struct progress 
             progress->queued, progress->offset);
 }
 
-static void note_short_queue(struct run *run, int source, const struct progress *real)
+static void note_queue_history(struct run *run, int source, const struct progress *real)
 {
     struct buffer_list *list = &run->lists[source];
     double frame_s = units_a_frame(run, source, AL_SEC_OFFSET),
@@ -124,6 +128,7 @@ static void note_short_queue(struct run *run, int source, const struct progress 
     bool streams = real->type == AL_STREAMING && has_place(real->state);
     list->was_short =
         streams && (list->was_short || length_s - frames_before(run, source, 1) * frame_s < LEAD_S);
+    list->has_looped = streams && (list->has_looped || real_source_value(run, source, AL_LOOPING));
     list->ran_low = streams && (list->ran_low || length_s - real->offset * frame_s < BLOCK_AT_TOP_SPEED_S);
 }
 
@@ -133,7 +138,7 @@ void compare_progress(struct run *run, int source)
         return;
     struct progress real = progress_of(&run->sides[REAL], source),
                     ours = progress_of(&run->sides[DROP_IN], source);
-    note_short_queue(run, source, &real);
+    note_queue_history(run, source, &real);
     if (!has_place(real.state) && !has_place(ours.state))
         run->lists[source].frames_played = 0;
     bool same_list = real.type == ours.type && real.queued == ours.queued;
