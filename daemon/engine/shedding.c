@@ -43,6 +43,8 @@ static float load_a_voice(const struct plan *plan, const struct world *world)
 /* Returns the load that the world would cause with all the voices that the plan could let it have. */
 static float demand_of(const struct plan *plan, const struct world *world)
 {
+    if (!world->real_count && world->effect_slots)
+        return cost_s(world) * plan->load_a_second;
     bool may_grow = !plan->cutting && world->shed_cap;
     int voices = may_grow ? MIN(world->audible_count, plan->shedding->most) : world->real_count;
     return (float)voices * load_a_voice(plan, world);
@@ -68,9 +70,22 @@ static float ceiling_of(const float *demands, int count, float total)
     }
 }
 
+/* A few voices can feed many costly effects. So a world that would be over its part even with its fewest
+ * voices loses effect slots too. They come back one at a time. */
+static void set_effect_cap(const struct plan *plan, struct world *world, float ceiling)
+{
+    float demand = demand_of(plan, world);
+    if (!plan->cutting)
+        world->effect_cap =
+            world->effect_cap && world->effect_cap <= world->effect_slots ? world->effect_cap + 1 : 0;
+    else if (demand > ceiling && world->real_count <= plan->fewest && world->effect_slots > 1)
+        world->effect_cap = MAX((int)((float)world->effect_slots * ceiling / demand), 1);
+}
+
 static void set_cap(const struct plan *plan, struct world *world, float ceiling)
 {
-    if (demand_of(plan, world) <= ceiling) {
+    set_effect_cap(plan, world, ceiling);
+    if (demand_of(plan, world) <= ceiling || !world->real_count) {
         world->shed_cap = plan->cutting ? world->shed_cap : 0;
         return;
     }
@@ -110,11 +125,12 @@ static void divide(const struct plan *plan, struct scene *scene)
 static void sum_caps(struct shedding *shedding, const struct scene *scene)
 {
     int voices = 0;
-    shedding->any_shed = false;
+    shedding->any_shed = shedding->any_effects_shed = false;
     LIST_EACH (link, &scene->worlds) {
         const struct world *world = CONTAINER(link, struct world, link);
         voices += world->shed_cap ? world->shed_cap : world->real_count;
         shedding->any_shed |= world->shed_cap > 0;
+        shedding->any_effects_shed |= world->effect_cap > 0;
     }
     shedding->cap = shedding->any_shed ? MIN(voices, shedding->most) : shedding->most;
 }
@@ -136,6 +152,14 @@ static void change_caps(struct shedding *shedding, struct scene *scene, bool cut
     shedding->settle_blocks = SETTLE_BLOCKS + scene->config.fade_frames / scene->config.block_frames;
 }
 
+static bool has_enough_to_shed(const struct scene *scene)
+{
+    bool has_slots = false;
+    LIST_EACH (link, &scene->worlds)
+        has_slots |= CONTAINER(link, struct world, link)->effect_slots > 1;
+    return has_slots || scene->real_count > FEWEST_VOICES;
+}
+
 void shedding_step(struct shedding *shedding, struct scene *scene, double took_s)
 {
     float load = (float)(took_s * scene->config.rate / scene->config.block_frames);
@@ -145,10 +169,10 @@ void shedding_step(struct shedding *shedding, struct scene *scene, double took_s
     shedding->load += (MIN(load, sustained ? 4 : 1) - shedding->load) / 8;
     if (shedding->settle_blocks > 0) {
         shedding->settle_blocks--;
-    } else if (sustained && load > high && scene->real_count > FEWEST_VOICES) {
+    } else if (sustained && load > high && has_enough_to_shed(scene)) {
         change_caps(shedding, scene, true, MIN(load, 2 * shedding->load));
         shedding->times++;
-    } else if (shedding->load < WHOLE_LOAD && shedding->any_shed) {
+    } else if (shedding->load < WHOLE_LOAD && (shedding->any_shed || shedding->any_effects_shed)) {
         change_caps(shedding, scene, false, shedding->load);
     }
 }

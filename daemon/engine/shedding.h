@@ -1,6 +1,6 @@
 /* Load shedding: when blocks take too long to mix, this lowers the number of real voices that the costliest
  * clients may have, so that the mix does not break up. It gives the voices back as soon as they fit. It reads
- * no clock, and sets only each world's `shed_cap`. Audio thread. */
+ * no clock, and sets only each world's `shed_cap` and `effect_cap`. Audio thread. */
 #pragma once
 
 #include "daemon/scene/scene.h"
@@ -9,7 +9,7 @@ struct shedding {
     int most; /* This is --voices. */
     int cap;  /* While any world is shed, all of them together have about this many voices. Otherwise `most`.
                */
-    bool any_shed;
+    bool any_shed, any_effects_shed;
     float load;        /* This is the smoothed fraction of a block's duration that mixing it takes. */
     int settle_blocks; /* After a change, nothing changes again until `load` has had this long to follow. */
     uint64_t times;

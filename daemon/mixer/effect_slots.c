@@ -136,6 +136,7 @@ static bool start_slot(struct effect_slots *slots, const struct scene *scene, co
     bool allowed = !holding->leaving && holding->count < SLOTS_AN_EFFECT &&
                    (!holding->current || slots->send_count > 1) &&
                    (!world_holds || slots->in_use < MAX_SLOTS - RESERVED_SLOTS);
+    allowed &= !world->effect_cap || world_holds < world->effect_cap;
     struct slot *slot = allowed ? find_free(slots) : NULL;
     if (!slot)
         return false;
@@ -227,6 +228,28 @@ static struct effect_route route_effect(struct effect_slots *slots, const struct
     return route;
 }
 
+/* Returns whether overload should take one slot before the other: tails go first, and then the highest
+ * numbers. */
+static bool matters_less(const struct slot *one, const struct slot *other)
+{
+    return one->phase != other->phase ? one->phase > other->phase
+                                      : one->effect.args.effect > other->effect.args.effect;
+}
+
+/* Fades out one slot in each block, for as long as the world has more than its `effect_cap`. */
+static void shed_slot(struct effect_slots *slots, const struct world *world)
+{
+    struct slot *least = NULL;
+    int count = 0;
+    for (struct slot *slot = slots->all; slot < slots->all + slots->created; slot++)
+        if (slot->owner == world && slot->phase != SLOT_ENDING) {
+            least = !least || matters_less(slot, least) ? slot : least;
+            count++;
+        }
+    if (least && count > world->effect_cap)
+        least->phase = SLOT_ENDING;
+}
+
 /* Returns how many slots the world holds in all. */
 static int find_holdings(struct effect_slots *slots, const struct world *world, struct holding *holdings)
 {
@@ -254,6 +277,8 @@ int effect_slots_route(struct effect_slots *slots, const struct scene *scene, co
     int holds = 0;
     if (world->used_effects) {
         struct holding holdings[LIMIT_EFFECTS] = {0};
+        if (world->effect_cap)
+            shed_slot(slots, world);
         holds = find_holdings(slots, world, holdings);
         for (uint64_t used = world->used_effects; used;) {
             int number = mask_take(&used), before = slots->in_use;

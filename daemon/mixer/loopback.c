@@ -200,6 +200,7 @@ void loopback_deliver(struct loopback *loopback, struct scene *scene, struct poo
         struct usage *usage = &loopback->by_world[world->index];
         int share = usage->input.voices + VOICES_A_SLOT * usage->slots;
         world->render_cost_s += (float)(loopback->render_s * share / shares);
+        world->effect_slots += usage->slots;
         *usage = (struct usage){0};
     }
     loopback->voices = loopback->held_slots = 0;

@@ -196,6 +196,7 @@ static void place_worlds(struct mixer *mixer, struct scene *scene)
         struct world *world = CONTAINER(link, struct world, link);
         struct submix *submix = world->real_count ? submixes_take(mixer->submixes, world) : NULL;
         world->render_cost_s = 0;
+        world->effect_slots = 0;
         if (!submix)
             continue;
         double start_s = monotonic_s();

@@ -109,6 +109,8 @@ struct world {
     /* The mixer sets this after each block, to the seconds of processor time that it spent on this world.
      * Load shedding compares the worlds by it. */
     float render_cost_s;
+    int effect_slots; /* The mixer sets this too, to the number of OpenAL's effect slots that it holds. */
+    int effect_cap;   /* Overload allows it only this many of those. 0 means that there is no such limit. */
 
     /* A voice's `work_link` is in at most one of these four lists. */
     struct list to_update; /* These are updated before the next ranking. */

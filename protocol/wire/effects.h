@@ -48,7 +48,8 @@
 #define SHARED_REVERB_FIELDS(X, P) \
     REVERB_NUMBERS(X, P) \
     X(P, decay_hf_limit, BOOL, OPTIONAL | LIVE, \
-      "True lets air absorption limit the decay time of high frequencies", EFX(EAXREVERB, DECAY_HFLIMIT)) \
+      "True lets air absorption limit the decay time of high frequencies", \
+      EFX_NUMBER(EAXREVERB, DECAY_HFLIMIT), INITIAL(1)) \
     X(P, preset, CHOICE, OPTIONAL | LIVE, \
       "Sets all the parameters, and any others in the message then replace the preset's. Without a preset, " \
       "parameters that are left out stay as they are", CHOICES(preset_words))

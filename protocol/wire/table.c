@@ -217,7 +217,13 @@ double field_number(const struct field *field, const void *record, int axis)
 
 bool field_put_number(const struct field *field, void *record, int axis, double value, struct fault *fault)
 {
-    bool is_whole = field->type == FIELD_INT || field->type == FIELD_BOOL;
+    if (field->type == FIELD_BOOL) {
+        if (value != 0 && value != 1)
+            return fault_set(fault, FAULT_INVALID, "%s: %g is neither 0 nor 1", field->name, value);
+        *(bool *)field_in(field, record) = value != 0;
+        return true;
+    }
+    bool is_whole = field->type == FIELD_INT;
     /* The ends of a range are floats, so the value is rounded as they were, unless no float can hold it. */
     bool fits = value >= -(double)FLT_MAX && value <= (double)FLT_MAX;
     if (!(fits && !is_whole ? check_float(field, (float)value, fault) : check_number(field, value, fault)))
@@ -225,9 +231,7 @@ bool field_put_number(const struct field *field, void *record, int axis, double 
     if (is_whole && value != (int32_t)value)
         return fault_set(fault, FAULT_INVALID, "%s: %g is not a whole number", field->name, value);
     void *place = field_in(field, record);
-    if (field->type == FIELD_BOOL)
-        *(bool *)place = value != 0;
-    else if (field->type == FIELD_INT)
+    if (is_whole)
         *(int32_t *)place = (int32_t)value;
     else
         ((float *)place)[axis] = (float)value;

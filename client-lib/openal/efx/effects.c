@@ -134,8 +134,9 @@ void effect_object_send(const struct effect_object *object, foley *audio, int sl
             double value = field_number(field, &object->effect.parameters, axis);
             if (is_vector)
                 snprintf(names[effect.count], NAME_BYTES, "%s.%c", field->name, "xyz"[axis]);
-            parameters[effect.count] = (foley_parameter){is_vector ? names[effect.count] : field->name,
-                                                         MIN(MAX(value, field->min), field->max)};
+            parameters[effect.count] =
+                (foley_parameter){is_vector ? names[effect.count] : field->name,
+                                  is_vector ? MIN(MAX(value, field->min), field->max) : value};
         }
     }
     effect.type = object->effect.args.type;

@@ -9,6 +9,8 @@ static struct shedding shedding;
 static struct scene_account accounts[MAX_WORLDS];
 static struct world worlds[MAX_WORLDS];
 static double loads_a_voice[MAX_WORLDS];
+static int wanted_slots[MAX_WORLDS];
+static double load_a_slot;
 static int world_count;
 
 static void start(void)
@@ -25,6 +27,7 @@ static void start(void)
 static struct world *add_world(int account, int voices, double load_a_voice)
 {
     loads_a_voice[world_count] = load_a_voice;
+    wanted_slots[world_count] = 0;
     struct world *world = &worlds[world_count++];
     world_init(world, 1, &accounts[account]);
     world->audible_count = voices;
@@ -42,8 +45,11 @@ static double run_blocks(int blocks, double extra_load)
         for (int i = 0; i < world_count; i++) {
             struct world *world = &worlds[i];
             world->real_count = world_wanted_sources(world);
-            world->render_cost_s = (float)(world->real_count * loads_a_voice[i] / BLOCKS_A_SECOND);
-            load += world->real_count * loads_a_voice[i];
+            bool is_capped = world->effect_cap && world->effect_cap < wanted_slots[i];
+            world->effect_slots = is_capped ? world->effect_cap : wanted_slots[i];
+            double own_load = world->real_count * loads_a_voice[i] + world->effect_slots * load_a_slot;
+            world->render_cost_s = (float)(own_load / BLOCKS_A_SECOND);
+            load += own_load;
             scene.real_count += world->real_count;
         }
         shedding_step(&shedding, &scene, load / BLOCKS_A_SECOND);
@@ -115,7 +121,23 @@ TEST(neither_one_slow_block_nor_a_large_batch_sheds_anything)
     assert_int_equal(shedding.times, 0);
 }
 
-RUN_TESTS(SANDBOXED(overload_sheds_until_blocks_fit_and_then_holds_steady),
+TEST(client_whose_few_voices_feed_costly_effects_loses_slots_and_gets_them_back)
+{
+    start();
+    struct world *plain = add_world(0, 8, 0.001), *costly = add_world(1, 4, 0.001);
+    wanted_slots[0] = 2;
+    wanted_slots[1] = 48;
+    load_a_slot = 0.03;
+    assert_between(run_blocks(1000, 0), 0.5, 0.8);
+    assert_int_equal(shedding.times, 1);
+    assert_true(plain->real_count == 8 && plain->effect_slots == 2 && costly->real_count == 4);
+    load_a_slot = 0.001;
+    run_blocks(1000, 0);
+    assert_true(costly->effect_slots == 48 && !costly->effect_cap);
+}
+
+RUN_TESTS(SANDBOXED(client_whose_few_voices_feed_costly_effects_loses_slots_and_gets_them_back),
+          SANDBOXED(overload_sheds_until_blocks_fit_and_then_holds_steady),
           SANDBOXED(client_that_costs_most_is_shed_though_another_has_more_voices),
           SANDBOXED(process_cannot_escape_by_spreading_its_voices_over_connections),
           SANDBOXED(scene_of_60_percent_load_is_whole_again_within_half_a_second_of_a_spike),

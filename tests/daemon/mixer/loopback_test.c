@@ -43,6 +43,7 @@ static int render(struct loopback *loopback, int blocks)
         scene.time_s += BLOCK_S;
         for (voice.world = worlds; voice.world < worlds + WORLDS; voice.world++) {
             voice.world->render_cost_s = 0;
+            voice.world->effect_slots = 0;
             voice.sound.fed_effects = (uint16_t)voice.world->used_effects;
             loopback_count_voice(loopback, &voice);
         }
@@ -77,5 +78,19 @@ TEST(worlds_that_change_all_their_effects_leave_a_slot_for_another)
     loopback_close(loopback);
 }
 
-RUN_TESTS(SANDBOXED(a_world_pays_for_its_effect_slots),
+TEST(a_world_keeps_to_the_slots_that_overload_allows_it)
+{
+    struct loopback *loopback = open_shared_device();
+    set_echoes(&worlds[0], 8, 0.1f);
+    assert_int_equal(render(loopback, 10), 8);
+    worlds[0].effect_cap = 3;
+    assert_int_equal(render(loopback, 10), 3);
+    assert_int_equal(worlds[0].effect_slots, 3);
+    worlds[0].effect_cap = 0;
+    assert_int_equal(render(loopback, 10), 8);
+    loopback_close(loopback);
+}
+
+RUN_TESTS(SANDBOXED(a_world_keeps_to_the_slots_that_overload_allows_it),
+          SANDBOXED(a_world_pays_for_its_effect_slots),
           SANDBOXED(worlds_that_change_all_their_effects_leave_a_slot_for_another))

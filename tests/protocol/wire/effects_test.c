@@ -103,7 +103,7 @@ TEST(the_library_refuses_bad_effects_and_sends_by_name)
     assert_refused(foley_set_effect_parameter(game, 0, NULL, 0), "NULL");
     assert_refused(foley_set_effect_parameter(game, 0, "density", (double)NAN), "density");
     assert_refused(foley_set_effect_parameter(game, 0, "density", 1e300), "density");
-    assert_refused(foley_set_effect_parameter(game, 0, "decay_hf_limit", 0.5), "whole");
+    assert_refused(foley_set_effect_parameter(game, 0, "decay_hf_limit", 0.5), "neither 0 nor 1");
     effect.count = 1;
     assert_refused(foley_set_effect(game, 0, &effect, 0), "parameters");
     effect.type = 99;
