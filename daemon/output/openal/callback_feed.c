@@ -4,14 +4,9 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* The device thread has only to notice a device that has gone or stalled. */
 #define SERVE_S 0.1
-/* No sound card runs this much faster than the clock, or takes this much sound at once. ALSA's null device
- * does, because it keeps no time at all, so the callback holds it back. */
-#define FASTEST_SPEED 1.01
-#define LONGEST_BURST_S 0.5
 
 struct callback_feed {
     struct feed_ports ports;
@@ -19,8 +14,8 @@ struct callback_feed {
     _Atomic double longest_pause_s;
 
     /* Only the callback uses the rest. */
-    double returned_s;    /* The last callback returned at this time. It is 0 before the first. */
-    double heard_until_s; /* The fastest device would have played all that it was given by this time. */
+    double returned_s; /* The last callback returned at this time. It is 0 before the first. */
+    struct feed_pace pace;
 };
 
 static void *create(const struct feed_ports *ports)
@@ -29,14 +24,6 @@ static void *create(const struct feed_ports *ports)
     if (feed)
         *feed = (struct callback_feed){.ports = *ports};
     return feed;
-}
-
-static void keep_time(struct callback_feed *feed, double length_s)
-{
-    double now_s = monotonic_s();
-    feed->heard_until_s = MAX(feed->heard_until_s, now_s) + length_s / FASTEST_SPEED;
-    if (feed->heard_until_s > now_s + LONGEST_BURST_S)
-        usleep((useconds_t)(1e6 * (feed->heard_until_s - now_s - LONGEST_BURST_S)));
 }
 
 static int on_callback(void *self, void *samples, int bytes)
@@ -54,8 +41,7 @@ static int on_callback(void *self, void *samples, int bytes)
         sem_post(feed->ports.wakeup);
     /* The device asks when it has room for one period, so it can wait for as long as its others last. */
     int spare_frames = MAX((PLAYBACK_PERIODS - 1) * config->block_frames, frames);
-    feed_read(&feed->ports, samples, frames, now_s + (double)spare_frames / config->rate);
-    keep_time(feed, (double)frames / config->rate);
+    feed_read(&feed->ports, &feed->pace, samples, frames, now_s + (double)spare_frames / config->rate);
     feed->returned_s = monotonic_s();
     return bytes;
 }

@@ -27,6 +27,8 @@
 /* This is longer than the timeout, so that the status already shows the hang when a listing fails. */
 #define LISTING_S (DEVICE_TIMEOUT_S + 0.1)
 #define CLOSING_S 0.75
+/* A restart that has not come after this long has probably been refused. */
+#define RESTART_S 2.0
 /* libpulse gives up on a server after 30 s, so a connection that took this long has probably failed. */
 #define CONNECTING_S 25.0
 #define NO_DEVICE "no sound device can be opened; is PulseAudio or PipeWire running, or a sound card present?"
@@ -58,6 +60,7 @@ struct device {
     bool has_sink_news;  /* The watch has told of the open device. */
     int ping;            /* This is a ping that the sound server has yet to answer, or -1. */
     double holds_s;      /* The open device has been seen to hold this much sound. It is 0 until measured. */
+    double restart_due_s; /* A new process that has been asked for should have started by this time. */
     double next_try_s, next_check_s, next_feed_s, opened_s, progress_s;
 };
 
@@ -130,6 +133,30 @@ static void publish_open_device(struct device *device)
     publish(device);
 }
 
+/* Asks for a new process if a sound server has appeared since OpenAL chose its back end. */
+static void watch_for_server(struct device *device)
+{
+    if (device->had_server && !device->lost_server)
+        return;
+    if (device->ping < 0)
+        device->ping = sound_server_ping();
+    if (!sound_server_has_answered(&device->ping, device->playback ? 0 : RETRY_S))
+        return;
+    if (!device->status.needs_fresh_process)
+        device->restart_due_s = monotonic_s() + RESTART_S;
+    device->status.needs_fresh_process = true;
+    publish(device);
+}
+
+/* Sound that came back just before the restart would be cut off again at once. */
+static bool awaits_restart(struct device *device)
+{
+    if (!device->lost_server)
+        return false;
+    watch_for_server(device);
+    return monotonic_s() < device->restart_due_s;
+}
+
 static void start_playing(struct device *device)
 {
     device->feed_kind->start(device->feed, device->playback);
@@ -149,6 +176,8 @@ static void start_playing(struct device *device)
 
 static void try_to_open(struct device *device)
 {
+    if (awaits_restart(device))
+        return;
     char chosen[DEVICE_NAME_SIZE];
     device_names_get_chosen(device->names, chosen);
     if (*chosen && refresh_list(device))
@@ -232,19 +261,6 @@ static void stay_suspended(struct device *device)
     close_playback(device);
     device->next_try_s = monotonic_s() + SUSPENDED_CHECK_S;
     device->status.state = OUTPUT_SUSPENDED;
-    publish(device);
-}
-
-/* Asks for a new process if a sound server has appeared since OpenAL chose its back end. */
-static void watch_for_server(struct device *device)
-{
-    if (device->had_server && !device->lost_server)
-        return;
-    if (device->ping < 0)
-        device->ping = sound_server_ping();
-    if (!sound_server_has_answered(&device->ping, device->playback ? 0 : RETRY_S))
-        return;
-    device->status.needs_fresh_process = true;
     publish(device);
 }
 

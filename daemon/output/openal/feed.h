@@ -40,5 +40,12 @@ extern const struct feed_kind callback_feed;
 /* The device thread pulls each block a little before OpenAL needs it, and queues it. */
 extern const struct feed_kind queue_feed;
 
-/* Any one thread at a time. Fills `samples` with the mix, as pull_read does, or with silence. */
-void feed_read(const struct feed_ports *ports, float *samples, int frames, double deadline_s);
+/* This starts zeroed. */
+struct feed_pace {
+    double heard_until_s; /* The fastest device would have played all that was read by this time. */
+};
+
+/* Any one thread at a time. Fills `samples` with the mix, as pull_read does, or with silence. It holds back a
+ * device that takes sound faster than any could play it. */
+void feed_read(const struct feed_ports *ports, struct feed_pace *pace, float *samples, int frames,
+               double deadline_s);

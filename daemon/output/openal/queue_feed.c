@@ -21,6 +21,7 @@ enum { LEAD_IN_FRAMES = 4 };
 
 struct queue_feed {
     struct feed_ports ports;
+    struct feed_pace pace;
     struct queue_depth depth;
     struct queue_schedule schedule;
     double started_s;  /* The source was last started at this time. */
@@ -112,7 +113,7 @@ static void supply(struct queue_feed *feed, struct playback *playback, struct fe
     double now_s = monotonic_s();
     if (now_s >= next_block_s(feed)) {
         int frames = feed->ports.config->block_frames;
-        feed_read(&feed->ports, feed->block, frames, now_s + BLOCK_TIMEOUT_S);
+        feed_read(&feed->ports, &feed->pace, feed->block, frames, now_s + BLOCK_TIMEOUT_S);
         queue_block(feed, playback, frames);
     }
     report->next_s = next_block_s(feed);

@@ -228,8 +228,16 @@ static void count_call(void *calls)
 static int close_while_hung(pid_t server)
 {
     static atomic_int calls;
-    struct output_config config = {OUTPUT_DEVICE, NULL, "",         RATE,       2,
-                                   BLOCK,         3,    count_call, count_call, &calls};
+    struct output_config config = {.kind = OUTPUT_DEVICE,
+                                   .backend = BACKEND_OPENAL,
+                                   .device = "",
+                                   .rate = RATE,
+                                   .channels = 2,
+                                   .block_frames = BLOCK,
+                                   .queue_blocks = MIN_QUEUE_BLOCKS,
+                                   .wake = count_call,
+                                   .changed = count_call,
+                                   .owner = &calls};
     output_prepare_process(&config);
     struct output *output = output_open(&config, &(struct fault){0});
     for (struct output_status status = {0}; status.state != OUTPUT_PLAYING; await_pause())
