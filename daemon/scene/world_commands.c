@@ -11,7 +11,8 @@
 /* After this, the sound of every real voice and the doppler of every virtual one are worked out again. */
 static void mark_space_changed(struct world *world)
 {
-    world->sweep_left = world->columns.count;
+    /* The sweep counts the rows when it begins, because more voices may start before then. */
+    world->sweep_left = INT32_MAX;
     world->sounds_changed = true;
     world_mark_levels_changed(world);
 }

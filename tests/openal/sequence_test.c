@@ -115,4 +115,26 @@ TEST(random_calls_get_the_same_answers_as_from_openal_soft)
     assert_int_equal(failures, 0);
 }
 
-RUN_TESTS(WITH_OPENAL(random_calls_get_the_same_answers_as_from_openal_soft))
+/* Few seeds come upon this. The seek starts a new voice in the same batch as the move. */
+TEST(a_silent_source_gets_its_doppler_though_another_seeks_as_it_moves)
+{
+    int offsets[SIDES];
+    for (enum openal_side side = REAL; side < SIDES; side++) {
+        struct openal *al = openal_open(side, (struct openal_setup){0});
+        ALuint buffer = openal_tone(al, 440, 1, 0.1), mover = openal_source(al, buffer),
+               seeker = openal_source(al, buffer);
+        al->alListenerf(AL_GAIN, 0);
+        al->alSource3f(mover, AL_POSITION, 0, 0, -10);
+        al->alSourcePlay(mover);
+        al->alSourcePlay(seeker);
+        openal_advance(al, 2 * BLOCK);
+        al->alSource3f(mover, AL_VELOCITY, 0, 0, -34);
+        al->alSourcei(seeker, AL_SAMPLE_OFFSET, 60);
+        openal_advance(al, 50 * BLOCK);
+        offsets[side] = openal_source_int(al, mover, AL_SAMPLE_OFFSET);
+    }
+    assert_near(offsets[DROP_IN], offsets[REAL], 0.0045 * RATE);
+}
+
+RUN_TESTS(WITH_OPENAL(random_calls_get_the_same_answers_as_from_openal_soft),
+          WITH_OPENAL(a_silent_source_gets_its_doppler_though_another_seeks_as_it_moves))
