@@ -25,7 +25,8 @@ def check_measures(program: Program, reference: Sound) -> None:
     """A measure proves nothing about a program unless it can fail on that program's sound."""
     start_s = reference.onset_s() + program.loading_s
     for name, spoiled in spoiled_copies(reference.part(start_s, PIECE_S)).items():
-        if name not in compare(spoiled, reference, start_s - 0.1, start_s + 0.2).faults(program.is_exact):
+        comparison = compare(spoiled, reference, start_s - 0.1, start_s + 0.2, program.is_exact)
+        if name not in comparison.faults(program.is_exact):
             raise Failure(f'the measure "{name}" does not notice a spoiled copy of this sound')
 
 
@@ -34,11 +35,11 @@ def judge(program: Program, reference: Sound, heard: Recording) -> list[str]:
     # The reference is searched only near the right place, because music repeats itself.
     expected_s = reference.onset_s() + heard.before.seconds() - heard.before.onset_s() - PIECE_S
     before = compare(heard.before.part(heard.before.seconds() - PIECE_S, PIECE_S), reference,
-                     expected_s - 1 - program.loading_s, expected_s + 1 + program.loading_s)
+                     expected_s - 1 - program.loading_s, expected_s + 1 + program.loading_s, program.is_exact)
     start_s = heard.after.onset_s() + SETTLE_S
     gap_s = max(heard.outage_s, 0) + heard.after.onset_s()
     expected_s = before.place_s + PIECE_S + gap_s + SETTLE_S
-    after = compare(heard.after.part(start_s, PIECE_S), reference, expected_s - 1, expected_s + 1)
+    after = compare(heard.after.part(start_s, PIECE_S), reference, expected_s - 1, expected_s + 1, program.is_exact)
     # It may go on from where it was cut off, or from where it would be by now, or from between the two.
     ahead_s = after.place_s - expected_s
     in_place = -gap_s - PLACE_TOLERANCE_S <= ahead_s <= PLACE_TOLERANCE_S

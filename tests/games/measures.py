@@ -7,6 +7,8 @@ import numpy as np
 
 HOP_S = 0.01
 WINDOW_S = 0.04
+# A program that times its sounds by its own clock may slip by SLIP_HOPS, differently in each STRETCH_HOPS.
+STRETCH_HOPS, SLIP_HOPS = 100, 8
 SILENCE = 0.002
 THIRD_OCTAVES_HZ = 100 * 2 ** (np.arange(22) / 3)
 
@@ -90,7 +92,7 @@ class Comparison:
                 f"dropped {self.dropped:.0%}")
 
     def faults(self, is_exact: bool) -> list[str]:
-        likeness, level_db, spectrum_db, dropped = (0.9, 1, 2, 0.02) if is_exact else (0.6, 2, 4, 0.05)
+        likeness, level_db, spectrum_db, dropped = (0.9, 1, 2, 0.02) if is_exact else (0.65, 1.5, 3, 0.05)
         checks = {"likeness": self.likeness >= likeness, "level": abs(self.level_db) <= level_db,
                   "spectrum": abs(self.spectrum_db) <= spectrum_db, "pitch": abs(self.pitch_cents) <= 5,
                   "dropped": self.dropped <= dropped}
@@ -101,20 +103,35 @@ def greatest(differences: np.ndarray) -> float:
     return float(max(differences, key=abs, default=np.inf))
 
 
-def compare(piece: Sound, reference: Sound, earliest_s: float, latest_s: float) -> Comparison:
+def best_fit(ours: np.ndarray, whole: np.ndarray, first: int, last: int) -> int:
+    """The hop of `whole`, from first to last, at which `ours` starts."""
+    pattern = changes(ours)
+    return max(range(max(first, 0), min(last, len(whole) - len(ours)) + 1),
+               key=lambda at: pattern @ changes(whole[at:at + len(ours)]))
+
+
+def counterpart(ours: np.ndarray, whole: np.ndarray, start: int, slip: int) -> np.ndarray:
+    stretches = []
+    for offset in range(0, len(ours), STRETCH_HOPS):
+        stretch = ours[offset:offset + STRETCH_HOPS]
+        at = best_fit(stretch, whole, start + offset - slip, start + offset + slip)
+        stretches.append(whole[at:at + len(stretch)])
+    return np.concatenate(stretches)
+
+
+def compare(piece: Sound, reference: Sound, earliest_s: float, latest_s: float, is_exact: bool) -> Comparison:
     """Finds where the piece starts in the reference, between two times, and measures it against that part."""
     earliest_s = max(earliest_s, 0)
     ours = band_powers(piece)
     whole = band_powers(reference.part(earliest_s, latest_s - earliest_s + piece.seconds()))
-    pattern = changes(ours)
-    fits = [pattern @ changes(whole[at:at + len(ours)]) for at in range(len(whole) - len(ours) + 1)]
-    best = int(np.argmax(fits))
-    theirs, place_s = whole[best:best + len(ours)], earliest_s + best * HOP_S
+    start = best_fit(ours, whole, 0, len(whole))
+    theirs = counterpart(ours, whole, start, 0 if is_exact else SLIP_HOPS)
+    place_s = earliest_s + start * HOP_S
     levels = [decibels(each.sum(axis=(0, 2))) for each in (ours, theirs)]
     octaves = [decibels(each.sum(axis=(0, 1)).reshape(-1, 3).sum(axis=1)) for each in (ours, theirs)]
     moments = [decibels(each.sum(axis=(1, 2))) for each in (ours, theirs)]
     return Comparison(
-        place_s, fits[best], greatest(levels[0] - levels[1]),
+        place_s, changes(ours) @ changes(theirs), greatest(levels[0] - levels[1]),
         greatest((octaves[0] - octaves[1])[octaves[1] > octaves[1].max() - 40]),
         pitch_cents(piece, reference.part(place_s, piece.seconds())),
         float(np.mean((moments[0] < moments[1] - 15) & (moments[1] > moments[1].max() - 30))))

@@ -19,7 +19,9 @@ class Program:
 
 PROGRAMS = [
     Program("aplay", "aplay -q stereo.wav", "alsa"),
-    Program("speaker-test", "speaker-test -c 2 -t wav -l 8 -W $PRIVATE/usr/share/sounds/alsa", "alsa"),
+    # It drains the device after each phrase, which takes no time in the reference.
+    Program("speaker-test", "speaker-test -c 2 -t wav -l 8 -W $PRIVATE/usr/share/sounds/alsa", "alsa",
+            is_exact=False),
     Program("love-seek", "love . seek", "openal"),
     Program("love-filters", "love . filters", "openal"),
     Program("love-reverb", "love . reverb", "openal"),
