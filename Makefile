@@ -47,7 +47,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
 
 objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
 PROTOCOL := $(call objects,protocol/*/*.c)
-LIBRARY := $(call objects,client-lib/src/*/*.c)
+LIBRARY := $(call objects,client-lib/src/*/*.c client-lib/src/*/*/*.c)
 FOLEYCTL := $(call objects,client-lib/foleyctl/*.c)
 DAEMON := $(call objects,daemon/*/*.c daemon/*/*/*.c)
 EXAMPLES := $(patsubst client-lib/%.c,$(B)/%,$(wildcard client-lib/examples/*.c))

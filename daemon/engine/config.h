@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/base/mixer_config.h"
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/world.h"
 
 struct engine_config {
     struct mixer_config mixer;

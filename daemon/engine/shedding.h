@@ -3,7 +3,7 @@
  * no clock, and sets only each world's `shed_cap` and `effect_cap`. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 struct shedding {
     int most; /* This is --voices. */

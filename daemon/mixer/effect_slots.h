@@ -9,7 +9,7 @@
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* The OpenAL slots that play one effect in this block, and how much of the input each gets. There are two
  * during a crossfade. A slot of 0 is unused. */

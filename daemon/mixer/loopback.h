@@ -6,7 +6,7 @@
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/mixer_status.h"
 #include "daemon/mixer/pool.h"
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* A device's mode is a set of these bits. OpenAL spends time on every send of a source that moves, even on
  * one that is unused. So only a client that has several effects gets a device with more than two. */

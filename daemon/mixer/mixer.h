@@ -7,7 +7,7 @@
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/mixer_status.h"
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* What the operator and the sound device say about HRTF. */
 struct hrtf_setting {

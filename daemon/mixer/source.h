@@ -9,7 +9,7 @@
 #include "daemon/mixer/antialias.h"
 #include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
-#include "daemon/scene/voice.h"
+#include "daemon/scene/records/voice.h"
 
 /* This is enough chunks for a whole fade at the highest pitch. Most sources only ever fill two or three. */
 enum { SOURCE_BUFFERS = 24 };

@@ -5,7 +5,7 @@
  * of it is heard until all of it is ready: see enum world_phase. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 #include "protocol/base/buffer.h"
 
 /* The loop thread gives each batch a cost, whose unit is about that of moving one voice. An account may spend

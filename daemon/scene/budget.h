@@ -6,7 +6,7 @@
  * share. So a block has at most twice the budget, and one more step, and the work of the real voices. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 enum {
     WORK_A_SECOND = 15360000, /* This makes the budget up to about a third of a block's duration. */

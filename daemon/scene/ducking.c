@@ -1,7 +1,7 @@
 #include "daemon/scene/ducking.h"
 
 #include "daemon/media/ring.h"
-#include "daemon/scene/attenuation.h"
+#include "daemon/scene/records/attenuation.h"
 
 #include <sys/param.h>
 

@@ -2,7 +2,7 @@
  * same between clients. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Moves every rule on by one block. Call it after the sources have been given out. */
 void ducking_step(struct scene *scene);

@@ -2,7 +2,7 @@
  * start. Checking a voice against them is called admitting it. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Admits the voice, ending others if that is needed to make room. Returns NULL, or the reason why the voice
  * is refused. */

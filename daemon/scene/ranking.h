@@ -2,7 +2,7 @@
  * priority and then by loudness. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Divides `cap` evenly among the clients, and lends what some do not want to the others. `wants` lists the
  * oldest client first, and any remainder goes to the oldest. */

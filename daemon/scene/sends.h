@@ -3,8 +3,8 @@
  * keeps its balance. These are pure functions, for the audio thread. */
 #pragma once
 
-#include "daemon/scene/distance_model.h"
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/distance_model.h"
+#include "daemon/scene/records/world.h"
 
 /* What space.c has worked out about the way from a voice to the listener. */
 struct travel {

@@ -2,7 +2,7 @@
  * loop thread reads them afterwards. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 enum { SNAPSHOT_VOICES = 4096 };
 

@@ -5,8 +5,8 @@
  * the voice much quieter, it belongs in space_rank_gain too. */
 #pragma once
 
-#include "daemon/scene/attenuation.h"
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/attenuation.h"
+#include "daemon/scene/records/world.h"
 
 float space_distance(const struct world *world, const struct voice *voice);
 

@@ -1,7 +1,7 @@
 /* The scene's work for one block, across all the worlds. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Runs all of a world's batches now, with as many budgets as that takes, and lets no time pass. */
 void scene_run_batches(struct scene *scene, struct world *world);

@@ -3,7 +3,7 @@
  * A voice's place is a straight line against the mix clock, so a voice that only plays on needs no work. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 #include <math.h>
 #include <sys/param.h>

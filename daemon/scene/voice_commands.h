@@ -2,7 +2,7 @@
  * thread runs the commands. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 struct start_command {
     struct voice *leader; /* If this is not NULL, the voice starts when that one ends. */

@@ -1,7 +1,7 @@
 /* Works out how a voice moves and sounds from now on, and when it must be looked at again. Audio thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Sets the voice's step and, if it is real, its sound. Sends the client an anchor if the last one has gone
  * wrong, and schedules the next voice_update. */

@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Makes the voice virtual. It does nothing to one that is virtual already. */
 void voice_release_source(struct scene *scene, struct voice *voice, enum release_mode mode);

@@ -2,7 +2,7 @@
  * audio thread runs the commands. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 #include "protocol/wire/moves.h"
 
 /* A longer `move` message is split into several commands. */

@@ -1,13 +1,14 @@
 #include "daemon/scene/world_update.h"
 
-#include "daemon/scene/attenuation.h"
 #include "daemon/scene/batches.h"
 #include "daemon/scene/budget.h"
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/ranking.h"
+#include "daemon/scene/records/attenuation.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
+#include "daemon/scene/voice_supply.h"
 #include "daemon/scene/voice_update.h"
 
 #include <sys/param.h>

@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 /* Does as much as the turn's allowance (budget.h) covers, and sets the world's `behind`. The real voices are
  * looked after even with no allowance. `first` is false for a further turn in the same block. */

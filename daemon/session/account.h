@@ -5,7 +5,7 @@
  * Any other user has one account for all its processes, because it could otherwise gain by forking. */
 #pragma once
 
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/world.h"
 #include "daemon/session/descriptor_quota.h"
 #include "daemon/session/memory_quota.h"
 #include "protocol/base/list.h"

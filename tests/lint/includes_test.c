@@ -27,9 +27,9 @@ TEST(tree_whose_includes_all_point_down_passes)
 {
     add("client-lib/include/foley.h");
     include("protocol/base/clock.h", "<time.h>");
-    add("daemon/scene/voice.h");
-    include("daemon/scene/voice.c", "\"daemon/scene/voice.h\"");
-    include("daemon/mixer/mixer.h", "\"daemon/scene/voice.h\"");
+    add("daemon/scene/records/voice.h");
+    include("daemon/scene/records/voice.c", "\"daemon/scene/records/voice.h\"");
+    include("daemon/mixer/mixer.h", "\"daemon/scene/records/voice.h\"");
     include("daemon/mixer/mixer.c", "<AL/al.h>");
     include("daemon/engine/engine.c", "\"daemon/mixer/mixer.h\"");
     include("daemon/engine/engine.c", "\"protocol/base/clock.h\"");
@@ -113,12 +113,12 @@ TEST(openal_is_found_outside_the_mixer_even_through_a_header)
 TEST(scene_may_use_neither_libuv_nor_a_clock)
 {
     include("protocol/base/clock.h", "<time.h>");
-    include("daemon/scene/voice.c", "\"protocol/base/clock.h\"");
-    include("daemon/scene/world.c", "<uv.h>");
+    include("daemon/scene/records/voice.c", "\"protocol/base/clock.h\"");
+    include("daemon/scene/records/world.c", "<uv.h>");
     assert_string_equal(
         mistakes(),
-        "daemon/scene/voice.c -> protocol/base/clock.h -> time.h: the scene must not read a clock\n"
-        "daemon/scene/world.c -> uv.h: the scene must not use libuv\n");
+        "daemon/scene/records/voice.c -> protocol/base/clock.h -> time.h: the scene must not read a clock\n"
+        "daemon/scene/records/world.c -> uv.h: the scene must not use libuv\n");
 }
 
 TEST(folder_with_no_sources_does_not_pass)

@@ -1,5 +1,5 @@
 /* The public functions that need no connection: the last error, the version, and the structs' defaults. */
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 #include "protocol/wire/choices.h"
 
 _Static_assert((int)FOLEY_ERROR_TIMEOUT == (int)FAULT_TIMEOUT &&

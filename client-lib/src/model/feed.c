@@ -1,6 +1,6 @@
 #include "client-lib/src/model/feed.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 #include "protocol/wire/shared_ring.h"
 
 #include <stdlib.h>

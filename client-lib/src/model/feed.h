@@ -3,7 +3,7 @@
  * and moves into a shared ring if a daemon can read it there. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/context.h"
+#include "client-lib/src/model/base/context.h"
 #include "protocol/base/list.h"
 #include "protocol/wire/messages.h"
 

@@ -1,6 +1,6 @@
 #include "client-lib/src/model/mix.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 
 void mix_init(struct mix *mix, struct context *context)
 {

@@ -2,7 +2,7 @@
  * the ducking rules. The arguments have been checked against their tables. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/context.h"
+#include "client-lib/src/model/base/context.h"
 #include "protocol/wire/messages.h"
 
 /* In each set of arguments here, the fields that are present are those that the game has ever set. */

@@ -2,9 +2,9 @@
  * anchors.c keep their place, and crossfades.c replaces one by another. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/clips.h"
-#include "client-lib/src/model/curves.h"
 #include "client-lib/src/model/feed.h"
+#include "client-lib/src/model/loaded/clips.h"
+#include "client-lib/src/model/loaded/curves.h"
 #include "client-lib/src/model/mix.h"
 
 #define MOTION_FIELDS (BIT(VOICE_position) | BIT(VOICE_velocity))

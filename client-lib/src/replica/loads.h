@@ -2,7 +2,7 @@
  * are unanswered at once, and finds the file to blame when daemons keep dying. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/assets.h"
+#include "client-lib/src/model/loaded/assets.h"
 #include "client-lib/src/replica/connection.h"
 #include "client-lib/src/replica/records.h"
 

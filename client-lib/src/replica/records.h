@@ -3,7 +3,7 @@
  * library's lock. */
 #pragma once
 
-#include "client-lib/src/model/objects.h"
+#include "client-lib/src/model/base/objects.h"
 #include "protocol/base/list.h"
 
 /* A clip or a file stream goes down this list, and anything else goes straight to RECORD_KNOWN. When the

@@ -2,8 +2,8 @@
  * it. In between, only the audio thread touches it. */
 #pragma once
 
-#include "daemon/scene/columns.h"
-#include "daemon/scene/listener.h"
+#include "daemon/scene/records/columns.h"
+#include "daemon/scene/records/listener.h"
 
 /* The voices that share a limit on instances. */
 struct limit_group {

@@ -1,4 +1,4 @@
-#include "daemon/scene/voice.h"
+#include "daemon/scene/records/voice.h"
 
 #include <math.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "daemon/scene/scene.h"
+#include "daemon/scene/records/scene.h"
 
 #include <sys/param.h>
 

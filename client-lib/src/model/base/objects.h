@@ -5,7 +5,7 @@
  * a stale id finds nothing even after its slot has been used again. */
 #pragma once
 
-#include "client-lib/src/model/observer.h"
+#include "client-lib/src/model/base/observer.h"
 
 enum { OBJECT_SLOT_BITS = 17, OBJECT_SLOTS = 1 << OBJECT_SLOT_BITS };
 

@@ -2,7 +2,7 @@
  * time. The library makes that draw, so a daemon knows a set only by its limit. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/assets.h"
+#include "client-lib/src/model/loaded/assets.h"
 #include "protocol/base/hash.h"
 
 struct clip {

@@ -1,6 +1,6 @@
-#include "client-lib/src/model/objects.h"
+#include "client-lib/src/model/base/objects.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

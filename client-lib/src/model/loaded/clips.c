@@ -1,4 +1,4 @@
-#include "client-lib/src/model/clips.h"
+#include "client-lib/src/model/loaded/clips.h"
 
 #include <stdlib.h>
 

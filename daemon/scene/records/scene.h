@@ -6,7 +6,7 @@
  * has the mixer render the real voices, and calls scene_advance. */
 #pragma once
 
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/world.h"
 
 /* The scene reaches the mixer and the file streams only through these functions. */
 struct scene_hooks {

@@ -1,4 +1,4 @@
-#include "client-lib/src/model/assets.h"
+#include "client-lib/src/model/loaded/assets.h"
 
 #include "protocol/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 
 #include "protocol/wire/messages.h"
 

@@ -1,6 +1,6 @@
-#include "client-lib/src/model/store.h"
+#include "client-lib/src/model/loaded/store.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 
 #include <errno.h>
 #include <fcntl.h>

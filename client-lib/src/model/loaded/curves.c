@@ -1,6 +1,6 @@
-#include "client-lib/src/model/curves.h"
+#include "client-lib/src/model/loaded/curves.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 #include "protocol/wire/properties.h"
 
 #include <stdlib.h>

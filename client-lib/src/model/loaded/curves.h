@@ -1,7 +1,7 @@
 /* The game's falloff curves. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/context.h"
+#include "client-lib/src/model/base/context.h"
 #include "protocol/base/limits.h"
 #include "protocol/rules/curve.h"
 

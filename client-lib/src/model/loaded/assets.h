@@ -3,9 +3,9 @@
  * the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/arguments.h"
-#include "client-lib/src/model/context.h"
-#include "client-lib/src/model/store.h"
+#include "client-lib/src/model/base/arguments.h"
+#include "client-lib/src/model/base/context.h"
+#include "client-lib/src/model/loaded/store.h"
 #include "protocol/wire/messages.h"
 
 #include <time.h>

@@ -1,6 +1,6 @@
-#include "client-lib/src/model/events.h"
+#include "client-lib/src/model/base/events.h"
 
-#include "client-lib/src/model/arguments.h"
+#include "client-lib/src/model/base/arguments.h"
 #include "protocol/base/limits.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "daemon/scene/columns.h"
+#include "daemon/scene/records/columns.h"
 
-#include "daemon/scene/attenuation.h"
+#include "daemon/scene/records/attenuation.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The few services that every part of the model uses. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/events.h"
-#include "client-lib/src/model/game_clock.h"
-#include "client-lib/src/model/generators.h"
-#include "client-lib/src/model/objects.h"
+#include "client-lib/src/model/base/events.h"
+#include "client-lib/src/model/base/game_clock.h"
+#include "client-lib/src/model/base/generators.h"
+#include "client-lib/src/model/base/objects.h"
 
 /* What the model must know about the daemon that answered last. All zero until one has. */
 struct daemon_traits {

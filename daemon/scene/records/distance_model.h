@@ -3,7 +3,7 @@
  * thread. */
 #pragma once
 
-#include "daemon/scene/attenuation.h"
+#include "daemon/scene/records/attenuation.h"
 
 /* The laws that are not clamped grow without end near the listener. */
 #define MAX_FALLOFF_GAIN 1e9f

@@ -3,7 +3,7 @@
  * except where noted. */
 #pragma once
 
-#include "daemon/scene/voice.h"
+#include "daemon/scene/records/voice.h"
 
 /* Each entry is X(type, name). The widest types come first, which keeps every column aligned.
  *

@@ -1,4 +1,4 @@
-#include "daemon/scene/world.h"
+#include "daemon/scene/records/world.h"
 
 #include <math.h>
 
