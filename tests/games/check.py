@@ -39,7 +39,8 @@ def judge(program: Program, reference: Sound, heard: Recording) -> list[str]:
     start_s = heard.after.onset_s() + SETTLE_S
     gap_s = max(heard.outage_s, 0) + heard.after.onset_s()
     expected_s = before.place_s + PIECE_S + gap_s + SETTLE_S
-    after = compare(heard.after.part(start_s, PIECE_S), reference, expected_s - 1, expected_s + 1, program.is_exact)
+    after = compare(heard.after.part(start_s, PIECE_S), reference, expected_s - 1, expected_s + 1,
+                    program.is_exact)
     # It may go on from where it was cut off, or from where it would be by now, or from between the two.
     ahead_s = after.place_s - expected_s
     in_place = -gap_s - PLACE_TOLERANCE_S <= ahead_s <= PLACE_TOLERANCE_S

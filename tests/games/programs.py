@@ -33,8 +33,10 @@ PROGRAMS = [
             "+set s_muteWhenUnfocused 0 +set com_maxfps 30 +set cl_renderer opengl1 +set r_picmip 4 "
             "+set s_volume 0.3 +demo demo088-test1",
             "openal", is_exact=False, loading_s=3),
+    # Its sound effects are off, because SDL's file driver runs slow and so moves them against the music.
     Program("chocolate-doom",
-            "chocolate-doom -iwad freedoom1.wad -geometry 320x200 -nogui -nomouse -nodraw -playdemo demo1",
+            "chocolate-doom -iwad freedoom1.wad -geometry 320x200 -nogui -nomouse -nodraw -nosfx "
+            "-playdemo demo1",
             "sdl", is_exact=False),
 ]
 
