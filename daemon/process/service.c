@@ -237,6 +237,10 @@ enum service_end service_run(const struct options *options, const struct program
     }
     if (open_parts(&service, options, program, &fault)) {
         end = serve(&service);
+        /* The next program would never learn of a signal that was caught now, so it is left to end the
+         * process. */
+        for (int i = 0; i < 2 && end == SERVICE_RESTART; i++)
+            uv_signal_stop(&service.signals[i]);
         shut_down(&service, end);
     } else {
         log_line("%s", fault.message);
