@@ -51,6 +51,7 @@ static const char *why_quiet(const struct levels *levels)
                   {levels->distance, "it is too far away"},
                   {levels->fade, "it has faded out, or not yet in"},
                   {levels->direct, "its direct sound is turned down, and it feeds no effect"},
+                  {levels->clamp, "its max_gain is too low"},
                   {levels->duck, "it is ducked"},
                   {levels->cone, "it faces away"}};
     size_t worst = 0;

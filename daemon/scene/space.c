@@ -175,6 +175,12 @@ static struct vec3 direction_of(const struct world *world, const struct voice *v
     return moves ? (struct vec3){sinf(pan * (float)M_PI_2), 0, -cosf(pan * (float)M_PI_2)} : toward;
 }
 
+/* No factor can raise a product of 0, so `clamp` is then the clamped gain itself. */
+static float clamp_factor(float unclamped, float clamped)
+{
+    return clamped == unclamped ? 1 : unclamped > LEAST_OWN_GAIN ? clamped / unclamped : clamped;
+}
+
 void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
                          struct levels *levels, struct sound *sound)
 {
@@ -199,7 +205,9 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .direct = args->direct_gain,
     };
     float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
-    float direct = attenuation_limit(args, levels->voice * levels->distance * levels->cone);
+    float unclamped = levels->voice * levels->distance * levels->cone;
+    float direct = attenuation_limit(args, unclamped);
+    levels->clamp = clamp_factor(unclamped, direct);
     float both_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS);
     float cone_hf = cone_gain(args->cone_gain_hf, outside);
     *sound = (struct sound){

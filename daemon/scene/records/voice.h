@@ -91,10 +91,12 @@ enum release_mode {
     RELEASE_STARVED,  /* It fades out across the frames that the stream has left. */
 };
 
-/* The factors of a voice's gain. */
+/* The factors of a voice's gain. `clamp` is what `min_gain` and `max_gain` do to the product of `voice`,
+ * `distance` and `cone`. */
 #define LEVELS(X) \
     X(voice)      \
-    X(fade) X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct)
+    X(fade)       \
+    X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct) X(clamp)
 
 struct levels {
 #define X(name) float name;

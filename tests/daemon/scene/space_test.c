@@ -93,6 +93,26 @@ TEST(law_that_would_overflow_gives_a_finite_gain)
     assert_between(samples_peak(samples_part(rig_render(0.3), 0.2, 0.3)), 0.1, 0.25);
 }
 
+TEST(report_of_a_voice_shows_the_clamp_as_a_factor)
+{
+    foley *game = rig_start("");
+    foley_sound sound = sound_at(tone(game, 100, 1, 0.5), 0, 0, -20);
+    foley_voice voice = foley_loop(game, &sound);
+    const struct {
+        float gain, min_gain, max_gain;
+        double factor;
+    } cases[] = {{1, 0, 1, 1}, {20, 0, 1, 0.5}, {1, 0.3f, 1, 3}, {0, 0.3f, 1, 0.3}, {1, 0, 0, 0}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        foley_set_sound(game, voice,
+                        WITH(sound, s.gain = cases[i].gain, s.min_gain = cases[i].min_gain,
+                             s.max_gain = cases[i].max_gain),
+                        0);
+        rig_render(0.05);
+        assert_near(number_at(rig_call("voices", "{}"), "0.gains.clamp"), cases[i].factor, 1e-4);
+    }
+    assert_contains(text_at(rig_call("voices", "{}"), "0.why"), "max_gain");
+}
+
 TEST(gain_is_limited_after_distance_and_before_the_channel)
 {
     foley *game = rig_start("");
@@ -276,6 +296,7 @@ RUN_TESTS(RIGGED(falloff_is_reference_over_distance_between_its_clamps),
           RIGGED(positioned_stereo_pans_and_fades_as_its_mono_twin), RIGGED(occlusion_is_smoothed),
           RIGGED(each_model_follows_its_formula_and_gives_full_gain_where_it_has_none),
           RIGGED(law_that_would_overflow_gives_a_finite_gain),
+          RIGGED(report_of_a_voice_shows_the_clamp_as_a_factor),
           RIGGED(gain_is_limited_after_distance_and_before_the_channel),
           RIGGED(speed_of_sound_lifts_the_limit_on_doppler_and_a_voice_can_scale_it),
           RIGGED(cone_dulls_what_faces_away), RIGGED(room_rolloff_lowers_the_reverb_by_the_voices_model))
