@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Builds release 0.1.0 from git's history, and runs some of its audio tests, which judge rendered samples. They are
 # compiled with that release's header and linked to its libfoley.so, as a game of that time was. Each runs with the
-# new library, the new daemon, and both. Usage: last_release.sh BUILD_FOLDER
+# new library, the new daemon, and both. Then it runs old_daemon_test on that release's daemon.
+# Usage: last_release.sh BUILD_FOLDER
 set -euo pipefail
 commit=bdb168f411e04715ca9dcd5ecaf769614d943cd8
 tests=(play_test stream_test time_test mix_test)
@@ -39,3 +40,10 @@ mix() (
 mix "the new library and the new daemon" "$new" "$new"
 mix "their own library and the new daemon" "$old" "$new"
 mix "the new library and their own daemon" "$new" "$old"
+
+echo "Today's additions with the daemon of release 0.1.0:"
+rm -rf "$tree/mix"
+mkdir -p "$tree/mix/$1"
+cd "$tree/mix"
+ln -s "$old/foleyd" "$new/tests/release/old_daemon_test" "$1"
+"$here/run.sh" "$1/old_daemon_test"

@@ -98,7 +98,7 @@ check-new-openal: all $(OPENAL_TESTS)
 check-ffmpeg: $(filter-out $(OPENAL_TESTS),$(filter $(B)/tests/daemon/decode/%,$(TESTS)))
 	@FOLEY_FFMPEG=1 tests/run.sh $^
 
-check-release: all
+check-release: all $(B)/tests/release/old_daemon_test
 	+@tests/last_release.sh $(B)
 
 check-distros:

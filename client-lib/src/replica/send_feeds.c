@@ -1,5 +1,6 @@
 #include "client-lib/src/replica/send_feeds.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum { ENTRY_BYTES = 64 * 1024 };
@@ -8,6 +9,11 @@ enum { ENTRY_BYTES = 64 * 1024 };
  * loads, and none is sent to a daemon that is behind with its reading, since the kernel limits how many
  * descriptors may be unread. */
 enum { FDS_KEPT_FOR_LOADS = 4, MAX_UNREAD_BYTES = 32 * 1024 };
+
+/* A daemon of level 1 starts a fed stream only when it has two blocks and this reserve. The third block and
+ * the frames are for doppler and the resampler. */
+#define LEVEL_1_RESERVE_S 0.01
+enum { LEVEL_1_START_BLOCKS = 3, LEVEL_1_START_FRAMES = 64 };
 
 static int count_rings(const struct backlog *backlog)
 {
@@ -29,10 +35,40 @@ static bool attach_ring(const struct batch *batch, struct feed *feed)
     return fd >= 0;
 }
 
+/* A live stream must play even a few frames. For a daemon of level 1, this returns how much silence has to go
+ * in front of them so that the stream starts. */
+static int64_t lead_in_frames(const struct daemon_traits *daemon, const struct feed *feed, float pitch)
+{
+    if (!feed->shape.is_live || feed->pushed == feed->played)
+        return 0;
+    double blocks_s = LEVEL_1_START_BLOCKS * (double)daemon->block_frames / daemon->rate * (double)pitch;
+    int64_t needed = queue_frames(blocks_s + LEVEL_1_RESERVE_S, feed->shape.rate) + LEVEL_1_START_FRAMES;
+    int64_t most = MIN(queue_frames(MAX_QUEUE_S, feed->shape.rate) - feed->capacity,
+                       ENTRY_BYTES / (int64_t)frame_bytes(SAMPLES_F32, feed->shape.channels));
+    return MAX(MIN(needed - (feed->pushed - feed->played), most), 0);
+}
+
+/* The daemon counts the silence as played, so its stream begins that much before the game's. */
+static void send_lead_in(struct batch *batch, struct record *record, const struct feed *feed, int64_t frames)
+{
+    size_t bytes = (size_t)frames * frame_bytes(SAMPLES_F32, feed->shape.channels);
+    char *silence = frames ? calloc(1, bytes) : NULL;
+    if (!silence)
+        return;
+    struct feed_args args = {0};
+    PUT(&args, FEED, voice, record->object->id);
+    PUT(&args, FEED, data, ((struct span){silence, bytes}));
+    batch_add(batch, METHOD_feed, &feed_table, &args, args.present);
+    record->feed_base -= frames;
+    free(silence);
+}
+
 void send_fed_stream(struct batch *batch, struct record *record, const struct voice_args *args)
 {
     struct feed *feed = CONTAINER(record->object, struct voice, object)->feed;
-    bool is_level_1 = batch->backlog->model->context.daemon.level == 1;
+    const struct daemon_traits *daemon = &batch->backlog->model->context.daemon;
+    bool is_level_1 = daemon->level == 1;
+    int64_t lead_in = is_level_1 ? lead_in_frames(daemon, feed, args->pitch) : 0;
     feed->is_watched = record->feed_has_ring = !is_level_1 && attach_ring(batch, feed);
     record->feed_base = record->feed_sent = feed->played;
 
@@ -42,7 +78,7 @@ void send_fed_stream(struct batch *batch, struct record *record, const struct vo
     PUT(&source, SOURCE, rate, feed->shape.rate);
     PUT(&source, SOURCE, channels, feed->shape.channels);
     if (is_level_1)
-        PUT(&queue, QUEUE, queue, MAX(feed_seconds(feed, feed->capacity), SHORT_QUEUE_S));
+        PUT(&queue, QUEUE, queue, MAX(feed_seconds(feed, feed->capacity + lead_in), SHORT_QUEUE_S));
     else
         PUT(&queue, QUEUE, queue_frames, feed->capacity);
     if (!is_level_1 && feed->shape.is_live)
@@ -56,6 +92,7 @@ void send_fed_stream(struct batch *batch, struct record *record, const struct vo
     pack_fields(batch->out, &voice_table, args, args->present);
     pack_fields(batch->out, &source_table, &source, source.present);
     pack_fields(batch->out, &queue_table, &queue, queue.present);
+    send_lead_in(batch, record, feed, lead_in);
 }
 
 /* For a stream with a ring the message has no samples, and only makes the daemon look at the ring. */

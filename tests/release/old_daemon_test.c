@@ -1,0 +1,117 @@
+/* What a game that uses the additions of protocol level 2 can count on from a daemon of any level: each
+ * addition works, is left out or fails with a cause, and the rest of the game's sound plays. last_release.sh
+ * runs this on the daemon of release 0.1.0 too. */
+#include "tests/support/rig.h"
+
+static bool daemon_is_old(void)
+{
+    return strcmp(text_at(rig_call("status", "{}"), "version"), "0.1.0") == 0;
+}
+
+static void assert_no_error(foley *game)
+{
+    assert_string_equal(next_event(game, FOLEY_EVENT_ERROR).message, "");
+}
+
+static void set_effect(foley *game, int slot, foley_effect_type type)
+{
+    foley_effect effect = FOLEY_EFFECT_INIT;
+    effect.type = (int32_t)type;
+    assert_int_equal(foley_set_effect(game, slot, &effect, 0), FOLEY_OK);
+}
+
+TEST(voice_with_effects_sends_and_a_filter_plays)
+{
+    foley *game = rig_start("");
+    for (int type = FOLEY_EFFECT_NONE; type <= FOLEY_EFFECT_FREQUENCY_SHIFTER; type++) {
+        set_effect(game, 0, (foley_effect_type)type);
+        set_effect(game, 1 + type, (foley_effect_type)type);
+        rig_render(BLOCK_S);
+    }
+    foley_listener listener = FOLEY_LISTENER_INIT;
+    listener.speed_of_sound = 300;
+    foley_set_listener(game, &listener);
+    foley_send send = FOLEY_SEND_INIT;
+    send.effect = 1 + FOLEY_EFFECT_ECHO;
+    send.gain = 0.001f;
+    foley_voice voice =
+        foley_loop(game, WITH(sound_of(tone(game, 400, 1, 0.5)), s.sends[0] = send, s.direct_gain = 0.5f,
+                              s.model = FOLEY_MODEL_LINEAR, s.max_gain = 1));
+    assert_near(settled_level(400), daemon_is_old() ? 0.5 : 0.25, 0.01);
+    foley_set_sends(game, voice, NULL, 0);
+    foley_set_filter(game, voice, 1, 1, 1);
+    assert_near(settled_level(400), 0.5, 0.01);
+    assert_no_error(game);
+}
+
+TEST(reverb_in_slot_0_rings_until_it_is_replaced)
+{
+    foley *game = rig_start("");
+    const foley_sound *burst = AT(tone(game, 400, 0.05, 0.5), 0, 0, -1);
+    set_effect(game, 0, FOLEY_EFFECT_REVERB);
+    foley_set_effect_parameter(game, 0, "decay_time", 0.3);
+    foley_play(game, burst);
+    assert_between(samples_peak(samples_part(rig_render(1), 0.1, 0.2)), 1e-3, 0.5);
+    set_effect(game, 0, FOLEY_EFFECT_EQUALIZER);
+    rig_render(0.1);
+    foley_play(game, burst);
+    assert_between(samples_peak(samples_part(rig_render(0.2), 0.1, 0.2)), 0, 1e-4);
+    assert_no_error(game);
+}
+
+TEST(queue_of_clips_plays_or_fails_with_a_cause)
+{
+    foley *game = rig_start("");
+    foley_clip clip = tone(game, 1000, 0.02, 0.25);
+    foley_voice queue = foley_queue(game, PLAIN(clip));
+    foley_enqueue(game, queue, clip);
+    foley_stream_end(game, queue);
+    foley_loop(game, PLAIN(tone(game, 400, 1, 0.5)));
+    assert_near(settled_level(400), 0.5, 0.01);
+    foley_event ended = next_event(game, FOLEY_EVENT_ENDED);
+    assert_int_equal(ended.voice.id, queue.id);
+    assert_int_equal(ended.reason, daemon_is_old() ? FOLEY_END_FAILED : FOLEY_END_FINISHED);
+    assert_contains(ended.message, daemon_is_old() ? "too old for queues" : "");
+    assert_int_equal(foley_enqueue(game, queue, clip), FOLEY_OK);
+}
+
+static double position_of(foley *game, foley_voice voice)
+{
+    foley_voice_info info = FOLEY_VOICE_INFO_INIT;
+    foley_get_voice(game, voice, &info);
+    return info.position;
+}
+
+/* An OpenAL game waits for its buffers to be processed, however short they are. */
+TEST(live_stream_plays_out_even_a_few_frames)
+{
+    foley *game = rig_start("");
+    for (size_t frames = 1; frames < 3000; frames *= 3) {
+        foley_voice stream = foley_stream_live(game, NULL, RATE, 1, 0.1);
+        foley_stream_push(game, stream, ruler_samples(1), frames, FOLEY_F32);
+        rig_render(0.1);
+        assert_near(position_of(game, stream) * RATE, (double)frames, 0.5);
+    }
+    assert_no_error(game);
+}
+
+TEST(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none)
+{
+    foley *game = rig_start("");
+    foley_voice stream = foley_stream_live(game, NULL, RATE, 1, 0.1);
+    const float *ruler = ruler_samples(4);
+    size_t pushed = foley_stream_push(game, stream, ruler, 10, FOLEY_F32);
+    foley_update(game);
+    for (int block = 0; block < 40; block++) {
+        pushed += foley_stream_push(game, stream, ruler + pushed, RATE, FOLEY_F32);
+        struct samples heard = rig_render(BLOCK_S);
+        if (block > 10)
+            assert_near(heard_position(heard, -1), position_of(game, stream), 0.01);
+    }
+    assert_no_error(game);
+}
+
+RUN_TESTS(RIGGED(voice_with_effects_sends_and_a_filter_plays),
+          RIGGED(reverb_in_slot_0_rings_until_it_is_replaced),
+          RIGGED(queue_of_clips_plays_or_fails_with_a_cause), RIGGED(live_stream_plays_out_even_a_few_frames),
+          RIGGED(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none))
