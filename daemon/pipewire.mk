@@ -3,4 +3,7 @@
 $(B)/obj/daemon/output/pipewire/%.o: daemon/output/pipewire/%.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(COMPILE) -MMD -MP -c $(if $(PIPEWIRE),$<,-w -x c /dev/null) -o $@
+	@$(COMPILE) $(PIPEWIRE_MACROS) -MMD -MP -c $(if $(PIPEWIRE),$<,-w -x c /dev/null) -o $@
+
+# clang warns of the GNU syntax inside libpipewire's macros.
+PIPEWIRE_MACROS := -Wno-pedantic

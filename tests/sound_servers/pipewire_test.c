@@ -6,6 +6,8 @@
 #include <signal.h>
 
 #define LEVEL (0.5 * CENTRED)
+#define NULL_SINK \
+    "factory.name=support.null-audio-sink media.class=Audio/Sink object.linger=true audio.position=[FL FR]"
 
 enum { SERVER, WIREPLUMBER, PULSE_SERVICE };
 
@@ -239,28 +241,41 @@ static bool hears_headphones(bool headphones, int channels)
            number_at(status, "output.device_channels") == channels;
 }
 
-TEST(headphones_and_layout_are_followed_while_playing)
+static void start_positioned_tone(void)
 {
-    start_pipewire();
+    foley *game = rig_start(ON_DEVICE);
+    foley_loop(game, AT(tone(game, 1000, 1, 0.5), 1, 0, 0));
+    foley_update(game);
+}
+
+/* pipewire-pulse 1.4 crashes on a card that has no profiles, so this test ends it, and its sinks with it. */
+TEST(headphone_socket_is_followed_while_playing)
+{
+    process_end(start_pipewire().pids[PULSE_SERVICE], SIGKILL);
     pid_t card = fake_card_start();
     const char *id;
     AWAIT(*(
         id = process_run("pw-cli ls Device | sed -n 's/^\\s*id \\([0-9]*\\),.*/\\1/p' | tr -d '\\n'").text));
-    add_sink("laptop", formatted("device.id=%s card.profile.device=" FAKE_CARD_OUTPUT, id), "");
-    add_sink("music", "device.form-factor=headset", "");
-    add_sink("call", "device.form-factor=headset", "channels=1 channel_map=mono");
-    foley *game = rig_start(ON_DEVICE " --device laptop");
-    foley_loop(game, AT(tone(game, 1000, 1, 0.5), 1, 0, 0));
-    foley_update(game);
+    run(formatted("pw-cli create-node adapter '{ " NULL_SINK " node.name=laptop device.id=%s "
+                  "card.profile.device=" FAKE_CARD_OUTPUT " }'",
+                  id));
+    start_positioned_tone();
     AWAIT(output_has("state", "playing") && hears_headphones(false, 2));
     kill(card, SIGUSR1);
     AWAIT(hears_headphones(true, 2));
     kill(card, SIGUSR1);
     AWAIT(hears_headphones(false, 2));
     process_end(card, SIGKILL);
+}
 
+TEST(headset_and_its_layout_are_followed_into_a_call)
+{
+    start_pipewire();
+    add_sink("music", "device.form-factor=headset", "");
+    add_sink("call", "device.form-factor=headset", "channels=1 channel_map=mono");
+    start_positioned_tone();
+    AWAIT(output_has("state", "playing") && hears_headphones(false, 2));
     make_default("music");
-    rig_call("output", "{'device': ''}");
     AWAIT(hears_headphones(true, 2));
     make_default("call");
     AWAIT(hears_headphones(false, 1));
@@ -327,8 +342,7 @@ TEST(auto_leaves_the_sound_with_pulseaudio_until_pipewire_serves_it)
     struct sound_server pipewire = start_pipewire();
     process_end(pipewire.pids[PULSE_SERVICE], SIGTERM);
     pipewire.count--;
-    run("pw-cli create-node adapter '{ factory.name=support.null-audio-sink node.name=hdmi "
-        "media.class=Audio/Sink object.linger=true audio.position=[FL FR] }'");
+    run("pw-cli create-node adapter '{ " NULL_SINK " node.name=hdmi }'");
     struct sound_server pulseaudio = sound_server_start(PULSEAUDIO);
     sound_server_choose_natively();
     const char *recording = sound_server_record("first");
@@ -373,7 +387,8 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_returns_in_place_after_pipewire_or_wireplumb
                        RIGGED(auto_leaves_the_sound_with_pulseaudio_until_pipewire_serves_it),
                        RIGGED(default_is_followed_and_a_chosen_device_is_kept_and_returned_to),
                        RIGGED(device_that_was_chosen_through_openal_is_the_same_one),
-                       RIGGED(headphones_and_layout_are_followed_while_playing),
+                       RIGGED(headphone_socket_is_followed_while_playing),
+                       RIGGED(headset_and_its_layout_are_followed_into_a_call),
                        RIGGED(rest_removes_the_stream_and_the_sound_that_ends_it_is_whole),
                        RIGGED(auto_finds_a_pipewire_that_starts_later_and_obeys_the_environment),
                        RIGGED(stream_is_named_for_desktop_mixers_and_status_has_pipewires_figures))

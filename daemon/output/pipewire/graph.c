@@ -37,7 +37,6 @@ struct graph {
     struct list objects;
     char default_name[DEVICE_NAME_SIZE];
     bool has_asked;
-    int managers_lost;
 };
 
 #define EACH_OBJECT(object, graph)                                                      \
@@ -227,8 +226,6 @@ static void forget(struct object *object)
 static void on_removed(void *data, uint32_t id)
 {
     struct graph *graph = data;
-    /* The defaults belong to the session manager. */
-    graph->managers_lost += find(graph, DEFAULTS, id) != NULL;
     LIST_EACH (link, &graph->objects)
         if (CONTAINER(link, struct object, link)->id == id)
             forget(CONTAINER(link, struct object, link));
@@ -293,11 +290,6 @@ const struct sink *graph_sink_of(const struct graph *graph, uint32_t node)
             return &to->sink;
     }
     return NULL;
-}
-
-int graph_managers_lost(const struct graph *graph)
-{
-    return graph->managers_lost;
 }
 
 bool graph_serves_pulseaudio(const struct graph *graph)

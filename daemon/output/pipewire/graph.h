@@ -27,8 +27,5 @@ bool graph_take_questions(struct graph *graph);
 int graph_sinks(const struct graph *graph, const struct sink **sinks, int most);
 /* Returns the sink that a node is linked to, or NULL. */
 const struct sink *graph_sink_of(const struct graph *graph, uint32_t node);
-/* Counts the times that the session manager, such as WirePlumber, has gone. That program links the streams.
- */
-int graph_managers_lost(const struct graph *graph);
 /* Returns whether PipeWire is also what serves PulseAudio's programs. */
 bool graph_serves_pulseaudio(const struct graph *graph);

@@ -21,6 +21,9 @@
 #define SUSPENDED_CHECK_S 4.0
 /* This is longer than the timeout, so that the status already shows the hang when a listing fails. */
 #define LISTING_S (DEVICE_TIMEOUT_S + 2 * CHECK_S)
+/* A stream is replaced if it gets no link for this long, or no other for this long after it has lost one. */
+#define LINKING_S 3.0
+#define RELINKING_S 0.15
 #define CLOSING_S 0.75
 #define NO_SERVER "no sound device can be opened; is PipeWire running?"
 #define NO_SINK "PipeWire has no sound device; is one plugged in, and is WirePlumber running?"
@@ -45,13 +48,12 @@ struct pipewire {
     enum connection_state state;
     struct sink_list sinks;
     struct playback_stream *stream;
-    uint64_t target;   /* This is the serial number of the sink that the stream asked for, or 0. */
-    int managers_lost; /* This is the graph's count from when the stream was made. */
+    uint64_t target; /* This is the serial number of the sink that the stream asked for, or 0. */
     struct output_status status;
     bool is_resting; /* This is `suspended`, as it was when the step began. */
     bool is_listing;
     bool has_seen_pulseaudio;
-    double next_connection_s, next_stream_s;
+    double next_connection_s, next_stream_s, stream_opened_s;
     double due_s; /* The stream should have been playing since this time, and has not. */
 };
 
@@ -131,11 +133,21 @@ static void update_verdict(struct pipewire *pipewire)
         worker_call_back(pipewire->config.changed, pipewire->config.owner);
 }
 
-/* WirePlumber 0.4 never links a stream that was playing when its predecessor ended. */
+static const struct sink *linked_sink(const struct pipewire *pipewire)
+{
+    return pipewire->stream
+               ? graph_sink_of(connection_graph(pipewire->connection), playback_stream_node(pipewire->stream))
+               : NULL;
+}
+
+/* WirePlumber can leave a stream unlinked for good, and yet link a new one. Version 0.4 does so after it has
+ * restarted, and 0.5 now and then when it moves a stream to a sink with other channels. */
 static bool is_stream_spent(const struct pipewire *pipewire)
 {
+    double played_s = pull_due_s(pipewire->pull);
+    double give_up_s = played_s > 0 ? played_s + RELINKING_S : pipewire->stream_opened_s + LINKING_S;
     return playback_stream_has_failed(pipewire->stream) ||
-           graph_managers_lost(connection_graph(pipewire->connection)) != pipewire->managers_lost;
+           (monotonic_s() > give_up_s && !linked_sink(pipewire));
 }
 
 /* Keeps a stream while anything sounds. `chosen` is NULL if it should follow the default sink. */
@@ -160,15 +172,8 @@ static void tend_stream(struct pipewire *pipewire, const struct sink *chosen)
         return;
     pipewire->stream = playback_stream_open(connection_core(pipewire->connection), &pipewire->config, chosen,
                                             pipewire->pull, &pipewire->figures);
-    pipewire->managers_lost = graph_managers_lost(connection_graph(pipewire->connection));
+    pipewire->stream_opened_s = now_s;
     pipewire->next_stream_s = now_s + CHECK_S;
-}
-
-static const struct sink *linked_sink(const struct pipewire *pipewire)
-{
-    return pipewire->stream
-               ? graph_sink_of(connection_graph(pipewire->connection), playback_stream_node(pipewire->stream))
-               : NULL;
 }
 
 static bool is_playing(const struct pipewire *pipewire)
