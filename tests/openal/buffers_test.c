@@ -205,7 +205,22 @@ TEST(extreme_values_neither_stop_a_source_nor_keep_it_from_starting)
     }
 }
 
-RUN_TESTS(WITH_OPENAL(each_format_decodes_to_the_same_samples_as_in_openal_soft),
+TEST(buffer_that_the_daemon_had_no_room_for_plays_once_there_is_room)
+{
+    struct openal *al = openal_open(DROP_IN, (struct openal_setup){.daemon_flags = "--client-memory 1MiB"});
+    ALuint first = play_loop(al, openal_tone(al, 1000, 4, 0.5));
+    openal_render(al, 0.01);
+    ALuint second = play_loop(al, openal_tone(al, 400, 4, 0.5));
+    openal_render(al, 0.01);
+    assert_int_equal(state_of(al, second), AL_STOPPED);
+    al->alDeleteSources(1, &first);
+    openal_render(al, 1.1);
+    al->alSourcePlay(second);
+    assert_between(samples_peak(settled(al)), 0.2, 0.5);
+}
+
+RUN_TESTS(WITH_OPENAL(buffer_that_the_daemon_had_no_room_for_plays_once_there_is_room),
+          WITH_OPENAL(each_format_decodes_to_the_same_samples_as_in_openal_soft),
           WITH_OPENAL(a_format_that_cannot_be_played_has_no_value),
           WITH_OPENAL(a_rate_beyond_foleys_range_plays_at_the_right_pitch),
           WITH_OPENAL(a_buffer_that_is_filled_again_plays_its_new_sound),

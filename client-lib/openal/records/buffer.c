@@ -14,10 +14,14 @@ enum { SPARE_BYTES = 1 << 20 };
  * context has loaded this much, it unloads the clips of the buffers that are attached to no source. */
 enum { CLIPS_BETWEEN_SWEEPS = LIMIT_CLIPS / 4, BYTES_BETWEEN_SWEEPS = 256 << 20 };
 
+/* A load that has failed is not tried again sooner than this, because each try copies the samples. */
+#define RETRY_S 1.0
+
 struct buffer_clip {
     struct buffer_clip *next;
     struct context *context;
     foley_clip clip;
+    double loaded_s;
 };
 
 struct buffer *buffer_make(struct device *device)
@@ -107,15 +111,31 @@ static foley_clip load(const struct buffer *buffer, struct context *context)
     return foley_load(context->audio, &data);
 }
 
+/* The daemon may have had no room for a clip. An OpenAL game cannot know that, so it would never load the
+ * sound again itself. */
+static bool should_retry(const struct buffer_clip *loaded)
+{
+    foley *audio = loaded->context->audio;
+    foley_clip_info info = FOLEY_CLIP_INFO_INIT;
+    foley_get_clip(audio, loaded->clip, &info);
+    return info.state == FOLEY_CLIP_FAILED && foley_clock(audio) >= loaded->loaded_s + RETRY_S;
+}
+
 foley_clip buffer_clip(struct buffer *buffer, struct context *context)
 {
-    for (const struct buffer_clip *loaded = buffer->clips; loaded; loaded = loaded->next)
-        if (loaded->context == context)
-            return loaded->clip;
+    const struct buffer_clip *known = buffer->clips;
+    while (known && known->context != context)
+        known = known->next;
+    if (known && !should_retry(known))
+        return known->clip;
+    if (known) {
+        buffer_unload(buffer, context);
+        buffers_unload(context, true);
+    }
     struct buffer_clip *loaded = buffer->frames ? malloc(sizeof *loaded) : NULL;
     foley_clip clip = loaded ? load(buffer, context) : (foley_clip){0};
     if (clip.id) {
-        *loaded = (struct buffer_clip){buffer->clips, context, clip};
+        *loaded = (struct buffer_clip){buffer->clips, context, clip, foley_clock(context->audio)};
         buffer->clips = loaded;
     } else {
         free(loaded);
