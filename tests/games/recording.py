@@ -45,8 +45,8 @@ class Recording:
 @contextlib.contextmanager
 def screen() -> Iterator[str]:
     """Starts an X server that has no monitor, and gives its name."""
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"],
-                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    command = "Xvfb -displayfd 1 -screen 0 640x480x24 -nolisten tcp -noreset".split()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout
             yield ":" + server.stdout.readline().strip()
