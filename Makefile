@@ -13,8 +13,8 @@ VARIANT ?=
 B := build$(if $(VARIANT),/$(VARIANT))
 FLAGS_asan := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
-# To clang, the C library's NAN and INFINITY are floats that must not widen unasked.
-FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -Wno-double-promotion
+# To clang, the C library's NAN and INFINITY are floats that must not widen unasked. It also faults PipeWire's macros.
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -Wno-double-promotion -Wno-gnu
 FLAGS_tsan := -O1 -fsanitize=thread
 
 CFLAGS ?= -O2 -g

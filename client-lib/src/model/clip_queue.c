@@ -112,6 +112,7 @@ void clip_queue_update(const struct voices *voices, struct voice *voice)
 size_t clip_queue_count(const struct feed *feed)
 {
     size_t count = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a clip leaves this list before it is freed. */
     LIST_EACH (link, &feed->clips)
         count += !queued_clip_of(link)->end || queued_clip_of(link)->end > feed->played;
     return count;

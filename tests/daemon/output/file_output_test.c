@@ -52,7 +52,16 @@ static int tear_down(void **state)
 static struct output *try_open(struct fixture *f, enum output_kind kind, const char *path,
                                struct fault *fault)
 {
-    struct output_config config = {kind, path, "", RATE, f->channels, BLOCK, 3, on_wake, on_changed, f};
+    struct output_config config = {.kind = kind,
+                                   .path = path,
+                                   .device = "",
+                                   .rate = RATE,
+                                   .channels = f->channels,
+                                   .block_frames = BLOCK,
+                                   .queue_blocks = 3,
+                                   .wake = on_wake,
+                                   .changed = on_changed,
+                                   .owner = f};
     return output_open(&config, fault);
 }
 
