@@ -246,17 +246,18 @@ TEST(cone_dulls_what_faces_away)
     assert_near(both_sides(alone(game, WITH(sound, s.direction.z = -1)), 5000) / facing, 0.25, 0.01);
 }
 
+/* It renders whole blocks, so that each sound starts at the same point of what is measured. */
 static double reverb_tail(foley *game, const foley_sound *sound)
 {
     foley_play(game, sound);
-    return samples_rms(samples_part(rig_render(1), 0.1, 0.3), LEFT);
+    return samples_rms(samples_part(rig_render(200 * BLOCK_S), 0.1, 0.3), LEFT);
 }
 
 TEST(room_rolloff_lowers_the_reverb_by_the_voices_model)
 {
     foley *game = rig_start("");
     foley_set_reverb_preset(game, "room", 0);
-    rig_render(0.1);
+    rig_render(20 * BLOCK_S);
     foley_sound sound = *WITH(sound_at(tone(game, 500, 0.05, 0.5), 0, 0, -8), s.rolloff = 0);
     double full = reverb_tail(game, &sound);
     sound.room_rolloff = 2;
