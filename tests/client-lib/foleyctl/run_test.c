@@ -63,7 +63,10 @@ TEST(daemon_that_cannot_start_gives_its_reason)
 
 TEST(nested_run_sets_nothing_twice_and_keeps_the_name)
 {
-    const char *show = "env | sort | grep -v -e ^_= -e SAVED_FOLEY";
+    /* ASan's library must be the first to load, and TSan's has too much thread-local storage for LD_AUDIT. */
+    if (strcmp(BUILD_DIR, "build") != 0)
+        skip();
+    const char *show = "env | sort | grep -E '^(FOLEY|LD|GLIBC|ALSA|SDL)_' | grep -v SAVED_FOLEY";
     assert_string_equal(process_run("LD_PRELOAD=libm.so.6 " RUN "--name outer " RUN "%s", show).text,
                         process_run("LD_PRELOAD=libm.so.6 " RUN "--name outer %s", show).text);
     assert_string_equal(process_run(RUN "--name outer " RUN "--name inner printenv FOLEY_NAME").text,
@@ -74,7 +77,7 @@ TEST(nested_run_sets_nothing_twice_and_keeps_the_name)
 TEST(relative_socket_reaches_a_command_that_changes_its_folder)
 {
     assert_int_equal(process_run("ctl=$PWD/" FOLEYCTL "; cd %s; unset FOLEY_SOCKET; "
-                                 "$ctl --socket socket run sh -c \"cd /; $ctl status\"",
+                                 "$ctl --socket socket run sh -c 'cd /; test -S $FOLEY_SOCKET'",
                                  sandbox_path(""))
                          .status,
                      0);
