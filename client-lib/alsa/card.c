@@ -5,7 +5,7 @@
 
 /* The pointer runs ahead of the sound by a lead, as a real card's does by its FIFO. The daemon takes frames a
  * block or more at a time, so without a lead it would find too few while the program still saw some in its
- * buffer. The lead is half the daemon's latency, which grows with the block, and at least this. */
+ * buffer. The lead is the greatest of half the daemon's latency, two of its blocks, and this. */
 #define MIN_LEAD_S 0.012
 /* A shorter buffer than this has the difference added to its lead. */
 #define MIN_BUFFER_S 0.02
@@ -120,7 +120,8 @@ void card_reset(struct card *card)
 static int64_t lead_frames(const struct card *card)
 {
     double buffer_s = (double)card->track.buffer_frames / card->track.rate;
-    double lead_s = MAX(card->latency_s / 2, MIN_LEAD_S) + MAX(MIN_BUFFER_S - buffer_s, 0);
+    double lead_s =
+        MAX(MAX(card->latency_s / 2, 2 * card->block_s), MIN_LEAD_S) + MAX(MIN_BUFFER_S - buffer_s, 0);
     return track_frames(&card->track, MIN(lead_s, MAX_LEAD_S));
 }
 
@@ -160,6 +161,7 @@ void card_update(struct card *card)
     foley_status status = FOLEY_STATUS_INIT;
     foley_get_status(track->audio, &status);
     card->latency_s = status.latency;
+    card->block_s = status.block;
     if (!is_playing(card))
         return;
     if (!track_follow(track)) {

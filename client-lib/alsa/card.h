@@ -21,6 +21,7 @@ struct card {
     enum card_state state;
     int64_t pointer;                   /* This counts frames, as the track does. */
     int64_t avail_min, stop_threshold; /* The program sets these two. */
+    double block_s;                    /* The daemon mixes this much at a time. */
     double latency_s;                  /* This is the time from the daemon's mix to the speaker. */
     double silent_at_s; /* On foley_clock, the last frame leaves the speaker then. It is 0 until that is
                            known. */

@@ -7,7 +7,7 @@
 #define UNREPORTED_S 0.1
 /* With those two, this makes the longest queue that the library allows. The rest of a longer buffer waits in
  * the track's copy. */
-#define MAX_QUEUED_BUFFER_S 9.75
+#define MAX_QUEUED_BUFFER_S 9.65
 /* The daemon fades a stopped stream out over about this time. */
 #define CROSSFADE_S 0.02
 

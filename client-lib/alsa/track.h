@@ -9,7 +9,7 @@
 #include "foley.h"
 
 /* A program may write this much more than its buffer holds, ahead of the track's position. */
-#define MAX_LEAD_S 0.1
+#define MAX_LEAD_S 0.2
 
 struct track {
     foley *audio;

@@ -151,6 +151,7 @@ typedef struct foley_status {
     /* A sentence that says what is wrong: there is no daemon, no sound device, or no free file descriptor for
      * a load. It is empty when all is well. */
     char problem[512];
+    double block; /* the seconds that the daemon mixes at a time; 0 until a daemon has answered */
 } foley_status;
 
 /* Fills in the caller's `status` from what the library knows, without asking the daemon. */
@@ -782,7 +783,7 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
 /* Each macro is the initialiser of the struct of the same name, as in `foley_sound s = FOLEY_SOUND_INIT;`. */
 /* clang-format off */
 #define FOLEY_OPTIONS_INIT {sizeof(foley_options), 0, NULL}
-#define FOLEY_STATUS_INIT {sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, ""}
+#define FOLEY_STATUS_INIT {sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, "", 0}
 #define FOLEY_EVENT_INIT {sizeof(foley_event), 0, {0}, {0}, 0, 0, 0, 0, 0, {0}}
 #define FOLEY_DATA_INIT {sizeof(foley_data), FOLEY_ENCODED, NULL, NULL, 0, 0, 0, 0, -1, -1, NULL}
 #define FOLEY_GENERATOR_INIT {sizeof(foley_generator), 48000, 2, 0.19f, NULL, NULL, NULL}

@@ -75,6 +75,26 @@ TEST(buffer_of_twenty_milliseconds_plays_every_frame_though_refilled_at_the_last
     snd_pcm_close(pcm);
 }
 
+TEST(short_buffer_keeps_up_with_a_daemon_whose_block_is_far_longer)
+{
+    enum { LONG_BLOCK = 4096, SHORT_BUFFER = 960 };
+    rig_start_daemon("--block 4096");
+    snd_pcm_t *pcm = open_pcm((struct setup){.buffer = SHORT_BUFFER, .period = 480});
+    write_ruler(pcm, 0, SHORT_BUFFER);
+    await_starts(1);
+    for (int block = 0, written = SHORT_BUFFER; block < 5; block++) {
+        for (; written < (block + 2) * LONG_BLOCK; written += 480) {
+            AWAIT(snd_pcm_avail(pcm) >= 480);
+            write_ruler(pcm, written, 480);
+        }
+        render_blocks(LONG_BLOCK / BLOCK);
+    }
+    struct samples output = rig_output(0);
+    for (int frame = 0; frame < output.frames; frame++)
+        assert_near(heard_frame(output, frame), frame, 0.5);
+    snd_pcm_close(pcm);
+}
+
 TEST(underrun_is_reported_once_all_is_heard_and_prepare_recovers)
 {
     rig_start_daemon("");
@@ -271,6 +291,7 @@ TEST(stream_that_the_daemon_refuses_disconnects_the_device)
 
 RUN_TESTS(RIGGED(start_threshold_avail_min_poll_and_delay_follow_the_sound),
           RIGGED(buffer_of_twenty_milliseconds_plays_every_frame_though_refilled_at_the_last_moment),
+          RIGGED(short_buffer_keeps_up_with_a_daemon_whose_block_is_far_longer),
           RIGGED(underrun_is_reported_once_all_is_heard_and_prepare_recovers),
           RIGGED(stop_threshold_makes_an_underrun_early_or_never),
           RIGGED(pause_holds_the_place_and_drop_forgets_the_buffer),

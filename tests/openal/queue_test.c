@@ -66,6 +66,29 @@ TEST(three_tiny_buffers_play_without_a_gap_and_the_latency_shows_their_lead)
     assert_near(counted_s - offset[1], 80 * BLOCK_S, 0.003);
 }
 
+TEST(tiny_buffers_keep_up_with_a_daemon_whose_block_is_far_longer)
+{
+    enum { LONG_BLOCK = 4096 };
+    struct openal *al = openal_open(DROP_IN, (struct openal_setup){.daemon_flags = "--block 4096"});
+    openal_advance(al, LONG_BLOCK - (int)rig.frames_read);
+    ALCint refresh_hz = 0;
+    al->alcGetIntegerv(al->device, ALC_REFRESH, 1, &refresh_hz);
+    assert_int_equal(refresh_hz, RATE / LONG_BLOCK);
+    const float *ruler = ruler_samples(1), *next = ruler + 3 * BLOCK;
+    ALuint source = queue_of(al, ruler, 3, BLOCK);
+    al->alSourcePlay(source);
+    int64_t start = rig.frames_read;
+    for (int block = 0; block < 5; block++) {
+        for (int poll = 0; poll < 30; poll++) {
+            openal_advance(al, 0);
+            next = refill(al, source, next, BLOCK);
+        }
+        openal_advance(al, LONG_BLOCK);
+    }
+    struct samples output = rig_output(start);
+    check_ruler(output, 0, 5 * LONG_BLOCK, 0, samples_at(output, 0, LEFT));
+}
+
 TEST(all_of_one_short_buffer_is_heard_before_it_counts_as_processed)
 {
     struct openal *al = open_drop_in();
@@ -195,6 +218,7 @@ TEST(streaming_allocates_nothing_in_the_steady_state)
 }
 
 RUN_TESTS(WITH_OPENAL(three_tiny_buffers_play_without_a_gap_and_the_latency_shows_their_lead),
+          WITH_OPENAL(tiny_buffers_keep_up_with_a_daemon_whose_block_is_far_longer),
           WITH_OPENAL(all_of_one_short_buffer_is_heard_before_it_counts_as_processed),
           WITH_OPENAL(a_queue_of_seconds_plays_with_no_call_from_the_game),
           WITH_OPENAL(a_queue_that_has_run_dry_stops_and_can_be_filled_and_played_again),

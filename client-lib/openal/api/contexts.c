@@ -55,8 +55,10 @@ static void add_to_device(struct context *context, const ALCint *attributes)
     struct device *device = context->device;
     foley_status status = FOLEY_STATUS_INIT;
     foley_get_status(context->audio, &status);
-    if (status.rate)
+    if (status.rate) {
         device->rate = status.rate;
+        device->refresh_hz = (int)(1 / status.block);
+    }
     list_append(&device->contexts, &context->link);
     device_configure(device, attributes);
     device_send_settings(device);

@@ -13,9 +13,6 @@
                        "ALC_FOLEY_manual_clock"
 #define HRTF_NAME "Foley's HRTF"
 
-/* The daemon mixes about 190 blocks a second by default, and libfoley does not say how many. */
-enum { REFRESH_HZ = 190 };
-
 /* ALC_ALL_ATTRIBUTES lists these. */
 static const ALCenum attributes[] = {ALC_FREQUENCY,    ALC_REFRESH,         ALC_SYNC,
                                      ALC_MONO_SOURCES, ALC_STEREO_SOURCES,  ALC_MAX_AUXILIARY_SENDS,
@@ -107,7 +104,7 @@ static ALCenum find_number(const struct device *device, ALCenum property, ALCint
                    {ALC_EFX_MINOR_VERSION, 0},
                    {ALC_ATTRIBUTES_SIZE, ATTRIBUTES_SIZE},
                    {ALC_FREQUENCY, known->rate},
-                   {ALC_REFRESH, REFRESH_HZ},
+                   {ALC_REFRESH, known->refresh_hz},
                    {ALC_SYNC, ALC_FALSE},
                    {ALC_MONO_SOURCES, known->mono_sources},
                    {ALC_STEREO_SOURCES, known->stereo_sources},

@@ -10,7 +10,12 @@
 #include <sys/param.h>
 
 /* Some games make as many sources as the device reports, so it reports fewer than it allows. */
-enum { REPORTED_MONO_SOURCES = 4096, REPORTED_STEREO_SOURCES = 256, USUAL_RATE = 48000 };
+enum {
+    REPORTED_MONO_SOURCES = 4096,
+    REPORTED_STEREO_SOURCES = 256,
+    USUAL_RATE = 48000,
+    USUAL_REFRESH_HZ = 187
+};
 
 struct device *device_enter(const ALCdevice *handle)
 {
@@ -91,6 +96,7 @@ ALCdevice *alcOpenDevice(const ALCchar *name)
     }
     list_init(&device->contexts);
     device->rate = USUAL_RATE;
+    device->refresh_hz = USUAL_REFRESH_HZ;
     device->mono_sources = REPORTED_MONO_SOURCES;
     device->stereo_sources = REPORTED_STEREO_SOURCES;
     library_lock();

@@ -7,19 +7,23 @@
 /* The length of the stream's own queue at a pitch of 1. It need only outlast a delay of the context's thread,
  * and it adds no latency. */
 #define STREAM_QUEUE_S 0.5
-/* When a buffer counts as processed, the game should have this long to refill it. */
+/* When a buffer counts as processed, the game should have this long to refill it, and at least REFILL_BLOCKS
+ * of the daemon's blocks. */
 #define REFILL_S 0.04
+#define REFILL_BLOCKS 3
 /* A start in the middle of a sound fades in, so that it does not click. */
 #define SEEK_FADE_S 0.002
 
 foley_voice stream_start(struct context *context, struct source *source, foley_sound *sound)
 {
     const struct buffer *buffer = queue_first(&source->queue);
-    source->feed = (struct feed_progress){0};
+    foley_status status = FOLEY_STATUS_INIT;
+    foley_get_status(context->audio, &status);
+    source->feed = (struct feed_progress){.refill_s = MAX(REFILL_S, REFILL_BLOCKS * status.block)};
     sound->fade = source->cursor ? SEEK_FADE_S : 0;
     return foley_stream_live(context->audio, sound, buffer_played_rate(buffer),
-                            format_played_channels(buffer->format),
-                            STREAM_QUEUE_S * MIN(MAX((double)sound->pitch, 1), 10));
+                             format_played_channels(buffer->format),
+                             STREAM_QUEUE_S * MIN(MAX((double)sound->pitch, 1), 10));
 }
 
 /* The place in the queue of the next frame to push. In a looping queue it may lie beyond the end. */
@@ -74,7 +78,7 @@ static double frames_a_second(const struct source *source)
  * by this many frames, much as OpenAL's own mixer runs ahead of the speaker. */
 static int64_t lead_frames(const struct source *source)
 {
-    int64_t wanted = (int64_t)(REFILL_S * frames_a_second(source));
+    int64_t wanted = (int64_t)(source->feed.refill_s * frames_a_second(source));
     return source->feed.slack && !source->settings.is_looping ? MAX(wanted - source->feed.slack, 0) : 0;
 }
 

@@ -12,7 +12,7 @@ struct device {
     struct names buffers;
     struct device_efx efx;
     ALCenum error;
-    int rate; /* the mix's, when a context last learnt it */
+    int rate, refresh_hz; /* the mix's frames and blocks a second, when a context last learnt them */
     int mono_sources, stereo_sources;
     foley_hrtf hrtf;
     bool is_paused;

@@ -34,6 +34,7 @@ struct feed_progress {
     int64_t played;  /* mixed by the daemon */
     int64_t counted; /* what the game has been told is played; it corresponds to the source's cursor */
     int64_t slack;   /* the most that has been queued behind the first buffer */
+    double refill_s; /* how long the game is to have for refilling a processed buffer */
 };
 
 struct source {

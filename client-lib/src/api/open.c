@@ -110,8 +110,10 @@ foley_result foley_get_status(foley *audio, foley_status *theirs)
     const struct model *model = call_enter(audio);
     if (!model)
         return foley_last_result();
+    const struct daemon_traits *daemon = &model->context.daemon;
     foley_status status = {.connected = replica_is_up(audio->replica),
-                           .rate = model->context.daemon.rate,
+                           .rate = daemon->rate,
+                           .block = daemon->rate ? (double)daemon->block_frames / daemon->rate : 0,
                            .voices = model->voices.count,
                            .loading = model->assets.loading,
                            .loaded = model->assets.settled,
