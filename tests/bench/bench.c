@@ -7,6 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static int asked_rounds;
+
+int rounds(int usual)
+{
+    return asked_rounds > 0 ? asked_rounds : usual;
+}
+
 void measurements_add(struct measurements *results, double value)
 {
     if (results->count < MAX_MEASUREMENTS)
@@ -143,7 +150,8 @@ foley_listener moving_listener(int frame)
     return listener;
 }
 
-/* A word on the command line picks one benchmark; "dropouts", which takes ten minutes, runs only then. */
+/* A word on the command line picks one benchmark; "dropouts", which takes ten minutes, runs only then. A
+ * number after the word replaces that benchmark's number of rounds. */
 int main(int argc, char **argv)
 {
 #define X(name) {#name, bench_##name},
@@ -152,6 +160,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } benchmarks[] = {X(dropouts) BENCHMARKS(X)};
     int failures = 0;
+    asked_rounds = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
     setvbuf(stdout, NULL, _IOLBF, 0);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     printf("%-58s %9s %9s %-4s %6s\n", "", "Foley", "rival", "", "ratio");

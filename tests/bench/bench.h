@@ -14,6 +14,9 @@ struct measurements {
     double values[MAX_MEASUREMENTS];
 };
 
+/* Returns `usual`, unless the command line asks for another number of rounds. */
+int rounds(int usual);
+
 void measurements_add(struct measurements *results, double value);
 /* The value that this fraction of the measurements lies below: 0.5 gives the median, and 1 the largest. */
 double measurements_quantile(struct measurements *results, double fraction);

@@ -27,18 +27,21 @@ void openal_game_open(struct openal_game *game, const ALCint *attributes)
     assert_true(openal_succeeded());
 }
 
+void openal_game_set_up_loop(ALuint source, ALuint buffer, ALuint slot)
+{
+    alSourcei(source, AL_BUFFER, (ALint)buffer);
+    alSourcei(source, AL_LOOPING, AL_TRUE);
+    alSourcef(source, AL_GAIN, 0.5f);
+    alSourcef(source, AL_REFERENCE_DISTANCE, 2);
+    alSourcef(source, AL_MAX_DISTANCE, 60);
+    alSourcef(source, AL_AIR_ABSORPTION_FACTOR, 1);
+    alSource3i(source, AL_AUXILIARY_SEND_FILTER, (ALint)slot, 0, AL_FILTER_NULL);
+}
+
 void openal_game_start_loops(struct openal_game *game, int count, ALuint buffer, ALuint slot)
 {
-    for (int i = 0; i < count; i++) {
-        ALuint source = game->loops[i];
-        alSourcei(source, AL_BUFFER, (ALint)buffer);
-        alSourcei(source, AL_LOOPING, AL_TRUE);
-        alSourcef(source, AL_GAIN, 0.5f);
-        alSourcef(source, AL_REFERENCE_DISTANCE, 2);
-        alSourcef(source, AL_MAX_DISTANCE, 60);
-        alSourcef(source, AL_AIR_ABSORPTION_FACTOR, 1);
-        alSource3i(source, AL_AUXILIARY_SEND_FILTER, (ALint)slot, 0, AL_FILTER_NULL);
-    }
+    for (int i = 0; i < count; i++)
+        openal_game_set_up_loop(game->loops[i], buffer, slot);
     alSourcePlayv(count, game->loops);
 }
 

@@ -16,7 +16,8 @@ struct openal_game {
 /* On the default device if `attributes` is NULL, and otherwise on a loopback device. */
 void openal_game_open(struct openal_game *game, const ALCint *attributes);
 ALuint openal_game_buffer(const float *samples, int frames);
-/* `slot` may be 0. */
+/* Gives a source Foley's default falloff and air. `slot` may be 0. */
+void openal_game_set_up_loop(ALuint source, ALuint buffer, ALuint slot);
 void openal_game_start_loops(struct openal_game *game, int count, ALuint buffer, ALuint slot);
 void openal_game_frame(struct openal_game *game, const foley_listener *listener,
                        const foley_emitter *emitters, int shots);
