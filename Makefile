@@ -116,8 +116,8 @@ C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 lint: lint-includes $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run systemd/deb/* $(shell find client-lib tests docs -name '*.sh') --shell=bash client-lib/*/*.bash
-	flake8 --max-line-length=110 client-lib/examples tests/games tests/lint
-	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/lint/*.py
+	flake8 --max-line-length=110 client-lib/examples tests/bench tests/games tests/lint
+	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/bench/*.py tests/lint/*.py
 
 lint-includes: | $(AFTER_SETUP)
 	tests/lint/includes.py

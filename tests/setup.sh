@@ -18,7 +18,9 @@ for purpose; do
     checks)
         packages+=(clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
-    bench) private+=(supercollider) ;;
+    bench)
+        packages+=(python3)
+        private+=(supercollider) ;;
     games)
         packages+=(xvfb libgl1-mesa-dri openarena supertux love chocolate-doom freedoom python3-numpy vorbis-tools)
         private+=(aplay) ;;

@@ -150,8 +150,10 @@ $(B)/bench: $(call objects,tests/bench/*.c) $(B)/obj/everything.a
 	@echo "  LINK  $@"
 	@$(LINK) $^ $(TEST_LIBS) $(call libs,libpulse) -o $@
 
+# The chart is drawn even if one benchmark has failed, so that the others' results are not lost.
 bench: all $(B)/bench
-	@$(B)/bench $(ONLY)
+	@FOLEY_BENCH_RESULTS=$(B)/bench.tsv $(B)/bench $(ONLY); status=$$?; \
+		tests/bench/chart.py $(B)/bench.tsv docs/performance.tsv docs/performance.svg && exit $$status
 
 fixtures: all $(B)/reference
 	tests/release/describe_release.sh $(B) >$(B)/release.now

@@ -4,15 +4,7 @@
 
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static int asked_rounds;
-
-int rounds(int usual)
-{
-    return asked_rounds > 0 ? asked_rounds : usual;
-}
 
 void measurements_add(struct measurements *results, double value)
 {
@@ -28,29 +20,9 @@ static int ascending(const void *a, const void *b)
 double measurements_quantile(struct measurements *results, double fraction)
 {
     qsort(results->values, (size_t)results->count, sizeof(double), ascending);
-    return results->count ? results->values[(int)(fraction * (results->count - 1))] : NAN;
-}
-
-void report(const char *measure, const char *unit, struct measurements *ours, struct measurements *theirs,
-            double target)
-{
-    double foley = measurements_quantile(ours, 0.5), rival = measurements_quantile(theirs, 0.5),
-           ratio = foley / rival;
-    printf("%-58s %9.4g %9.4g %-4s %6.2f", measure, foley, rival, unit, ratio);
-    if (target != 0)
-        printf("  %s %g: %s", target > 0 ? "<=" : ">=", fabs(target),
-               (target > 0 ? ratio <= target : ratio >= -target) ? "met" : "MISSED");
-    puts("");
-}
-
-void note(const char *measure, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    printf("%-58s ", measure);
-    vprintf(format, arguments);
-    puts("");
-    va_end(arguments);
+    double place = fraction * (results->count - 1);
+    return results->count ? (results->values[(int)floor(place)] + results->values[(int)ceil(place)]) / 2
+                          : NAN;
 }
 
 bool is_installed(const char *program)
@@ -94,6 +66,11 @@ double process_cpu_s(pid_t pid)
     clockid_t clock;
     clock_getcpuclockid(pid, &clock);
     return read_clock(clock);
+}
+
+double process_memory_kib(pid_t pid)
+{
+    return (double)(process_figure(pid, "RssAnon") + process_figure(pid, "RssShmem"));
 }
 
 void sleep_until(double time_s)
@@ -148,34 +125,4 @@ foley_listener moving_listener(int frame)
     listener.forward = (foley_vec3){sinf(angle), 0, -cosf(angle)};
     listener.velocity.x = cosf(angle);
     return listener;
-}
-
-/* A word on the command line picks one benchmark; "dropouts", which takes ten minutes, runs only then. A
- * number after the word replaces that benchmark's number of rounds. */
-int main(int argc, char **argv)
-{
-#define X(name) {#name, bench_##name},
-    const struct {
-        const char *name;
-        void (*run)(void);
-    } benchmarks[] = {X(dropouts) BENCHMARKS(X)};
-    int failures = 0;
-    asked_rounds = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    setenv("CMOCKA_TEST_ABORT", "1", 1);
-    printf("%-58s %9s %9s %-4s %6s\n", "", "Foley", "rival", "", "ratio");
-    for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++) {
-        if (argc > 1 ? strcmp(argv[1], benchmarks[i].name) != 0 : i == 0)
-            continue;
-        /* Each has a process of its own, as libpulse refuses to work in a child of one that has used it. */
-        if (fork() == 0) {
-            sandbox_open();
-            benchmarks[i].run();
-            _exit(rig_teardown(NULL) != 0);
-        }
-        int status = 0;
-        wait(&status);
-        failures += status != 0;
-    }
-    return failures != 0;
 }

@@ -22,7 +22,8 @@ void measurements_add(struct measurements *results, double value);
 double measurements_quantile(struct measurements *results, double fraction);
 
 /* Prints both medians and the ratio of ours to theirs. A positive target is the highest ratio that meets the
- * goal, a negative one (without its sign) is the lowest, and 0 means that there is no goal. */
+ * goal, a negative one (without its sign) is the lowest, and 0 means that there is no goal. A row with a goal
+ * also goes into the chart, so its `measure` must make sense alone. */
 void report(const char *measure, const char *unit, struct measurements *ours, struct measurements *theirs,
             double target);
 void note(const char *measure, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -35,6 +36,8 @@ void in_child(void (*run)(struct measurements *results, int variant), struct mea
 
 double thread_cpu_s(void);
 double process_cpu_s(pid_t pid);
+/* All that the process holds in memory, private or shared, except the pages of files. */
+double process_memory_kib(pid_t pid);
 void sleep_until(double time_s);
 /* Ends the daemon and the games, and keeps the sandbox. */
 void stop_foley(void);

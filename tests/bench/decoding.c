@@ -36,32 +36,38 @@ static double ms_since(double start_s)
     return (monotonic_s() - start_s) * 1000;
 }
 
-/* Each round has a new daemon, so its time includes the start of the decoder process. */
+/* Each round has a new daemon, so its time includes the start of the decoder process. That decodes on
+ * several cores and the rival on one, so the CPU time is given too. */
 void bench_game_sounds(void)
 {
-    static struct measurements ours, theirs;
+    static struct measurements ours, theirs, our_cpu, their_cpu;
     const char *corpus = getenv("FOLEY_CORPUS");
     glob_t files = {0};
     if (!corpus || glob(formatted("%s/game/*.ogg", corpus), 0, NULL, &files) != 0) {
         note("loading a game's sounds", "skipped: FOLEY_CORPUS names no folder with game/*.ogg");
         return;
     }
-    for (int round = 0; round < 3 * ROUNDS; round++) {
+    for (int round = 0; round < rounds(2 * ROUNDS); round++) {
         foley *game = rig_start(ON_NULL);
         sleep_until(monotonic_s() + 0.1);
-        double start_s = monotonic_s();
+        double cpu_s = process_cpu_s(rig.pid) + thread_cpu_s(), start_s = monotonic_s();
         for (size_t i = 0; i < files.gl_pathc; i++)
             foley_load_file(game, files.gl_pathv[i]);
         assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         measurements_add(&ours, ms_since(start_s));
+        cpu_s = process_cpu_s(rig.pid) + thread_cpu_s() - cpu_s;
+        measurements_add(&our_cpu, (cpu_s + process_cpu_s(await_decoder(NULL))) * 1000);
         assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).type, FOLEY_EVENT_NONE);
         stop_foley();
+        cpu_s = thread_cpu_s();
         start_s = monotonic_s();
         load_in_process(&files);
+        measurements_add(&their_cpu, (thread_cpu_s() - cpu_s) * 1000);
         measurements_add(&theirs, ms_since(start_s));
     }
-    report(formatted("loading %zu game sounds, against inside one process", files.gl_pathc), "ms", &ours,
+    report(formatted("loading %zu game sounds, against one thread of the game", files.gl_pathc), "ms", &ours,
            &theirs, 1.3);
+    report("  the CPU time that it takes", "ms", &our_cpu, &their_cpu, 0);
     globfree(&files);
 }
 

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { CLIP_RATE = 44100, FRAMES = 120, WARM_FRAMES = 30, CHANGES = 200, MOST_DESCRIPTORS = 64 };
+enum { CLIP_RATE = 44100, FRAMES = 60, WARM_FRAMES = 20, CHANGES = 200, MOST_DESCRIPTORS = 64 };
 /* A variant is a side, plus POLLS if the game also asks for each source's state in each frame. */
 enum { POLLS = SIDES };
 
@@ -57,15 +57,17 @@ static void play_frame(const struct game *game, bool polls)
     }
 }
 
-/* Gives two values, in microseconds a frame: the CPU time of the calls, and that of the whole process. */
+/* Gives three values, in microseconds a frame: the CPU time of the calls, that of the whole process, and that
+ * of the process and the daemon together. */
 static void run_game(struct measurements *results, int variant)
 {
     static struct game game;
     open_game(&game, (enum openal_side)(variant % SIDES), LOOPS);
-    double start_s = monotonic_s(), calls_s = 0, process_s = 0;
+    double start_s = monotonic_s(), calls_s = 0, process_s = 0, daemon_s = 0;
     for (int frame = -WARM_FRAMES; frame < FRAMES; frame++) {
         sleep_until(start_s + (double)(WARM_FRAMES + frame) / FRAME_RATE);
         process_s = frame == 0 ? process_cpu_s(getpid()) : process_s;
+        daemon_s = frame == 0 && rig.pid ? process_cpu_s(rig.pid) : daemon_s;
         game.listener = moving_listener(frame);
         for (int i = 0; i < LOOPS; i++)
             game.emitters[i] = moving_emitter(i, frame, (foley_clip){0});
@@ -75,29 +77,35 @@ static void run_game(struct measurements *results, int variant)
     }
     sleep_until(start_s + (double)(WARM_FRAMES + FRAMES) / FRAME_RATE);
     measurements_add(results, calls_s * 1e6 / FRAMES);
-    measurements_add(results, (process_cpu_s(getpid()) - process_s) * 1e6 / FRAMES);
+    process_s = process_cpu_s(getpid()) - process_s;
+    daemon_s = rig.pid ? process_cpu_s(rig.pid) - daemon_s : 0;
+    measurements_add(results, process_s * 1e6 / FRAMES);
+    measurements_add(results, (process_s + daemon_s) * 1e6 / FRAMES);
     if (game.al->side == DROP_IN)
         assert_true(rig_status("voices.real") >= LOOPS && samples_peak(record_foley(0.05)) > 0.001);
 }
 
 static void compare_games(int polls, const char *calls_row, const char *process_row)
 {
-    static struct measurements calls[SIDES], process[SIDES], both;
+    static struct measurements calls[SIDES], process[SIDES], whole[SIDES], round;
     for (int side = 0; side < SIDES; side++)
-        calls[side].count = process[side].count = 0;
-    for (int turn = 0; turn < SIDES * ROUNDS; turn++) {
+        calls[side].count = process[side].count = whole[side].count = 0;
+    for (int turn = 0; turn < SIDES * rounds(ROUNDS); turn++) {
         int side = turn % SIDES;
         if (side == DROP_IN)
             rig_start_daemon(ON_DEVICE " --voices 320");
-        both.count = 0;
-        in_child(run_game, &both, side + polls);
+        round.count = 0;
+        in_child(run_game, &round, side + polls);
         if (side == DROP_IN)
             stop_foley();
-        measurements_add(&calls[side], both.values[0]);
-        measurements_add(&process[side], both.values[1]);
+        measurements_add(&calls[side], round.values[0]);
+        measurements_add(&process[side], round.values[1]);
+        measurements_add(&whole[side], round.values[2]);
     }
     report(process_row, "us", &process[DROP_IN], &process[REAL], 0.25);
     report(calls_row, "us", &calls[DROP_IN], &calls[REAL], 1);
+    report("  the game and the daemon together, each with its default resampler", "us", &whole[DROP_IN],
+           &whole[REAL], 0);
 }
 
 /* The bytes that this process has written to the daemon, and that the daemon has not read. */
@@ -143,7 +151,8 @@ void bench_dropin(void)
     if (!is_installed("pulseaudio"))
         return;
     sound_server_start(PULSEAUDIO);
-    compare_games(0, "  its calling thread alone", "OpenAL game's CPU a frame, drop-in against OpenAL Soft");
+    compare_games(0, "  its calling thread alone",
+                  "an OpenAL game's own CPU a frame, drop-in against OpenAL Soft");
     compare_games(POLLS, "  its calling thread alone", "the same game, polling each source's state");
     rig_start_daemon(ON_NULL);
     in_child(time_writes, &delays, 0);

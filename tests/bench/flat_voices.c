@@ -60,14 +60,15 @@ static struct piece *loops_piece(bool resampled)
     return piece;
 }
 
+/* The clip ends with a frame of silence, because PlayBuf holds its last frame until the block is over. */
 static struct piece *shots_piece(bool resampled)
 {
     struct piece *piece = new_piece(resampled, 1);
     int frames = (int)lround(SHOT_S * piece->clip_rate);
-    float *samples = keep(calloc((size_t)frames, sizeof(float)));
+    float *samples = keep(calloc((size_t)frames + 1, sizeof(float)));
     for (int i = 0; i < frames; i++)
         samples[i] = (float)SHOT_LEVEL;
-    add_clip(piece, SOUNDFILE_WAV_FLOAT, samples, frames);
+    add_clip(piece, SOUNDFILE_WAV_FLOAT, samples, frames + 1);
     return piece;
 }
 
@@ -226,6 +227,7 @@ static double highest_rate(const struct shooter *shooter)
                 best = shots_a_tick * TICKS / 1000.0;
             }
     }
+    assert_true(best > 0);
     return best;
 }
 

@@ -1,10 +1,24 @@
 /* What the daemon holds when it is idle, and how its time and memory grow with what it is given. */
 #include "tests/bench/bench.h"
+#include "tests/support/decoders.h"
 #include "tests/support/soundfile.h"
 
-static double pss_mib(pid_t pid)
+/* Returns the memory that these processes would need if they were alone: what is private to each, and the
+ * pages of each file once. PSS would charge a part of the daemon's libraries to this benchmark, which uses
+ * them too.
+ */
+static double resident_mib(const pid_t *pids, int count)
 {
-    return strtod(strstr(file_text(formatted("/proc/%d/smaps_rollup", (int)pid)), "Pss:") + 4, NULL) / 1024;
+    const char *paths = "";
+    for (int i = 0; i < count; i++)
+        paths = formatted("%s /proc/%d/smaps", paths, (int)pids[i]);
+    struct outcome sum =
+        process_run("awk '/^[0-9a-f]+-/ { part = $3 FS $4 FS $5 } /^Rss:/ { rss = $2 }"
+                    " /^Anonymous:/ { kib += $2; if (rss - $2 > most[part]) most[part] = rss - $2 }"
+                    " END { for (part in most) kib += most[part]; print kib }' %s",
+                    paths);
+    assert_int_equal(sum.status, 0);
+    return strtod(sum.text, NULL) / 1024;
 }
 
 static double wakeups(pid_t pid)
@@ -16,22 +30,31 @@ static double wakeups(pid_t pid)
         NULL);
 }
 
+/* The client has played a file, as nearly every game has. Its decoder process counts if that is still there.
+ */
 void bench_idle(void)
 {
-    static struct measurements ours, theirs;
+    static struct measurements ours, theirs, both;
     if (!is_installed("pipewire") || !is_installed("wireplumber"))
         return;
     struct sound_server server = sound_server_start(PIPEWIRE);
+    sound_server_choose_natively();
     foley *game = rig_start(ON_DEVICE);
-    foley_wait_voice(game, foley_play(game, PLAIN(steady(game, 0.1, 0.1))), TIMEOUT_S);
+    save_steady(sandbox_path("shot.wav"), 0.1, 0.1);
+    foley_wait_voice(game, foley_play(game, PLAIN(foley_load_file(game, sandbox_path("shot.wav")))),
+                     TIMEOUT_S);
     process_start("pactl subscribe >/dev/null");
     sleep_until(monotonic_s() + 4);
     double before = wakeups(rig.pid);
     sleep_until(monotonic_s() + 8);
     double rate = (wakeups(rig.pid) - before) / 8;
-    measurements_add(&ours, pss_mib(rig.pid));
-    measurements_add(&theirs, pss_mib(server.pids[0]) + pss_mib(server.pids[1]) + pss_mib(server.pids[2]));
-    report("idle memory (PSS), against PipeWire's three processes", "MiB", &ours, &theirs, 1);
+    pid_t pids[] = {server.pids[0], server.pids[1], server.pids[2], rig.pid, decoder_holding(NULL)};
+    int foley_count = pids[server.count + 1] ? 2 : 1;
+    measurements_add(&ours, resident_mib(pids + server.count, foley_count));
+    measurements_add(&theirs, resident_mib(pids, server.count));
+    measurements_add(&both, resident_mib(pids, server.count + foley_count));
+    report("idle memory, against the PipeWire processes that Foley runs on", "MiB", &ours, &theirs, 1);
+    report("  Foley and PipeWire together, as on a desktop, against PipeWire", "MiB", &both, &theirs, 0);
     note("  wake-ups a second", "%9.2f", rate);
 }
 
@@ -44,7 +67,7 @@ static void measure_growth(const char *what, int count)
     soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, 2, 60 * 44100, .hz = 0},
                    sandbox_path("music.ogg"));
     foley_wait_advance(game, BLOCK, TIMEOUT_S);
-    double cpu_s = process_cpu_s(rig.pid), kib = (double)process_figure(rig.pid, "RssAnon");
+    double cpu_s = process_cpu_s(rig.pid), kib = process_memory_kib(rig.pid);
     for (int i = 0; i < count; i++) {
         if (strcmp(what, "voices") == 0)
             foley_loop(game, AT(clip, (float)i, 0, 0));
@@ -57,8 +80,7 @@ static void measure_growth(const char *what, int count)
     }
     foley_wait_advance(game, BLOCK, TIMEOUT_S);
     note(formatted("each of %d %s", count, what), "%9.3g us, %.3g KiB",
-         (process_cpu_s(rig.pid) - cpu_s) * 1e6 / count,
-         ((double)process_figure(rig.pid, "RssAnon") - kib) / count);
+         (process_cpu_s(rig.pid) - cpu_s) * 1e6 / count, (process_memory_kib(rig.pid) - kib) / count);
     stop_foley();
 }
 

@@ -4,6 +4,7 @@
 #include "tests/bench/monitor.h"
 #include "tests/bench/openal_game.h"
 #include "tests/bench/stalls.h"
+#include "tests/support/library_view.h"
 #include "tests/support/soundfile.h"
 
 #include <glob.h>
@@ -13,8 +14,9 @@
 #define LOW_LATENCY " --block 128"
 #define BACKGROUND_LEVEL 0.0005 /* each of the voices that play throughout */
 #define CLICK 0.25
+#define MUSIC_HEARD 0.1 /* only the music is this loud */
 
-enum { CLICKS = 20, BACKGROUND_VOICES = 120, DROPOUT_S = 300 };
+enum { CLICKS = 20, BACKGROUND_VOICES = 120, DROPOUT_S = 300, GAME_CLIPS = 108 };
 
 static const char *const server_names[] = {[PULSEAUDIO] = "PulseAudio", [PIPEWIRE] = "PipeWire"};
 
@@ -37,11 +39,12 @@ static int time_clicks(struct measurements *results, void (*click)(void *player)
     for (int i = 0; i < CLICKS; i++) {
         double start_s = monotonic_s();
         click(player);
-        double onset_s = listen_for(CLICK / 2, 0.5).onset_s;
+        struct listening heard = listen_for(CLICK / 2, 0.5);
+        double onset_s = heard.onset_s;
         /* A dropout may swallow a click. */
         if (onset_s > 0)
             measurements_add(results, (onset_s - start_s) * 1000);
-        gaps += onset_s == 0;
+        gaps += onset_s == 0 ? 1 : heard.gaps;
         gaps += listen_for(INFINITY, 0.03).gaps;
         double until_s = monotonic_s() + 0.03 * fmod(0.618 * results->count, 1);
         gaps += listen_for(INFINITY, until_s - monotonic_s() - 0.002).gaps;
@@ -130,7 +133,7 @@ static void compare_latency(void)
     struct measurements *ours = keep(calloc(2, sizeof *ours)), *theirs = keep(calloc(3, sizeof *theirs));
     int gaps[2] = {0};
     const char *version = "";
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < rounds(3); round++) {
         for (int low = 0; low < 2; low++) {
             foley_clip click = start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
             gaps[low] += time_clicks(&ours[low], foley_click, &click);
@@ -141,14 +144,18 @@ static void compare_latency(void)
             in_child(run_openal, &theirs[i], i ? 512 >> i : 0);
     }
     bool is_pipewire = server_kind == PIPEWIRE, is_old = strstr(version, " 1.19");
-    note(formatted("play to sound on %s", server_names[server_kind]), "OpenAL %s", version);
-    report("  against OpenAL at the same period", "ms", &ours[0], &theirs[1],
+    const char *name = server_names[server_kind];
+    report(formatted("%s: play to sound, against OpenAL at the same period", name), "ms", &ours[0],
+           &theirs[1],
            is_pipewire ? 1.25
            : is_old    ? 1.6
                        : 1.4);
-    report("  against OpenAL's defaults", "ms", &ours[0], &theirs[0], is_pipewire ? 0.5 : 0.6);
-    report("  with" LOW_LATENCY ", against the same period", "ms", &ours[1], &theirs[2], 0);
-    report("  with" LOW_LATENCY ", against OpenAL's defaults", "ms", &ours[1], &theirs[0], 0.4);
+    report(formatted("%s: play to sound, against OpenAL's defaults", name), "ms", &ours[0], &theirs[0],
+           is_pipewire ? 0.5 : 0.6);
+    report(formatted("%s: with" LOW_LATENCY ", against the same period", name), "ms", &ours[1], &theirs[2],
+           0);
+    report(formatted("%s: with" LOW_LATENCY ", against OpenAL's defaults", name), "ms", &ours[1], &theirs[0],
+           0.4);
     note("  Foley's dropouts meanwhile", "%9d, and %d with" LOW_LATENCY, gaps[0], gaps[1]);
 }
 
@@ -217,7 +224,7 @@ static void load_game_sounds(foley *game)
         glob(formatted("%s/game/*.ogg", corpus), 0, NULL, &found);
     soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, .frames = 44100}, made);
     soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, 2, 30 * 44100, .peak = 0.6}, music);
-    for (size_t i = 0; i < 108; i++) {
+    for (size_t i = 0; i < GAME_CLIPS; i++) {
         foley_clip clip = foley_load_file(game, i < found.gl_pathc ? found.gl_pathv[i] : made);
         if (i < 64)
             foley_loop(game, WITH(sound_at(clip, (float)i - 32, 0, -3), s.gain = 0.02f));
@@ -226,26 +233,71 @@ static void load_game_sounds(foley *game)
     globfree(&found);
 }
 
+struct restart_times {
+    struct measurements silence_ms, music_ms, clips_ms;
+};
+
+static bool has_all_clips(foley *game)
+{
+    return library_sent_clips(game) == GAME_CLIPS && !library_unanswered_clips(game);
+}
+
+/* Kills the daemon, and starts another as soon as it is gone. The silence is counted in the monitor's own
+ * frames, from the old daemon's last loud one to the new one's first. */
+static void time_restart(struct restart_times *times)
+{
+    rig_kill(SIGKILL);
+    double start_s = monotonic_s(), music_s = 0, clips_s = 0;
+    rig.pid = process_start("%s " FOLEYD " 2>>%s", rig.prefix ? rig.prefix : "", sandbox_path("log"));
+    bool has_lost_clips = false;
+    for (int quiet_frames = 0; music_s == 0 || clips_s == 0;) {
+        assert_true(monotonic_s() < start_s + TIMEOUT_S);
+        struct monitor_chunk chunk;
+        monitor_read(&chunk);
+        for (int i = 0; i < chunk.count && music_s == 0; i++) {
+            bool is_loud = fabsf(chunk.frames[i][LEFT]) > MUSIC_HEARD;
+            if (is_loud && quiet_frames > BLOCK) {
+                music_s = chunk.first_s + (double)i / RATE;
+                measurements_add(&times->silence_ms, 1000.0 * quiet_frames / RATE);
+            }
+            quiet_frames = is_loud ? 0 : quiet_frames + 1;
+        }
+        has_lost_clips |= !has_all_clips(rig.games[0]);
+        if (clips_s == 0 && has_lost_clips && has_all_clips(rig.games[0]))
+            clips_s = monotonic_s();
+    }
+    measurements_add(&times->music_ms, (music_s - start_s) * 1000);
+    measurements_add(&times->clips_ms, (clips_s - start_s) * 1000);
+}
+
+static void note_range(const char *measure, struct measurements *times_ms, const char *verdict)
+{
+    note(measure, "%9.4g ms, from %.0f to %.0f%s", measurements_quantile(times_ms, 0.5),
+         measurements_quantile(times_ms, 0), measurements_quantile(times_ms, 1), verdict);
+}
+
+static void time_restarts(void)
+{
+    struct restart_times *times = keep(calloc(1, sizeof *times));
+    load_game_sounds(rig_start(ON_DEVICE));
+    assert_true(listen_for(MUSIC_HEARD, 10).onset_s > 0);
+    for (int round = 0; round < rounds(2 * ROUNDS); round++) {
+        /* The library holds back from a daemon that keeps dying within half a second. The pauses differ, so
+         * that the kills fall all over a frame of the game. */
+        listen_for(INFINITY, 0.6 + fmod(0.618 * round, 1) / FRAME_RATE);
+        time_restart(times);
+    }
+    note_range(formatted("%s: silence at the sink after kill -9", server_names[server_kind]),
+               &times->silence_ms, "");
+    note_range("  from the new daemon's start to the music", &times->music_ms,
+               measurements_quantile(&times->music_ms, 0.5) <= 100 ? "; <= 100: met" : "; <= 100: MISSED");
+    note_range("  to all 108 clips loaded", &times->clips_ms, "");
+    stop_foley();
+}
+
 void bench_restart(void)
 {
-    static struct measurements times, whole;
-    if (!start_server(PULSEAUDIO))
-        return;
-    load_game_sounds(rig_start(ON_DEVICE));
-    for (int round = 0; round < 2 * ROUNDS; round++) {
-        listen_for(INFINITY, 1);
-        rig_kill(SIGKILL);
-        listen_for(INFINITY, 0.1);
-        double start_s = monotonic_s();
-        rig.pid = process_start(FOLEYD " 2>/dev/null");
-        measurements_add(&times, time_to_sound(start_s, 0.1));
-        assert_int_equal(foley_wait_loaded(rig.games[0], TIMEOUT_S), FOLEY_OK);
-        measurements_add(&whole, (monotonic_s() - start_s) * 1000);
-    }
-    note("new daemon's start to the music", "%9.4g ms, at worst %.0f; <= 100: %s",
-         measurements_quantile(&times, 0.5), measurements_quantile(&times, 1),
-         measurements_quantile(&times, 0.5) <= 100 ? "met" : "MISSED");
-    note("  to all 108 clips loaded", "%9.4g ms", measurements_quantile(&whole, 0.5));
+    on_each_server(time_restarts);
 }
 
 /* A real card's sink belongs to WirePlumber, so it goes and comes back with it. */
@@ -271,12 +323,12 @@ static double time_server_restart(void)
     return time_to_sound(server.sinks_s, CLICK / 2);
 }
 
-static void note_restarts(const char *name, double (*time_restart)(void))
+static void note_restarts(const char *name, double (*time_one)(void))
 {
     struct measurements *times = keep(calloc(1, sizeof *times));
     for (int round = 0; round < ROUNDS; round++) {
         listen_for(INFINITY, 0.3);
-        measurements_add(times, time_restart());
+        measurements_add(times, time_one());
     }
     note(formatted("  a restarted %s's sink to sound", name), "%9.4g ms, at worst %.0f",
          measurements_quantile(times, 0.5), measurements_quantile(times, 1));
@@ -377,8 +429,7 @@ void bench_neighbours(void)
             (kind == 1 ? flood : load_much)(&unused, 6);
             _exit(0);
         }
-        time_clicks(times, foley_click, &click);
-        int gaps = 0;
+        int gaps = time_clicks(times, foley_click, &click);
         for (int i = 0; i < 200; i++) {
             gaps += listen_for(INFINITY, 0.01).gaps;
             double start_s = monotonic_s();

@@ -161,7 +161,7 @@ static void compare_mixing(const char *measure, bool hrtf, double target)
 void bench_mixing(void)
 {
     compare_mixing("CPU for 256 moving voices with reverb, against bare OpenAL", false, 0.9);
-    compare_mixing("CPU for the same with HRTF, against bare OpenAL with HRTF", true, 0.55);
+    compare_mixing("the same with HRTF, against bare OpenAL with HRTF", true, 0.55);
 }
 
 void bench_virtual(void)

@@ -12,6 +12,8 @@
 
 static int monitor_fd = -1;
 static enum server_kind monitor_kind;
+static bool is_sounding;    /* the last frame that listen_for heard was not silent */
+static double next_frame_s; /* when the game is next updated */
 
 #ifdef HAVE_PIPEWIRE
 #include <pipewire/pipewire.h>
@@ -81,28 +83,42 @@ void monitor_open(enum server_kind kind, const char *sink)
 #endif
     monitor_fd = open(path, O_RDONLY | O_CLOEXEC);
     monitor_kind = kind;
+    is_sounding = false;
+}
+
+static void run_game(void)
+{
+    double late_s = monotonic_s() - next_frame_s;
+    if (!rig.game_count || late_s < 0)
+        return;
+    next_frame_s += (floor(late_s * FRAME_RATE) + 1) / FRAME_RATE;
+    foley_update(rig.games[0]);
+}
+
+void monitor_read(struct monitor_chunk *chunk)
+{
+    run_game();
+    chunk->count = poll(&(struct pollfd){monitor_fd, POLLIN, 0}, 1, 1) > 0
+                       ? (int)(read(monitor_fd, chunk->frames, sizeof chunk->frames) / 8)
+                       : 0;
+    /* PulseAudio hands over frames that have just been played, and PipeWire those that are about to be. */
+    chunk->first_s = monotonic_s() - (monitor_kind == PULSEAUDIO ? (double)chunk->count / RATE : 0);
 }
 
 struct listening listen_for(double level, double seconds)
 {
     struct listening heard = {0};
-    bool sounding = false;
     for (double until_s = monotonic_s() + seconds; monotonic_s() < until_s && heard.onset_s == 0;) {
-        float frames[4096][2];
-        ssize_t count = poll(&(struct pollfd){monitor_fd, POLLIN, 0}, 1, 1) > 0
-                            ? read(monitor_fd, frames, sizeof frames) / 8
-                            : 0;
-        /* PulseAudio hands over frames that have just been played, and PipeWire those that are about to be.
-         */
-        double first_s = monotonic_s() - (monitor_kind == PULSEAUDIO ? (double)count / RATE : 0);
-        for (ssize_t i = count - 1; i >= 0; i--)
-            heard.onset_s = fabsf(frames[i][0]) > level ? first_s + (double)i / RATE : heard.onset_s;
-        for (ssize_t i = 0; i < count; sounding = frames[i++][0] != 0) {
-            heard.gaps += sounding && frames[i][0] == 0;
-            heard.stall_gaps += sounding && frames[i][0] == 0 && stalls_just_now();
+        struct monitor_chunk chunk;
+        monitor_read(&chunk);
+        for (int i = 0; i < chunk.count; i++) {
+            float sample = chunk.frames[i][LEFT];
+            if (heard.onset_s == 0 && fabsf(sample) > level)
+                heard.onset_s = chunk.first_s + (double)i / RATE;
+            heard.gaps += is_sounding && sample == 0;
+            heard.stall_gaps += is_sounding && sample == 0 && stalls_just_now();
+            is_sounding = sample != 0;
         }
-        if (rig.game_count)
-            foley_update(rig.games[0]);
     }
     return heard;
 }

@@ -10,7 +10,14 @@ struct listening {
     int stall_gaps; /* those of them that came just after the machine had stalled */
 };
 
+struct monitor_chunk {
+    int count;
+    double first_s; /* when the first frame was at the monitor */
+    float frames[4096][2];
+};
+
 void monitor_open(enum server_kind kind, const char *sink);
-/* Reads the monitor until a sample passes the level or the time is up, and updates the game at least once a
- * millisecond. */
+/* Waits up to a millisecond for more frames. It also updates the game, if its next frame is due. */
+void monitor_read(struct monitor_chunk *chunk);
+/* Reads the monitor until a sample passes the level or the time is up. */
 struct listening listen_for(double level, double seconds);

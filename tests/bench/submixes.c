@@ -48,14 +48,14 @@ void bench_cores(void)
         measurements_add(&two, block_ms(formatted("%d,%d", cores[0], cores[1]), &two_cpu));
         measurements_add(&one, block_ms(formatted("%d", cores[0]), &one_cpu));
     }
-    report("a block of 4 x 64 HRTF voices on two cores, against one", "ms", &two, &one, 0.65);
+    report("a block of 4 x 64 HRTF voices on two cores, against on one", "ms", &two, &one, 0.65);
     /* A ratio above 1 here means that the two cores slow each other, as two threads of one real core do. */
     report("  the CPU time of that block", "ms", &two_cpu, &one_cpu, 0);
 }
 
 static double memory_mib(void)
 {
-    return (double)process_figure(rig.pid, "RssAnon") / 1024;
+    return process_memory_kib(rig.pid) / 1024;
 }
 
 static void play_for(double seconds)
@@ -79,8 +79,8 @@ void bench_crowd(void)
         foley_update(games[i]);
     }
     play_for(4);
-    note("memory (anonymous) of 256 clients that play in 3D",
-         "%9.1f MiB, and %.1f when half ask for HRTF and reverb", panned_mib, memory_mib());
+    note("memory of 256 clients that play in 3D", "%9.1f MiB, and %.1f when half ask for HRTF and reverb",
+         panned_mib, memory_mib());
     for (int i = 0; i < LIMIT_CLIENTS; i++)
         foley_close(games[i]);
     play_for(3);
