@@ -547,6 +547,17 @@ foley_result foley_set_occlusion(foley *audio, foley_voice voice, float occlusio
 /* Moves the voice, and sets its velocity for doppler. A 2D voice becomes a positioned one. */
 foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 position, foley_vec3 velocity);
 
+/* One voice's entry for foley_move_voices. This struct never grows. */
+typedef struct foley_motion {
+    foley_voice voice;
+    foley_vec3 position, velocity;
+} foley_motion;
+
+/* Does foley_set_position for many voices at once, which is the cheapest way to move them in every frame. If
+ * a voice appears twice, its last entry wins. A bad entry makes the call return an error and leaves that
+ * voice where it was, but the other entries still apply. */
+foley_result foley_move_voices(foley *audio, const foley_motion *motions, size_t count);
+
 /* Points the voice's cone. */
 foley_result foley_set_direction(foley *audio, foley_voice voice, foley_vec3 direction);
 

@@ -64,7 +64,8 @@ those that have yet to finish.
 
 *foley_set_gain*, *foley_set_pitch*, *foley_set_pan*, *foley_set_occlusion*, *foley_set_position*,
 *foley_set_direction*, *foley_set_paused*, *foley_set_looping* and *foley_seek* each change one thing about a voice.
-*foley_set_sound* changes many at once. *foley_get_voice* returns a voice's state and position.
+*foley_set_sound* changes many at once, and *foley_move_voices* moves many voices at once. *foley_get_voice* returns a
+voice's state and position.
 
 *foley_stop* ends a voice, and *foley_crossfade* replaces it by another. *foley_stop_one_shots*, *foley_stop_channel* and
 *foley_stop_all* end many voices.

@@ -21,6 +21,12 @@ void move_layout_init(struct move_layout *layout, uint64_t mask)
         layout_add(layout, mask_take(&mask));
 }
 
+void move_layout_of_motions(struct move_layout *layout)
+{
+    move_layout_init(layout, BIT(VOICE_position));
+    layout_add(layout, VOICE_velocity);
+}
+
 bool move_layout_read(struct move_layout *layout, const struct move_args *move, struct fault *fault)
 {
     move_layout_init(layout, 0);

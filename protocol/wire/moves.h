@@ -8,6 +8,13 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "records and samples are copied as they lie in memory");
 
+/* The record of the fields `position` and `velocity`, which are what most voices change from frame to frame.
+ */
+struct motion {
+    uint64_t voice;
+    struct vec3 position, velocity;
+};
+
 struct move_layout {
     const struct field *fields[VOICE_FIELD_COUNT]; /* in the order of the record */
     int count;
@@ -29,6 +36,9 @@ bool move_layout_read(struct move_layout *layout, const struct move_args *move, 
 
 /* Makes the layout from a mask of properties. `move` must be able to carry each of them. */
 void move_layout_init(struct move_layout *layout, uint64_t mask);
+
+/* Makes the layout of struct motion. */
+void move_layout_of_motions(struct move_layout *layout);
 
 /* Sets `voice`, the layout's properties and the mask `present` in `args`, and leaves its other fields
  * alone. */

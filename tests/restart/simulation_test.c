@@ -217,6 +217,7 @@ static void act_on_voice(struct game *game, foley *audio, foley_voice voice)
         break;
     case 2:
         foley_set_position(audio, voice, somewhere(40), somewhere(20));
+        foley_move_voices(audio, &(foley_motion){some_voice(game), somewhere(40), somewhere(20)}, 1);
         break;
     case 3:
         foley_set_paused(audio, voice, below(2));
@@ -361,7 +362,8 @@ static void compare_voice(struct game *game, const struct voice *voice)
     uint64_t fields =
         (SOUND_LIVE_FIELDS | BIT(VOICE_channel) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale)) &
         ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0);
-    uint64_t different = table_differences(&voice_table, &voice->args, &seen.args, fields);
+    struct voice_args args = library_voice_args(game->audio, id);
+    uint64_t different = table_differences(&voice_table, &args, &seen.args, fields);
     CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
     /* A loop that had waited for room may have been started again since the last block. */
     if (voice->keeper && voice->made_s > library_now_s(game->audio) - 0.01)

@@ -23,6 +23,13 @@ double library_voice_offset_s(foley *game, uint64_t voice)
     return playhead_offset(&game->model.mix, voices_find(&game->model.voices, voice), library_now_s(game));
 }
 
+struct voice_args library_voice_args(foley *game, uint64_t voice)
+{
+    struct voice_args args = voices_find(&game->model.voices, voice)->args;
+    motions_read(&game->model.voices.motions, &args);
+    return args;
+}
+
 void library_skip_time(foley *game, double seconds)
 {
     pthread_mutex_lock(&game->lock);

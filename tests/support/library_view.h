@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 const struct model *library_model(foley *game);
+/* A voice's properties, with its position and velocity up to date. */
+struct voice_args library_voice_args(foley *game, uint64_t voice);
 /* The library's own count of seconds into the sound, before it is cut to the sound's length. */
 double library_voice_offset_s(foley *game, uint64_t voice);
 foley_voice library_newest_voice(foley *game);

@@ -67,12 +67,43 @@ foley_result foley_set_occlusion(foley *audio, foley_voice voice, float occlusio
     return change(audio, voice, &args, fade);
 }
 
-foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 position, foley_vec3 velocity)
+/* For a voice that is 2D or has ended, and for vectors that may be out of range. */
+static bool move_with_checks(struct voices *voices, const foley_motion *motion)
 {
     struct voice_args args = {0};
-    PUT(&args, VOICE, position, ((struct place){vec3_of(position), true}));
-    PUT(&args, VOICE, velocity, vec3_of(velocity));
-    return change(audio, voice, &args, 0);
+    PUT(&args, VOICE, position, ((struct place){vec3_of(motion->position), true}));
+    PUT(&args, VOICE, velocity, vec3_of(motion->velocity));
+    if (!check_args(&args))
+        return false;
+    struct voice *voice = voices_find(voices, motion->voice.id);
+    if (voice)
+        voice_change(voices, voice, &args, args.present, 0);
+    return true;
+}
+
+foley_result foley_move_voices(foley *audio, const foley_motion *motions, size_t count)
+{
+    struct model *model =
+        motions || !count || FAIL(INVALID, "motions: it is NULL") ? call_enter(audio) : NULL;
+    if (!model)
+        return foley_last_result();
+    struct mover mover = {.motions = &model->voices.motions, .objects = &model->context.objects};
+    bool succeeded = true;
+    for (size_t i = 0; i < count; i++) {
+        const foley_motion *motion = &motions[i];
+        if (motions_contain(mover.motions, motion->voice.id) &&
+            motion_is_in_range(&motion->position, &motion->velocity))
+            mover_move(&mover, object_slot(motion->voice.id), &motion->position, &motion->velocity);
+        else
+            succeeded &= move_with_checks(&model->voices, motion);
+    }
+    mover_announce(&mover);
+    return call_leave_changed(audio, succeeded);
+}
+
+foley_result foley_set_position(foley *audio, foley_voice voice, foley_vec3 position, foley_vec3 velocity)
+{
+    return foley_move_voices(audio, &(foley_motion){voice, position, velocity}, 1);
 }
 
 foley_result foley_set_filter(foley *audio, foley_voice voice, float gain, float gain_hf, float gain_lf)

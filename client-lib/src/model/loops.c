@@ -27,6 +27,7 @@ struct loop_key {
     struct voice *voice; /* while it is playing */
     int32_t channel;
     enum key_state state;
+    size_t place; /* in the last set */
     UT_hash_handle hh;
     struct voice_keeper keeper;
     struct loops *loops;
@@ -37,12 +38,26 @@ struct loop_key {
     struct voice_args args;
 };
 
+/* What is needed to tell that an emitter has only moved since the last set, and to move its voice. These lie
+ * in an array, so that the usual frame touches neither the keys nor the voices. */
+struct loop_row {
+    uint64_t key, clip;
+    float gain, pitch;
+    int32_t channel;
+    uint32_t slot; /* of a positioned voice that has the values above, or NO_SLOT */
+};
+
+#define NO_SLOT UINT32_MAX
+
 struct loops {
     struct voices *voices;
     struct loop_key *by_key;
-    /* The keys of the last set. The next set usually has the same order, which saves looking them up. */
-    struct loop_key **order;
+    /* These two have an entry for each emitter of the last set. The next set usually has the same order,
+     * which saves looking the keys up. */
+    struct loop_key **order; /* NULL for an emitter that a later one overrides */
+    struct loop_row *rows;
     size_t count, capacity;
+    bool lacks_keys; /* memory ran out for some of them */
     uint64_t posting;
     struct list waiting; /* the key that has waited longest comes first */
 };
@@ -75,6 +90,7 @@ void loops_free(struct loops *loops)
         return;
     loops_clear(loops);
     free(loops->order);
+    free(loops->rows);
     free(loops);
 }
 
@@ -83,6 +99,7 @@ static void set_state(struct loop_key *key, enum key_state state, struct voice *
 {
     key->state = state;
     key->voice = voice;
+    key->loops->rows[key->place].slot = NO_SLOT;
     if (voice)
         voice->keeper = &key->keeper;
     if (state == KEY_WAITING)
@@ -98,6 +115,7 @@ static void keep_properties(struct loop_key *key, const struct voice *voice)
     uint64_t once =
         BIT(VOICE_at) | BIT(VOICE_after) | BIT(VOICE_group) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale);
     key->args = voice->args;
+    motions_read(&key->loops->voices->motions, &key->args);
     table_copy(&voice_table, &key->args, &key->loops->voices->defaults, once);
     key->args.present &= ~once;
     key->args.clip = key->clip;
@@ -113,6 +131,13 @@ static void lose_voice(struct voice_keeper *keeper, const struct voice *voice, e
     } else {
         set_state(key, reason == END_STOPPED || reason == END_INTERRUPTED ? KEY_IDLE : KEY_FAILED, NULL);
     }
+}
+
+static void voice_changed(struct voice_keeper *keeper, uint64_t changes)
+{
+    const struct loop_key *key = CONTAINER(keeper, struct loop_key, keeper);
+    if (changes & FOLLOWED_FIELDS)
+        key->loops->rows[key->place].slot = NO_SLOT;
 }
 
 static void silence(struct loop_key *key)
@@ -181,33 +206,8 @@ static bool start(struct loop_key *key, const foley_emitter *emitter)
     return sound_read(key->loops->voices, &sound, &args) && play(key, &args);
 }
 
-/* The usual case, which is kept cheap: nothing but the emitter's motion can have changed, and one comparison
- * shows that to be in range. NaN fails the comparison. */
-static bool only_moves(const struct voice_args *args, const foley_emitter *emitter)
-{
-    const foley_vec3 *p = &emitter->position, *v = &emitter->velocity;
-    return args->position.set && !emitter->flat && emitter->gain == args->gain &&
-           emitter->pitch == args->pitch &&
-           fabsf(p->x) + fabsf(p->y) + fabsf(p->z) + fabsf(v->x) + fabsf(v->y) + fabsf(v->z) < 1e9f;
-}
-
-static void move(const struct voices *voices, struct voice *voice, struct vec3 position, struct vec3 velocity)
-{
-    struct voice_args *args = &voice->args;
-    if (vec3_equal(position, args->position.at) && vec3_equal(velocity, args->velocity))
-        return;
-    args->position.at = position;
-    args->velocity = velocity;
-    args->present |= MOTION_FIELDS;
-    voice_note_change(voices, voice, MOTION_FIELDS);
-}
-
 static bool follow(struct voices *voices, struct loop_key *key, const foley_emitter *emitter)
 {
-    if (key->voice && only_moves(&key->voice->args, emitter)) {
-        move(voices, key->voice, vec3_of(emitter->position), vec3_of(emitter->velocity));
-        return true;
-    }
     if (key->state == KEY_FAILED)
         return true;
     struct voice_args args;
@@ -244,7 +244,7 @@ static struct loop_key *find_or_add(struct loops *loops, uint64_t wanted)
         return key;
     key->key = wanted;
     key->loops = loops;
-    key->keeper.lose_voice = lose_voice;
+    key->keeper = (struct voice_keeper){.lose_voice = lose_voice, .voice_changed = voice_changed};
     list_init(&key->waiting_link);
     HASH_ADD(hh, loops->by_key, key, sizeof wanted, key);
     if (key->hh.tbl)
@@ -270,7 +270,7 @@ static bool must_start(const struct loop_key *key, const foley_emitter *emitter)
     return key->state == KEY_IDLE || key->clip != emitter->clip.id || key->channel != emitter->channel;
 }
 
-static bool reserve_order(struct loops *loops, size_t count)
+static bool reserve(struct loops *loops, size_t count)
 {
     if (count <= loops->capacity)
         return true;
@@ -278,6 +278,10 @@ static bool reserve_order(struct loops *loops, size_t count)
     if (!order)
         return fault_no_memory(last_fault());
     loops->order = order;
+    struct loop_row *rows = reallocarray(loops->rows, count, 2 * sizeof *rows);
+    if (!rows)
+        return fault_no_memory(last_fault());
+    loops->rows = rows;
     loops->capacity = 2 * count;
     return true;
 }
@@ -287,54 +291,78 @@ static const foley_emitter *emitter_at(const struct emitters *emitters, size_t i
     return (const void *)(emitters->bytes + index * emitters->stride);
 }
 
-/* A frame's cost is mostly cache misses, because the game has run since the last one. So while one emitter is
- * compared, the keys and voices that come next are fetched. A voice is found through its key, so keys are
- * fetched further ahead. It must be inlined, or gcc takes it for a function with no effect and drops the
- * call. */
-static inline __attribute__((always_inline)) void prefetch_before(const struct loops *loops, size_t index)
+static bool has_same_keys(const struct loops *loops, const struct emitters *emitters)
 {
-    enum { VOICES_AHEAD = 4, KEYS_AHEAD = 8 };
-    if (index >= loops->count || index < KEYS_AHEAD)
-        return;
-    __builtin_prefetch(loops->order[index - KEYS_AHEAD]);
-    const struct loop_key *key = loops->order[index - VOICES_AHEAD];
-    if (key && key->voice) {
-        __builtin_prefetch(key->voice);
-        __builtin_prefetch(&key->voice->args.velocity);
-        __builtin_prefetch(&key->voice->args.position);
-    }
+    if (emitters->count != loops->count || loops->lacks_keys)
+        return false;
+    uint64_t differences = 0;
+    for (size_t i = 0; i < emitters->count; i++)
+        differences |= loops->rows[i].key ^ emitter_at(emitters, i)->key;
+    return !differences;
 }
 
-bool loops_replace(struct loops *loops, const struct emitters *emitters)
+/* Finds or makes each emitter's key, and stops the keys that are missing. It goes backwards, so that of
+ * duplicates the last wins. */
+static void match_keys(struct loops *loops, const struct emitters *emitters)
 {
-    if (!reserve_order(loops, emitters->count))
-        return false;
-    size_t distinct = 0, starting = 0;
-    bool succeeded = true;
+    size_t distinct = 0;
     loops->posting++;
-    /* This goes backwards, so that of duplicates the last wins. The others get no place in the order. */
+    loops->lacks_keys = false;
     for (size_t i = emitters->count; i-- > 0;) {
-        const foley_emitter *emitter = emitter_at(emitters, i);
-        prefetch_before(loops, i);
-        struct loop_key *key = i < loops->count ? loops->order[i] : NULL;
-        if ((!key || key->key != emitter->key) && !(key = find_or_add(loops, emitter->key)))
-            succeeded = fault_no_memory(last_fault());
-        loops->order[i] = key && key->posting != loops->posting ? key : NULL;
-        if (!key || key->posting == loops->posting)
-            continue;
-        key->posting = loops->posting;
-        distinct++;
-        if (must_start(key, emitter))
-            starting++;
-        else
-            succeeded &= follow(loops->voices, key, emitter);
+        uint64_t wanted = emitter_at(emitters, i)->key;
+        struct loop_key *before = i < loops->count ? loops->order[i] : NULL;
+        struct loop_key *key = before && before->key == wanted ? before : find_or_add(loops, wanted);
+        loops->lacks_keys |= !key;
+        loops->order[i] = key = key && key->posting != loops->posting ? key : NULL;
+        if (!key || key != before)
+            loops->rows[i] = (struct loop_row){.key = wanted, .slot = NO_SLOT};
+        if (key) {
+            key->posting = loops->posting;
+            key->place = i;
+            distinct++;
+        }
     }
     loops->count = emitters->count;
-    /* Stopping comes before starting, so that the new voices can use the room that the old ones leave. */
     if (distinct != HASH_COUNT(loops->by_key))
         stop_missing(loops);
-    for (size_t i = 0; starting && i < emitters->count; i++)
-        if (loops->order[i] && must_start(loops->order[i], emitter_at(emitters, i)))
-            succeeded &= start(loops->order[i], emitter_at(emitters, i));
+}
+
+/* Applies any emitter to its key, and fills in the key's row for the next set. */
+static bool apply(struct loops *loops, struct loop_key *key, const foley_emitter *emitter)
+{
+    bool succeeded = must_start(key, emitter) ? start(key, emitter) : follow(loops->voices, key, emitter);
+    const struct voice *voice = key->voice;
+    if (voice && voice->args.position.set)
+        loops->rows[key->place] =
+            (struct loop_row){key->key,          key->clip,    voice->args.gain,
+                              voice->args.pitch, key->channel, object_slot(voice->object.id)};
     return succeeded;
+}
+
+static bool only_moves(const struct loop_row *row, const foley_emitter *emitter)
+{
+    return row->slot != NO_SLOT && row->clip == emitter->clip.id && row->gain == emitter->gain &&
+           row->pitch == emitter->pitch && row->channel == emitter->channel && !emitter->flat &&
+           motion_is_in_range(&emitter->position, &emitter->velocity);
+}
+
+/* Stopping comes before starting, so that the new voices can use the room that the old ones leave. */
+bool loops_replace(struct loops *loops, const struct emitters *emitters)
+{
+    if (!has_same_keys(loops, emitters)) {
+        if (!reserve(loops, emitters->count))
+            return false;
+        match_keys(loops, emitters);
+    }
+    struct mover mover = {.motions = &loops->voices->motions, .objects = &loops->voices->context->objects};
+    bool succeeded = true;
+    for (size_t i = 0; i < emitters->count; i++) {
+        const foley_emitter *emitter = emitter_at(emitters, i);
+        if (only_moves(&loops->rows[i], emitter))
+            mover_move(&mover, loops->rows[i].slot, &emitter->position, &emitter->velocity);
+        else if (loops->order[i])
+            succeeded &= apply(loops, loops->order[i], emitter);
+    }
+    mover_announce(&mover);
+    return loops->lacks_keys ? fault_no_memory(last_fault()) : succeeded;
 }

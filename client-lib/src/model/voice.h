@@ -6,8 +6,7 @@
 #include "client-lib/src/model/loaded/clips.h"
 #include "client-lib/src/model/loaded/curves.h"
 #include "client-lib/src/model/mix.h"
-
-#define MOTION_FIELDS (BIT(VOICE_position) | BIT(VOICE_velocity))
+#include "client-lib/src/model/motions.h"
 
 /* Who keeps a voice's time. anchors.c makes both transitions. */
 enum voice_phase {
@@ -36,15 +35,16 @@ struct crossfade {
 };
 
 /* Whoever wants a voice to go on for ever, such as a key in the set of loops. It is told, once, when the
- * voice ends or begins to fade out. */
+ * voice ends or begins to fade out, and before that whenever the voice's properties change. */
 struct voice_keeper {
     void (*lose_voice)(struct voice_keeper *keeper, const struct voice *voice, enum end_reason reason);
+    void (*voice_changed)(struct voice_keeper *keeper, uint64_t changes);
 };
 
 struct voice {
     struct object object;
-    uint64_t fading; /* the properties whose fades may not be over */
-    struct voice_args args;
+    uint64_t fading;        /* the properties whose fades may not be over */
+    struct voice_args args; /* its position and velocity may be out of date: see motions.h */
 
     enum voice_kind kind;
     enum voice_phase phase;
@@ -73,6 +73,7 @@ struct voices {
     struct mix *mix;
     struct clips *clips;
     struct curves *curves;
+    struct motions motions;
     struct list all;         /* the oldest first */
     struct list one_shots;   /* the oldest first */
     struct list fed;         /* the fed streams */

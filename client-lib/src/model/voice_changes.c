@@ -10,6 +10,8 @@
 void voice_change(struct voices *voices, struct voice *voice, const struct voice_args *args, uint64_t mask,
                   double fade_s)
 {
+    if (mask & MOTION_FIELDS)
+        motions_read(&voices->motions, &voice->args);
     /* Setting a fade's own target again leaves the fade to run, unless it comes with no fade. */
     uint64_t changed =
         table_differences(&voice_table, &voice->args, args, mask) | (fade_s == 0 ? mask & voice->fading : 0);
@@ -31,6 +33,10 @@ void voice_change(struct voices *voices, struct voice *voice, const struct voice
         curve_release(voices->curves, old);
     }
     table_copy(&voice_table, &voice->args, args, changed);
+    if (changed & MOTION_FIELDS)
+        motions_write(&voices->motions, &voice->args);
+    if (voice->keeper)
+        voice->keeper->voice_changed(voice->keeper, changed);
     if (changed & PAUSING_FIELDS)
         playhead_update_pause(voices->mix, voice, now_s);
     voice_note_change(voices, voice, changed);

@@ -51,8 +51,11 @@ static struct voice *allocate(struct voices *voices)
     list_init(&voice->followers);
     list_init(&voice->follower_link);
     list_init(&voice->crossfade.link);
-    if (objects_add(&voices->context->objects, &voice->object, OBJECT_VOICE))
-        return voice;
+    if (objects_add(&voices->context->objects, &voice->object, OBJECT_VOICE)) {
+        if (motions_reserve(&voices->motions, voice->object.id))
+            return voice;
+        objects_remove(&voices->context->objects, &voice->object);
+    }
     free(voice);
     return NULL;
 }
@@ -80,6 +83,7 @@ struct voice *voice_make(struct voices *voices, enum voice_kind kind, const stru
         return NULL;
     voice->args = *args;
     voice->args.voice = voice->object.id;
+    motions_write(&voices->motions, &voice->args);
     voice->kind = kind;
     voice->reported_state = STATE_WAITING;
     voice->made_s = voices_now(voices);
@@ -150,6 +154,7 @@ static void destroy(struct voices *voices, struct voice *voice, double time_s)
     start_followers(voices, voice, time_s);
     crossfades_lose_voice(voices, voice);
     objects_remove(&voices->context->objects, &voice->object);
+    motions_remove(&voices->motions, voice->object.id);
     if (voice->kind == KIND_FILE_STREAM)
         asset_free(voices->clips->assets, voice->asset);
     if (voice->feed)
@@ -205,4 +210,5 @@ void voices_finish(struct voices *voices)
     LIST_EACH (link, &voices->spare)
         free(CONTAINER(link, struct voice, link));
     list_init(&voices->spare);
+    motions_finish(&voices->motions);
 }

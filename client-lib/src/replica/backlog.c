@@ -42,6 +42,14 @@ static void changed(struct observer *observer, const struct object *object, uint
     }
 }
 
+static void moved(struct observer *observer, uint32_t group, uint64_t slots)
+{
+    struct backlog *backlog = backlog_of(observer);
+    backlog->moved[group] |= slots;
+    if (group >= backlog->moved_groups)
+        backlog->moved_groups = group + 1;
+}
+
 void backlog_forget(struct backlog *backlog, struct record *record)
 {
     loads_cancel(backlog->loads, record);
@@ -79,8 +87,8 @@ static void mix_changed(struct observer *observer, struct mix_change change)
 
 void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads)
 {
-    backlog->observer =
-        (struct observer){.added = added, .changed = changed, .removed = removed, .mix_changed = mix_changed};
+    backlog->observer = (struct observer){
+        .added = added, .changed = changed, .moved = moved, .removed = removed, .mix_changed = mix_changed};
     backlog->model = model;
     backlog->loads = loads;
     list_init(&backlog->voices);
@@ -148,6 +156,9 @@ void backlog_begin_restore(struct backlog *backlog)
             if (rank_of(voice) == rank)
                 list_append(&backlog->voices, &backlog_record(backlog, &voice->object)->backlog_link);
         }
+    /* A voice's start says where it is. */
+    while (backlog->moved_groups)
+        backlog->moved[--backlog->moved_groups] = 0;
     backlog->is_restoring = true;
     backlog->flushed_s = voices_now(&model->voices);
 }

@@ -27,6 +27,7 @@ struct backlog {
     struct loads *loads;
     struct list voices, clips, curves, clip_limits; /* records, in the order in which they are to be sent */
     struct buffer removals;                         /* of struct removal */
+    uint32_t moved_groups;                          /* no entry of `moved` from this one on has a bit */
     struct mix_backlog mix;
 
     bool owes_queues;  /* a queue of clips has one that cannot be sent yet */
@@ -34,6 +35,7 @@ struct backlog {
     bool is_restoring; /* it holds the whole model, for a daemon that has answered after an outage */
     double flushed_s;  /* when it was last sent, on the game's clock */
     struct records records;
+    uint64_t moved[OBJECT_SLOTS / 64]; /* a bit for each slot whose row of the model's motions is owed */
 };
 
 /* The backlog must start as all zero, and the model must have no objects yet. */

@@ -3,6 +3,7 @@
 #include "client-lib/src/replica/send_assets.h"
 #include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_mix.h"
+#include "client-lib/src/replica/send_moves.h"
 #include "client-lib/src/replica/send_queues.h"
 #include "client-lib/src/replica/send_voices.h"
 
@@ -23,6 +24,7 @@ static void add_entries(struct batch *batch)
         send_curves(batch);
         send_clip_limits(batch);
         send_voices(batch);
+        send_motions(batch);
         send_crossfades(batch);
     }
     send_feeds(batch);

@@ -9,10 +9,8 @@ void move_entry_close(struct move_entry *entry, struct batch *batch)
     entry->data_start = 0;
 }
 
-static void open_entry(struct move_entry *entry, struct batch *batch, uint64_t fields)
+static void open_entry(struct move_entry *entry, struct batch *batch)
 {
-    move_entry_close(entry, batch);
-    move_layout_init(&entry->layout, fields);
     struct buffer *out = batch_entry(batch, METHOD_move);
     pack_map(out, 2);
     pack_string(out, "fields");
@@ -40,12 +38,49 @@ bool move_entry_add(struct move_entry *entry, struct batch *batch, const struct 
     /* A new entry keeps what it can of the last one's fields, so that the voices after this one fit it too.
      */
     uint64_t fields = entry->data_start ? entry->layout.mask : 0;
-    if ((changes & ~fields) || (fields & ~movable))
-        open_entry(entry, batch, (fields | changes) & movable);
+    if ((changes & ~fields) || (fields & ~movable)) {
+        move_entry_close(entry, batch);
+        move_layout_init(&entry->layout, (fields | changes) & movable);
+        open_entry(entry, batch);
+    }
     struct buffer *out = batch->out;
     if (buffer_reserve(out, entry->layout.record_bytes)) {
         move_write(&entry->layout, &voice->args, out->data + out->end);
         out->end += entry->layout.record_bytes;
     }
     return true;
+}
+
+/* Takes owed rows out of the backlog, a group at a time, for as long as a whole group is sure to fit. Returns
+ * how many it has copied. The daemon ignores a row whose voice it has yet to be sent. */
+static size_t take_motions(struct backlog *backlog, struct motion *to, size_t room)
+{
+    const struct motion *rows = backlog->model->voices.motions.rows;
+    size_t count = 0;
+    while (backlog->moved_groups && count + 64 <= room) {
+        size_t group = --backlog->moved_groups;
+        for (uint64_t slots = backlog->moved[group]; slots;) {
+            const struct motion *row = &rows[64 * group + (size_t)mask_take(&slots)];
+            to[count] = *row;
+            count += row->voice != 0;
+        }
+        backlog->moved[group] = 0;
+    }
+    return count;
+}
+
+void send_motions(struct batch *batch)
+{
+    struct move_entry entry;
+    entry.data_start = 0;
+    while (batch->backlog->moved_groups && !batch_is_full(batch)) {
+        struct motion rows[128];
+        size_t count = take_motions(batch->backlog, rows, sizeof rows / sizeof *rows);
+        if (count && !entry.data_start) {
+            move_layout_of_motions(&entry.layout);
+            open_entry(&entry, batch);
+        }
+        buffer_append(batch->out, rows, count * sizeof *rows);
+    }
+    move_entry_close(&entry, batch);
 }

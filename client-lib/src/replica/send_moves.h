@@ -5,6 +5,9 @@
 #include "client-lib/src/replica/batch.h"
 #include "protocol/wire/moves.h"
 
+/* Sends the rows of the model's motions that have changed. */
+void send_motions(struct batch *batch);
+
 /* The entry that is being written. Start from all zero. */
 struct move_entry {
     struct move_layout layout;

@@ -143,6 +143,7 @@ static bool prepare_start(struct batch *batch, struct record *record)
 /* Returns false for a voice that must wait. */
 static bool send_voice(struct batch *batch, struct move_entry *moves, struct record *record)
 {
+    motions_read(&batch->backlog->model->voices.motions, &voice_of(record)->args);
     uint64_t changes = record->changes & (batch->voice_fields | CHANGED_STOP);
     if (record_is_sent(record) && (!changes || move_entry_add(moves, batch, voice_of(record), changes)))
         return true;

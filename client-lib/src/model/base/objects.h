@@ -52,3 +52,9 @@ static inline void objects_note_change(const struct objects *objects, const stru
     for (struct observer *observer = objects->observers; observer; observer = observer->next)
         observer->changed(observer, object, changes);
 }
+
+static inline void objects_note_moves(const struct objects *objects, uint32_t group, uint64_t slots)
+{
+    for (struct observer *observer = objects->observers; observer; observer = observer->next)
+        observer->moved(observer, group, slots);
+}

@@ -34,6 +34,8 @@ struct observer {
     /* Returns false when memory has run out, and then the object is not made. */
     bool (*added)(struct observer *observer, struct object *object);
     void (*changed)(struct observer *observer, const struct object *object, uint64_t changes);
+    /* Voices have a new position or velocity: one for each bit, counting from the slot 64 * `group`. */
+    void (*moved)(struct observer *observer, uint32_t group, uint64_t slots);
     void (*removed)(struct observer *observer, const struct object *object);
     void (*mix_changed)(struct observer *observer, struct mix_change change);
     struct observer *next;
