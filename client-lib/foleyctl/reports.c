@@ -144,6 +144,8 @@ static void print_voice(const json_t *voice)
            show_time(number_at(voice, "offset")).text);
     if (json_is_number(json_at(voice, "distance")))
         printf(", %.1f away", number_at(voice, "distance"));
+    if (json_at(voice, "listener"))
+        printf(" from listener %.0f", number_at(voice, "listener"));
     printf("\n    gain %.3g (%s)", number_at(voice, "loudness"),
            show_decibels(number_at(voice, "loudness")).text);
     const char *name, *separator = " =";

@@ -635,6 +635,11 @@ typedef struct foley_listener {
 /* Replaces the listener. Until a game calls this, its listener is FOLEY_LISTENER_INIT. */
 foley_result foley_set_listener(foley *audio, const foley_listener *listener);
 
+/* For a split screen: replaces the listener with this `index`, from 0 to 3, or with NULL removes it. Listener
+ * 0 is that of foley_set_listener. Each voice is heard once, from the nearest listener, and glides over when
+ * another comes nearer. A relative voice goes with the lowest index. If all are removed, listener 0 hears. */
+foley_result foley_set_nth_listener(foley *audio, int index, const foley_listener *listener);
+
 /* A reverb is a preset with any of its 13 parameters replaced. A parameter of -1 keeps the preset's value.
  * The parameters are those of EFX, OpenAL's effects extension. The section on `reverb` in docs/protocol.md
  * explains them and lists the presets. */

@@ -342,6 +342,8 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     pack_double(key(&map, "offset"), voice->offset_s);
     pack_float(key(&map, "speed"), voice->speed);
     voice->positioned ? pack_float(key(&map, "distance"), voice->distance) : pack_nil(key(&map, "distance"));
+    if (voice->positioned && voice->listener >= 0)
+        pack_int(key(&map, "listener"), voice->listener);
     pack_float(key(&map, "loudness"), voice->loudness);
     pack_levels(key(&map, "gains"), &voice->levels);
     pack_sends(key(&map, "sends"), voice);

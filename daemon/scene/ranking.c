@@ -42,12 +42,38 @@ static void measure_distances(struct columns columns, int count, struct vec3 lis
     }
 }
 
+/* Does the same from the nearest listener. One that is not active stands where the first active one does, so
+ * that the loop has no branch. */
+static void measure_split_distances(struct columns columns, int count, const struct listeners *listeners,
+                                    float *restrict loudness)
+{
+    struct vec3 places[LIMIT_LISTENERS];
+    uint64_t active = listeners->active;
+    for (int i = 0; i < LIMIT_LISTENERS; i++)
+        places[i] = active ? listeners->all[mask_take(&active)].args.position : places[0];
+    for (int i = 0; i < count; i++) {
+        struct vec3 at = {columns.x[i], columns.y[i], columns.z[i]};
+        float square = INFINITY;
+#pragma GCC unroll 4
+        for (int index = 0; index < LIMIT_LISTENERS; index++) {
+            struct vec3 path = vec3_minus(at, vec3_scaled(places[index], columns.in_world_space[i]));
+            square = lesser(square, vec3_dot(path, path));
+        }
+        float distance = sqrtf(square);
+        loudness[i] = columns.gain[i] * attenuation_cull(columns.cull_inverse[i], distance) *
+                      attenuation_falloff(columns.reference[i], columns.max[i], columns.rolloff[i], distance);
+    }
+}
+
 int ranking_measure(struct world *world, double time_s)
 {
     const struct columns *columns = &world->columns;
     float *restrict loudness = columns->loudness;
     int count = world->columns.count, audible = 0;
-    measure_distances(*columns, count, world->listener.args.position, loudness);
+    if (world->listeners.is_split)
+        measure_split_distances(*columns, count, &world->listeners, loudness);
+    else
+        measure_distances(*columns, count, world->listeners.all[0].args.position, loudness);
     for (int i = 0; world->columns.shaped_count && i < count; i++)
         if (columns->shaped[i] && loudness[i] > 0)
             loudness[i] *= space_shape(world, columns->voice[i], time_s);

@@ -30,22 +30,21 @@ static float curve_factor(const struct voice *voice, float falloff)
 
 /* Returns how far the sound has travelled beyond `reference`, times `rolloff`. A curve has neither, so it
  * gets the distance at which the inverse law would have the same gain. */
-static float metres_of(const struct world *world, const struct voice *voice, const struct travel *travel,
-                       bool stops_at_max)
+static float metres_of(const struct voice *voice, const struct travel *travel, bool stops_at_max)
 {
     const struct voice_args *args = &voice->args;
     float distance = stops_at_max ? distance_model_clamp(travel->law, travel->distance) : travel->distance;
     float units = voice->falloff ? lesser(args->reference, travel->distance) *
                                        (1 / lesser(greater(travel->falloff, AUDIBLE_FLOOR), 1) - 1)
                                  : greater(distance - args->reference, 0) * args->rolloff;
-    return units * world->listener.args.metres_per_unit;
+    return units * travel->listener->metres_per_unit;
 }
 
 /* Each band has decayed at its own rate. The variables are logarithms of the gain over one metre. */
-static void decay_as_1_19(const struct world *world, const struct eax_reverb_args *reverb, float metres,
-                          struct sound_send *send)
+static void decay_as_1_19(const struct listener_args *listener, const struct eax_reverb_args *reverb,
+                          float metres, struct sound_send *send)
 {
-    float speed = world->listener.args.speed_of_sound;
+    float speed = listener->speed_of_sound;
     float decay = LOG_60_DB / ((speed > 0 ? greater(speed, 1e-12f) : SPEED_OF_SOUND) * reverb->decay_time);
     float decay_hf = decay / reverb->decay_hf_ratio;
     if (reverb->decay_hf_limit)
@@ -73,12 +72,12 @@ static void apply_distance(const struct world *world, const struct voice *voice,
     bool is_old = *world->send_law == SEND_LAW_1_19;
     /* Newer versions of OpenAL let the reverb go on falling beyond `max`. Only a voice that asks for OpenAL's
      * ways, with virtual speakers, follows them in that. */
-    float metres = metres_of(world, voice, travel, is_old || !voice->args.virtual_speakers);
-    float air = world->listener.args.air * voice->args.air;
+    float metres = metres_of(voice, travel, is_old || !voice->args.virtual_speakers);
+    float air = travel->listener->air * voice->args.air;
     if (is_old)
         send->gain_hf *= expf(AIR_LOG_GAIN_HF * air * metres);
     if (decays && is_old)
-        decay_as_1_19(world, decays, metres, send);
+        decay_as_1_19(travel->listener, decays, metres, send);
     else if (decays)
         decay_as_1_24(decays, metres, air, lesser(travel->falloff, 1), send);
 }

@@ -8,6 +8,7 @@
 
 /* What space.c has worked out about the way from a voice to the listener. */
 struct travel {
+    const struct listener_args *listener;
     struct distance_law law;
     float distance;
     float falloff;       /* This is the gain of the direct sound over that distance. */

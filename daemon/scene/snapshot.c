@@ -89,6 +89,7 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
         .state = voice_state(voice),
         .positioned = voice->args.position.set,
         .priority = voice->args.priority,
+        .listener = world->listeners.is_split ? space_listener(world, voice) : -1,
         .distance = space_distance(world, voice),
         .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
         .offset_s = voice_offset_s(scene, voice)};

@@ -28,6 +28,7 @@ struct voice_snapshot {
     const char *why;
     bool positioned;
     int priority;
+    int listener; /* This one hears the voice, or it is -1 if the screen has never been split. */
     float distance, loudness, speed;
     double offset_s;
     struct levels levels;

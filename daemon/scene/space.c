@@ -1,5 +1,6 @@
 #include "daemon/scene/space.h"
 
+#include "daemon/scene/hearing/nearest_listener.h"
 #include "daemon/scene/sends.h"
 
 #include <float.h>
@@ -13,19 +14,13 @@
 /* Full occlusion or obstruction lowers a voice by 18 dB, and its high frequencies by 24 dB more. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
 
-/* Returns the vector from the listener to the voice, on the axes in which the voice's own vectors are
- * given. */
-static struct vec3 path_to(const struct world *world, const struct voice_args *args)
-{
-    if (!args->position.set)
-        return (struct vec3){0, 0, 0};
-    return args->relative ? args->position.at : vec3_minus(args->position.at, world->listener.args.position);
-}
-
-float space_distance(const struct world *world, const struct voice *voice)
-{
-    return vec3_length(path_to(world, &voice->args));
-}
+/* Where a voice is, as it is heard. */
+struct view {
+    int listener; /* This one's settings apply. */
+    float distance;
+    float outside_cone;
+    struct vec3 direction; /* This is on the listener's axes. */
+};
 
 /* OpenAL lets a relative voice travel with the listener through still air. A listener that outruns the sound
  * hears it stand still, and a voice that keeps up with its own sound is infinitely high. */
@@ -49,13 +44,11 @@ static struct vec3 on_listeners_axes(const struct listener_frame *listener, stru
 }
 
 /* Each `mach` is a speed from the listener toward the voice, as a fraction of the speed of sound. */
-float space_doppler(const struct world *world, const struct voice *voice)
+static float doppler_at(const struct listener_frame *frame, const struct voice_args *args)
 {
-    const struct listener_args *listener = &world->listener.args;
-    const struct voice_args *args = &voice->args;
-    struct vec3 toward = vec3_unit(path_to(world, args));
-    struct vec3 velocity =
-        args->relative ? on_listeners_axes(&world->listener, listener->velocity) : listener->velocity;
+    const struct listener_args *listener = &frame->args;
+    struct vec3 toward = vec3_unit(listener_path_to(frame, args));
+    struct vec3 velocity = args->relative ? on_listeners_axes(frame, listener->velocity) : listener->velocity;
     bool exact = listener->speed_of_sound > 0;
     float speed = exact ? greater(listener->speed_of_sound, 1e-12f) : SPEED_OF_SOUND;
     float scale = listener->doppler * args->doppler * listener->metres_per_unit / speed;
@@ -63,6 +56,19 @@ float space_doppler(const struct world *world, const struct voice *voice)
           voice_mach = scale * vec3_dot(args->velocity, toward);
     return exact ? exact_doppler(args, listener_mach, voice_mach)
                  : limited_doppler(args, listener_mach, voice_mach);
+}
+
+float space_doppler(const struct world *world, const struct voice *voice)
+{
+    const struct listeners *listeners = &world->listeners;
+    if (!listeners->is_split)
+        return doppler_at(&listeners->all[0], &voice->args);
+    struct hearing hearing = nearest_listener_hearing(listeners, voice);
+    float doppler = 0;
+    for (int index = 0; index < LIMIT_LISTENERS; index++)
+        if (hearing.shares[index] > 0)
+            doppler += hearing.shares[index] * doppler_at(&listeners->all[index], &voice->args);
+    return doppler;
 }
 
 /* Returns 0 for a listener inside the inner cone, and 1 for one outside the outer cone. A voice in the
@@ -80,6 +86,65 @@ static float outside_cone(const struct voice_args *args, struct vec3 toward)
     if (degrees >= args->cone_outer)
         return 1;
     return (degrees - args->cone_inner) / (args->cone_outer - args->cone_inner);
+}
+
+static inline struct view view_from(const struct listeners *listeners, int index,
+                                    const struct voice_args *args)
+{
+    const struct listener_frame *listener = &listeners->all[index];
+    struct vec3 path = listener_path_to(listener, args), toward = vec3_unit(path);
+    return (struct view){index, vec3_length(path), outside_cone(args, toward),
+                         args->position.set && !args->relative ? on_listeners_axes(listener, toward)
+                                                               : toward};
+}
+
+/* The margin by which a listener keeps a voice does not count as distance, so the voice is always as loud as
+ * it is at the nearest. Distances are blended by their inverses, as gains would be. Where the directions
+ * cancel out, the voice takes a detour instead of jumping: by the front from side to side, and overhead from
+ * front to back. */
+static struct view split_view(const struct listeners *listeners, const struct voice *voice)
+{
+    const struct voice_args *args = &voice->args;
+    struct hearing hearing = nearest_listener_hearing(listeners, voice);
+    struct view blend = {.listener = hearing.listener};
+    struct vec3 detour = {0, 0, 0};
+    float nearest = view_from(listeners, nearest_listener(listeners, args), args).distance;
+    float reference = lesser(args->reference, 1000), closeness = 0, lengths = 0;
+    for (int index = 0; index < LIMIT_LISTENERS; index++) {
+        float share = hearing.shares[index];
+        if (share == 0)
+            continue;
+        struct view view = view_from(listeners, index, args);
+        view.distance = lesser(view.distance, greater(nearest, HANDOVER_MARGIN * view.distance));
+        if (share == 1)
+            return view;
+        closeness += share / (view.distance + reference);
+        lengths += share * vec3_length(view.direction);
+        detour.y += share * fabsf(view.direction.z);
+        detour.z -= share * (fabsf(view.direction.x) + fabsf(view.direction.y));
+        blend.outside_cone += share * view.outside_cone;
+        blend.direction = vec3_plus(blend.direction, vec3_scaled(view.direction, share));
+    }
+    blend.distance = greater(1 / closeness - reference, 0);
+    detour = vec3_scaled(vec3_unit(detour), lengths - vec3_length(blend.direction));
+    blend.direction = vec3_unit(vec3_plus(blend.direction, detour));
+    return blend;
+}
+
+static inline struct view view_of(const struct world *world, const struct voice *voice)
+{
+    return world->listeners.is_split ? split_view(&world->listeners, voice)
+                                     : view_from(&world->listeners, 0, &voice->args);
+}
+
+float space_distance(const struct world *world, const struct voice *voice)
+{
+    return view_of(world, voice).distance;
+}
+
+int space_listener(const struct world *world, const struct voice *voice)
+{
+    return view_of(world, voice).listener;
 }
 
 static float cone_gain(float outer_gain, float outside)
@@ -107,19 +172,20 @@ static float falloff_gain(const struct voice *voice, float distance)
                           : distance_model_gain(law_of(voice), distance);
 }
 
-static float metres_beyond_reference(const struct world *world, const struct voice *voice, float distance)
+static float metres_beyond_reference(const struct listener_args *listener, const struct voice *voice,
+                                     float distance)
 {
     return greater(distance_model_clamp(law_of(voice), distance) - voice->args.reference, 0) *
-           world->listener.args.metres_per_unit;
+           listener->metres_per_unit;
 }
 
 /* OpenAL scales the path through the air by `rolloff`, so a voice with virtual speakers does too. */
-static float air_gain_hf(const struct world *world, const struct voice *voice, float distance)
+static float air_gain_hf(const struct listener_args *listener, const struct voice *voice, float distance)
 {
     const struct voice_args *args = &voice->args;
     float metres =
-        metres_beyond_reference(world, voice, distance) * (args->virtual_speakers ? args->rolloff : 1);
-    float air = metres * world->listener.args.air * args->air;
+        metres_beyond_reference(listener, voice, distance) * (args->virtual_speakers ? args->rolloff : 1);
+    float air = metres * listener->air * args->air;
     return air > 0 ? expf(AIR_LOG_GAIN_HF * air) : 1;
 }
 
@@ -133,7 +199,9 @@ static float own_rank_gain(const struct voice *voice, double time_s)
 float space_shape(const struct world *world, const struct voice *voice, double time_s)
 {
     const struct voice_args *args = &voice->args;
-    struct vec3 path = path_to(world, args);
+    const struct listeners *listeners = &world->listeners;
+    int nearest = listeners->is_split ? nearest_listener(listeners, args) : 0;
+    struct vec3 path = listener_path_to(&listeners->all[nearest], args);
     /* A voice that faces away is still heard in the reverb. */
     float by_reverb = world->effects[0].is_on ? 0.25f * args->send : 0;
     float cone = greater(cone_gain(args->cone_gain, outside_cone(args, vec3_unit(path))), by_reverb);
@@ -164,12 +232,11 @@ float space_rank_gain(const struct voice *voice, double time_s)
 }
 
 /* A mono 2D sound has only one virtual speaker, so panning moves that speaker. */
-static struct vec3 direction_of(const struct world *world, const struct voice *voice, struct vec3 toward,
-                                float pan)
+static struct vec3 direction_of(const struct voice *voice, struct vec3 toward, float pan)
 {
     const struct voice_args *args = &voice->args;
     if (args->position.set)
-        return args->relative ? toward : on_listeners_axes(&world->listener, toward);
+        return toward;
     bool moves =
         args->virtual_speakers && pan != 0 && voice->media.format && voice->media.format->channels == 1;
     return moves ? (struct vec3){sinf(pan * (float)M_PI_2), 0, -cosf(pan * (float)M_PI_2)} : toward;
@@ -186,8 +253,9 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
 {
     const struct voice_args *args = &voice->args;
     const struct channel *channel = &world->channels[args->channel];
-    struct vec3 path = path_to(world, args), toward = vec3_unit(path);
-    float distance = vec3_length(path), outside = outside_cone(args, toward);
+    struct view view = view_of(world, voice);
+    const struct listener_args *listener = &world->listeners.all[view.listener].args;
+    float distance = view.distance, outside = view.outside_cone;
     float occlusion = fade_value(&voice->fades[voice_fade_index(VOICE_occlusion)], time_s);
     float obstruction = fade_value(&voice->fades[voice_fade_index(VOICE_obstruction)], time_s);
     float pan = fade_value(&voice->fades[voice_fade_index(VOICE_pan)], time_s);
@@ -214,10 +282,10 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .positioned = args->position.set,
         .virtual_speakers = args->virtual_speakers,
         .fades_in = args->fade > 0,
-        .direction = direction_of(world, voice, toward, pan),
+        .direction = direction_of(voice, view.direction, pan),
         .dry = lesser(direct * both * levels->client * levels->obstruction * levels->direct, MAX_GAIN),
         .dry_hf = both_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * args->direct_gain_hf *
-                  (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(world, voice, distance),
+                  (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(listener, voice, distance),
         .dry_lf = args->direct_gain_lf,
         .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
         .pan = pan,
@@ -225,7 +293,8 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
     if (!sends_are_possible(world, args))
         return;
     /* The mixer applies a client's volume below 1 to the effects' output. */
-    struct travel travel = {.law = law_of(voice),
+    struct travel travel = {.listener = listener,
+                            .law = law_of(voice),
                             .distance = distance,
                             .falloff = levels->distance,
                             .cone = levels->cone,

@@ -1,4 +1,4 @@
-/* How a voice sounds to the listener: the 3D maths, and the gains of 2D voices too. These are pure functions
+/* How a voice sounds to its listener: the 3D maths, and the gains of 2D voices too. These are pure functions
  * of the world and the voice, which the audio thread owns.
  *
  * A new property that changes how loud or how dull a voice is belongs in space_compute_sound. If it can make
@@ -8,6 +8,8 @@
 #include "daemon/scene/records/attenuation.h"
 #include "daemon/scene/records/world.h"
 
+/* These return the index of the listener that hears the voice, and the distance at which it does. */
+int space_listener(const struct world *world, const struct voice *voice);
 float space_distance(const struct world *world, const struct voice *voice);
 
 /* Returns the factor by which the doppler effect changes the voice's pitch. */

@@ -1,6 +1,7 @@
 #include "daemon/scene/voice_refresh.h"
 
 #include "daemon/scene/budget.h"
+#include "daemon/scene/hearing/nearest_listener.h"
 #include "daemon/scene/space.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_stop.h"
@@ -97,6 +98,9 @@ void voice_refresh(struct scene *scene, struct voice *voice)
 {
     budget_charge(scene, WORK_REFRESH);
     voice_catch_up(scene, voice);
+    if (voice->world->listeners.is_split)
+        nearest_listener_follow(scene, voice);
+    voice->hearing.is_real = voice->source;
     voice->step = clock_runs(voice) ? voice_running_step(scene, voice) : 0;
     if (voice->step > 0)
         voice_start_fade_in(scene, voice, scene->time_s);

@@ -52,8 +52,7 @@ void world_command_move(struct scene *scene, struct world *world, const struct m
 void world_command_listener(struct scene *scene, struct world *world, const struct listener_args *listener)
 {
     (void)scene;
-    world->listener.args = *listener;
-    listener_orient(&world->listener);
+    listeners_set(&world->listeners, listener);
     mark_space_changed(world);
 }
 

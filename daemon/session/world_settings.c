@@ -10,7 +10,7 @@ enum { EFFECT_COST = 2 };
 
 struct world_settings {
     struct command_batches *batches;
-    struct listener_args listener;
+    struct listener_args listeners[LIMIT_LISTENERS];
     uint64_t duck_rules[LIMIT_CHANNELS]; /* For each channel, one bit for each channel that lowers it. */
     int duck_count;
     struct world_summary summary;
@@ -21,7 +21,8 @@ struct world_settings *world_settings_open(struct command_batches *batches)
     struct world_settings *settings = calloc(1, sizeof *settings);
     if (settings) {
         settings->batches = batches;
-        table_init(&listener_table, &settings->listener);
+        for (int index = 0; index < LIMIT_LISTENERS; index++)
+            table_init(&listener_table, &settings->listeners[index]);
         channel_tree_init(&settings->summary.channels);
         for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
             effect_init(&settings->summary.effects[slot], slot, EFFECT_NONE);
@@ -41,12 +42,15 @@ const struct world_summary *world_settings_summary(const struct world_settings *
 
 bool world_settings_listener(struct world_settings *settings, struct request *request)
 {
-    struct listener_args listener = settings->listener;
-    if (!unpack_over(&listener_table, request->args, &listener, &request->fault) ||
-        !listener_check(&listener, &request->fault) ||
+    struct listener_args change;
+    if (!UNPACK(request, listener, &change))
+        return false;
+    struct listener_args listener = settings->listeners[change.index];
+    table_copy(&listener_table, &listener, &change, change.present);
+    if (!listener_check(&listener, &request->fault) ||
         !command_batch_reserve(settings->batches, sizeof listener, &request->fault))
         return false;
-    settings->listener = listener;
+    settings->listeners[change.index] = listener;
     COMMAND_BATCH_ADD(settings->batches, listener, NULL, listener, 2);
     return true;
 }

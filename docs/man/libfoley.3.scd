@@ -72,7 +72,8 @@ voice's state and position.
 
 # THE MIX
 
-*foley_set_listener* says where the 3D sound is heard from. *foley_set_reverb* and *foley_set_reverb_preset* choose the
+*foley_set_listener* says where the 3D sound is heard from, and *foley_set_nth_listener* adds up to three more listeners
+for a split screen. *foley_set_reverb* and *foley_set_reverb_preset* choose the
 reverb, and *foley_set_hrtf* asks for 3D sound for headphones.
 
 *foley_set_effect* puts an effect, such as an echo, into one of 16 slots, and *foley_set_effect_parameter* changes it.

@@ -13,6 +13,11 @@ static inline bool vec3_equal(struct vec3 a, struct vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+static inline struct vec3 vec3_plus(struct vec3 a, struct vec3 b)
+{
+    return (struct vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
 static inline struct vec3 vec3_minus(struct vec3 a, struct vec3 b)
 {
     return (struct vec3){a.x - b.x, a.y - b.y, a.z - b.z};

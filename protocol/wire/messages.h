@@ -297,7 +297,8 @@
     X(batch, 0, "Carries several messages, which all take effect in the same block. A batch with too much " \
       "work for one block is prepared over several first", &batch_table) \
     X(listener, IN_BATCH, \
-      "Changes the client's listener, and the settings of its 3D space", &listener_table) \
+      "Changes one of the client's listeners, and the settings of its 3D space. Each voice is heard from " \
+      "the active listener that is nearest to it", &listener_table) \
     X(feed, IN_BATCH, "Adds PCM to the queue of a fed stream", &feed_table) \
     X(loop, IN_BATCH, \
       "Starts a voice that repeats until it is stopped. It takes the fields of `play`", &voice_table) \

@@ -176,7 +176,13 @@
       "The strength of the doppler effect; 0 turns it off", RANGE(0, 10), INITIAL(1)) \
     X(P, speed_of_sound, FLOAT, LIVE | LEVEL_2, \
       "The speed of sound in metres a second, for OpenAL's doppler formula, which has no limit. 0 means " \
-      "343.3, and a shift of at most two octaves", RANGE(0, 1e12))
+      "343.3, and a shift of at most two octaves", RANGE(0, 1e12)) \
+    X(P, index, INT, LEVEL_2, \
+      "Which listener to change, for a split screen. Each has its own copy of the other fields", \
+      RANGE(0, LIMIT_LISTENERS - 1)) \
+    X(P, active, BOOL, LIVE | LEVEL_2, \
+      "False stops the listener from hearing. Listeners 1 to 3 do not hear until a message names them. " \
+      "While none is active, listener 0 hears", INITIAL(1))
 
 /* These are the members of struct send_args. */
 #define SEND_FIELDS(X, P) \

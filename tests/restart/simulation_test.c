@@ -309,7 +309,8 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         game->curve = foley_make_curve(audio, (foley_point[]){{0, 1}, {between(5, 50), 0}}, 2);
         break;
     default:
-        foley_set_listener(audio, &listener);
+        below(2) ? foley_set_listener(audio, &listener)
+                 : foley_set_nth_listener(audio, below(LIMIT_LISTENERS), below(3) ? &listener : NULL);
     }
 }
 
@@ -402,9 +403,10 @@ static void compare_world(struct game *game)
     CHECK(seen.paused == mix->is_paused, "the world");
     for (int slot = 0; slot < EFFECTS; slot++)
         compare_effect(&mix->effects[slot], &seen.effects[slot]);
-    CHECK(!seen.voices ||
-              !table_differences(&listener_table, &seen.listener, &mix->listener, ALL_FIELDS(LISTENER)),
-          "the listener");
+    for (int index = 0; seen.voices && index < LIMIT_LISTENERS; index++)
+        CHECK(!table_differences(&listener_table, &seen.listeners[index], &mix->listeners[index],
+                                 mix->listeners[index].active ? ALL_FIELDS(LISTENER) : BIT(LISTENER_active)),
+              "listener %d", index);
     for (int number = 0; number < CHANNELS; number++) {
         const struct channel *channel = &mix->channels[number];
         for (int i = 0; i < CHANNEL_FADES; i++)

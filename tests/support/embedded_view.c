@@ -64,8 +64,9 @@ void embedded_see_world(const char *name, struct seen_world *seen)
                                 .curves = session.curves,
                                 .real = world->real_count,
                                 .ducks = world->duck_count,
-                                .paused = world->paused,
-                                .listener = world->listener.args};
+                                .paused = world->paused};
+    for (int index = 0; index < LIMIT_LISTENERS; index++)
+        seen->listeners[index] = world->listeners.all[index].args;
     for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
         if (world->effects[slot].is_on)
             seen->effects[slot] = world->effects[slot].effect;

@@ -13,7 +13,7 @@ struct seen_voice {
 struct seen_world {
     int voices, clips, curves, real, ducks;
     bool paused;
-    struct listener_args listener;
+    struct listener_args listeners[LIMIT_LISTENERS];
     struct effect effects[LIMIT_EFFECTS];
     struct {
         float targets[CHANNEL_FADES], state;

@@ -10,7 +10,7 @@ static struct model *enter_with_args(foley *audio, const struct table *table, co
     return table_check(table, args, mask, last_fault()) ? call_enter(audio) : NULL;
 }
 
-foley_result foley_set_listener(foley *audio, const foley_listener *theirs)
+static foley_result set_listener(foley *audio, int index, const foley_listener *theirs)
 {
     foley_listener given = FOLEY_LISTENER_INIT;
     if (!sized_read(&given, sizeof given, theirs, "listener"))
@@ -23,12 +23,31 @@ foley_result foley_set_listener(foley *audio, const foley_listener *theirs)
                                  .metres_per_unit = given.metres_per_unit,
                                  .air = given.air,
                                  .doppler = given.doppler,
-                                 .speed_of_sound = given.speed_of_sound};
+                                 .speed_of_sound = given.speed_of_sound,
+                                 .index = index,
+                                 .active = true};
     struct model *model = enter_with_args(audio, &listener_table, &args, args.present);
     if (!model)
         return foley_last_result();
     if (!listener_check(&args, last_fault()))
         return call_leave(audio, false);
+    mix_set_listener(&model->mix, &args);
+    return call_leave_changed(audio, true);
+}
+
+foley_result foley_set_listener(foley *audio, const foley_listener *listener)
+{
+    return set_listener(audio, 0, listener);
+}
+
+foley_result foley_set_nth_listener(foley *audio, int index, const foley_listener *listener)
+{
+    if (listener)
+        return set_listener(audio, index, listener);
+    struct listener_args args = {.present = BIT(LISTENER_active), .index = index, .active = false};
+    struct model *model = enter_with_args(audio, &listener_table, &args, BIT(LISTENER_index));
+    if (!model)
+        return foley_last_result();
     mix_set_listener(&model->mix, &args);
     return call_leave_changed(audio, true);
 }

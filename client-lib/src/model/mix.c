@@ -5,7 +5,11 @@
 void mix_init(struct mix *mix, struct context *context)
 {
     *mix = (struct mix){.context = context};
-    table_init(&listener_table, &mix->listener);
+    for (int index = 0; index < LIMIT_LISTENERS; index++) {
+        table_init(&listener_table, &mix->listeners[index]);
+        mix->listeners[index].index = index;
+        mix->listeners[index].active = index == 0;
+    }
     channel_tree_init(&mix->tree);
     for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
         effect_init(&mix->effects[slot], slot, EFFECT_NONE);
@@ -27,11 +31,12 @@ static void note_change(struct mix *mix, struct mix_change change)
 
 void mix_set_listener(struct mix *mix, const struct listener_args *listener)
 {
-    uint64_t changed = table_differences(&listener_table, &mix->listener, listener, listener->present);
+    struct listener_args *kept = &mix->listeners[listener->index];
+    uint64_t changed = table_differences(&listener_table, kept, listener, listener->present);
     if (!changed)
         return;
-    table_copy(&listener_table, &mix->listener, listener, changed);
-    note_change(mix, (struct mix_change){.part = MIX_LISTENER, .fields = changed});
+    table_copy(&listener_table, kept, listener, changed);
+    note_change(mix, (struct mix_change){MIX_LISTENER, listener->index, changed});
 }
 
 static bool same_effect(const struct effect *a, const struct effect *b)

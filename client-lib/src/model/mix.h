@@ -15,7 +15,7 @@ struct channel {
 struct mix {
     struct context *context;
     uint64_t used_parts; /* a bit for each mix_part that the game has ever set */
-    struct listener_args listener;
+    struct listener_args listeners[LIMIT_LISTENERS];
     struct wish_args hrtf;
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
@@ -28,6 +28,7 @@ struct mix {
 
 void mix_init(struct mix *mix, struct context *context);
 
+/* Changes the fields that are present, of the listener that `index` names. */
 void mix_set_listener(struct mix *mix, const struct listener_args *listener);
 void mix_set_effect(struct mix *mix, const struct effect *effect);
 void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);

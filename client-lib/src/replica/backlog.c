@@ -81,7 +81,8 @@ static void mix_changed(struct observer *observer, struct mix_change change)
         owed->effects |= change.fields;
     } else {
         owed->parts |= BIT(change.part);
-        owed->listener |= change.fields;
+        if (change.part == MIX_LISTENER)
+            owed->listeners[change.channel] |= change.fields;
     }
 }
 
@@ -126,8 +127,9 @@ void backlog_lose_daemon(struct backlog *backlog)
 
 static void owe_mix(struct mix_backlog *owed, const struct mix *mix)
 {
-    *owed = (struct mix_backlog){
-        .parts = mix->used_parts, .listener = mix->listener.present, .effects = mix->used_effects};
+    *owed = (struct mix_backlog){.parts = mix->used_parts, .effects = mix->used_effects};
+    for (int index = 0; index < LIMIT_LISTENERS; index++)
+        owed->listeners[index] = mix->listeners[index].present;
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &mix->channels[number];
         owed->channel_fields[number] = channel->args.present;

@@ -14,8 +14,8 @@ struct removal {
 };
 
 struct mix_backlog {
-    uint64_t parts;    /* a bit for each mix_part */
-    uint64_t listener; /* its fields */
+    uint64_t parts;                      /* a bit for each mix_part */
+    uint64_t listeners[LIMIT_LISTENERS]; /* the fields of each */
     uint64_t channels, channel_limits, effects;
     uint64_t channel_fields[LIMIT_CHANNELS];
     struct duck_args known_ducks[LIMIT_DUCKS]; /* the rules that the daemon has now */

@@ -111,6 +111,18 @@ static void send_effect(struct batch *batch, const struct effect *effect)
     }
 }
 
+/* A daemon of level 1 has only listener 0. */
+static void send_listeners(struct batch *batch, const struct mix *mix, struct mix_backlog *owed)
+{
+    for (int index = 0; index < LIMIT_LISTENERS; index++) {
+        uint64_t fields = owed->listeners[index] & batch->listener_fields;
+        if (fields && (index == 0 || batch->level >= 2))
+            batch_add(batch, METHOD_listener, &listener_table, &mix->listeners[index],
+                      mask_with(fields, LISTENER_index, index > 0));
+        owed->listeners[index] = 0;
+    }
+}
+
 void send_mix(struct batch *batch)
 {
     struct model *model = batch->backlog->model;
@@ -122,11 +134,8 @@ void send_mix(struct batch *batch)
     /* With no voices, a moving listener would wake an idle daemon for nothing, so it waits. */
     uint64_t parts = owed->parts & (model->voices.count ? UINT64_MAX : ~BIT(MIX_LISTENER));
     owed->parts &= ~parts;
-    if (parts & BIT(MIX_LISTENER)) {
-        batch_add(batch, METHOD_listener, &listener_table, &mix->listener,
-                  owed->listener & batch->listener_fields);
-        owed->listener = 0;
-    }
+    if (parts & BIT(MIX_LISTENER))
+        send_listeners(batch, mix, owed);
     if (parts & BIT(MIX_PAUSE))
         batch_add(batch, METHOD_state, &state_table, &(struct state_args){.paused = mix->is_paused},
                   BIT(STATE_paused));

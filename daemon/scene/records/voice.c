@@ -16,6 +16,7 @@ void voice_init(struct voice *voice, struct world *world, enum voice_kind kind, 
                             .playhead = PLAYHEAD_UNPLACED,
                             .hold = HOLD_LOADING,
                             .from_start = true,
+                            .hearing.shares = {1},
                             .fading_until_s = -INFINITY};
     table_init_fades(&voice_table, args, voice->fades);
     voice->fade_in = voice->fade_out = fade_steady(1);

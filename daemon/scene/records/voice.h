@@ -8,6 +8,7 @@
 #pragma once
 
 #include "daemon/decode/format.h"
+#include "daemon/scene/records/listener.h"
 #include "protocol/base/list.h"
 #include "protocol/rules/channel_tree.h"
 #include "protocol/rules/curve.h"
@@ -183,6 +184,7 @@ struct voice {
     bool from_start; /* None of the sound has passed yet, so it needs no fade in. */
     uint64_t chosen; /* This is the number of the last ranking that chose it. */
     struct sound sound;
+    struct hearing hearing;
 
     struct voice_media media;
     struct timeline timeline;

@@ -35,8 +35,9 @@ void world_init(struct world *world, uint64_t id, struct scene_account *account)
                             .next_due = NEVER,
                             .channels_changed = true};
     world->channels_fade_until_s = world->pitch_fades_until_s = -INFINITY;
-    table_init(&listener_table, &world->listener.args);
-    listener_orient(&world->listener);
+    struct listener_args listener;
+    table_init(&listener_table, &listener);
+    listeners_set(&world->listeners, &listener);
     channel_tree_init(&world->tree);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         struct channel *channel = &world->channels[number];

@@ -1,5 +1,5 @@
-/* The record of a world: one client's listener, channels, effects and voices. The loop thread makes and frees
- * it. In between, only the audio thread touches it. */
+/* The record of a world: one client's listeners, channels, effects and voices. The loop thread makes and
+ * frees it. In between, only the audio thread touches it. */
 #pragma once
 
 #include "daemon/scene/records/columns.h"
@@ -86,7 +86,7 @@ struct world {
     float volume;                     /* The operator sets this. */
     float duck;                       /* This is the gain that the operator's ducking rules apply now. */
 
-    struct listener_frame listener;
+    struct listeners listeners;
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     float channel_levels[LIMIT_CHANNELS]; /* Each is gain times duck, in one array for the ranking. */

@@ -26,7 +26,7 @@ enum mix_part {
 
 struct mix_change {
     enum mix_part part;
-    int channel;     /* for MIX_CHANNEL and MIX_CHANNEL_LIMIT */
+    int channel;     /* for MIX_CHANNEL and MIX_CHANNEL_LIMIT; for MIX_LISTENER, the listener's index */
     uint64_t fields; /* for MIX_CHANNEL and MIX_LISTENER; for MIX_EFFECTS, a bit for each slot */
 };
 
