@@ -14,6 +14,7 @@ struct mixer_config {
     int block_frames;
     int voices; /* The cap: the most voices that are heard at once. */
     enum resampler resampler;
+    bool tiers;      /* Quiet voices may share a bed: see mixer/tier.h. */
     int fade_blocks; /* The length of a fade to or from silence. */
     bool manual_clock;
     /* The output takes only whole blocks, so the mix starts with as much silence as the limiters hold back.

@@ -23,6 +23,8 @@ struct mixer_status {
     int effects, reverbs, devices; /* The reverbs are among the effects. */
     enum hrtf_mode hrtf_asked; /* This is the operator's setting or, while that is auto, the latest wish. */
     bool efx, hrtf;
+    bool tiers; /* This is false if the operator has turned them off, or OpenAL cannot have a bed. */
+    int bed_voices;
     float peak;
     float limiter_gain; /* This is the lowest gain that the limiters give any client. */
     uint64_t limited_blocks;

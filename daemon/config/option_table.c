@@ -101,6 +101,15 @@ static bool parse_resampler(struct options *options, const char *value, struct f
     return true;
 }
 
+static bool parse_tiers(struct options *options, const char *value, struct fault *fault)
+{
+    int choice;
+    if (!value_choice(value, "on|off", &choice, fault))
+        return false;
+    options->tiers = choice == 0;
+    return true;
+}
+
 static bool parse_volume(struct options *options, const char *value, struct fault *fault)
 {
     return volume_parse(value, &options->volume, fault);
@@ -199,6 +208,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"speakers", "stereo|5.1|7.1", "stereo", "the layout of the mix", parse_speakers},
     {"hrtf", "auto|on|off", "auto", "3D sound for headphones", parse_hrtf},
     {"resampler", "nearest|linear|cubic|sinc|best", "sinc", "from cheapest to cleanest", parse_resampler},
+    {"tiers", "on|off", "on", "mix the quiet voices of a crowd more cheaply", parse_tiers},
     {"volume", "VOLUME", "1", "the master volume: 0.5, 50% or -6dB", parse_volume},
     {"rest", "SECONDS|never", "3", "silence before the device is let go", parse_rest},
     {"exit-when-idle", "SECONDS|never", "never", "time with no client before the daemon exits",

@@ -29,6 +29,7 @@ struct options {
     int channels; /* 2, 6 or 8, from --speakers stereo, 5.1 or 7.1. */
     enum hrtf_mode hrtf;
     enum resampler resampler;
+    bool tiers;
     float volume;
     double rest_s;      /* The device is suspended after this much silence. 0 means never. */
     double idle_exit_s; /* The daemon exits after this long with no client. 0 means never. */

@@ -142,6 +142,7 @@ static struct engine_config engine_config_of(struct server *server)
                                              .block_frames = options->block_frames,
                                              .voices = options->voices,
                                              .resampler = options->resampler,
+                                             .tiers = options->tiers,
                                              .fade_blocks = MAX(fade_blocks, MIN_FADE_BLOCKS),
                                              .manual_clock = options->manual_clock,
                                              .whole_blocks = options->output == OUTPUT_DEVICE},

@@ -225,6 +225,8 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_bool(key(&map, "efx"), mixer->efx);
     pack_realtime(&map);
     pack_string(key(&map, "resampler"), mixer->resampler);
+    pack_bool(key(&map, "tiers"), mixer->tiers);
+    pack_int(key(&map, "bed_voices"), mixer->bed_voices);
     pack_string(key(&map, "openal"), mixer->openal);
     close_map(&map);
 }

@@ -25,6 +25,7 @@ struct loopback {
     struct loopback_traits traits;
     struct player *player;
     struct effect_slots *slots;
+    struct bed *bed; /* This is NULL unless `traits.tiers`. */
     /* The device renders this many more blocks, so that nothing is left in its filters for the next client.
      */
     int ringing_blocks;
@@ -33,6 +34,11 @@ struct loopback {
     double render_s;
     float block[];
 };
+
+static int sources_needed(const struct mixer_config *config)
+{
+    return config->voices + pool_spares(config->voices) + (config->tiers ? BUS_OUTLETS : 0);
+}
 
 static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *config, int mode)
 {
@@ -44,7 +50,7 @@ static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *
         ALC_FREQUENCY, config->rate,
         ALC_FORMAT_CHANNELS_SOFT, layout,
         ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT,
-        ALC_MONO_SOURCES, config->voices + pool_spares(config->voices),
+        ALC_MONO_SOURCES, sources_needed(config),
         ALC_STEREO_SOURCES, 0,
         ALC_MAX_AUXILIARY_SENDS, mode & MODE_MANY_SENDS ? MAX_SOURCE_SENDS : 2,
         ALC_HRTF_SOFT, (mode & MODE_HRTF) != 0,
@@ -69,6 +75,19 @@ static ALuint make_filter(ALint type)
     return filter;
 }
 
+/* If the user's OpenAL settings limit its sources, the voices get them all. Returns false when memory has run
+ * out. */
+static bool set_up_bed(struct loopback *loopback)
+{
+    const struct mixer_config *config = loopback->config;
+    struct loopback_traits *traits = &loopback->traits;
+    struct outlet_setup setup;
+    traits->tiers =
+        config->tiers && traits->sources >= sources_needed(config) && outlet_set_up(&setup, config);
+    loopback->bed = traits->tiers ? bed_open(&setup, traits->hrtf, MAX_STEP) : NULL;
+    return !traits->tiers || loopback->bed;
+}
+
 static bool set_up_context(struct loopback *loopback)
 {
     struct loopback_traits *traits = &loopback->traits;
@@ -89,7 +108,7 @@ static bool set_up_context(struct loopback *loopback)
     alDistanceModel(AL_NONE);
     alDopplerFactor(0);
     loopback->slots = effect_slots_open(loopback->config, setup.sends);
-    loopback->player = player_open(loopback->config, &setup);
+    loopback->player = set_up_bed(loopback) ? player_open(loopback->config, &setup, loopback->bed) : NULL;
     alcSetThreadContext(NULL);
     return loopback->slots && loopback->player;
 }
@@ -120,6 +139,7 @@ void loopback_close(struct loopback *loopback)
     if (loopback->device)
         alcCloseDevice(loopback->device);
     player_close(loopback->player);
+    bed_close(loopback->bed);
     effect_slots_close(loopback->slots);
     free(loopback);
 }
@@ -134,8 +154,9 @@ int loopback_sources_made(const struct loopback *loopback)
     return player_sources_made(loopback->player);
 }
 
-void loopback_count_effects(const struct loopback *loopback, struct mixer_status *status)
+void loopback_add_status(const struct loopback *loopback, struct mixer_status *status)
 {
+    status->bed_voices += player_bed_voices(loopback->player);
     status->effects += effect_slots_in_use(loopback->slots);
     status->reverbs += effect_slots_with_reverb(loopback->slots);
 }
@@ -179,8 +200,11 @@ void loopback_render(struct loopback *loopback, const struct scene *scene)
     effect_slots_step(loopback->slots, scene);
     alProcessUpdatesSOFT();
     player_before_render(loopback->player);
+    if (loopback->bed)
+        bed_before_render(loopback->bed);
     alcRenderSamplesSOFT(loopback->device, loopback->block, loopback->config->block_frames);
-    bool sounded = !player_is_silent(loopback->player) || effect_slots_in_use(loopback->slots);
+    bool sounded = loopback->bed && bed_after_render(loopback->bed, loopback->block);
+    sounded |= !player_is_silent(loopback->player) || effect_slots_in_use(loopback->slots);
     loopback->ringing_blocks = sounded ? loopback->config->fade_blocks : MAX(loopback->ringing_blocks - 1, 0);
     player_after_render(loopback->player);
     alcSetThreadContext(NULL);

@@ -14,7 +14,7 @@ enum { MODE_HRTF = 1, MODE_MANY_SENDS = 2, LOOPBACK_MODES = 4 };
 
 /* What OpenAL really gave. */
 struct loopback_traits {
-    bool efx, hrtf;
+    bool efx, hrtf, tiers;
     int sources; /* The device can have this many. */
     enum send_law send_law;
     char openal[64], resampler[64];
@@ -30,8 +30,8 @@ void loopback_close(struct loopback *loopback);
 const struct loopback_traits *loopback_traits(const struct loopback *loopback);
 /* Returns how many OpenAL sources it has made. It keeps them until it is closed. */
 int loopback_sources_made(const struct loopback *loopback);
-/* Adds its effect slots that are in use to the counts. */
-void loopback_count_effects(const struct loopback *loopback, struct mixer_status *status);
+/* Adds its effect slots that are in use, and the voices in its bed, to the counts. */
+void loopback_add_status(const struct loopback *loopback, struct mixer_status *status);
 /* Returns whether it has nothing left to play, so that it can serve another client. */
 bool loopback_is_silent(const struct loopback *loopback);
 

@@ -5,6 +5,7 @@
 #include "daemon/mixer/placement.h"
 #include "daemon/mixer/player.h"
 #include "daemon/mixer/render_threads.h"
+#include "daemon/mixer/tier.h"
 #include "protocol/base/clock.h"
 
 #include <stdlib.h>
@@ -166,13 +167,15 @@ static void replace_source(struct mixer *mixer, struct voice *voice, const struc
     }
 }
 
-/* Sums the voices that need no OpenAL, and gives each of the others to a device. */
+/* Sums the voices that need no OpenAL, and gives each of the others a device and a tier. */
 static void place_voices(struct mixer *mixer, struct submix *submix, int64_t now)
 {
     struct world *world = submix->world;
     int mode = mode_of(mixer, world);
     bool asked = false;
     struct loopback *home = NULL;
+    struct tier_choice choice = {.voices = mixer->config.tiers ? world->real_count : 0,
+                                 .speakers = mixer->config.channels};
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         player_prefetch(world, link);
@@ -187,7 +190,9 @@ static void place_voices(struct mixer *mixer, struct submix *submix, int64_t now
             source->loopback = home ? home : placement_stand_in(mixer->submixes, mixer->stock, submix, mode);
         if (source->loopback)
             loopback_count_voice(source->loopback, voice);
+        tier_offer(&choice, voice);
     }
+    tier_settle(&choice);
 }
 
 static void place_worlds(struct mixer *mixer, struct scene *scene)
@@ -344,13 +349,14 @@ void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_s
     memcpy(status->openal, traits->openal, sizeof status->openal);
     memcpy(status->resampler, traits->resampler, sizeof status->resampler);
     status->efx = traits->efx;
+    status->tiers = traits->tiers;
     status->hrtf = loopback_stock_gives_hrtf(mixer->stock, wants_hrtf(mixer, status->hrtf_asked));
     status->pool = *mixer_pool_counts(mixer);
     status->cap = mixer_cap(mixer);
     status->devices = loopback_stock_count(mixer->stock);
     struct loopback *loopbacks[MAX_LOOPBACKS];
     for (int count = list_loopbacks(mixer, loopbacks); count-- > 0;)
-        loopback_count_effects(loopbacks[count], status);
+        loopback_add_status(loopbacks[count], status);
     master_status(mixer->master, status);
     if (mixer->silent_frames)
         status->peak = 0;

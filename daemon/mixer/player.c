@@ -2,14 +2,10 @@
 
 #include "daemon/mixer/sample_reader.h"
 #include "daemon/mixer/source_sends.h"
+#include "daemon/mixer/tier.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
-
-/* OpenAL Soft 1.19 rounds a source's step to this unit, and so drifts by as much as 13 ms a minute. A source
- * that is a frame out runs one unit faster or slower until it is right again. That keeps the parts of a piece
- * of music in phase. */
-#define STEP_UNIT (1.0 / 4096)
 
 /* Drift is not corrected in a voice's last blocks, so that its end can be predicted for its followers. */
 enum { END_BLOCKS = 6 };
@@ -18,6 +14,9 @@ struct player {
     struct mixer_config config;
     struct source_setup setup;
     struct sample_reader *reader;
+    struct bed *bed; /* This is NULL if every voice is to have an OpenAL source. */
+    int counted_in_bed,
+        bed_voices;       /* These count the voices in the bed alone, in this block and in the last. */
     struct list tails;    /* These sources have been released, and are still fading out. */
     struct list finished; /* These have faded out, and wait to go back to the pool. */
     int made, idle_count;
@@ -26,7 +25,8 @@ struct player {
     ALuint starting[]; /* These sources start in this block. */
 };
 
-struct player *player_open(const struct mixer_config *config, const struct source_setup *setup)
+struct player *player_open(const struct mixer_config *config, const struct source_setup *setup,
+                           struct bed *bed)
 {
     size_t sources = (size_t)config->voices + (size_t)pool_spares(config->voices);
     struct player *player = calloc(1, sizeof *player + sources * sizeof *player->starting);
@@ -34,6 +34,7 @@ struct player *player_open(const struct mixer_config *config, const struct sourc
         return NULL;
     *player = (struct player){.config = *config,
                               .setup = *setup,
+                              .bed = bed,
                               .reader = sample_reader_open(config->fade_blocks * config->block_frames),
                               .idle = calloc(sources, sizeof *player->idle)};
     list_init(&player->tails);
@@ -55,7 +56,12 @@ void player_close(struct player *player)
 
 bool player_is_silent(const struct player *player)
 {
-    return player->idle_count == player->made;
+    return player->idle_count == player->made && !player->bed_voices;
+}
+
+int player_bed_voices(const struct player *player)
+{
+    return player->bed_voices;
 }
 
 int player_sources_made(const struct player *player)
@@ -90,18 +96,48 @@ static bool lend_openal_source(struct player *player, const struct voice *voice)
     return true;
 }
 
-static void begin(struct player *player, struct source *source, const struct voice *voice, double place)
+/* Makes a newly lent OpenAL source play from the place `from`, while its voice is at `place`. */
+static void start_openal(struct player *player, struct source *source, const struct voice *voice,
+                         double place, double from)
 {
-    double block_span = player->config.block_frames * voice->step;
-    bool between_frames = place + block_span <= voice->first_place && voice->step != 1;
-    double start = between_frames ? floor(place) : round(place);
-    source_begin(source, SOURCE_OPENAL, voice, &player->config, place, start);
+    double block_span = player->config.block_frames * voice->step, whole = floor(from);
+    source->queue.start = source->queue.end = (int64_t)whole;
+    if (player->setup.resamplers.band_limited)
+        antialias_set_step(&source->antialias, voice->step, false);
     if (source->positioned || source->virtual_speakers)
         alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_FALSE);
     sample_reader_fill(player->reader, source, voice, place + block_span + LOOKAHEAD_FRAMES);
-    if (between_frames)
-        alSourcef(source->openal.id, AL_SAMPLE_OFFSET, (float)(place - start));
+    if (from > whole)
+        alSourcef(source->openal.id, AL_SAMPLE_OFFSET, (float)(from - whole));
     player->starting[player->starting_count++] = source->openal.id;
+}
+
+static void give_back_openal_source(struct player *player, struct source *source)
+{
+    source_detach(source, &player->setup);
+    player->idle[player->idle_count++] = source->openal;
+    source->correction = 0;
+}
+
+static bool wants_bed(const struct player *player, const struct source *source)
+{
+    return source->tier.wants_bed && player->bed;
+}
+
+/* Returns false if OpenAL has no memory for another source. */
+static bool begin(struct player *player, struct source *source, const struct voice *voice, double place)
+{
+    if (!wants_bed(player, source) && !lend_openal_source(player, voice))
+        return false;
+    double block_span = player->config.block_frames * voice->step;
+    bool between_frames = place + block_span <= voice->first_place && voice->step != 1;
+    double from = between_frames ? place : round(place);
+    source_begin(source, SOURCE_OPENAL, voice, &player->config, place, floor(from));
+    if (wants_bed(player, source))
+        tier_enter_bed(source, voice, &player->config, from - place, false);
+    else
+        start_openal(player, source, voice, place, from);
+    return true;
 }
 
 bool player_source_is_stale(struct source *source, const struct voice *voice)
@@ -143,40 +179,65 @@ static void refill_queue(struct player *player, struct source *source, const str
     sample_reader_fill(player->reader, source, voice, MIN(until, played + block_span + 2 * LOOKAHEAD_FRAMES));
 }
 
+static double corrected_step(const struct source *source, const struct voice *voice)
+{
+    return MAX(voice->step + source->correction * STEP_UNIT, STEP_UNIT);
+}
+
 static void apply(struct player *player, struct source *source, const struct voice *voice, float gain)
 {
     const struct source_setup *setup = &player->setup;
-    double step = MAX(voice->step + source->correction * STEP_UNIT, STEP_UNIT);
     struct source_state state = {
         .direction = voice->sound.direction,
-        .pitch = (float)(step * player->config.rate / voice->media.format->rate),
+        .pitch = (float)(corrected_step(source, voice) * player->config.rate / voice->media.format->rate),
         .gain = gain,
         .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler)};
     source_apply(source, &state);
     source_apply_filters(source, setup, gain);
 }
 
+/* Keeps a source that has begun supplied with samples, and moves it toward the tier that it wants. Returns
+ * whether it has only now got an OpenAL source. */
+static bool carry_on(struct player *player, struct source *source, const struct voice *voice, double place)
+{
+    const struct mixer_config *config = &player->config;
+    if (tier_has_bed(source) && tier_end_crossfade(source, voice, config, place))
+        give_back_openal_source(player, source);
+    if (!tier_has_openal(source)) {
+        if (wants_bed(player, source) || !lend_openal_source(player, voice))
+            return false;
+        start_openal(player, source, voice, place, tier_rise(source, voice, config, place));
+        return true;
+    }
+    if (!tier_has_bed(source) && wants_bed(player, source))
+        tier_enter_bed(source, voice, config, source_place(source) - place, true);
+    if (player->setup.resamplers.band_limited)
+        antialias_set_step(&source->antialias, voice->step, true);
+    refill_queue(player, source, voice, place);
+    return false;
+}
+
 static void play_voice(struct player *player, struct voice *voice, const struct effect_route *routes,
                        int64_t now)
 {
     struct source *source = voice->source;
-    bool begins = source->path == SOURCE_IDLE;
-    if (begins && !lend_openal_source(player, voice))
-        return;
     double place = voice_place(voice, now);
-    const struct source_setup *setup = &player->setup;
+    bool begins = source->path == SOURCE_IDLE;
+    if (begins && !begin(player, source, voice, place))
+        return;
+    bool rises = !begins && carry_on(player, source, voice, place);
     int fade_blocks = player->config.fade_blocks;
-    if (setup->resamplers.band_limited)
-        antialias_set_step(&source->antialias, voice->step, !begins);
-    if (begins)
-        begin(player, source, voice, place);
-    else
-        refill_queue(player, source, voice, place);
     source_slew(source, &voice->sound, fade_blocks);
     float wet = voice->sound.send_count || source->used_sends
-                    ? source_sends_follow(source, setup, &voice->sound, routes, fade_blocks, begins)
+                    ? source_sends_follow(source, &player->setup, &voice->sound, routes, fade_blocks, begins)
                     : 0;
-    apply(player, source, voice, MAX(source->direct.gain, wet));
+    if (tier_has_openal(source))
+        apply(player, source, voice, MAX(source->direct.gain, wet));
+    if (!tier_has_bed(source))
+        return;
+    double played = tier_has_openal(source) && !rises ? source_place(source) : place + source->tier.lead;
+    tier_play(player->bed, voice, &player->config, place, played, corrected_step(source, voice));
+    player->counted_in_bed += !tier_has_openal(source);
 }
 
 void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
@@ -194,6 +255,12 @@ void player_release(struct player *player, const struct voice *voice, enum relea
 {
     struct source *source = voice->source;
     const struct mixer_config *config = &player->config;
+    if (tier_has_bed(source))
+        tier_release(player->bed, voice, config, mode);
+    if (!tier_has_openal(source)) {
+        list_append(&player->finished, &source->link);
+        return;
+    }
     double step = (double)source->state.pitch * voice->media.format->rate / config->rate;
     double played = source_place(source), block_span = config->block_frames * step;
     source->tail_blocks = config->fade_blocks;
@@ -218,7 +285,7 @@ void player_abandon(struct player *player, const struct voice *voice)
 {
     voice->source->tail_blocks = 1;
     voice->source->tail_fade = 1;
-    list_append(&player->tails, &voice->source->link);
+    list_append(tier_has_openal(voice->source) ? &player->tails : &player->finished, &voice->source->link);
 }
 
 void player_before_render(struct player *player)
@@ -233,6 +300,8 @@ void player_before_render(struct player *player)
     if (player->starting_count)
         alSourcePlayv(player->starting_count, player->starting);
     player->starting_count = 0;
+    player->bed_voices = player->counted_in_bed;
+    player->counted_in_bed = 0;
 }
 
 void player_after_render(struct player *player)
@@ -241,8 +310,7 @@ void player_after_render(struct player *player)
         struct source *source = CONTAINER(link, struct source, link);
         if (--source->tail_blocks > 0)
             continue;
-        source_detach(source, &player->setup);
-        player->idle[player->idle_count++] = source->openal;
+        give_back_openal_source(player, source);
         list_append(&player->finished, link);
     }
 }

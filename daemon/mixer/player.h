@@ -8,8 +8,9 @@
 
 struct player;
 
-/* Returns NULL when memory has run out. */
-struct player *player_open(const struct mixer_config *config, const struct source_setup *setup);
+/* `bed` is the device's, or NULL if it has none. Returns NULL when memory has run out. */
+struct player *player_open(const struct mixer_config *config, const struct source_setup *setup,
+                           struct bed *bed);
 void player_close(struct player *player);
 
 /* Prepares the sources of the world's real voices on this device, for the block that starts at `now`. */
@@ -26,6 +27,8 @@ void player_after_render(struct player *player);
 
 bool player_is_silent(const struct player *player);
 int player_sources_made(const struct player *player);
+/* Returns how many voices played only in the bed in the last block. */
+int player_bed_voices(const struct player *player);
 /* Stands in for player_release while OpenAL is blocked. The source will be silent in the next block. */
 void player_abandon(struct player *player, const struct voice *voice);
 /* Gives the pool the sources that have faded out. */

@@ -80,10 +80,15 @@ static void read_frames(const struct voice *voice, int64_t place, int64_t frames
                     samples + (size_t)done * channels);
 }
 
+/* Returns whether a fade, given as in struct source, changes any frame from `place` on. */
+static bool fade_reaches(double start, double length, int64_t place)
+{
+    return length < 0 || (length > 0 && (double)place - start < length);
+}
+
 static bool is_ramping(const struct source *source)
 {
-    return source->ramp_frames < 0 ||
-           (source->ramp_frames > 0 && (double)source->queue.end - source->ramp_start < source->ramp_frames);
+    return fade_reaches(source->ramp_start, source->ramp_frames, source->queue.end);
 }
 
 static bool is_panning(const struct source *source, const struct voice *voice)
@@ -91,14 +96,15 @@ static bool is_panning(const struct source *source, const struct voice *voice)
     return !source->positioned && voice->sound.pan != source->pan;
 }
 
-static void ramp(const struct source *source, int frames, float *samples)
+static void fade(double start, double length, int64_t place, int frames, int channels, float *samples)
 {
-    double along = (double)source->queue.end - source->ramp_start;
-    int channels = source->matrix.outputs;
+    if (!fade_reaches(start, length, place))
+        return;
+    double first = ((double)place - start) / length + (length < 0), slope = 1 / length;
     for (int frame = 0; frame < frames; frame++) {
-        double level = (along + frame) / source->ramp_frames + (source->ramp_frames < 0);
+        float level = (float)MIN(MAX(first + frame * slope, 0), 1);
         for (int channel = 0; channel < channels; channel++)
-            samples[frame * channels + channel] *= (float)MIN(MAX(level, 0), 1);
+            samples[frame * channels + channel] *= level;
     }
 }
 
@@ -126,8 +132,9 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
     read_frames(voice, source->queue.end, frames, reader->raw);
     antialias_apply(&source->antialias, reader->raw, frames, voice->media.format->channels);
     float *samples = remix_chunk(reader, source, voice, frames);
-    if (is_ramping(source))
-        ramp(source, frames, samples);
+    int channels = source->matrix.outputs;
+    fade(source->ramp_start, source->ramp_frames, source->queue.end, frames, channels, samples);
+    fade(source->tier.fade_start, source->tier.fade_frames, source->queue.end, frames, channels, samples);
     return samples;
 }
 
@@ -138,6 +145,15 @@ const float *sample_reader_steady_chunk(struct sample_reader *reader, const stru
         return NULL;
     read_frames(voice, source->queue.end, frames, reader->raw);
     return reader->raw;
+}
+
+void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames, float *samples)
+{
+    const struct source *source = voice->source;
+    int channels = voice->media.format->channels;
+    read_frames(voice, place, frames, samples);
+    fade(source->ramp_start, source->ramp_frames, place, frames, channels, samples);
+    fade(source->tier.fade_start, -source->tier.fade_frames, place, frames, channels, samples);
 }
 
 static bool has_whole_chunk(const struct sample_reader *reader, const struct source *source,

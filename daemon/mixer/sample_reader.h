@@ -19,6 +19,9 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames);
 
+/* Writes any frames of a clip in its own channels, with the bed's part of the source's fades. */
+void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames, float *samples);
+
 /* Queues chunks on the source until it has every place before `until`. They are whole chunks, which may reach
  * further, because OpenAL allocates for each one that is queued, and again whenever a buffer's size changes.
  * But a stream that is running low, or a clip that is still being decoded, gets only what was asked. So does

@@ -138,11 +138,12 @@ static ALint filter_for(const struct source_setup *setup, const struct applied_f
     return (ALint)setup->bandpass;
 }
 
-static void apply_send(struct source *source, const struct source_setup *setup, int number, float gain)
+static void apply_send(struct source *source, const struct source_setup *setup, int number, bool is_used,
+                       float gain)
 {
     struct source_send *send = &source->sends[number];
     struct applied_filter wanted = {0};
-    if (source->used_sends & BIT(number))
+    if (is_used)
         wanted = (struct applied_filter){send->slot, gain > 0 ? send->level.gain / gain * send->weight : 0,
                                          send->level.gain_hf, send->level.gain_lf};
     if (take_change(&send->applied, wanted))
@@ -150,15 +151,22 @@ static void apply_send(struct source *source, const struct source_setup *setup, 
                    wanted.slot ? filter_for(setup, &wanted) : AL_FILTER_NULL);
 }
 
-void source_apply_filters(struct source *source, const struct source_setup *setup, float gain)
+static void apply_outputs(struct source *source, const struct source_setup *setup,
+                          const struct filter *direct, uint8_t used_sends, float gain)
 {
-    const struct filter *direct = &source->direct;
     struct applied_filter wanted = {0, gain > 0 ? direct->gain / gain : 1, direct->gain_hf, direct->gain_lf};
     if (setup->lowpass && take_change(&source->applied_direct, wanted))
         alSourcei(source->openal.id, AL_DIRECT_FILTER, filter_for(setup, &wanted));
-    for (uint64_t sends = source->used_sends | source->applied_sends; sends;)
-        apply_send(source, setup, mask_take(&sends), gain);
-    source->applied_sends = source->used_sends;
+    for (uint64_t sends = used_sends | source->applied_sends; sends;) {
+        int number = mask_take(&sends);
+        apply_send(source, setup, number, used_sends & BIT(number), gain);
+    }
+    source->applied_sends = used_sends;
+}
+
+void source_apply_filters(struct source *source, const struct source_setup *setup, float gain)
+{
+    apply_outputs(source, setup, &source->direct, source->used_sends, gain);
 }
 
 void source_apply(struct source *source, const struct source_state *state)
@@ -187,6 +195,7 @@ void source_attach(struct source *source, const struct source_setup *setup)
     source->applied_direct = (struct applied_filter){0, 1, 1, 1};
     memcpy(source->queue.idle, source->openal.buffers, sizeof source->openal.buffers);
     source->queue.idle_count = SOURCE_BUFFERS;
+    source->queue.count = 0;
 }
 
 void source_detach(struct source *source, const struct source_setup *setup)
@@ -196,9 +205,7 @@ void source_detach(struct source *source, const struct source_setup *setup)
     alSourcei(source->openal.id, AL_BUFFER, 0);
     alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
     source_apply(source, &plain);
-    source->direct = (struct filter){1, 1, 1, 0};
-    source->used_sends = 0;
-    source_apply_filters(source, setup, 1);
+    apply_outputs(source, setup, &(struct filter){1, 1, 1, 0}, 0, 1);
 }
 
 void source_queue(struct source *source, const float *samples, int frames, int rate)

@@ -1,5 +1,5 @@
 /* A source is what plays a real voice. It keeps the voice's place and gains as they are heard. Unless the
- * direct sum plays it, it borrows an OpenAL source from a loopback device, and keeps a copy of its
+ * direct sum or the bed plays it, it borrows an OpenAL source from a loopback device, and keeps a copy of its
  * properties, so that OpenAL is told only what has changed. The mixer's files share this record, and other
  * folders hold only pointers to it. Audio thread, or the thread that renders its device. */
 #pragma once
@@ -7,9 +7,15 @@
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
 #include "daemon/mixer/antialias.h"
+#include "daemon/mixer/bed/bed.h"
 #include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
 #include "daemon/scene/records/voice.h"
+
+/* OpenAL Soft 1.19 rounds a source's step to this unit, and so drifts by as much as 13 ms a minute. A source
+ * that is a frame out runs one unit faster or slower until it is right again. That keeps the parts of a piece
+ * of music in phase. */
+#define STEP_UNIT (1.0 / 4096)
 
 /* This is enough chunks for a whole fade at the highest pitch. Most sources only ever fill two or three. */
 enum { SOURCE_BUFFERS = 24 };
@@ -66,6 +72,20 @@ struct source_state {
  * So a voice that needs the other path goes through IDLE. */
 enum source_path { SOURCE_IDLE, SOURCE_OPENAL, SOURCE_DIRECT_SUM };
 
+/* A source on the path SOURCE_OPENAL goes round these states, as tier.h decides. */
+enum tier_state { TIER_FULL, TIER_SINKING, TIER_BED, TIER_RISING };
+
+struct tier {
+    enum tier_state state;
+    bool wants_bed;
+    /* During a change of tier, OpenAL gets this fade and the bed gets the opposite. They are given as the
+     * source's `ramp_start` and `ramp_frames` are. */
+    double fade_start, fade_frames;
+    /* The bed has reached `place` at this `step`, and is `lead` frames ahead of the voice. */
+    double place, step, lead;
+    float pan, matrix[2][BED_CHANNELS]; /* The bed pans a 2D sound with these. */
+};
+
 struct openal_source {
     ALuint id, buffers[SOURCE_BUFFERS];
     int channels; /* Its buffers were last filled with this many. */
@@ -73,7 +93,8 @@ struct openal_source {
 
 struct source {
     struct list link;
-    struct openal_source openal; /* This is valid only on the path SOURCE_OPENAL. */
+    struct openal_source openal; /* This is valid only on the path SOURCE_OPENAL, unless in TIER_BED. */
+    struct bed_voice bed;        /* This is valid only outside TIER_FULL. */
 
     /* source_clear clears everything from here on. */
     struct queue queue;
@@ -95,6 +116,7 @@ struct source {
     int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
     int tail_blocks;
     float tail_fade; /* A released source loses this much gain in each block. */
+    struct tier tier;
     /* These are last, because most sources touch little of their memory. */
     struct antialias antialias;
     struct source_send sends[MAX_SOURCE_SENDS];
@@ -122,7 +144,8 @@ bool source_tone_jumps(const struct source *source, const struct sound *sound, d
 bool source_generate(struct source *source, const struct source_setup *setup);
 /* Starts to use `openal`, which must be new or have been detached. */
 void source_attach(struct source *source, const struct source_setup *setup);
-/* Stops `openal`, and gives every property the value that it has on a new one. */
+/* Stops `openal`, and gives every property the value that it has on a new one. The source keeps its own
+ * gains and sends. */
 void source_detach(struct source *source, const struct source_setup *setup);
 
 /* Tells OpenAL about each property that differs from the last call. */

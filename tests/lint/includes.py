@@ -14,7 +14,8 @@ from pathlib import Path
 PROTOCOL = ["protocol/wire", "protocol/rules", "protocol/base"]
 DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/config",
           "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
-          "daemon/output/backend", "daemon/mixer", "daemon/scene", "daemon/scene/hearing",
+          "daemon/output/backend", "daemon/mixer", "daemon/mixer/bed",
+          "daemon/scene", "daemon/scene/hearing",
           "daemon/scene/records", "daemon/media",
           "daemon/sandbox", "daemon/decode", "daemon/base"]
 

@@ -1,0 +1,181 @@
+#include "daemon/mixer/bed/buses.h"
+
+#include "daemon/mixer/bed/quad.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { FIRST_SLOT_BUS = BUS_RIGHT + 1, BUSES = FIRST_SLOT_BUS + 4 * BUS_SLOTS };
+
+struct slot_input {
+    ALuint slot;
+    struct outlet outlets[OUTLETS_A_SLOT];
+};
+
+struct buses {
+    struct outlet_setup setup;
+    int block_frames;
+    ptrdiff_t stride;
+    bool is_fed,
+        sounded;       /* These say whether any bus has frames, and whether the last block had any sound. */
+    int frames[BUSES]; /* Each bus is silent after this many frames. */
+    struct outlet points[GRID_POINTS];
+    int slot_count;
+    struct slot_input slots[BUS_SLOTS];
+    float samples[];
+};
+
+struct buses *buses_open(const struct outlet_setup *setup)
+{
+    /* The padding keeps the buses from all falling on the same lines of the cache. */
+    int stride = setup->config->fade_blocks * setup->config->block_frames + 16;
+    struct buses *buses = calloc(1, sizeof *buses + BUSES * (size_t)stride * sizeof(float));
+    if (!buses)
+        return NULL;
+    buses->setup = *setup;
+    buses->block_frames = setup->config->block_frames;
+    buses->stride = stride;
+    return buses;
+}
+
+void buses_close(struct buses *buses)
+{
+    free(buses);
+}
+
+/* A slot is never deleted, so it keeps its buses for good. */
+int buses_of_slot(struct buses *buses, ALuint slot)
+{
+    int number = 0;
+    while (number < buses->slot_count && buses->slots[number].slot != slot)
+        number++;
+    if (number == buses->slot_count)
+        buses->slots[buses->slot_count++].slot = slot;
+    return FIRST_SLOT_BUS + 4 * number;
+}
+
+static float *samples_of(struct buses *buses, int bus)
+{
+    return buses->samples + bus * buses->stride;
+}
+
+static void add_ramp(struct buses *buses, int bus, const float *restrict samples, int frames, float from,
+                     float to)
+{
+    if (from == 0 && to == 0)
+        return;
+    float *restrict sum = samples_of(buses, bus);
+    float slope = (to - from) / (float)frames;
+    buses->frames[bus] = MAX(buses->frames[bus], frames);
+    buses->is_fed = true;
+    int done = 0;
+    for (quad gains = from + slope * (quad){1, 2, 3, 4}; done + 8 <= frames; done += 8, gains += 8 * slope) {
+        quad_store(sum + done, quad_load(sum + done) + quad_load(samples + done) * gains);
+        quad_store(sum + done + 4,
+                   quad_load(sum + done + 4) + quad_load(samples + done + 4) * (gains + 4 * slope));
+    }
+    for (; done < frames; done++)
+        sum[done] += samples[done] * (from + slope * (float)(done + 1));
+}
+
+static const struct share *find_share(const struct shares *shares, int bus)
+{
+    for (const struct share *share = shares->items; share < shares->items + shares->count; share++)
+        if (share->bus == bus)
+            return share;
+    return NULL;
+}
+
+void buses_add(struct buses *buses, const float *samples, int frames, const struct shares *from,
+               const struct shares *to)
+{
+    for (const struct share *share = to->items; share < to->items + to->count; share++) {
+        const struct share *before = find_share(from, share->bus);
+        add_ramp(buses, share->bus, samples, frames, before ? before->gain : 0, share->gain);
+    }
+    for (const struct share *share = from->items; share < from->items + from->count; share++)
+        if (!find_share(to, share->bus))
+            add_ramp(buses, share->bus, samples, frames, share->gain, 0);
+}
+
+/* Drops a bus's first block. */
+static void advance(struct buses *buses, int bus)
+{
+    float *samples = samples_of(buses, bus);
+    int now = MIN(buses->frames[bus], buses->block_frames), later = buses->frames[bus] - now;
+    memmove(samples, samples + now, (size_t)later * sizeof(float));
+    memset(samples + later, 0, (size_t)now * sizeof(float));
+    buses->frames[bus] = later;
+    buses->is_fed |= later > 0;
+}
+
+static void send_point(struct buses *buses, int point)
+{
+    struct outlet *outlet = &buses->points[point];
+    if (!buses->frames[point]) {
+        outlet_rest(outlet, &buses->setup);
+        return;
+    }
+    float *block =
+        outlet_sound(outlet, &buses->setup, outlet->source ? (struct vec3){0} : grid_direction(point), 0);
+    if (block)
+        memcpy(block, samples_of(buses, point), (size_t)buses->block_frames * sizeof(float));
+    advance(buses, point);
+}
+
+/* OpenAL encodes each outlet into the slot, and the six add up to just what the four buses hold. */
+static void send_slot(struct buses *buses, int number)
+{
+    static const struct vec3 ends[OUTLETS_A_SLOT] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                                     {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+    struct slot_input *input = &buses->slots[number];
+    int first = FIRST_SLOT_BUS + 4 * number;
+    bool sounds = buses->frames[first] > 0;
+    for (int end = 0; end < OUTLETS_A_SLOT; end++) {
+        if (!sounds) {
+            outlet_rest(&input->outlets[end], &buses->setup);
+            continue;
+        }
+        float *restrict block = outlet_sound(&input->outlets[end], &buses->setup, ends[end], input->slot);
+        const float *whole = samples_of(buses, first), *along_axis = samples_of(buses, first + 1 + end / 2);
+        float side = end % 2 ? -0.5f : 0.5f;
+        for (int i = 0, frames = block ? buses->block_frames : 0; i < frames; i++)
+            block[i] = whole[i] * (1.0f / OUTLETS_A_SLOT) + along_axis[i] * side;
+    }
+    for (int bus = first; sounds && bus < first + 4; bus++)
+        advance(buses, bus);
+}
+
+void buses_send(struct buses *buses)
+{
+    if (!buses->is_fed && !buses->sounded)
+        return;
+    buses->sounded = buses->is_fed;
+    buses->is_fed = false;
+    for (int point = 0; point < GRID_POINTS; point++) {
+        send_point(buses, point);
+        buses->sounded |= buses->points[point].blocks_left > 0;
+    }
+    for (int number = 0; number < buses->slot_count; number++) {
+        send_slot(buses, number);
+        for (int end = 0; end < OUTLETS_A_SLOT; end++)
+            buses->sounded |= buses->slots[number].outlets[end].blocks_left > 0;
+    }
+}
+
+void buses_add_2d(struct buses *buses, float *block)
+{
+    int channels = buses->setup.config->channels;
+    for (int bus = BUS_LEFT; bus <= BUS_RIGHT; bus++) {
+        const float *samples = samples_of(buses, bus);
+        for (int i = 0; i < MIN(buses->frames[bus], buses->block_frames); i++)
+            block[i * channels + bus - BUS_LEFT] += samples[i];
+        advance(buses, bus);
+    }
+}
+
+bool buses_sounded(const struct buses *buses)
+{
+    return buses->sounded;
+}
