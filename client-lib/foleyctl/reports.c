@@ -61,6 +61,10 @@ static void print_status(const json_t *status)
            number_at(mixer, "effects"), text_at(mixer, "resampler"),
            flag_at(mixer, "realtime") ? ", real-time" : "");
     print_priority(mixer);
+    if (flag_at(mixer, "tiers"))
+        printf("tiers    on, %.0f voices in the bed\n", number_at(mixer, "bed_voices"));
+    else
+        printf("tiers    off\n");
     printf("voices   %.0f real, %.0f virtual; at most %.0f audible; %.0f started, %.0f stolen, %.0f refused, "
            "%.0f failed\n",
            number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "audible_high_water"),

@@ -68,6 +68,10 @@ overrides both.
 *--resampler* nearest|linear|cubic|sinc|best
 	How sounds are converted to another rate or pitch, listed from the cheapest to the cleanest. The default is sinc.
 
+*--tiers* on|off
+	With on, which is the default, a client that has 64 or more real voices gets the full rendering for at least its 32 loudest.
+	The quieter ones share a cheaper resampler and a set of fixed directions. With off, every voice gets the full rendering.
+
 *--volume* _volume_
 	The master volume, such as 0.5, 50% or -6dB.
 
