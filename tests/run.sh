@@ -3,8 +3,7 @@
 # last. Each program's output is kept beside it, in PROGRAM.log. A program that dies or hangs counts as a failure.
 #
 # Each test has a sandbox of its own, so programs run side by side, one for each core. Those that play in real
-# time on a sound server run afterwards, because they would hear the others' load as gaps. They run one at a time,
-# unless SOUND_SERVER_JOBS gives another number.
+# time on a sound server run afterwards and one at a time, because they would hear the others' load as gaps.
 set -u
 together=() real_time=()
 for program; do
@@ -22,7 +21,7 @@ run_all() {
     # shellcheck disable=SC2016
     printf '%s\n' "${together[@]}" | xargs -r -P "$(nproc)" -n 1 bash -c 'run "$1"' -
     # shellcheck disable=SC2016
-    printf '%s\n' "${real_time[@]}" | xargs -r -P "${SOUND_SERVER_JOBS:-1}" -n 1 bash -c 'run "$1"' -
+    printf '%s\n' "${real_time[@]}" | xargs -r -n 1 bash -c 'run "$1"' -
 }
 
 passed=0 failed=0 skipped=0 ended=0

@@ -82,10 +82,9 @@ THREADED_TESTS := $(filter-out $(UNTHREADED_FOLDERS:%=$(B)/tests/%/%),$(TESTS)) 
 check-threads:
 	@$(MAKE) --no-print-directory check-threads-run VARIANT=tsan
 
-# The simulation drives the daemon from the test's own thread, so its other seeds would show TSan nothing new. The
-# programs that use a sound server spend minutes waiting for it, so here they wait side by side.
+# The simulation drives the daemon from the test's own thread, so its other seeds would show TSan nothing new.
 check-threads-run: all $(B)/reference $(THREADED_TESTS)
-	@FOLEY_SEEDS=5 SOUND_SERVER_JOBS=3 tests/threads.sh $(B)/races $(THREADED_TESTS)
+	@FOLEY_SEEDS=5 tests/threads.sh $(B)/races $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
 OPENAL_FOLDERS := client-lib openal protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)

@@ -102,9 +102,8 @@ snd_pcm_chmap_query_t **speakers_list_usual(void)
     for (unsigned i = 0; list && i < MAX_CHANNELS; i++) {
         struct speakers usual = speakers_usual(i + 1);
         if (!(list[i] = malloc(sizeof *list[i] + sizeof usual.positions))) {
-            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): this frees the list. */
             snd_pcm_free_chmaps(list);
-            return NULL;
+            return NULL; /* NOLINT(clang-analyzer-unix.Malloc): ALSA has just freed the list. */
         }
         list[i]->type = SND_CHMAP_TYPE_VAR;
         fill_chmap(&list[i]->map, &usual);

@@ -52,7 +52,7 @@ TEST(users_default_loses_playback_and_keeps_capture)
 TEST(capture_passes_its_arguments_on_even_if_the_configuration_is_listed_twice)
 {
     write_settings("pcm.!front { @args [ CARD ] @args.CARD.type string type $CARD }");
-    const char *path = getenv("ALSA_CONFIG_PATH");
+    const char *path = formatted("%s", getenv("ALSA_CONFIG_PATH"));
     setenv("ALSA_CONFIG_PATH", formatted("%s%s", path, strchr(path, ':')), true);
     assert_plays_through_foley("front:null");
     assert_int_equal(kind_of("front:null", SND_PCM_STREAM_CAPTURE), SND_PCM_TYPE_NULL);
