@@ -161,9 +161,14 @@ static void print_voice(const json_t *voice)
         }
     size_t i;
     json_t *send;
-    json_array_foreach (json_at(voice, "sends"), i, send)
-        printf("%s effect %.0f at %.3g", i ? "," : "\n    feeds", number_at(send, "effect"),
-               number_at(send, "gain"));
+    json_array_foreach (json_at(voice, "sends"), i, send) {
+        fputs(i ? "," : "\n    feeds", stdout);
+        if (json_at(send, "zone"))
+            printf(" zone %.0f (%s)", number_at(send, "zone"), text_at(send, "preset"));
+        else
+            printf(" effect %.0f", number_at(send, "effect"));
+        printf(" at %.3g", number_at(send, "gain"));
+    }
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }
 

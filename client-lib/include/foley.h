@@ -46,8 +46,8 @@ extern "C" {
 /* A connection to the daemon, together with the game's sound state. */
 typedef struct foley foley;
 
-/* Clips, voices and curves are named by handles, which are plain values that may be copied. An id of 0 means
- * none. An id is never given out twice in one process, so a handle from another connection is merely
+/* Clips, voices, curves and zones are named by handles, which are plain values that may be copied. An id of 0
+ * means none. An id is never given out twice in one process, so a handle from another connection is merely
  * stale. */
 typedef struct foley_clip {
     uint64_t id;
@@ -60,6 +60,10 @@ typedef struct foley_voice {
 typedef struct foley_curve {
     uint64_t id;
 } foley_curve;
+
+typedef struct foley_zone {
+    uint64_t id;
+} foley_zone;
 
 typedef struct foley_vec3 {
     float x, y, z;
@@ -658,6 +662,29 @@ foley_result foley_set_reverb(foley *audio, const foley_reverb *reverb, double f
 /* Does foley_set_reverb with an unchanged preset. NULL turns the reverb off. */
 foley_result foley_set_reverb_preset(foley *audio, const char *preset, double fade);
 
+/* The place that a zone covers: a sphere or a box. Give `radius` or `box`, and leave the other at 0. */
+typedef struct foley_area {
+    uint32_t size;
+    foley_vec3 position; /* the centre */
+    float radius;
+    foley_vec3 box; /* the whole lengths along x, y and z */
+    float blend;    /* the distance beyond the surface over which the zone's reverb fades out */
+} foley_area;
+
+/* Makes a zone, which is an area with its own reverb, and returns a handle that is valid until
+ * foley_free_zone. A NULL `reverb` makes a place without any. A positioned voice has the reverb of its own
+ * place and that of its listener's, and outside all zones that is the one of foley_set_reverb. A zone inside
+ * another replaces it there. A game may have 1,024 zones, and the 16 nearest to its listeners sound. */
+foley_zone foley_make_zone(foley *audio, const foley_area *area, const foley_reverb *reverb);
+
+/* Replaces a zone's area at once, and crossfades to its new reverb. A game may call this in every frame. For
+ * a stale handle it returns FOLEY_ERROR_NOT_FOUND. */
+foley_result foley_set_zone(foley *audio, foley_zone zone, const foley_area *area, const foley_reverb *reverb,
+                            double fade);
+
+/* Removes a zone, and lets its tail ring out. */
+void foley_free_zone(foley *audio, foley_zone zone);
+
 /* HRTF is 3D sound for headphones. FOLEY_HRTF_AUTO turns it on when the device is detected as headphones. */
 typedef enum foley_hrtf { FOLEY_HRTF_AUTO, FOLEY_HRTF_ON, FOLEY_HRTF_OFF } foley_hrtf;
 
@@ -815,6 +842,7 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
 #define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}
 #define FOLEY_EFFECT_INIT {sizeof(foley_effect), FOLEY_EFFECT_NONE, NULL, NULL, 0, 1, 1, 0}
+#define FOLEY_AREA_INIT {sizeof(foley_area), {0, 0, 0}, 0, {0, 0, 0}, 2}
 #define FOLEY_REVERB_INIT {sizeof(foley_reverb), -1, NULL, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
 /* clang-format on */
 
@@ -833,6 +861,7 @@ void foley_voice_info_init(foley_voice_info *info, size_t size);
 void foley_listener_init(foley_listener *listener, size_t size);
 void foley_send_init(foley_send *send);
 void foley_effect_init(foley_effect *effect, size_t size);
+void foley_area_init(foley_area *area, size_t size);
 void foley_reverb_init(foley_reverb *reverb, size_t size);
 
 #if defined(__GNUC__)

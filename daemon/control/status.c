@@ -164,6 +164,7 @@ static void pack_client(struct buffer *out, const struct status_sources *sources
     pack_bool(key(&map, "paused"), world->paused);
     pack_string(key(&map, "reverb"), preset_words[effect_preset(&session.world->effects[0])]);
     pack_effects(key(&map, "effects"), session.world->effects);
+    pack_int(key(&map, "zones"), session.zones);
     pack_channels(key(&map, "channels"), session.world, world);
     close_map(&map);
 }
@@ -323,7 +324,12 @@ static void pack_sends(struct buffer *out, const struct voice_snapshot *voice)
     pack_array(out, (size_t)voice->send_count);
     for (int i = 0; i < voice->send_count; i++) {
         struct map map = open_map(out);
-        pack_int(key(&map, "effect"), voice->sends[i].effect);
+        if (voice->zones[i].id) {
+            pack_id(key(&map, "zone"), voice->zones[i].id);
+            pack_string(key(&map, "preset"), preset_words[voice->zones[i].preset]);
+        } else {
+            pack_int(key(&map, "effect"), voice->sends[i].effect);
+        }
         pack_float(key(&map, "gain"), voice->sends[i].gain);
         close_map(&map);
     }

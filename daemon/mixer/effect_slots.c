@@ -8,6 +8,9 @@
 /* An OpenAL context has MAX_SLOTS. The last of them are kept for worlds that have none, so that on a shared
  * device no client can take them all. */
 enum { MAX_SLOTS = 64, SLOTS_AN_EFFECT = 3, RESERVED_SLOTS = MAX_SLOTS - LIMIT_EFFECTS * SLOTS_AN_EFFECT };
+/* A zone's room gets a further slot only while its world holds fewer than this, so that the zones' tails
+ * always leave slots for the client's own effects. */
+enum { SLOTS_FOR_ZONE_TAILS = 16 };
 /* OpenAL allocates and clears an effect's memory, so one block starts only as many as one voice can feed. */
 enum { STARTS_A_BLOCK = MAX_SOUND_SENDS };
 /* Where OpenAL does not ramp a slot's gain, a fade takes this many steps, which are too small to hear. */
@@ -49,7 +52,7 @@ struct effect_slots {
     int created, limit, in_use, starts_left;
     /* For each world's `index`, a bit for each effect that was off in the last block, while voices sounded.
      */
-    uint16_t were_dry[MAX_CONNECTIONS];
+    uint32_t were_dry[MAX_CONNECTIONS];
     struct slot all[MAX_SLOTS];
 };
 
@@ -137,14 +140,18 @@ static bool start_slot(struct effect_slots *slots, const struct scene *scene, co
                    (!holding->current || slots->send_count > 1) &&
                    (!world_holds || slots->in_use < MAX_SLOTS - RESERVED_SLOTS);
     allowed &= !world->effect_cap || world_holds < world->effect_cap;
+    allowed &= number < LIMIT_EFFECTS || !holding->current || world_holds < SLOTS_FOR_ZONE_TAILS;
     struct slot *slot = allowed ? find_free(slots) : NULL;
     if (!slot)
         return false;
     /* An effect that was set before any sound began needs no fade in. Without a `fade`, the sends of the
      * voices that were already playing rise by themselves, and a new voice has the effect from its first
-     * frame. */
-    bool fades_in = holding->current || ((slots->were_dry[world->index] & BIT(number)) &&
-                                         world->effects[number].effect.args.fade > 0);
+     * frame. The same goes for an effect that replaces one which is only ringing. */
+    bool has_fade = world->effects[number].effect.args.fade > 0;
+    bool was_fed = holding->current &&
+                   scene->time_s < holding->current->fed_s + (slots->config.fade_blocks + 2) * block_s(slots);
+    bool fades_in =
+        was_fed || (has_fade && (holding->current || (slots->were_dry[world->index] & BIT(number))));
     *slot = (struct slot){.id = slot->id,
                           .phase = SLOT_CURRENT,
                           .owner = world,
@@ -157,6 +164,7 @@ static bool start_slot(struct effect_slots *slots, const struct scene *scene, co
     if ((holding->leaving = holding->current)) {
         holding->leaving->phase = SLOT_LEAVING;
         holding->leaving->dips = false;
+        holding->leaving->weight = fades_in ? holding->leaving->weight : 0;
     }
     holding->current = slot;
     return true;
@@ -271,12 +279,12 @@ static int find_holdings(struct effect_slots *slots, const struct world *world, 
 }
 
 int effect_slots_route(struct effect_slots *slots, const struct scene *scene, const struct world *world,
-                       struct effect_input input, struct effect_route routes[LIMIT_EFFECTS])
+                       struct effect_input input, struct effect_route routes[WORLD_EFFECTS])
 {
-    uint16_t dry = input.voices ? UINT16_MAX : 0;
+    uint32_t dry = input.voices ? UINT32_MAX : 0;
     int holds = 0;
     if (world->used_effects) {
-        struct holding holdings[LIMIT_EFFECTS] = {0};
+        struct holding holdings[WORLD_EFFECTS] = {0};
         if (world->effect_cap)
             shed_slot(slots, world);
         holds = find_holdings(slots, world, holdings);
@@ -285,7 +293,7 @@ int effect_slots_route(struct effect_slots *slots, const struct scene *scene, co
             routes[number] = route_effect(slots, scene, world, number, input.fed_effects & BIT(number),
                                           &holdings[number], holds);
             holds += slots->in_use - before;
-            dry &= (uint16_t)(world->effects[number].is_on ? ~BIT(number) : UINT16_MAX);
+            dry &= (uint32_t)(world->effects[number].is_on ? ~BIT(number) : UINT32_MAX);
         }
     }
     slots->were_dry[world->index] = dry;

@@ -21,7 +21,7 @@ struct effect_route {
 /* What a world has on the device in this block. */
 struct effect_input {
     int voices;
-    uint16_t fed_effects; /* This has a bit for each effect that one of them feeds. */
+    uint32_t fed_effects; /* This has a bit for each effect that one of them feeds. */
 };
 
 struct effect_slots;
@@ -33,7 +33,7 @@ void effect_slots_close(struct effect_slots *slots);
 /* Call this once a block for each world. It fills in the route of each of the world's `used_effects`, and
  * returns how many OpenAL slots the world holds. */
 int effect_slots_route(struct effect_slots *slots, const struct scene *scene, const struct world *world,
-                       struct effect_input input, struct effect_route routes[LIMIT_EFFECTS]);
+                       struct effect_input input, struct effect_route routes[WORLD_EFFECTS]);
 /* Call this once a block, after the worlds have been routed. It moves the slots' gains and parameters, and
  * frees those that have rung out. */
 void effect_slots_step(struct effect_slots *slots, const struct scene *scene);

@@ -182,7 +182,7 @@ int loopback_voices(const struct loopback *loopback)
 static void play_world(struct loopback *loopback, const struct scene *scene, struct world *world)
 {
     struct usage *usage = &loopback->by_world[world->index];
-    struct effect_route routes[LIMIT_EFFECTS];
+    struct effect_route routes[WORLD_EFFECTS];
     usage->slots = effect_slots_route(loopback->slots, scene, world, usage->input, routes);
     loopback->held_slots += usage->slots;
     if (usage->input.voices)

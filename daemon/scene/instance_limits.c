@@ -92,7 +92,7 @@ static void search(struct admission *admission, struct limit_group *group, size_
         if (quietest) {
             struct levels levels;
             struct sound sound;
-            space_compute_sound(voice->world, voice, admission->scene->time_s, &levels, &sound);
+            space_estimate_sound(voice->world, voice, admission->scene->time_s, &levels, &sound);
             score = (double)sound.dry;
             count_search(admission);
         }

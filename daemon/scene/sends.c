@@ -1,5 +1,7 @@
 #include "daemon/scene/sends.h"
 
+#include "daemon/scene/hearing/zone_mix.h"
+
 #define LOG_60_DB (-6.908f)
 #define CURVE_NEARLY_SILENT 0.01f
 #define RANK_FACTOR 0.01f
@@ -104,7 +106,24 @@ static void add_send(const struct world *world, const struct voice *voice, const
         apply_distance(world, voice, travel,
                        wanted->auto_gain && effect->args.auto_send ? reverb_of(effect) : NULL, &send);
     sound->sends[sound->send_count++] = send;
-    sound->fed_effects |= (uint16_t)BIT(send.effect);
+    sound->fed_effects |= (uint32_t)BIT(send.effect);
+}
+
+/* The property `send` feeds slot 0, or the zones' reverbs where there are any. It ignores the cone, so a
+ * voice that faces away is still heard in the reverb. */
+static void add_reverbs(const struct world *world, const struct voice *voice, const struct travel *travel,
+                        struct sound *sound)
+{
+    struct zone_feed feeds[ZONE_FEEDS] = {{.effect = 0, .gain = 1}};
+    int count = world_has_near_zones(world) ? zone_mix_feeds(world, voice, feeds) : 1;
+    for (int i = 0; i < count; i++) {
+        struct send_args send = {.effect = feeds[i].effect,
+                                 .gain = voice->args.send * feeds[i].gain,
+                                 .gain_hf = 1,
+                                 .gain_lf = 1,
+                                 .auto_gain = true};
+        add_send(world, voice, travel, &send, false, sound);
+    }
 }
 
 void sends_compute(const struct world *world, const struct voice *voice, const struct travel *travel,
@@ -117,10 +136,8 @@ void sends_compute(const struct world *world, const struct voice *voice, const s
         add_send(world, voice, travel, send, send->auto_gain, sound);
         names_slot_0 |= send->effect == 0;
     }
-    /* The property `send` ignores the cone, so a voice that faces away is still heard in the reverb. */
-    struct send_args to_reverb = {.gain = args->send, .gain_hf = 1, .gain_lf = 1, .auto_gain = true};
     if (args->position.set && !names_slot_0)
-        add_send(world, voice, travel, &to_reverb, false, sound);
+        add_reverbs(world, voice, travel, sound);
 }
 
 float sends_rank_falloff(const struct world *world, const struct voice_args *args, struct distance_law law,

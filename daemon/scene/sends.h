@@ -20,7 +20,7 @@ struct travel {
 /* Returns whether the voice can feed any slot. If not, the functions below need not be called. */
 static inline bool sends_are_possible(const struct world *world, const struct voice_args *args)
 {
-    return args->sends.count || (args->position.set && (world->used_effects & BIT(0)));
+    return args->sends.count || (args->position.set && (world->used_effects & (BIT(0) | ROOM_EFFECTS)));
 }
 
 /* Fills in the sound's `sends`, `send_count` and `fed_effects`, which must be zero. */

@@ -1,5 +1,6 @@
 #include "daemon/scene/snapshot.h"
 
+#include "daemon/scene/hearing/zone_mix.h"
 #include "daemon/scene/space.h"
 #include "daemon/scene/voice_clock.h"
 
@@ -94,11 +95,19 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
         .speed = format ? (float)(voice->step * scene->config.rate / format->rate) : 0,
         .offset_s = voice_offset_s(scene, voice)};
     struct sound sound;
-    space_compute_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
+    if (voice->source)
+        space_compute_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
+    else
+        space_estimate_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
     snapshot->loudness = sound.dry;
     for (int i = 0; i < sound.send_count; i++)
         if (world->effects[sound.sends[i].effect].is_on)
             snapshot->sends[snapshot->send_count++] = sound.sends[i];
+    for (int i = 0; i < snapshot->send_count; i++) {
+        int effect = snapshot->sends[i].effect;
+        snapshot->zones[i].id = effect < LIMIT_EFFECTS ? 0 : zone_mix_source(world, voice, effect);
+        snapshot->zones[i].preset = effect_preset(&world->effects[effect].effect);
+    }
     snapshot->why = why_unheard(world, voice, snapshot);
 }
 

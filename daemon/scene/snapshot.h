@@ -34,6 +34,10 @@ struct voice_snapshot {
     struct levels levels;
     int send_count;
     struct sound_send sends[MAX_SOUND_SENDS]; /* These go to the effects that are on. */
+    struct {
+        uint64_t id;
+        int32_t preset;
+    } zones[MAX_SOUND_SENDS]; /* For a send to a room, this says whose reverb that is. */
 };
 
 /* `peak_of` must return the largest sample of a real voice near a place. */

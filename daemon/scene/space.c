@@ -203,7 +203,7 @@ float space_shape(const struct world *world, const struct voice *voice, double t
     int nearest = listeners->is_split ? nearest_listener(listeners, args) : 0;
     struct vec3 path = listener_path_to(&listeners->all[nearest], args);
     /* A voice that faces away is still heard in the reverb. */
-    float by_reverb = world->effects[0].is_on ? 0.25f * args->send : 0;
+    float by_reverb = world->effects[0].is_on || world_has_near_zones(world) ? 0.25f * args->send : 0;
     float cone = greater(cone_gain(args->cone_gain, outside_cone(args, vec3_unit(path))), by_reverb);
     float own = greater(own_rank_gain(voice, time_s), LEAST_OWN_GAIN);
     float distance = vec3_length(path), gain = falloff_gain(voice, distance) * cone;
@@ -248,8 +248,8 @@ static float clamp_factor(float unclamped, float clamped)
     return clamped == unclamped ? 1 : unclamped > LEAST_OWN_GAIN ? clamped / unclamped : clamped;
 }
 
-void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
-                         struct levels *levels, struct sound *sound)
+static void compute_sound(const struct world *world, const struct voice *voice, double time_s,
+                          struct levels *levels, struct sound *sound, bool with_sends)
 {
     const struct voice_args *args = &voice->args;
     const struct channel *channel = &world->channels[args->channel];
@@ -290,7 +290,7 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
         .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
         .pan = pan,
     };
-    if (!sends_are_possible(world, args))
+    if (!with_sends || !sends_are_possible(world, args))
         return;
     /* The mixer applies a client's volume below 1 to the effects' output. */
     struct travel travel = {.listener = listener,
@@ -303,4 +303,16 @@ void space_compute_sound(const struct world *world, const struct voice *voice, d
                             .gain = both * greater(levels->client, 1),
                             .gain_hf = both_hf};
     sends_compute(world, voice, &travel, sound);
+}
+
+void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
+                         struct levels *levels, struct sound *sound)
+{
+    compute_sound(world, voice, time_s, levels, sound, true);
+}
+
+void space_estimate_sound(const struct world *world, const struct voice *voice, double time_s,
+                          struct levels *levels, struct sound *sound)
+{
+    compute_sound(world, voice, time_s, levels, sound, !world_has_near_zones(world));
 }

@@ -25,3 +25,7 @@ float space_rank_gain(const struct voice *voice, double time_s);
 /* Works out every factor of the voice's gain, and from those its sound. */
 void space_compute_sound(const struct world *world, const struct voice *voice, double time_s,
                          struct levels *levels, struct sound *sound);
+/* Does the same for a pass over thousands of voices. It leaves out their `send` and `sends` where zones would
+ * make those costly. */
+void space_estimate_sound(const struct world *world, const struct voice *voice, double time_s,
+                          struct levels *levels, struct sound *sound);

@@ -3,6 +3,7 @@
 #include "daemon/scene/batches.h"
 #include "daemon/scene/budget.h"
 #include "daemon/scene/ducking.h"
+#include "daemon/scene/hearing/near_zones.h"
 #include "daemon/scene/ranking.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
@@ -52,6 +53,8 @@ static void take_turn(struct scene *scene, struct world *world, bool first)
     if (world->phase != WORLD_LIVE && world->behind && !scene->config.time_waits)
         world->rank_after = 0;
     world_take_turn(scene, world, first);
+    if (world->zones && has_allowance && world->phase == WORLD_LIVE)
+        budget_charge(scene, near_zones_update(scene, world));
     if (has_allowance && can_be_ranked(world) && world->levels_changed && scene->now >= world->rank_after &&
         !(world->behind && scene->config.time_waits))
         measure(scene, world);

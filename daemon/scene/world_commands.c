@@ -131,6 +131,22 @@ void world_command_effect(struct scene *scene, struct world *world, const struct
     mark_space_changed(world);
 }
 
+void world_command_zone(struct scene *scene, struct world *world, const struct zone_command *command)
+{
+    (void)scene;
+    struct zones *zones = world->zones = command->zones;
+    struct zone_row *row = &zones->rows[command->row];
+    if (command->zone) {
+        bool is_new = command->row == zones->count;
+        *row = (struct zone_row){command->zone->shape, !is_new && row->is_near, command->zone};
+        zones->count += is_new;
+    } else {
+        *row = zones->rows[--zones->count];
+    }
+    zones->has_changed = true;
+    world_mark_levels_changed(world);
+}
+
 void world_command_hrtf(struct scene *scene, struct world *world, const struct wish_args *wish)
 {
     world->next_hrtf_wish = (enum hrtf_mode)wish->mode;

@@ -20,6 +20,14 @@ struct curve_command {
     struct falloff *falloff, points;
 };
 
+/* Puts a zone in a row of `zones`, which may be a new row at the end. With no zone, the last row takes the
+ * place of that row. */
+struct zone_command {
+    struct zones *zones;
+    int row;
+    const struct zone *zone;
+};
+
 struct state_command {
     struct state_args args;
     float gains[LIMIT_CHANNELS];
@@ -47,6 +55,7 @@ struct grow_command {
     X(duck, struct duck_args) \
     X(curve, struct curve_command) \
     X(effect, struct effect) \
+    X(zone, struct zone_command) \
     X(hrtf, struct wish_args) \
     X(grow, struct grow_command) \
     X(volume, float)

@@ -3,6 +3,7 @@
 #include "daemon/session/clip_queues.h"
 #include "daemon/session/clips.h"
 #include "daemon/session/streams.h"
+#include "daemon/session/zone_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct session {
     struct memory_quota *memory;
     struct command_batches *batches;
     struct world_settings *settings;
+    struct zone_table zones;
     struct curves *curves;
     struct limits *limits;
     struct loads *loads;
@@ -60,6 +62,7 @@ static bool open_parts(struct session *session, const struct session_services *s
         !(session->curves = curves_open(session->batches)) ||
         !(session->limits = limits_open(session->batches)))
         return false;
+    session->zones = (struct zone_table){.batches = session->batches, .memory = session->memory};
     struct loads_config loads = {.identity = client->identity,
                                  .hooks = client->hooks,
                                  .outbox = client->outbox,
@@ -138,6 +141,7 @@ void session_free(struct session *session)
     loads_destroy(session->loads);
     limits_free(session->limits);
     curves_free(session->curves);
+    zone_table_finish(&session->zones);
     world_settings_free(session->settings);
     command_batches_free(session->batches);
     memory_quota_free(session->memory);
@@ -151,11 +155,18 @@ static bool unload(struct session *session, struct request *request)
     if (!UNPACK(request, unload, &args))
         return false;
     if (!args.present)
-        return REFUSE(request, INVALID, "clip: give it, or curve");
+        return REFUSE(request, INVALID, "clip: give it, or curve or zone");
+    if (HAS(&args, UNLOAD_zone) && !zone_table_contains(&session->zones, args.zone))
+        return REFUSE(request, NOT_FOUND, "zone: there is no zone %" PRIu64, args.zone);
+    if (HAS(&args, UNLOAD_zone) &&
+        !command_batch_reserve(session->batches, sizeof(struct zone_command), &request->fault))
+        return false;
     if (HAS(&args, UNLOAD_clip) && !clips_contain(session->clips, args.clip))
         return REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, args.clip);
     if (HAS(&args, UNLOAD_curve) && !curves_unload(session->curves, args.curve))
         return REFUSE(request, NOT_FOUND, "curve: there is no curve %" PRIu64, args.curve);
+    if (HAS(&args, UNLOAD_zone))
+        zone_table_remove(&session->zones, args.zone);
     if (HAS(&args, UNLOAD_clip)) {
         limits_remove(session->limits, args.clip);
         clips_unload(session->clips, args.clip);
@@ -197,6 +208,8 @@ bool session_handle(struct session *session, struct request *request)
         return world_settings_listener(session->settings, request);
     case METHOD_reverb:
         return world_settings_reverb(session->settings, request);
+    case METHOD_zone:
+        return zone_table_define(&session->zones, request);
     case METHOD_effect:
         return world_settings_effect(session->settings, request);
     case METHOD_hrtf:
@@ -247,6 +260,7 @@ struct session_summary session_summarize(const struct session *session)
 {
     return (struct session_summary){.clips = clips_count(session->clips),
                                     .curves = curves_count(session->curves),
+                                    .zones = session->zones.count,
                                     .streams = streams_count(session->streams),
                                     .loads = loads_count(session->loads),
                                     .memory_bytes = memory_quota_used(session->memory),

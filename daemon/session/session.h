@@ -31,7 +31,7 @@ struct session_client {
 };
 
 struct session_summary {
-    int clips, curves, streams, loads;
+    int clips, curves, zones, streams, loads;
     int64_t memory_bytes;
     const struct world_summary *world;
 };

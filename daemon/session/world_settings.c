@@ -74,16 +74,21 @@ static void apply_parameters(struct effect *effect, const struct effect *change)
                change->parameters.present);
 }
 
+void world_settings_apply_effect(struct effect *effect, const struct effect *change)
+{
+    apply_parameters(effect, change);
+    effect->args.present = 0;
+    effect->args.fade = change->args.fade;
+    table_copy(&effect_table, &effect->args, &change->args, change->args.present & ~BIT(EFFECT_type));
+}
+
 static bool change_effect(struct world_settings *settings, struct request *request,
                           const struct effect *change)
 {
     struct effect *effect = &settings->summary.effects[change->args.effect];
     if (!command_batch_reserve(settings->batches, sizeof *effect, &request->fault))
         return false;
-    apply_parameters(effect, change);
-    effect->args.present = 0;
-    effect->args.fade = change->args.fade;
-    table_copy(&effect_table, &effect->args, &change->args, change->args.present & ~BIT(EFFECT_type));
+    world_settings_apply_effect(effect, change);
     COMMAND_BATCH_ADD(settings->batches, effect, NULL, *effect, EFFECT_COST);
     return true;
 }

@@ -28,4 +28,7 @@ bool world_settings_channel(struct world_settings *settings, struct request *req
 bool world_settings_state(struct world_settings *settings, struct request *request);
 bool world_settings_duck(struct world_settings *settings, struct request *request);
 
+/* Applies an `effect` message to an effect that has every parameter filled in. */
+void world_settings_apply_effect(struct effect *effect, const struct effect *change);
+
 const struct world_summary *world_settings_summary(const struct world_settings *settings);

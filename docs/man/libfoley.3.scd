@@ -76,6 +76,9 @@ voice's state and position.
 for a split screen. *foley_set_reverb* and *foley_set_reverb_preset* choose the
 reverb, and *foley_set_hrtf* asks for 3D sound for headphones.
 
+*foley_make_zone* gives a sphere or a box its own reverb. *foley_set_zone* changes such a zone, and *foley_free_zone*
+removes it.
+
 *foley_set_effect* puts an effect, such as an echo, into one of 16 slots, and *foley_set_effect_parameter* changes it.
 *foley_set_sends* says which slots a voice feeds, and *foley_set_filter* filters its direct sound. *foley_effect_init* and
 *foley_send_init* write the defaults of their structs.

@@ -23,6 +23,7 @@ enum { PROTOCOL_LEVEL = 2 };
     X(EFFECTS, "effects", 16, "Effect slots a client")                                        \
     X(SENDS, "sends", 4, "Entries in a voice's `sends`")                                      \
     X(LISTENERS, "listeners", 4, "Listeners a client")                                        \
+    X(ZONES, "zones", 1024, "Reverb zones a client")                                          \
     X(DUCKS, "ducks", 16, "Ducking rules a client")                                           \
     X(DESCRIPTORS, "descriptors", 256, "Descriptors that came before their messages")         \
     X(NAME_BYTES, "name_bytes", 127, "Bytes kept of a name; the rest is cut")

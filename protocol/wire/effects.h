@@ -1,6 +1,7 @@
-/* The tables of the `effect` and `reverb` messages. An effect is one of a client's slots, to which voices
- * send their sound. Each type of effect has a table of its parameters, and that table yields their checks,
- * their defaults, their page in the reference and the calls to OpenAL. Any thread may call the functions.
+/* The tables of the `effect`, `reverb` and `zone` messages. An effect is one of a client's slots, to which
+ * voices send their sound. Each type of effect has a table of its parameters, and that table yields their
+ * checks, their defaults, their page in the reference and the calls to OpenAL. Any thread may call the
+ * functions.
  *
  * The types and parameters are those of EFX, OpenAL's effects extension. EFX(TYPE, NAME) gives a row the
  * number, the range and the default that AL/efx.h has for AL_TYPE_NAME. */
@@ -58,6 +59,16 @@
     X(P, gain, FLOAT, OPTIONAL | LIVE, "The level of the whole reverb", EFX(EAXREVERB, GAIN)) \
     SHARED_REVERB_FIELDS(X, P) \
     FADE_FIELDS(X, P)
+
+/* The `zone` message has these, and those of `reverb`. */
+#define ZONE_FIELDS(X, P) \
+    X(P, zone, ID, REQUIRED, "The id of the zone to define or change") \
+    X(P, position, VEC3, LIVE, "The zone's centre", ANY_PLACE) \
+    X(P, radius, FLOAT, OPTIONAL | LIVE, "Makes the zone a sphere with this radius", ANY_DISTANCE) \
+    X(P, size, VEC3, OPTIONAL | LIVE, \
+      "Makes the zone a box with these whole lengths along x, y and z, instead of a sphere", ANY_DISTANCE) \
+    X(P, blend, FLOAT, LIVE, \
+      "The distance beyond the zone's surface over which its reverb fades out", ANY_DISTANCE, INITIAL(2))
 
 /* At their defaults, the parameters that EAX adds leave the standard reverb as it is. No preset sets them. */
 #define EAX_REVERB_FIELDS(X, P) \
@@ -167,6 +178,7 @@
 
 TABLE_DECLARE(effect, EFFECT, EFFECT_FIELDS)
 TABLE_DECLARE(reverb, REVERB, REVERB_FIELDS)
+TABLE_DECLARE(zone, ZONE, ZONE_FIELDS)
 
 #define T(word, TYPE, table, PREFIX, efx) TABLE_DECLARE(table, PREFIX, PREFIX##_FIELDS)
 EFFECT_TYPES(T)

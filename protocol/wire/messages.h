@@ -75,7 +75,8 @@
 
 #define UNLOAD_FIELDS(X, P) \
     X(P, clip, ID, OPTIONAL, "The clip or variation set to free") \
-    X(P, curve, ID, OPTIONAL, "The curve to free")
+    X(P, curve, ID, OPTIONAL, "The curve to free") \
+    X(P, zone, ID, OPTIONAL | LEVEL_2, "The reverb zone to remove. Its tail rings out")
 
 #define FEED_FIELDS(X, P) \
     X(P, voice, ID, REQUIRED, "The fed stream to add to") \
@@ -320,7 +321,8 @@
       "Defines a variation set. Playing the set plays one of its clips at random, but never the same one " \
       "twice in a row", &variations_table) \
     X(unload, IN_BATCH, \
-      "Frees a clip, variation set or curve, as soon as the voices that use it have ended", &unload_table) \
+      "Frees a clip, variation set or curve, as soon as the voices that use it have ended. It also removes " \
+      "a zone", &unload_table) \
     X(channel, IN_BATCH, "Changes a channel", &channel_table) \
     X(state, IN_BATCH, \
       "Changes the client's mix state: whether its world is paused, and an extra gain on each channel", \
@@ -329,6 +331,10 @@
       "Limits how many voices of a clip or a channel play at once, and how often they start", &limit_table) \
     X(duck, IN_BATCH, "Sets a ducking rule, which lowers one channel while another sounds", &duck_table) \
     X(reverb, IN_BATCH, "Changes the client's reverb, which is its effect slot 0", &reverb_table) \
+    X(zone, IN_BATCH, \
+      "Level 2. Defines a reverb zone, or changes the given fields of one. A new zone needs `radius` or " \
+      "`size`, and starts from the preset `generic`. The preset `off` makes a place without reverb. `fade` " \
+      "applies only to a change of reverb", &zone_table, &reverb_table) \
     X(effect, IN_BATCH, \
       "Level 2. Changes one of the client's effect slots. It takes the fields below, and the parameters of " \
       "the slot's type, which are listed under Effects. The old effect's tail rings out", &effect_table) \

@@ -23,8 +23,8 @@ static void write_word(FILE *dictionary, const char *word)
 static void write_dictionary(FILE *dictionary)
 {
 #define X(name, ...) &name##_table,
-    const struct table *tables[] = {MESSAGE_TABLES(X) & voice_table, &channel_table, &listener_table,
-                                    &reverb_table, NULL};
+    const struct table *tables[] = {
+        MESSAGE_TABLES(X) & voice_table, &channel_table, &listener_table, &zone_table, &reverb_table, NULL};
 #undef X
     for (const struct table **table = tables; *table; table++)
         for (const struct field *field = (*table)->fields; field < (*table)->fields + (*table)->count;

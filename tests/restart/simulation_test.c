@@ -11,13 +11,14 @@
 #include <poll.h>
 
 enum { GAMES = 2, CLIPS = 6, CHANNELS = 5, KEYS = 6, STEPS = 500, MAX_HANDLES = 4096, CAP = 6, BLOCK = 256 };
-enum { EFFECTS = 3 };
+enum { EFFECTS = 3, ZONES = 3 };
 
 struct game {
     foley *audio;
     const char *name;
     foley_clip clips[CLIPS];
     foley_curve curve;
+    foley_zone zones[ZONES];
     foley_voice handles[MAX_HANDLES];
     int ends[MAX_HANDLES], handle_count;
 };
@@ -263,6 +264,17 @@ static void change_effect(foley *audio)
         foley_set_reverb_preset(audio, preset_words[below(4)], some_fade());
 }
 
+static void change_zone(foley *audio, foley_zone *zone)
+{
+    foley_area area = {sizeof area, somewhere(20), between(1, 20), {0, 0, 0}, between(0, 5)};
+    foley_reverb reverb = FOLEY_REVERB_INIT;
+    reverb.preset = preset_words[below(4)];
+    if (!below(4))
+        foley_free_zone(audio, *zone);
+    else if (foley_set_zone(audio, *zone, &area, &reverb, some_fade()) == FOLEY_ERROR_NOT_FOUND)
+        *zone = foley_make_zone(audio, &area, &reverb);
+}
+
 static void act_on_mix(struct game *game, foley *audio, int channel)
 {
     foley_listener listener = {
@@ -298,7 +310,7 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         foley_duck(audio, channel, below(CHANNELS), below(3) ? 0.3f : 1, 0.05f, 0.1f);
         break;
     case 9:
-        change_effect(audio);
+        below(2) ? change_effect(audio) : change_zone(audio, &game->zones[below(ZONES)]);
         break;
     case 10:
         below(2) ? foley_stop_one_shots(audio, channel, some_fade())
@@ -400,6 +412,13 @@ static void compare_world(struct game *game)
     CHECK(seen.voices == model->voices.count, "%d, not %d", seen.voices, model->voices.count);
     CHECK(seen.clips == clips && seen.curves == model->curves.count && seen.ducks == ducks,
           "%d clips, not %d", seen.clips, clips);
+    CHECK(seen.zones == model->zones.count, "%d zones, not %d", seen.zones, model->zones.count);
+    LIST_EACH (link, &model->zones.all) {
+        const struct zone *zone = CONTAINER(link, struct zone, link);
+        CHECK(embedded_has_zone(game->name, zone->object.id, zone->setting.area.position,
+                                zone->setting.reverb.preset),
+              "zone %llu", (unsigned long long)zone->object.id);
+    }
     CHECK(seen.paused == mix->is_paused, "the world");
     for (int slot = 0; slot < EFFECTS; slot++)
         compare_effect(&mix->effects[slot], &seen.effects[slot]);

@@ -54,6 +54,16 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
     return true;
 }
 
+bool embedded_has_zone(const char *client, uint64_t id, struct vec3 position, int32_t preset)
+{
+    const struct zones *zones = world_of(client_named(client))->zones;
+    for (int row = 0; zones && row < zones->count; row++)
+        if (zones->rows[row].zone->id == id)
+            return vec3_equal(zones->rows[row].shape.centre, position) &&
+                   effect_preset(&zones->rows[row].zone->reverb) == preset;
+    return false;
+}
+
 void embedded_see_world(const char *name, struct seen_world *seen)
 {
     const struct client *client = client_named(name);
@@ -62,6 +72,7 @@ void embedded_see_world(const char *name, struct seen_world *seen)
     *seen = (struct seen_world){.voices = world->columns.count,
                                 .clips = session.clips,
                                 .curves = session.curves,
+                                .zones = world->zones ? world->zones->count : 0,
                                 .real = world->real_count,
                                 .ducks = world->duck_count,
                                 .paused = world->paused};

@@ -11,7 +11,7 @@ struct seen_voice {
 };
 
 struct seen_world {
-    int voices, clips, curves, real, ducks;
+    int voices, clips, curves, zones, real, ducks;
     bool paused;
     struct listener_args listeners[LIMIT_LISTENERS];
     struct effect effects[LIMIT_EFFECTS];
@@ -22,6 +22,8 @@ struct seen_world {
 };
 
 /* Each aborts if there is no such client. */
+/* Returns whether the audio thread has such a zone, at this position and with this preset. */
+bool embedded_has_zone(const char *client, uint64_t id, struct vec3 position, int32_t preset);
 bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen);
 void embedded_see_world(const char *client, struct seen_world *seen);
 /* Whether no two voices hold one source, and no more are held than the cap allows. */

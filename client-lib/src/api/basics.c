@@ -41,6 +41,7 @@ DEFINE_INIT(sound, SOUND)
 DEFINE_INIT(voice_info, VOICE_INFO)
 DEFINE_INIT(listener, LISTENER)
 DEFINE_INIT(reverb, REVERB)
+DEFINE_INIT(area, AREA)
 DEFINE_INIT(effect, EFFECT)
 
 void foley_send_init(foley_send *send)

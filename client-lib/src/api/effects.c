@@ -1,4 +1,4 @@
-/* The public functions for the effect slots, and for the reverb, which is slot 0. */
+/* The public functions for the effect slots, for the reverb, which is slot 0, and for the reverb zones. */
 #include "client-lib/src/api/call.h"
 
 #include <stdio.h>
@@ -142,4 +142,75 @@ foley_result foley_set_reverb_preset(foley *audio, const char *preset, double fa
     foley_reverb reverb = FOLEY_REVERB_INIT;
     reverb.preset = preset;
     return foley_set_reverb(audio, preset ? &reverb : NULL, fade);
+}
+
+static bool read_area(const foley_area *theirs, struct zone_args *area)
+{
+    foley_area given = FOLEY_AREA_INIT;
+    if (!sized_read(&given, sizeof given, theirs, "area"))
+        return false;
+    bool is_box = !vec3_equal(vec3_of(given.box), (struct vec3){0, 0, 0});
+    if (is_box == (given.radius != 0))
+        return FAIL(INVALID, "radius: give it for a sphere, or box for a box, but not both");
+    struct field box = zone_table.fields[ZONE_size];
+    box.name = "box";
+    *area = (struct zone_args){.present = BIT(ZONE_position) | BIT(ZONE_blend) |
+                                          BIT(is_box ? ZONE_size : ZONE_radius),
+                               .position = vec3_of(given.position),
+                               .radius = given.radius,
+                               .size = vec3_of(given.box),
+                               .blend = given.blend};
+    /* The error must name the field as foley.h does. */
+    return table_check(&(struct table){.fields = &box, .count = 1}, area, BIT(0), last_fault()) &&
+           table_check(&zone_table, area, area->present, last_fault());
+}
+
+static bool read_zone(const foley_area *area, const foley_reverb *reverb, double fade_s,
+                      struct zone_setting *setting)
+{
+    foley_reverb given = FOLEY_REVERB_INIT;
+    struct effect effect;
+    given.preset = preset_words[PRESET_OFF];
+    if (!read_area(area, &setting->area) || !check_fade_length(fade_s) ||
+        (reverb && !sized_read(&given, sizeof given, reverb, "reverb")) || !read_reverb(&given, &effect))
+        return false;
+    effect_to_reverb(&effect, &setting->reverb);
+    PUT(&setting->reverb, REVERB, fade, fade_s);
+    return true;
+}
+
+foley_zone foley_make_zone(foley *audio, const foley_area *area, const foley_reverb *reverb)
+{
+    struct zone_setting setting;
+    struct model *model = read_zone(area, reverb, 0, &setting) ? call_enter(audio) : NULL;
+    if (!model)
+        return (foley_zone){0};
+    const struct zone *zone = zone_make(&model->zones, &setting);
+    foley_zone handle = {zone ? zone->object.id : 0};
+    call_leave_changed(audio, true);
+    return handle;
+}
+
+foley_result foley_set_zone(foley *audio, foley_zone handle, const foley_area *area,
+                            const foley_reverb *reverb, double fade)
+{
+    struct zone_setting setting;
+    struct model *model = read_zone(area, reverb, fade, &setting) ? call_enter(audio) : NULL;
+    if (!model)
+        return foley_last_result();
+    struct zone *zone = zones_find(&model->zones, handle.id);
+    if (zone)
+        zone_set(&model->zones, zone, &setting);
+    return call_leave_changed(audio, zone || FAIL(NOT_FOUND, "zone: there is no such zone"));
+}
+
+void foley_free_zone(foley *audio, foley_zone handle)
+{
+    struct model *model = call_enter(audio);
+    if (!model)
+        return;
+    struct zone *zone = zones_find(&model->zones, handle.id);
+    if (zone)
+        zone_free(&model->zones, zone);
+    call_leave_changed(audio, true);
 }

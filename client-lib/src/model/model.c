@@ -20,6 +20,7 @@ bool model_init(struct model *model)
     assets_init(&model->assets, context);
     clips_init(&model->clips, context, &model->assets);
     curves_init(&model->curves, context);
+    zones_init(&model->zones, context);
     mix_init(&model->mix, context);
     voices_init(&model->voices, context, &model->mix, &model->clips, &model->curves);
     model->loops = loops_make(&model->voices);
@@ -31,6 +32,7 @@ void model_clear(struct model *model)
     voices_finish(&model->voices);
     clips_finish(&model->clips);
     curves_finish(&model->curves);
+    zones_finish(&model->zones);
     if (model->loops)
         loops_clear(model->loops);
 }

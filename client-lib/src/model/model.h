@@ -4,6 +4,7 @@
  * several of them. Under the library's lock. */
 #pragma once
 
+#include "client-lib/src/model/loaded/zones.h"
 #include "client-lib/src/model/voice.h"
 
 struct model {
@@ -11,6 +12,7 @@ struct model {
     struct assets assets;
     struct clips clips;
     struct curves curves;
+    struct zones zones;
     struct mix mix;
     struct voices voices;
     struct loops *loops;
@@ -20,8 +22,8 @@ struct model {
 
 /* Call model_finish even if this fails. */
 bool model_init(struct model *model);
-/* Frees all voices, clips, curves and loops. That queues their generators to be released, which the caller
- * must do before model_finish. */
+/* Frees all voices, clips, curves, zones and loops. That queues their generators to be released, which the
+ * caller must do before model_finish. */
 void model_clear(struct model *model);
 void model_finish(struct model *model);
 

@@ -5,12 +5,19 @@ static struct backlog *backlog_of(struct observer *observer)
     return CONTAINER(observer, struct backlog, observer);
 }
 
+/* Returns the list for an object that is no clip. */
+static struct list *list_for(struct backlog *backlog, const struct object *object)
+{
+    return object->type == OBJECT_VOICE   ? &backlog->voices
+           : object->type == OBJECT_CURVE ? &backlog->curves
+                                          : &backlog->zones;
+}
+
 /* Puts a record that the daemon knows nothing of at the end of its list. */
 static void owe_whole(struct backlog *backlog, struct record *record)
 {
     if (record->object->type != OBJECT_CLIP) {
-        bool is_voice = record->object->type == OBJECT_VOICE;
-        list_append(is_voice ? &backlog->voices : &backlog->curves, &record->backlog_link);
+        list_append(list_for(backlog, record->object), &record->backlog_link);
         return;
     }
     const struct clip *clip = CONTAINER(record->object, struct clip, object);
@@ -38,7 +45,7 @@ static void changed(struct observer *observer, const struct object *object, uint
     } else if (object->type == OBJECT_CLIP) {
         list_join(&backlog->clip_limits, &record->limit_link);
     } else {
-        list_join(&backlog->curves, &record->backlog_link);
+        list_join(list_for(backlog, object), &record->backlog_link);
     }
 }
 
@@ -63,6 +70,7 @@ static void removed(struct observer *observer, const struct object *object)
     struct removal removal = {object->id, !record_is_sent(record)        ? REMOVE_LIMIT
                                           : object->type == OBJECT_VOICE ? REMOVE_VOICE
                                           : object->type == OBJECT_CLIP  ? REMOVE_CLIP
+                                          : object->type == OBJECT_ZONE  ? REMOVE_ZONE
                                                                          : REMOVE_CURVE};
     if (record_is_sent(record) || record->limit_is_known)
         buffer_append(&backlog->removals, &removal, sizeof removal);
@@ -95,6 +103,7 @@ void backlog_init(struct backlog *backlog, struct model *model, struct loads *lo
     list_init(&backlog->voices);
     list_init(&backlog->clips);
     list_init(&backlog->curves);
+    list_init(&backlog->zones);
     list_init(&backlog->clip_limits);
     objects_add_observer(&model->context.objects, &backlog->observer);
 }
@@ -121,6 +130,8 @@ void backlog_lose_daemon(struct backlog *backlog)
         owe_again(backlog, &CONTAINER(link, struct clip, link)->object);
     LIST_EACH (link, &model->curves.all)
         owe_again(backlog, &CONTAINER(link, struct curve, link)->object);
+    LIST_EACH (link, &model->zones.all)
+        owe_again(backlog, &CONTAINER(link, struct zone, link)->object);
     LIST_EACH (link, &model->voices.all)
         owe_again(backlog, &CONTAINER(link, struct voice, link)->object);
 }

@@ -10,7 +10,7 @@
 /* Something that the daemon still has, and that the model has freed. */
 struct removal {
     uint64_t id;
-    enum { REMOVE_VOICE, REMOVE_CLIP, REMOVE_CURVE, REMOVE_LIMIT } kind;
+    enum { REMOVE_VOICE, REMOVE_CLIP, REMOVE_CURVE, REMOVE_ZONE, REMOVE_LIMIT } kind;
 };
 
 struct mix_backlog {
@@ -25,9 +25,10 @@ struct backlog {
     struct observer observer;
     struct model *model;
     struct loads *loads;
-    struct list voices, clips, curves, clip_limits; /* records, in the order in which they are to be sent */
-    struct buffer removals;                         /* of struct removal */
-    uint32_t moved_groups;                          /* no entry of `moved` from this one on has a bit */
+    struct list voices, clips, curves, zones,
+        clip_limits;        /* records, in the order in which they are to be sent */
+    struct buffer removals; /* of struct removal */
+    uint32_t moved_groups;  /* no entry of `moved` from this one on has a bit */
     struct mix_backlog mix;
 
     bool owes_queues;  /* a queue of clips has one that cannot be sent yet */
@@ -42,7 +43,7 @@ struct backlog {
 void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads);
 void backlog_finish(struct backlog *backlog);
 
-/* The daemon has gone, so every voice, clip and curve is owed again. */
+/* The daemon has gone, so every voice, clip, curve and zone is owed again. */
 void backlog_lose_daemon(struct backlog *backlog);
 /* A daemon has answered after an outage. This adds the mix, and puts the voices that were audible first. */
 void backlog_begin_restore(struct backlog *backlog);

@@ -22,6 +22,7 @@ static void add_entries(struct batch *batch)
         send_removals(batch);
         send_mix(batch);
         send_curves(batch);
+        send_zones(batch);
         send_clip_limits(batch);
         send_voices(batch);
         send_motions(batch);

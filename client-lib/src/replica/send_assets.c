@@ -9,6 +9,7 @@ void send_removals(struct batch *batch)
     } messages[] = {[REMOVE_VOICE] = {METHOD_stop, "voice"},
                     [REMOVE_CLIP] = {METHOD_unload, "clip"},
                     [REMOVE_CURVE] = {METHOD_unload, "curve"},
+                    [REMOVE_ZONE] = {METHOD_unload, "zone"},
                     [REMOVE_LIMIT] = {METHOD_limit, "clip"}};
     struct buffer *removals = &batch->backlog->removals;
     batch->out->failed |= removals->failed;
@@ -45,6 +46,31 @@ void send_curves(struct batch *batch)
         struct record *record = CONTAINER(link, struct record, backlog_link);
         send_curve(batch, CONTAINER(record->object, struct curve, object));
         record->state = RECORD_KNOWN;
+        list_remove(link);
+    }
+}
+
+static void send_zone(struct batch *batch, const struct zone *zone)
+{
+    struct zone_args area = zone->setting.area;
+    const struct reverb_args *reverb = &zone->setting.reverb;
+    PUT(&area, ZONE, zone, zone->object.id);
+    pack_map(batch_entry(batch, METHOD_zone), mask_count(area.present) + mask_count(reverb->present));
+    pack_fields(batch->out, &zone_table, &area, area.present);
+    pack_fields(batch->out, &reverb_table, reverb, reverb->present);
+}
+
+/* A daemon of level 1 has no zones. */
+void send_zones(struct batch *batch)
+{
+    LIST_EACH (link, &batch->backlog->zones) {
+        if (batch_is_full(batch))
+            return;
+        struct record *record = CONTAINER(link, struct record, backlog_link);
+        if (batch->level >= 2) {
+            send_zone(batch, CONTAINER(record->object, struct zone, object));
+            record->state = RECORD_KNOWN;
+        }
         list_remove(link);
     }
 }

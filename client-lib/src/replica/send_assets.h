@@ -6,6 +6,7 @@
 
 void send_removals(struct batch *batch);
 void send_curves(struct batch *batch);
+void send_zones(struct batch *batch);
 void send_clip_limits(struct batch *batch);
 /* Starts as many loads as may be started. */
 void send_clips(struct batch *batch);

@@ -124,7 +124,7 @@ struct sound {
     float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
     float pan;
     bool has_filters;     /* The game has given it a direct filter or sends of its own. */
-    uint16_t fed_effects; /* This has a bit for the effect of each send. */
+    uint32_t fed_effects; /* This has a bit for the effect of each send. */
     int16_t send_count;
     struct sound_send sends[MAX_SOUND_SENDS];
 };

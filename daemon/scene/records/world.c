@@ -104,8 +104,9 @@ void world_uncount_instance(struct voice *voice)
     list_remove(&voice->group_link);
 }
 
-static void publish_effect(struct world_effect *slot, const struct effect *next, double now_s)
+void world_set_effect(struct world *world, const struct effect *next, double now_s)
 {
+    struct world_effect *slot = &world->effects[next->args.effect];
     bool is_on = next->args.type != EFFECT_NONE;
     slot->change_s = HAS(&next->args, EFFECT_fade_at) ? next->args.fade_at : now_s;
     /* An effect that has only now been turned on fades in by its input. */
@@ -118,13 +119,11 @@ static void publish_effect(struct world_effect *slot, const struct effect *next,
     slot->effect.args.fade = next->args.fade;
     slot->is_on = is_on;
     slot->serial++;
+    world->used_effects |= is_on ? BIT(next->args.effect) : 0;
 }
 
 void world_publish_effects(struct world *world, double now_s)
 {
-    while (world->changed_effects) {
-        int number = mask_take(&world->changed_effects);
-        publish_effect(&world->effects[number], &world->next_effects[number], now_s);
-        world->used_effects |= world->effects[number].is_on ? BIT(number) : 0;
-    }
+    while (world->changed_effects)
+        world_set_effect(world, &world->next_effects[mask_take(&world->changed_effects)], now_s);
 }

@@ -4,6 +4,7 @@
 
 #include "daemon/scene/records/columns.h"
 #include "daemon/scene/records/listener.h"
+#include "daemon/scene/records/zones.h"
 
 /* The voices that share a limit on instances. */
 struct limit_group {
@@ -87,6 +88,7 @@ struct world {
     float duck;                       /* This is the gain that the operator's ducking rules apply now. */
 
     struct listeners listeners;
+    struct zones *zones; /* This is NULL until the client defines its first zone. */
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     float channel_levels[LIMIT_CHANNELS]; /* Each is gain times duck, in one array for the ranking. */
@@ -138,7 +140,7 @@ struct world {
     bool paused;
     struct voice_totals totals;
     struct list link, account_link, turn_link, event_link;
-    struct world_effect effects[LIMIT_EFFECTS];
+    struct world_effect effects[WORLD_EFFECTS];
     struct effect next_effects[LIMIT_EFFECTS];
 };
 
@@ -158,8 +160,15 @@ void world_count_instance(struct voice *voice);
  * counted. */
 void world_uncount_instance(struct voice *voice);
 
+/* Lets the voices and the mixer hear an effect at once. The world must be live. */
+void world_set_effect(struct world *world, const struct effect *next, double now_s);
 /* Lets the voices and the mixer hear the `changed_effects`. */
 void world_publish_effects(struct world *world, double now_s);
+
+static inline bool world_has_near_zones(const struct world *world)
+{
+    return world->zones && world->zones->near_count;
+}
 
 static inline int world_wanted_sources(const struct world *world)
 {

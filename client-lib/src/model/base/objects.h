@@ -1,5 +1,5 @@
-/* The table of objects, which are the things that have a handle: voices, clips and curves. A handle is also
- * the object's id on the wire. Under the library's lock.
+/* The table of objects, which are the things that have a handle: voices, clips, curves and zones. A handle is
+ * also the object's id on the wire. Under the library's lock.
  *
  * An id is a serial number above the number of a slot in the table. So finding an object takes one index, and
  * a stale id finds nothing even after its slot has been used again. */
@@ -9,9 +9,9 @@
 
 enum { OBJECT_SLOT_BITS = 17, OBJECT_SLOTS = 1 << OBJECT_SLOT_BITS };
 
-enum object_type { OBJECT_VOICE, OBJECT_CLIP, OBJECT_CURVE };
+enum object_type { OBJECT_VOICE, OBJECT_CLIP, OBJECT_CURVE, OBJECT_ZONE };
 
-/* The first member of each voice, clip and curve. */
+/* The first member of each voice, clip, curve and zone. */
 struct object {
     uint64_t id;
     enum object_type type;

@@ -12,6 +12,7 @@ struct object;
 /* A clip and a curve each change in only one way. */
 #define CHANGED_LIMIT BIT(0)
 #define CHANGED_POINTS BIT(0)
+#define CHANGED_SETTING BIT(0) /* This is for a zone. */
 
 enum mix_part {
     MIX_LISTENER,
