@@ -44,6 +44,24 @@ TEST(voice_with_effects_sends_and_a_filter_plays)
     assert_no_error(game);
 }
 
+TEST(zones_and_further_listeners_leave_the_first_listener_hearing)
+{
+    foley *game = rig_start("");
+    foley_listener second = FOLEY_LISTENER_INIT;
+    second.position.z = -6;
+    foley_set_nth_listener(game, 1, &second);
+    foley_area area = FOLEY_AREA_INIT;
+    area.radius = 1;
+    foley_zone zone = foley_make_zone(game, &area, NULL);
+    foley_voice voice = foley_loop(game, AT(tone(game, 400, 1, 0.5), 0, 0, -2));
+    double near = settled_level(400);
+    foley_free_zone(game, zone);
+    foley_set_position(game, voice, (foley_vec3){0, 0, -8}, (foley_vec3){0, 0, 0});
+    rig_render(0.2);
+    assert_near(settled_level(400) / near, daemon_is_old() ? 0.25 : 1, 0.02);
+    assert_no_error(game);
+}
+
 TEST(reverb_in_slot_0_rings_until_it_is_replaced)
 {
     foley *game = rig_start("");
@@ -112,6 +130,7 @@ TEST(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none)
 }
 
 RUN_TESTS(RIGGED(voice_with_effects_sends_and_a_filter_plays),
+          RIGGED(zones_and_further_listeners_leave_the_first_listener_hearing),
           RIGGED(reverb_in_slot_0_rings_until_it_is_replaced),
           RIGGED(queue_of_clips_plays_or_fails_with_a_cause), RIGGED(live_stream_plays_out_even_a_few_frames),
           RIGGED(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none))
