@@ -56,12 +56,13 @@ LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePl
 LINK_openal_allocation_test += -Wl,--wrap=engine_run_pending,--wrap=ppoll
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder
-FUZZERS := daemon library replies config state $(DECODE_FUZZERS)
+FUZZERS := daemon frames library replies config state $(DECODE_FUZZERS)
 $(foreach name,$(FUZZERS),$(eval LINK_$(name)_fuzz := -fsanitize=fuzzer))
 LINK_library_fuzz += -Wl,--wrap=socket_connect_any
 LINK_replies_fuzz += -Wl,--wrap=decoder_process_start,--wrap=decoder_process_send,--wrap=decoder_process_send_input
 LINK_replies_fuzz += -Wl,--wrap=pcm_read,--wrap=ring_read
 LINK_daemon_fuzz += -Wl,--wrap=engine_submit
+LINK_frames_fuzz += -Wl,--wrap=engine_submit
 
 check: all $(B)/reference $(TESTS)
 	@tests/run.sh $(TESTS)
@@ -115,6 +116,8 @@ fuzz:
 
 # This fuzzer is slow, because it starts threads for each input.
 BRIEF_RUNS_replies := 2000
+# And this one makes new shared memory for each.
+BRIEF_RUNS_frames := 5000
 
 fuzz-briefly:
 	@rm -rf build/fuzz/corpus
@@ -123,7 +126,7 @@ fuzz-briefly:
 fuzz-run: $(FUZZERS:%=fuzz-run-%)
 
 # Each makes the folder of seeds and the dictionary for one fuzzer.
-fuzz-seeds-daemon fuzz-seeds-library: fuzz-seeds-%: $(B)/tests/fuzz/seeds
+fuzz-seeds-daemon fuzz-seeds-frames fuzz-seeds-library: fuzz-seeds-%: $(B)/tests/fuzz/seeds
 	@mkdir -p $(B)/corpus/$*
 	@$< $(B)/corpus/$* <tests/fuzz/$*.seeds
 

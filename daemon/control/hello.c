@@ -21,9 +21,12 @@ static void pack_limits(struct buffer *out, const struct options *options)
 }
 
 static void reply(struct request *request, const struct options *options, const struct client *client,
-                  struct clock_args clock)
+                  struct clock_args clock, bool is_shared, const struct fault *why_not)
 {
-    struct welcome_args welcome = {.present = ALL_FIELDS(WELCOME),
+    struct welcome_args welcome = {.present =
+                                       mask_with(ALL_FIELDS(WELCOME), WELCOME_shared_problem, why_not->code),
+                                   .shared = is_shared,
+                                   .shared_problem = span_of(why_not->message),
                                    .level = client_identity(client)->level,
                                    .version = FOLEY_RELEASE,
                                    .rate = options->rate,
@@ -52,7 +55,9 @@ bool hello_handle(const struct session_services *services, const struct settings
         stpcpy(hello.name, "unnamed");
     if (!client_start_session(client, &hello, services, settings_gain(settings, hello.name), &request->fault))
         return false;
+    struct fault why_not = {0};
+    bool is_shared = hello.fd && client_offer_memory(client, request, &why_not);
     if (request->call.wants_reply)
-        reply(request, services->options, client, mix_clock_read(clock));
+        reply(request, services->options, client, mix_clock_read(clock), is_shared, &why_not);
     return true;
 }

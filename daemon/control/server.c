@@ -55,6 +55,8 @@ static bool handle_request(void *owner, struct client *client, struct request *r
     switch (request->method) {
     case METHOD_hello:
         return hello_handle(&server->services, server->settings, server->clock, client, request);
+    case METHOD_wake:
+        return client_wake(client, request);
     case METHOD_clock:
         return mix_clock_reply(server->clock, request);
     case METHOD_status:
@@ -190,18 +192,20 @@ static bool open_client_services(struct server *server)
                                          .memory = memory_quota_open(NULL, options->total_memory_bytes),
                                          .memory_limit_bytes = options->client_memory_bytes};
     list_init(&server->accounts.all);
-    server->client_host = (struct client_host){.clients = &server->clients,
-                                               .accounts = &server->accounts,
-                                               .zone = msgpack_zone_new(ZONE_BYTES),
-                                               .log = &server->client_log,
-                                               .refused_messages = &server->refused_messages,
-                                               .tracing = trace_wanted(),
-                                               .manual_clock = options->manual_clock,
-                                               .owner = server,
-                                               .handle = handle_request,
-                                               .read_clock = read_clock,
-                                               .closed = client_closed,
-                                               .freed = client_freed};
+    server->client_host =
+        (struct client_host){.clients = &server->clients,
+                             .accounts = &server->accounts,
+                             .lookout = lookout_open(engine_gauges(server->engine), options->manual_clock),
+                             .zone = msgpack_zone_new(ZONE_BYTES),
+                             .log = &server->client_log,
+                             .refused_messages = &server->refused_messages,
+                             .tracing = trace_wanted(),
+                             .manual_clock = options->manual_clock,
+                             .owner = server,
+                             .handle = handle_request,
+                             .read_clock = read_clock,
+                             .closed = client_closed,
+                             .freed = client_freed};
     server->services = (struct session_services){.options = options,
                                                  .engine = server->engine,
                                                  .decoders = server->decoders,
@@ -209,7 +213,8 @@ static bool open_client_services(struct server *server)
                                                  .tasks = &server->host.tasks,
 
                                                  .file_log = &server->file_log};
-    return server->accounts.descriptors && server->client_host.zone && server->accounts.memory;
+    return server->accounts.descriptors && server->client_host.zone && server->client_host.lookout &&
+           server->accounts.memory;
 }
 
 static bool open_handlers(struct server *server)
@@ -295,6 +300,7 @@ void server_close(struct server *server)
     settings_close(server->settings);
     memory_quota_free(server->accounts.memory);
     descriptor_quota_free(server->accounts.descriptors);
+    lookout_close(server->client_host.lookout);
     if (server->client_host.zone)
         msgpack_zone_free(server->client_host.zone);
     free(server);
@@ -345,12 +351,18 @@ void server_collect(struct server *server)
             command_batch_returned(report.message);
     }
     serve_decoders(server);
+    lookout_look(server->client_host.lookout);
     jobs_start_next(server->jobs);
     watchers_send_mix(server->watchers);
     status_log_gauges(server->status_log, engine_gauges(server->engine));
     mix_clock_check_drift(server->clock);
     if (atomic_exchange(&server->output_changed, false))
         collect_output_status(server);
+}
+
+struct lookout *server_lookout(const struct server *server)
+{
+    return server->client_host.lookout;
 }
 
 int server_decoders_fd(const struct server *server)

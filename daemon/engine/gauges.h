@@ -1,6 +1,8 @@
 /* Figures that the audio thread keeps up to date. Any thread may read them at any time. */
 #pragma once
 
+#include "daemon/engine/cadence.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -15,4 +17,5 @@ struct gauges {
     atomic_bool asleep;         /* The audio thread has nothing to do, so `heartbeat` stands still. */
     atomic_bool suspended;      /* The output is suspended, and no blocks are rendered. */
     atomic_bool failed;         /* The mixer did not open, and engine_failure says why. */
+    struct cadence cadence;     /* This is for the real clock only. */
 };

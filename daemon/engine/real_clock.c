@@ -24,6 +24,7 @@ struct real_clock {
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
     double tracked_s; /* The offset was last measured at this time on the mix clock. */
     double sounded_s; /* Something last sounded at this time on the mix clock. */
+    bool has_waited;  /* The thread has slept since the last block. */
 };
 
 static int64_t frames_late(const struct real_clock *clock)
@@ -148,6 +149,8 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     }
     if (starts_burst)
         track_offset(clock, monotonic_s());
+    cadence_note_block(&ports->gauges->cadence, monotonic_s(), clock->has_waited);
+    clock->has_waited = false;
     receive_messages(clock);
     double start_s = monotonic_s();
     pipeline_render(clock->pipeline);
@@ -158,6 +161,12 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     const struct mixer *mixer = pipeline_mixer(clock->pipeline);
     if (taps_any_on(ports->taps) || (mixer && !mixer_is_silent(mixer)))
         clock->sounded_s = scene->time_s;
+}
+
+static void wait_for_block(struct real_clock *clock, double until_s)
+{
+    mailbox_wait(clock->ports.mailbox, until_s);
+    clock->has_waited = true;
 }
 
 void real_clock_run(struct pipeline *pipeline)
@@ -176,9 +185,9 @@ void real_clock_run(struct pipeline *pipeline)
         double due_s = scene->time_s - clock.offset_s, now_s = monotonic_s();
         /* Nothing announces that a device has stopped asking, so the wait is short. */
         if (demand == OUTPUT_WILL_ASK)
-            mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
+            wait_for_block(&clock, now_s + 2 * clock.block_s);
         else if (demand != OUTPUT_WANTS_BLOCK && now_s < due_s)
-            mailbox_wait(ports->mailbox, due_s);
+            wait_for_block(&clock, due_s);
         else
             mix_block(&clock, demand == OUTPUT_WANTS_BLOCK && last_demand != OUTPUT_WANTS_BLOCK);
         last_demand = demand;

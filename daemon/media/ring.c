@@ -5,12 +5,9 @@
 #include "protocol/wire/shared_ring.h"
 
 #include <errno.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 
 bool ring_init(struct ring *ring, int64_t capacity, int channels)
 {
@@ -19,29 +16,10 @@ bool ring_init(struct ring *ring, int64_t capacity, int channels)
     return ring->samples != NULL;
 }
 
-/* The seals are asked for first, because only a file in memory has any, and other calls could wait for ever
- * on a file of the client's own FUSE mount. A file of huge pages has seals too, but reading it can fail. */
-static bool check_memfd(int fd, size_t bytes, struct fault *fault)
-{
-    int seals = fcntl(fd, F_GET_SEALS);
-    struct statfs system;
-    struct stat file;
-    if (seals < 0 || fstatfs(fd, &system) != 0 || system.f_type != TMPFS_MAGIC || fstat(fd, &file) != 0)
-        return fault_set(fault, FAULT_INVALID, "its ring must be an ordinary memfd");
-    if ((seals & SHARED_RING_SEALS) != SHARED_RING_SEALS)
-        return fault_set(fault, FAULT_INVALID,
-                         "its ring must have the seals F_SEAL_SHRINK, F_SEAL_GROW and F_SEAL_FUTURE_WRITE");
-    if (file.st_size != (off_t)bytes)
-        return fault_set(fault, FAULT_INVALID, "its ring must have exactly %zu bytes", bytes);
-    if (file.st_blocks * S_BLKSIZE < file.st_size)
-        return fault_set(fault, FAULT_INVALID, "its ring has holes; give it its pages with fallocate");
-    return true;
-}
-
 bool ring_init_shared(struct ring *ring, int64_t capacity, int channels, int fd, struct fault *fault)
 {
     size_t bytes = shared_ring_bytes(capacity, channels);
-    if (!check_memfd(fd, bytes, fault))
+    if (!shared_memfd_check(fd, bytes, SHARED_RING_SEALS, "its ring", fault))
         return false;
     struct shared_ring *shared = mmap(NULL, bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
     if (shared == MAP_FAILED)

@@ -23,7 +23,7 @@ struct service {
     struct task_pool *pool;
     struct server *server;
     struct connections *connections; /* NULL once they have been closed. */
-    uv_poll_t listener, decoders;
+    uv_poll_t listener, decoders, lookout;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
     uv_timer_t watchdog, idle_timer;
@@ -57,6 +57,16 @@ static void on_decoders(uv_poll_t *decoders, int status, int events)
 {
     (void)status, (void)events;
     collect(decoders->loop->data);
+}
+
+static void on_lookout(uv_poll_t *handle, int status, int events)
+{
+    struct service *service = handle->loop->data;
+    struct lookout *lookout = server_lookout(service->server);
+    (void)status, (void)events;
+    lookout_look(lookout);
+    connections_serve(service->connections);
+    lookout_plan(lookout);
 }
 
 static int accept_client(const struct service *service)
@@ -131,6 +141,8 @@ static void start_listening(struct service *service)
     uv_poll_start(&service->listener, UV_READABLE, on_connection);
     uv_poll_init(&service->loop, &service->decoders, server_decoders_fd(service->server));
     uv_poll_start(&service->decoders, UV_READABLE, on_decoders);
+    uv_poll_init(&service->loop, &service->lookout, lookout_fd(server_lookout(service->server)));
+    uv_poll_start(&service->lookout, UV_READABLE, on_lookout);
     uint64_t interval_ms = systemd_watchdog_interval_ms();
     uv_timer_init(&service->loop, &service->watchdog);
     if (interval_ms)
@@ -173,6 +185,7 @@ static void shut_down(struct service *service, enum service_end end)
     struct server *server = service->server;
     uv_poll_stop(&service->listener);
     uv_poll_stop(&service->decoders);
+    uv_poll_stop(&service->lookout);
     uv_timer_stop(&service->idle_timer);
     server_announce_closing(server, end == SERVICE_RESTART);
     connections_serve(service->connections);

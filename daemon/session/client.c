@@ -26,6 +26,10 @@ struct client {
     struct reader reader;
     uint64_t bytes_received, bytes_handled;
 
+    struct client_memory *offered; /* From `hello` until the first `wake`. It holds a descriptor. */
+    struct watch watch;            /* Its `memory` is NULL unless shared memory is in use. */
+    struct reader memory_reader;
+
     struct outbox *outbox;
     bool clock_event_due;
     struct suspended_request suspended;
@@ -101,6 +105,7 @@ struct client *client_open(const struct client_host *host, uint64_t id, const st
                               .account = account,
                               .quota = account_descriptors(account),
                               .connection_kind = connection_kind,
+                              .watch = {.request_service = request_service, .client = client},
                               .suspended.client = client};
     if (!(client->descriptors = descriptor_inbox_open(client->quota)) ||
         !(client->outbox = outbox_open(&client->identity, &client->hooks, host->tracing))) {
@@ -109,11 +114,22 @@ struct client *client_open(const struct client_host *host, uint64_t id, const st
         return NULL;
     }
     reader_init(&client->reader, LIMIT_MESSAGE_BYTES);
+    reader_init(&client->memory_reader, SHARED_BATCH_BYTES);
+    list_init(&client->watch.link);
     list_init(&client->suspended.link);
     list_init(&client->link);
     list_append(host->clients, &client->link);
     descriptor_quota_count(client->quota, connection_kind, 1);
     return client;
+}
+
+static struct client_memory *take_offered_memory(struct client *client)
+{
+    struct client_memory *memory = client->offered;
+    if (memory)
+        descriptor_quota_count(client->quota, DESCRIPTOR_STREAM, -1);
+    client->offered = NULL;
+    return memory;
 }
 
 void client_close(struct client *client)
@@ -123,6 +139,10 @@ void client_close(struct client *client)
     list_remove(&client->suspended.link);
     outbox_disconnect(client->outbox);
     reader_finish(&client->reader);
+    reader_finish(&client->memory_reader);
+    list_remove(&client->watch.link);
+    client_memory_close(client->watch.memory);
+    client_memory_close(take_offered_memory(client));
     descriptor_inbox_drop_until(client->descriptors, UINT64_MAX);
     descriptor_quota_count(client->quota, client->connection_kind, -1);
     client->host->closed(client->host->owner, client);
@@ -208,38 +228,82 @@ static bool is_late(void *owner, double sent_s)
     return !host->manual_clock && host->read_clock(host->owner).clock - sent_s > LATE_S;
 }
 
-/* Returns false if there is no whole message. */
-static bool handle_next_message(struct client *client)
+static bool take_table(void *owner, struct request *request, uint32_t frame)
+{
+    struct client *client = owner;
+    struct shared_table table;
+    if (!client->watch.memory)
+        return REFUSE(request, STATE, "frame: no shared memory is in use");
+    if (!client_memory_take_table(client->watch.memory, frame, &table, &request->fault))
+        return false;
+    if (client->host->tracing)
+        trace_motions(client->identity.name, "<-", table.rows, table.count);
+    return session_move(client->session, request, table.rows, table.count);
+}
+
+static void handle_message(struct client *client, struct reader *reader, const struct rpc *rpc)
 {
     const struct client_host *host = client->host;
-    struct reader *reader = &client->reader;
-    struct rpc rpc;
-    struct fault fault;
-    enum read_result result = reader_next(reader, host->zone, &rpc, &fault);
-    if (result == READ_BROKEN)
-        client_expel(client, &fault);
-    if (result != READ_MESSAGE)
-        return false;
     if (host->tracing)
-        trace_messages(client->identity.name, "<-", reader->bytes.data + reader->bytes.start, rpc.size);
-    client->bytes_handled += rpc.size;
+        trace_messages(client->identity.name, "<-", reader->bytes.data + reader->bytes.start, rpc->size);
     struct dispatcher dispatcher = {.identity = &client->identity,
                                     .outbox = client->outbox,
                                     .descriptors = client->descriptors,
                                     .message_end = client->bytes_handled,
                                     .owner = client,
                                     .handle = handle_request,
+                                    .take_table = take_table,
                                     .is_late = is_late};
-    if (rpc.kind != RPC_REPLY)
-        *host->refused_messages += dispatch(&dispatcher, &rpc);
+    if (rpc->kind != RPC_REPLY)
+        *host->refused_messages += dispatch(&dispatcher, rpc);
+    reader_done(reader, host->zone, rpc);
+}
+
+/* Returns false if there is no whole message. */
+static bool handle_from_socket(struct client *client)
+{
+    struct rpc rpc;
+    struct fault fault;
+    enum read_result result = reader_next(&client->reader, client->host->zone, &rpc, &fault);
+    if (result == READ_BROKEN)
+        client_expel(client, &fault);
+    if (result != READ_MESSAGE)
+        return false;
+    client->bytes_handled += rpc.size;
+    handle_message(client, &client->reader, &rpc);
     descriptor_inbox_drop_until(client->descriptors, client->bytes_handled);
-    reader_done(reader, host->zone, &rpc);
+    return true;
+}
+
+/* Returns false if no message in the shared memory comes before the socket's next. */
+static bool handle_from_memory(struct client *client, int64_t *bytes_left)
+{
+    struct rpc rpc;
+    struct fault fault;
+    if (!client->watch.memory || *bytes_left <= 0)
+        return false;
+    enum read_result result =
+        client_memory_take_batch(client->watch.memory, (uint32_t)client->bytes_handled,
+                                 &client->memory_reader, client->host->zone, &rpc, &fault);
+    if (result == READ_MORE)
+        return false;
+    if (result == READ_BROKEN) {
+        client_expel(client, &fault);
+        return true;
+    }
+    *bytes_left -= (int64_t)(sizeof(struct shared_batch_header) + rpc.size);
+    lookout_note_batch(client->host->lookout, &client->watch);
+    handle_message(client, &client->memory_reader, &rpc);
     return true;
 }
 
 void client_work(struct client *client)
 {
-    while (client_wants_input(client) && handle_next_message(client))
+    /* A client that refills its ring as it is read must not keep the loop for ever. One ringful holds all
+     * that can come before the bytes that have been received. */
+    int64_t memory_bytes_left = SHARED_BATCH_BYTES;
+    while (client_wants_input(client) &&
+           (handle_from_memory(client, &memory_bytes_left) || handle_from_socket(client)))
         continue;
     buffer_shrink(&client->reader.bytes, KEPT_BUFFER_BYTES);
     buffer_shrink(outbox_bytes(client->outbox), KEPT_BUFFER_BYTES);
@@ -339,6 +403,34 @@ bool client_start_session(struct client *client, const struct hello_args *hello,
         return fault_no_memory(fault);
     }
     set_state(client, CLIENT_ACTIVE);
+    return true;
+}
+
+bool client_offer_memory(struct client *client, struct request *request, struct fault *fault)
+{
+    if (request->fd < 0)
+        return fault_set(fault, FAULT_INVALID, "fd: no descriptor came with the message");
+    if (!descriptor_quota_check_stream(client->quota, fault))
+        return fault_set(fault, FAULT_QUOTA,
+                         "fd: the daemon has too few descriptors; raise its \"ulimit -n\"");
+    if (!(client->offered = client_memory_open(request->fd, fault)))
+        return false;
+    request->fd = -1;
+    descriptor_quota_count(client->quota, DESCRIPTOR_STREAM, 1);
+    return true;
+}
+
+/* Every message is followed by a look at the shared memory, so a later `wake` has nothing to do. */
+bool client_wake(struct client *client, struct request *request)
+{
+    struct client_memory *memory = take_offered_memory(client);
+    if (!memory)
+        return client->watch.memory || REFUSE(request, STATE, "wake: no shared memory is in use");
+    if (!outbox_share(client->outbox, memory, &request->fault)) {
+        client_memory_close(memory);
+        return false;
+    }
+    client->watch.memory = memory;
     return true;
 }
 

@@ -3,6 +3,7 @@
  * and owns the session that `hello` makes. Loop thread only. */
 #pragma once
 
+#include "daemon/frames/lookout.h"
 #include "daemon/session/session.h"
 
 struct client;
@@ -21,6 +22,7 @@ enum client_state {
 struct client_host {
     struct list *clients; /* A client is in this list, oldest first, until its connection closes. */
     struct accounts *accounts;
+    struct lookout *lookout;
     msgpack_zone *zone;
     struct log_limit *log;
     uint64_t *refused_messages;
@@ -85,6 +87,12 @@ bool client_is_on_reserve(const struct client *client);
 /* Accepts a `hello`, whose name must not be empty, and opens the session. */
 bool client_start_session(struct client *client, const struct hello_args *hello,
                           const struct session_services *services, float volume, struct fault *fault);
+
+/* Maps the shared memory that came with `hello`, and takes the request's descriptor. If this fails, the
+ * client goes on without. */
+bool client_offer_memory(struct client *client, struct request *request, struct fault *fault);
+/* Handles `wake`. The first one starts the shared memory. */
+bool client_wake(struct client *client, struct request *request);
 
 /* Sends a `clock` event soon, if the client asked for anchors. Changes that come close together make one
  * event. */

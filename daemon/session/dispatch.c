@@ -70,6 +70,9 @@ static bool run_batch(const struct dispatcher *dispatcher, struct request *reque
     for (entry.index = 0; entry.index < batch.messages->via.array.size; entry.index++)
         if (!run_entry(dispatcher, &entry, &batch.messages->via.array.ptr[entry.index]))
             request_entry_failed(&entry, entry.index, error_ids_in(entry.args));
+    entry.method = METHOD_move;
+    if (HAS(&batch, BATCH_frame) && !dispatcher->take_table(dispatcher->owner, &entry, (uint32_t)batch.frame))
+        request_entry_failed(&entry, -1, (struct error_ids){0});
     return true;
 }
 

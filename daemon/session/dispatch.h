@@ -15,6 +15,8 @@ struct dispatcher {
     void *owner;
     /* Handles any method but `batch`. */
     bool (*handle)(void *owner, struct request *request);
+    /* Applies the table of moves that a batch's `frame` names. */
+    bool (*take_table)(void *owner, struct request *request, uint32_t frame);
     /* Whether a batch that was sent at this time on the mix clock is being read late. */
     bool (*is_late)(void *owner, double sent_s);
 };

@@ -11,7 +11,9 @@ struct outbox {
     const struct client_hooks *hooks;
     bool tracing, disconnected;
     struct buffer bytes;
-    size_t message_start; /* Where the message that is being written begins in `bytes`. */
+    size_t message_start;         /* Where the message that is being written begins in `bytes`. */
+    uint32_t total_bytes;         /* This counts all the messages that have been added, modulo 2^32. */
+    struct client_memory *memory; /* NULL unless shared memory is in use. */
 };
 
 struct outbox *outbox_open(const struct identity *identity, const struct client_hooks *hooks, bool tracing)
@@ -25,6 +27,7 @@ struct outbox *outbox_open(const struct identity *identity, const struct client_
 void outbox_disconnect(struct outbox *outbox)
 {
     outbox->disconnected = true;
+    outbox->memory = NULL;
 }
 
 void outbox_free(struct outbox *outbox)
@@ -32,6 +35,14 @@ void outbox_free(struct outbox *outbox)
     if (outbox)
         buffer_finish(&outbox->bytes);
     free(outbox);
+}
+
+bool outbox_share(struct outbox *outbox, struct client_memory *memory, struct fault *fault)
+{
+    if (!client_memory_start(memory, outbox->total_bytes, fault))
+        return false;
+    outbox->memory = memory;
+    return true;
 }
 
 struct buffer *outbox_bytes(struct outbox *outbox)
@@ -66,6 +77,9 @@ void outbox_end(struct outbox *outbox)
     else if (outbox->tracing)
         trace_messages(outbox->identity->name, "->", bytes->data + outbox->message_start,
                        bytes->end - outbox->message_start);
+    outbox->total_bytes += (uint32_t)(bytes->end - outbox->message_start);
+    if (outbox->memory)
+        client_memory_note_socket_bytes(outbox->memory, outbox->total_bytes);
     outbox->hooks->request_service(outbox->hooks->client);
 }
 
@@ -86,11 +100,25 @@ void outbox_refuse(struct outbox *outbox, struct call call, const struct fault *
     outbox_end(outbox);
 }
 
-void outbox_event(struct outbox *outbox, enum event event, const struct table *table, const void *record)
+static void event_on_socket(struct outbox *outbox, enum event event, const struct table *table,
+                            const void *record)
 {
     pack_notification(begin(outbox), event_words[event]);
     pack_record(&outbox->bytes, table, record);
     outbox_end(outbox);
+}
+
+void outbox_event(struct outbox *outbox, enum event event, const struct table *table, const void *record)
+{
+    if (!outbox->memory || !client_memory_put_event(outbox->memory, event, record)) {
+        event_on_socket(outbox, event, table, record);
+        return;
+    }
+    if (outbox->tracing)
+        trace_event(outbox->identity->name, "->", event, table, record);
+    struct wake_args wake;
+    if (client_memory_must_wake(outbox->memory, &wake))
+        event_on_socket(outbox, EVENT_wake, &wake_table, &wake);
 }
 
 void outbox_optional_event(struct outbox *outbox, enum event event, const struct table *table,

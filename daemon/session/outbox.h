@@ -4,6 +4,7 @@
  * added, the client loses its connection instead. */
 #pragma once
 
+#include "daemon/frames/client_memory.h"
 #include "daemon/session/client_hooks.h"
 #include "daemon/session/identity.h"
 #include "protocol/wire/pack.h"
@@ -26,6 +27,8 @@ struct outbox *outbox_open(const struct identity *identity, const struct client_
 /* The connection has closed, so later messages are thrown away. */
 void outbox_disconnect(struct outbox *outbox);
 void outbox_free(struct outbox *outbox);
+/* Starts the client's shared memory. From then on, the events that it can carry go there. */
+bool outbox_share(struct outbox *outbox, struct client_memory *memory, struct fault *fault);
 
 /* The bytes that have not been sent yet. The transport consumes them as it sends them. */
 struct buffer *outbox_bytes(struct outbox *outbox);

@@ -230,6 +230,14 @@ bool session_handle(struct session *session, struct request *request)
     }
 }
 
+bool session_move(struct session *session, struct request *request, const struct motion *rows, size_t count)
+{
+    struct move_layout layout;
+    move_layout_of_motions(&layout);
+    return voices_move(session->voices, request, &layout,
+                       (struct span){(const char *)rows, count * sizeof *rows});
+}
+
 bool session_is_backed_up(const struct session *session)
 {
     return command_batches_are_over_budget(session->batches) || loads_are_backed_up(session->loads);

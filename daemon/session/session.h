@@ -50,6 +50,8 @@ void session_free(struct session *session);
 
 /* Handles a method that concerns only this client's sound. */
 bool session_handle(struct session *session, struct request *request);
+/* Handles a table of moves from the shared memory, as if it were a `move`. */
+bool session_move(struct session *session, struct request *request, const struct motion *rows, size_t count);
 /* Whether the session has so much work outstanding that its client should not be read. */
 bool session_is_backed_up(const struct session *session);
 

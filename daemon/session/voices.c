@@ -332,19 +332,24 @@ static void add_moves(struct voices *voices, struct request *request, const stru
     command_batch_shorten(batches, move, (size_t)(next - (char *)move));
 }
 
+bool voices_move(struct voices *voices, struct request *request, const struct move_layout *layout,
+                 struct span records)
+{
+    size_t count = records.size / layout->record_bytes, commands = count / MOVES_A_COMMAND + 1;
+    size_t overhead = sizeof(struct command) + sizeof(struct move_command) + 8;
+    if (!command_batch_reserve(voices->config.batches, commands * overhead + records.size, &request->fault))
+        return false;
+    for (size_t first = 0; first < count; first += MOVES_A_COMMAND)
+        add_moves(voices, request, layout, records.data, first, MIN(first + MOVES_A_COMMAND, count));
+    return true;
+}
+
 bool voices_handle_move(struct voices *voices, struct request *request)
 {
     struct move_args args;
     struct move_layout layout;
-    if (!UNPACK(request, move, &args) || !move_layout_read(&layout, &args, &request->fault))
-        return false;
-    size_t count = args.data.size / layout.record_bytes, commands = count / MOVES_A_COMMAND + 1;
-    size_t overhead = sizeof(struct command) + sizeof(struct move_command) + 8;
-    if (!command_batch_reserve(voices->config.batches, commands * overhead + args.data.size, &request->fault))
-        return false;
-    for (size_t first = 0; first < count; first += MOVES_A_COMMAND)
-        add_moves(voices, request, &layout, args.data.data, first, MIN(first + MOVES_A_COMMAND, count));
-    return true;
+    return UNPACK(request, move, &args) && move_layout_read(&layout, &args, &request->fault) &&
+           voices_move(voices, request, &layout, args.data);
 }
 
 static void stop_one(struct client_voice *voice, const struct stop_args *args)

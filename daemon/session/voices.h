@@ -93,6 +93,9 @@ void client_voice_feed(struct client_voice *voice, struct feed_command feed);
 bool voices_handle_set(struct voices *voices, struct request *request);
 bool voices_handle_move(struct voices *voices, struct request *request);
 bool voices_handle_stop(struct voices *voices, struct request *request);
+/* Does the work of `move` for records that have come in another way. */
+bool voices_move(struct voices *voices, struct request *request, const struct move_layout *layout,
+                 struct span records);
 
 /* Takes a report from the audio thread, about a voice of any client. An `ended` event is sent at once.
  * `anchor` and `played` events wait for voices_send_updates, so a slow client gets only the newest of each.

@@ -19,7 +19,9 @@
       "True asks for the events `ended`, `loaded`, `played`, `error` and `closing`", INITIAL(0)) \
     X(P, anchors, BOOL, 0, \
       "True asks for the events `anchor` and `clock`, by which a client can follow its voices' positions", \
-      INITIAL(0))
+      INITIAL(0)) \
+    X(P, fd, BOOL, LEVEL_2, \
+      "True offers the daemon shared memory, whose descriptor comes with this message", INITIAL(0))
 
 #define SOURCE_FIELDS(X, P) \
     X(P, name, NAME, OPTIONAL, "A name for the sound, shown in error messages and in `foleyctl`") \
@@ -144,7 +146,10 @@
     X(P, messages, LIST, REQUIRED, "The messages, as `[[method, args], ...]`") \
     X(P, time, TIME, OPTIONAL, \
       "When the batch was sent, on the mix clock. If the daemon reads it more than 0.1 s later, its voices " \
-      "and fades start part-way, as if it had come on time", ANY_TIME)
+      "and fades start part-way, as if it had come on time", ANY_TIME) \
+    X(P, frame, INT, OPTIONAL | LEVEL_2, \
+      "The number of a table of moves in the shared memory, which takes effect after the messages", \
+      RANGE(1, INT32_MAX))
 
 #define ADVANCE_FIELDS(X, P) \
     X(P, frames, COUNT, REQUIRED, "The number of frames to put in the output", RANGE(0, 1e10))
@@ -189,7 +194,9 @@
     X(P, channels, INT, REQUIRED, "The number of speaker channels in the mix", RANGE(1, MAX_SPEAKERS)) \
     X(P, manual, BOOL, 0, "True means that the mix clock moves only on `advance`", INITIAL(0)) \
     X(P, loads, INT, LEVEL_2, "How many loads the client can leave unanswered before the daemon may stop " \
-      "reading its other messages", RANGE(1, 1e6), INITIAL(16))
+      "reading its other messages", RANGE(1, 1e6), INITIAL(16)) \
+    X(P, shared, BOOL, LEVEL_2, "True means that the daemon has mapped the shared memory", INITIAL(0)) \
+    X(P, shared_problem, TEXT, OPTIONAL | LEVEL_2, "Why it has not, if the client offered any")
 
 #define CLOCK_FIELDS(X, P) \
     X(P, clock, TIME, REQUIRED, \
@@ -225,6 +232,9 @@
 #define CLOSING_FIELDS(X, P) \
     X(P, restart, BOOL, 0, \
       "True means that the daemon will restart itself, and false that it will exit", INITIAL(0))
+
+#define WAKE_FIELDS(X, P) \
+    X(P, events, COUNT, 0, "How many events the daemon has written there, modulo 2^32", ANY_NUMBER)
 
 #define ANCHOR_FIELDS(X, P) \
     X(P, voice, ID, REQUIRED, "The voice that the anchor describes") \
@@ -280,6 +290,7 @@
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
+    T(wake, WAKE, WAKE_FIELDS) \
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
     T(forget, FORGET, FORGET_FIELDS) T(recording, RECORDING, RECORDING_FIELDS) \
     T(enqueue, ENQUEUE, ENQUEUE_FIELDS)
@@ -300,6 +311,8 @@
     X(listener, IN_BATCH, \
       "Changes one of the client's listeners, and the settings of its 3D space. Each voice is heard from " \
       "the active listener that is nearest to it", &listener_table) \
+    X(wake, 0, \
+      "Level 2. Makes the daemon look at the shared memory. The first one puts that memory into use", NULL) \
     X(feed, IN_BATCH, "Adds PCM to the queue of a fed stream", &feed_table) \
     X(loop, IN_BATCH, \
       "Starts a voice that repeats until it is stopped. It takes the fields of `play`", &voice_table) \
@@ -384,6 +397,7 @@
     X(played, \
       "A fed stream has played some of its queue, so there is room for more. It comes at least every 20 ms " \
       "while the stream plays") \
+    X(wake, "Level 2. There are events in the shared memory, and the client has said that it waits") \
     X(loaded, "A clip has loaded, or the file of a file stream has been opened") \
     X(error, "A notification, an entry of `batch` or `move`, or a load has failed") \
     X(clock, "The mix clock has drifted 1 ms against CLOCK_MONOTONIC, or the output has changed") \

@@ -1,5 +1,6 @@
 #include "protocol/wire/moves.h"
 
+#include "protocol/wire/pack.h"
 #include "protocol/wire/unpack.h"
 
 #include <string.h>
@@ -47,6 +48,18 @@ bool move_layout_read(struct move_layout *layout, const struct move_args *move, 
         return fault_set(fault, FAULT_INVALID, "data: %zu bytes are not whole records of %zu",
                          move->data.size, layout->record_bytes);
     return true;
+}
+
+size_t move_pack_open(struct buffer *out, const struct move_layout *layout)
+{
+    pack_map(out, 2);
+    pack_string(out, "fields");
+    pack_array(out, (size_t)layout->count);
+    for (int i = 0; i < layout->count; i++)
+        pack_string(out, layout->fields[i]->name);
+    pack_string(out, "data");
+    pack_bytes_header(out, UINT32_MAX);
+    return out->end;
 }
 
 /* Each memcpy has a constant size, so that the compiler replaces it by plain loads and stores. */

@@ -3,6 +3,7 @@
  * these functions. */
 #pragma once
 
+#include "protocol/base/buffer.h"
 #include "protocol/wire/messages.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
@@ -39,6 +40,10 @@ void move_layout_init(struct move_layout *layout, uint64_t mask);
 
 /* Makes the layout of struct motion. */
 void move_layout_of_motions(struct move_layout *layout);
+
+/* Packs the arguments of a `move` as far as its records. Append those, and then give pack_close the result
+ * and their size in bytes. */
+size_t move_pack_open(struct buffer *out, const struct move_layout *layout);
 
 /* Sets `voice`, the layout's properties and the mask `present` in `args`, and leaves its other fields
  * alone. */

@@ -3,14 +3,13 @@
  * numbered N since the `stream` message lies at index N modulo the queue's length. */
 #pragma once
 
-#include <fcntl.h>
+#include "protocol/wire/shared_memfd.h"
+
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* The client maps the memfd first and then adds these seals. After that nobody can take a page away from the
- * daemon, by shrinking the file or by punching a hole in it. */
-#define SHARED_RING_SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_FUTURE_WRITE)
+#define SHARED_RING_SEALS ALL_SEALS
 
 struct shared_ring {
     _Atomic uint32_t written; /* how many frames have been written, modulo 2^32; it is stored after them */

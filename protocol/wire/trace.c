@@ -117,3 +117,31 @@ void trace_messages(const char *who, const char *direction, const char *bytes, s
     reader_finish(&reader);
     msgpack_zone_destroy(&zone);
 }
+
+static void trace_and_finish(const char *who, const char *direction, struct buffer *message)
+{
+    if (!message->failed)
+        trace_messages(who, direction, message->data, message->end);
+    buffer_finish(message);
+}
+
+void trace_event(const char *who, const char *direction, enum event event, const struct table *table,
+                 const void *args)
+{
+    struct buffer message = {0};
+    pack_notification(&message, event_words[event]);
+    pack_record(&message, table, args);
+    trace_and_finish(who, direction, &message);
+}
+
+void trace_motions(const char *who, const char *direction, const struct motion *rows, size_t count)
+{
+    struct buffer message = {0};
+    struct move_layout layout;
+    move_layout_of_motions(&layout);
+    pack_notification(&message, "table");
+    size_t start = move_pack_open(&message, &layout);
+    buffer_append(&message, rows, count * sizeof *rows);
+    pack_close(&message, start, message.end - start);
+    trace_and_finish(who, direction, &message);
+}

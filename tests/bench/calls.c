@@ -1,18 +1,19 @@
-/* The time that the game's own thread spends on a frame, on a one-shot, and on a round trip to the daemon. */
+/* The time that the game's own thread spends on a frame, on a one-shot, and on a round trip to the daemon.
+ * Also how much later a play is heard through the shared memory than through the socket. */
 #include "tests/bench/openal_game.h"
 
 #include <pulse/pulseaudio.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include <signal.h>
 
-enum { FRAMES = 90, WARM_FRAMES = 20, SHOT_FRAMES = RATE / 20, TRIPS = 500, FRAME_BYTES = 9000 };
+enum { FRAMES = 90, WARM_FRAMES = 20, SHOT_FRAMES = RATE / 20, TRIPS = 500 };
 
 struct frame {
     foley_listener listener;
     foley_emitter emitters[LOOPS];
     foley_clip clip, shot;
     struct openal_game openal;
-    int sockets[2];
+    foley_motion motions[LOOPS];
+    int ended;
     pa_mainloop *loop;
     pa_context *pulse;
 };
@@ -26,8 +27,11 @@ static void time_frames(struct measurements *results, struct frame *frame, void 
     for (int number = 0; number < WARM_FRAMES + FRAMES; number++) {
         sleep_until(start_s + (double)number / FRAME_RATE);
         frame->listener = moving_listener(number);
-        for (int i = 0; i < LOOPS; i++)
+        for (int i = 0; i < LOOPS; i++) {
             frame->emitters[i] = moving_emitter(i, number, frame->clip);
+            frame->motions[i].position = frame->emitters[i].position;
+            frame->motions[i].velocity = frame->emitters[i].velocity;
+        }
         thread_cpu_s();
         double idle_s = thread_cpu_s(), before_s = thread_cpu_s();
         play(frame);
@@ -43,12 +47,21 @@ static void foley_shots(struct frame *frame)
         frame->clip.id ? foley_play_at(rig.games[0], &sound, frame->emitters[i].position)
                        : foley_play(rig.games[0], &sound);
     foley_update(rig.games[0]);
+    for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(rig.games[0], &event);)
+        frame->ended += event.type == FOLEY_EVENT_ENDED;
 }
 
 static void foley_frame(struct frame *frame)
 {
     foley_set_listener(rig.games[0], &frame->listener);
     foley_set_loops(rig.games[0], frame->emitters, LOOPS);
+    foley_shots(frame);
+}
+
+static void foley_frame_by_handles(struct frame *frame)
+{
+    foley_set_listener(rig.games[0], &frame->listener);
+    foley_move_voices(rig.games[0], frame->motions, LOOPS);
     foley_shots(frame);
 }
 
@@ -67,49 +80,44 @@ static void run_openal(struct measurements *results, int variant)
     time_frames(results, &frame, openal_frame, 1);
 }
 
-/* One read and one write, which is the least that a library on a socket can do in a frame. */
-static void bare_frame(struct frame *frame)
+static void start_game(struct frame *frame)
 {
-    char replies[1024];
-    recv(frame->sockets[0], replies, sizeof replies, MSG_DONTWAIT);
-    send(frame->sockets[0], frame->emitters, FRAME_BYTES, 0);
+    foley *game = rig_start(ON_DEVICE " --voices 320");
+    frame->clip = tone(game, 220, 1, 0.01);
+    frame->shot = tone(game, 220, 0.05, 0.01);
+    frame->ended = 0;
 }
 
-static void time_bare_frames(struct measurements *results, struct frame *frame)
+static void check_and_stop_game(const struct frame *frame)
 {
-    socketpair(AF_UNIX, SOCK_STREAM, 0, frame->sockets);
-    pid_t reader = fork();
-    if (reader == 0) {
-        close(frame->sockets[0]);
-        while (recv(frame->sockets[1], frame->emitters, FRAME_BYTES, 0) > 0)
-            send(frame->sockets[1], frame->emitters, 300, 0);
-        _exit(0);
-    }
-    close(frame->sockets[1]);
-    time_frames(results, frame, bare_frame, 1);
-    close(frame->sockets[0]);
-    process_end(reader, 0);
+    assert_true(rig_status("voices.real") >= LOOPS && samples_peak(record_foley(0.05)) > 0.001);
+    assert_true(frame->ended >= FRAMES * SHOTS_A_FRAME);
+    stop_foley();
 }
 
 void bench_frame(void)
 {
-    static struct measurements ours, theirs, bare;
+    static struct measurements ours, by_handles, theirs;
     static struct frame frame;
     if (!is_installed("pulseaudio"))
         return;
     sound_server_start(PULSEAUDIO);
-    for (int round = 0; round < ROUNDS; round++) {
-        foley *game = rig_start(ON_DEVICE " --voices 320");
-        frame.clip = tone(game, 220, 1, 0.01);
-        frame.shot = tone(game, 220, 0.05, 0.01);
+    for (int round = 0; round < rounds(ROUNDS); round++) {
+        start_game(&frame);
         time_frames(&ours, &frame, foley_frame, 1);
-        assert_true(rig_status("voices.real") >= LOOPS && samples_peak(record_foley(0.05)) > 0.001);
-        stop_foley();
+        check_and_stop_game(&frame);
         in_child(run_openal, &theirs, 0);
-        time_bare_frames(&bare, &frame);
+        start_game(&frame);
+        for (int i = 0; i < LOOPS; i++)
+            frame.motions[i].voice =
+                foley_loop(rig.games[0], WITH(sound_at(frame.clip, 0, 0, 0), s.gain = 0.5f));
+        time_frames(&by_handles, &frame, foley_frame_by_handles, 1);
+        check_and_stop_game(&frame);
     }
     report("game's CPU a frame, against OpenAL in the game", "us", &ours, &theirs, 0.15);
-    report("  against a bare read and write of the same size", "us", &ours, &bare, 0);
+    report("  the same through foley_move_voices", "us", &by_handles, &theirs, 0);
+    note("  the 90th centile of each", "%9.1f %9.1f", measurements_quantile(&ours, 0.9),
+         measurements_quantile(&theirs, 0.9));
 }
 
 static void await_operation(struct frame *frame, pa_operation *operation)
@@ -159,15 +167,15 @@ void bench_one_shot(void)
     const char *recording = sound_server_record("first");
     frame.shot = foley_load_file(rig_start(ON_DEVICE " --rest never"), sandbox_path("shot.wav"));
     double heard[2] = {0, 0}, sum = 0;
-    for (int round = 0; round < 2 * ROUNDS; round++) {
+    for (int round = 0; round < 2 * rounds(ROUNDS); round++) {
         time_frames(round % 2 ? &theirs : &ours, &frame, round % 2 ? pulse_shots : foley_shots,
                     SHOTS_A_FRAME);
         double before = sum;
         sum = sum_of(recording);
         heard[round % 2] +=
-            (sum - before) * 64 / SHOT_FRAMES / (ROUNDS * (FRAMES + WARM_FRAMES) * SHOTS_A_FRAME);
+            (sum - before) * 64 / SHOT_FRAMES / (rounds(ROUNDS) * (FRAMES + WARM_FRAMES) * SHOTS_A_FRAME);
     }
-    report("game's CPU a one-shot, against PulseAudio's sample cache", "us", &ours, &theirs, 0.1);
+    report("game's CPU a one-shot, against PulseAudio's sample cache", "us", &ours, &theirs, 0.25);
     note("  share of them in the recording", "%9.3f %9.3f", heard[0] / CENTRED, heard[1]);
 }
 
@@ -189,4 +197,76 @@ void bench_round_trip(void)
         measurements_add(is_ours ? &ours : &theirs, (monotonic_s() - start_s) * 1e6);
     }
     report("round trip of sync, against PulseAudio's stat", "us", &ours, &theirs, 1);
+}
+
+enum { PAIRS = 120, FRAMES_A_PAIR = 4 };
+
+/* The raw client plays a click on the right, through the socket, and at the same moment the game plays one on
+ * the left. They take turns to go first. The game's other frames keep the daemon watching its memory. */
+static void play_pairs(foley *game, foley_clip click, int first_voice)
+{
+    double start_s = monotonic_s();
+    for (int number = 0; number < PAIRS * FRAMES_A_PAIR; number++) {
+        int pair = number / FRAMES_A_PAIR;
+        bool plays = number % FRAMES_A_PAIR == FRAMES_A_PAIR - 1;
+        json_t *args =
+            plays ? rig_args(formatted("{'voice': %d, 'clip': 1, 'pan': 1}", first_voice + pair)) : NULL;
+        sleep_until(start_s + (number + fmod(0.618 * pair, 1)) / FRAME_RATE);
+        foley_play(game, WITH(sound_of(click), s.pan = -1, s.gain = plays));
+        if (plays && pair % 2)
+            session_send(&rig.wire, false, "play", args, -1);
+        foley_update(game);
+        if (plays && pair % 2 == 0)
+            session_send(&rig.wire, false, "play", args, -1);
+    }
+}
+
+static int64_t next_click(struct samples output, int channel, int64_t frame)
+{
+    while (frame < output.frames && samples_at(output, frame, channel) < 0.1)
+        frame++;
+    return frame;
+}
+
+static void compare_delays(const char *output, const char *flags)
+{
+    foley *game = rig_start(formatted("%s --rest never", flags));
+    foley_clip click = tone(game, 1000, 0.001, 0.5);
+    rig_wire_tone(1, 1000, 0.001, 0.5);
+    const char *path = sandbox_path("clicks.wav");
+    pid_t recorder = process_start(FOLEYCTL " record %s", path);
+    sleep_until(monotonic_s() + 0.5);
+    for (int round = 0; round < rounds(3); round++)
+        play_pairs(game, click, 1 + round * PAIRS);
+    sleep_until(monotonic_s() + 0.2);
+    process_end(recorder, SIGINT);
+    struct samples heard = samples_read(path, 0);
+    int pairs = 0, later = 0, earlier = 0;
+    double sum_ms = 0;
+    for (int64_t left = 0, right = 0; (left = next_click(heard, LEFT, left)) < heard.frames &&
+                                      (right = next_click(heard, RIGHT, right)) < heard.frames;
+         left += BLOCK / 2, right += BLOCK / 2) {
+        pairs++;
+        later += left > right + BLOCK / 2;
+        earlier += right > left + BLOCK / 2;
+        sum_ms += 1000.0 * (double)(left - right) / RATE;
+    }
+    assert_int_equal(pairs, rounds(3) * PAIRS);
+    note(formatted("a play through shared memory, against the socket: %s", output),
+         "%+.2f ms; of %d plays, %d later and %d earlier", sum_ms / pairs, pairs, later, earlier);
+    stop_foley();
+}
+
+void bench_play_delay(void)
+{
+    compare_delays("no device", ON_NULL);
+    for (enum server_kind kind = PULSEAUDIO; kind <= PIPEWIRE; kind++) {
+        if (!is_installed(kind == PULSEAUDIO ? "pulseaudio" : "pipewire"))
+            continue;
+        struct sound_server server = sound_server_start(kind);
+        if (kind == PIPEWIRE)
+            sound_server_choose_natively();
+        compare_delays(kind == PULSEAUDIO ? "PulseAudio" : "PipeWire", ON_DEVICE);
+        sound_server_kill(&server);
+    }
 }

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROTOCOL = ["protocol/wire", "protocol/rules", "protocol/base"]
-DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/config",
-          "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
+DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/frames",
+          "daemon/config", "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
           "daemon/output/backend", "daemon/mixer", "daemon/mixer/bed",
           "daemon/scene", "daemon/scene/hearing",
           "daemon/scene/records", "daemon/media",

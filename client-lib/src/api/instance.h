@@ -17,6 +17,8 @@ struct foley {
 
     double changed_s;  /* when the oldest unsent change was made, on CLOCK_MONOTONIC; 0 for none */
     bool marks_frames; /* the game has called foley_update */
+    bool is_polled;    /* the game has called foley_fd, so it may be asleep on that at any time */
+    uint32_t frames;   /* counts the calls of foley_update */
     bool is_asking;    /* a wait has a request with the daemon */
 
     enum thread_state thread_state;

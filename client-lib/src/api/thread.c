@@ -31,9 +31,19 @@ static double send_time_s(const foley *audio, double now_s)
     return audio->changed_s > 0 ? audio->changed_s + GATHER_S : (double)INFINITY;
 }
 
+/* While the game's frames keep coming, they take the daemon's events from the shared memory, and waking the
+ * thread for each would only cost system calls. But a generator needs the thread as soon as its stream has
+ * room. */
+static enum sleeper sleeper_kind(const foley *audio, uint32_t frames_before)
+{
+    bool has_generators = !list_is_empty(&audio->model.context.generators.queue);
+    return audio->frames != frames_before && !has_generators ? THREAD_BEHIND_FRAMES : LIBRARY_THREAD;
+}
+
 static void *run(void *argument)
 {
     foley *audio = argument;
+    uint32_t frames_before = 0;
     pthread_mutex_lock(&audio->lock);
     while (audio->thread_state == THREAD_RUNNING && !runtime_is_exiting()) {
         eventfd_t wakings;
@@ -42,8 +52,10 @@ static void *run(void *argument)
         callbacks_run(audio, &audio->model);
         double now_s = monotonic_s();
         update_send(audio, now_s >= send_time_s(audio, now_s));
+        enum sleeper sleeper = sleeper_kind(audio, frames_before);
+        frames_before = audio->frames;
         if (audio->thread_state == THREAD_RUNNING)
-            update_sleep(audio, send_time_s(audio, now_s), true);
+            update_sleep(audio, send_time_s(audio, now_s), sleeper);
     }
     pthread_mutex_unlock(&audio->lock);
     return NULL;

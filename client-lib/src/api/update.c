@@ -36,6 +36,7 @@ void foley_update(foley *audio)
     if (!model)
         return;
     audio->marks_frames = true;
+    audio->frames++;
     update_receive(audio);
     if (audio->thread_state == THREAD_NONE)
         callbacks_run(audio, model);
@@ -54,15 +55,18 @@ static double next_turn_s(const foley *audio, double now_s)
     return callbacks_have_work(&audio->model) ? MIN(turn_s, now_s + PULL_AGAIN_S) : turn_s;
 }
 
-void update_sleep(foley *audio, double until_s, bool is_library_thread)
+void update_sleep(foley *audio, double until_s, enum sleeper sleeper)
 {
+    int listeners = sleeper != THREAD_BEHIND_FRAMES;
+    replica_count_sleepers(audio->replica, listeners);
     double now_s = monotonic_s(), turn_s = next_turn_s(audio, now_s);
     int64_t wait_ns = (int64_t)(MIN(MAX(MIN(until_s, turn_s) - now_s, 0), LONGEST_SLEEP_S) * 1e9);
     struct timespec timeout = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
     struct pollfd ready[] = {{audio->epoll, POLLIN, 0}, {audio->wake_fd, POLLIN, 0}};
     call_unlock(audio);
-    ppoll(ready, is_library_thread ? 2 : 1, &timeout, NULL);
+    ppoll(ready, sleeper == GAME_THREAD ? 1 : 2, &timeout, NULL);
     call_relock(audio);
+    replica_count_sleepers(audio->replica, -listeners);
 }
 
 int foley_fd(foley *audio)
@@ -70,6 +74,8 @@ int foley_fd(foley *audio)
     if (!call_enter(audio))
         return -1;
     int fd = audio->epoll;
+    replica_count_sleepers(audio->replica, !audio->is_polled);
+    audio->is_polled = true;
     call_leave(audio, true);
     return fd;
 }

@@ -21,7 +21,7 @@ struct wait {
 
 static void sleep_briefly(const struct wait *wait)
 {
-    update_sleep(wait->audio, MIN(wait->until_s, monotonic_s() + LOOK_AGAIN_S), false);
+    update_sleep(wait->audio, MIN(wait->until_s, monotonic_s() + LOOK_AGAIN_S), GAME_THREAD);
 }
 
 static bool wait_until(const struct wait *wait, bool (*is_done)(const struct wait *wait))

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static void free_samples(const struct feed *feed)
 {
@@ -79,37 +77,15 @@ void feed_free(struct feed *feed)
     free(feed);
 }
 
-/* Gives the memfd its pages, maps it and seals it. Returns NULL if any of that fails. */
-static struct shared_ring *map_ring(int fd, size_t bytes)
-{
-    /* A file that passes this limit would raise SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes > limit.rlim_cur ||
-        fallocate(fd, 0, 0, (off_t)bytes) != 0)
-        return NULL;
-    void *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
-    if (ring == MAP_FAILED)
-        return NULL;
-    if (fcntl(fd, F_ADD_SEALS, SHARED_RING_SEALS) == 0)
-        return ring;
-    munmap(ring, bytes);
-    return NULL;
-}
-
 int feed_share(struct feed *feed)
 {
     size_t bytes = shared_ring_bytes(feed->capacity, feed->shape.channels);
     if (bytes > LIMIT_RING_BYTES || feed->was_ring_refused)
         return -1;
-    int fd = memfd_create("foley-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd < 0)
-        return -1;
-    struct shared_ring *ring = map_ring(fd, bytes);
-    if (!ring) {
-        close(fd);
-        return -1;
-    }
-    move(feed, ring->samples, ring, feed->capacity);
+    int fd = -1;
+    struct shared_ring *ring = shared_memfd_make("foley-ring", bytes, SHARED_RING_SEALS, &fd);
+    if (ring)
+        move(feed, ring->samples, ring, feed->capacity);
     return fd;
 }
 

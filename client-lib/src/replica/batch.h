@@ -10,6 +10,7 @@ struct batch {
     struct connection *connection;
     struct buffer *out; /* the connection's outbox */
     size_t count, limit_bytes;
+    uint32_t frame;           /* the number of its table of moves in the shared memory; 0 for none */
     double now_s;             /* on the game's clock */
     double clock_shift_s;     /* the game's clock less the daemon's */
     int level;                /* the daemon's protocol level */

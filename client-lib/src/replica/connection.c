@@ -1,5 +1,6 @@
 #include "client-lib/src/replica/connection.h"
 
+#include "client-lib/src/replica/shared_memory.h"
 #include "protocol/wire/socket.h"
 #include "protocol/wire/trace.h"
 
@@ -8,21 +9,25 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { READ_BYTES = 64 * 1024, SEND_BUFFER_BYTES = 1 << 20 };
 
 struct connection {
-    struct socket_places places;
-    int socket, epoll;
+    struct shared_memory memory;
+    uint32_t bytes_sent, bytes_received, bytes_taken; /* on the socket, modulo 2^32 */
+    int sleepers;
     const char *trace_name; /* NULL unless messages are traced */
-    struct reader reader;
-    msgpack_zone *zone;
     struct buffer outbox;
     bool is_blocked; /* the last write left some of the outbox behind */
-    int fds[CONNECTION_MAX_FDS];
     int fd_count;
+    int fds[CONNECTION_MAX_FDS];
+    int socket, epoll;
+    struct reader reader;
+    msgpack_zone *zone;
+    struct socket_places places;
 };
 
 struct connection *connection_make(const char *path, int epoll, const char *name, struct fault *fault)
@@ -57,6 +62,7 @@ void connection_abandon(const struct connection *connection)
 {
     if (connection->socket >= 0)
         close(connection->socket);
+    shared_memory_abandon(&connection->memory);
 }
 
 bool connection_open(struct connection *connection, struct fault *fault)
@@ -67,7 +73,24 @@ bool connection_open(struct connection *connection, struct fault *fault)
         epoll_ctl(connection->epoll, EPOLL_CTL_ADD, connection->socket, &event) != 0)
         return false;
     setsockopt(connection->socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
+    int fd = shared_memory_open(&connection->memory);
+    if (fd >= 0)
+        connection_add_fd(connection, fd);
     return true;
+}
+
+static void pack_wake(struct connection *connection)
+{
+    pack_notification(&connection->outbox, method_words[METHOD_wake]);
+    pack_map(&connection->outbox, 0);
+}
+
+void connection_settle_memory(struct connection *connection, bool is_mapped)
+{
+    if (is_mapped && shared_memory_seal(&connection->memory))
+        pack_wake(connection);
+    else
+        shared_memory_close(&connection->memory);
 }
 
 static void close_fds(struct connection *connection)
@@ -86,6 +109,8 @@ void connection_close(struct connection *connection)
     }
     connection->socket = -1;
     connection->is_blocked = false;
+    connection->bytes_sent = connection->bytes_received = connection->bytes_taken = 0;
+    shared_memory_close(&connection->memory);
     close_fds(connection);
     buffer_finish(&connection->outbox);
     reader_finish(&connection->reader);
@@ -114,6 +139,31 @@ int connection_unread_bytes(const struct connection *connection)
     return bytes;
 }
 
+struct shared_table *connection_next_table(struct connection *connection)
+{
+    return shared_memory_next_table(&connection->memory);
+}
+
+uint32_t connection_number_table(struct connection *connection, const struct shared_table *table)
+{
+    if (connection->trace_name)
+        trace_motions(connection->trace_name, "->", table->rows, MIN(table->count, SHARED_TABLE_ROWS));
+    return shared_memory_number_table(&connection->memory);
+}
+
+void connection_share_batch(struct connection *connection)
+{
+    struct buffer *outbox = &connection->outbox;
+    if (!outbox->end || outbox->failed || connection->fd_count ||
+        !shared_memory_put_batch(&connection->memory, outbox->data, outbox->end, connection->bytes_sent))
+        return;
+    if (connection->trace_name)
+        trace_messages(connection->trace_name, "->", outbox->data, outbox->end);
+    buffer_rewind(outbox, 0);
+    if (shared_memory_must_wake(&connection->memory))
+        pack_wake(connection);
+}
+
 static void set_blocked(struct connection *connection, bool is_blocked)
 {
     if (is_blocked == connection->is_blocked)
@@ -139,21 +189,46 @@ enum write_result connection_write(struct connection *connection)
     if (sent > 0) {
         close_fds(connection);
         buffer_consume(outbox, (size_t)sent);
+        connection->bytes_sent += (uint32_t)sent;
     }
     set_blocked(connection, buffer_size(outbox) > 0);
     return sent > 0 && was_blocked ? WRITE_RESUMED : WRITE_NO_NEWS;
 }
 
-static bool take_messages(struct connection *connection, bool (*take)(void *user, const struct rpc *rpc),
-                          void *user, struct fault *fault)
+/* Takes the events in the shared memory that come before the socket's next message. One ringful is all that
+ * can. */
+static bool take_events(struct connection *connection, const struct receiver *receiver, struct fault *fault)
+{
+    for (int count = 0; count < SHARED_EVENTS; count++) {
+        struct shared_event copy;
+        union frequent_event args;
+        enum shared_event_result result =
+            shared_memory_take_event(&connection->memory, connection->bytes_taken, &copy);
+        if (result == SHARED_DAMAGED)
+            return fault_set(fault, FAULT_PROTOCOL, "the memory that is shared with foleyd is damaged");
+        if (result == SHARED_NOTHING)
+            break;
+        enum event event = shared_event_read(&copy, &args);
+        if (event == EVENT_COUNT)
+            continue;
+        if (connection->trace_name)
+            trace_event(connection->trace_name, "<-", event, frequent_event_table(event), &args);
+        receiver->take_event(receiver->user, event, &args);
+    }
+    return true;
+}
+
+static bool take_messages(struct connection *connection, const struct receiver *receiver, struct fault *fault)
 {
     struct reader *reader = &connection->reader;
     struct rpc rpc;
     enum read_result result;
     while ((result = reader_next(reader, connection->zone, &rpc, fault)) == READ_MESSAGE) {
+        bool is_taken = take_events(connection, receiver, fault);
         if (connection->trace_name)
             trace_messages(connection->trace_name, "<-", reader->bytes.data + reader->bytes.start, rpc.size);
-        bool is_taken = take(user, &rpc);
+        is_taken = is_taken && receiver->take_message(receiver->user, &rpc);
+        connection->bytes_taken += (uint32_t)rpc.size;
         reader_done(reader, connection->zone, &rpc);
         if (!is_taken)
             return false;
@@ -161,8 +236,7 @@ static bool take_messages(struct connection *connection, bool (*take)(void *user
     return result == READ_MORE;
 }
 
-enum receive_result connection_receive(struct connection *connection,
-                                       bool (*take)(void *user, const struct rpc *rpc), void *user,
+static enum receive_result read_socket(struct connection *connection, const struct receiver *receiver,
                                        struct fault *fault)
 {
     struct buffer *bytes = &connection->reader.bytes;
@@ -174,7 +248,35 @@ enum receive_result connection_receive(struct connection *connection,
     if (size <= 0)
         return size < 0 && (errno == EAGAIN || errno == EINTR) ? RECEIVED_NOTHING : RECEIVED_END;
     bytes->end += (size_t)size;
-    if (!take_messages(connection, take, user, fault))
+    connection->bytes_received += (uint32_t)size;
+    if (!take_messages(connection, receiver, fault))
         return RECEIVE_FAILED;
     return size < READ_BYTES ? RECEIVED_ALL : RECEIVED_SOME;
+}
+
+enum receive_result connection_receive(struct connection *connection, const struct receiver *receiver,
+                                       struct fault *fault)
+{
+    struct shared_memory *memory = &connection->memory;
+    bool must_read = !shared_memory_rules_out_news(memory, connection->bytes_received);
+    uint32_t events_before = memory->events_read;
+    enum receive_result result = must_read ? read_socket(connection, receiver, fault) : RECEIVED_NOTHING;
+    /* This comes after the read, which may have used up the `wake` that answered the last request for one. */
+    if (connection->sleepers)
+        shared_memory_set_waiting(memory, true);
+    if (result == RECEIVE_FAILED || !take_events(connection, receiver, fault))
+        return RECEIVE_FAILED;
+    bool has_heard = shared_memory_shows_progress(memory) || memory->events_read != events_before;
+    return result == RECEIVED_NOTHING && has_heard ? RECEIVED_ALL : result;
+}
+
+void connection_count_sleepers(struct connection *connection, int change)
+{
+    connection->sleepers += change;
+    shared_memory_set_waiting(&connection->memory, connection->sleepers);
+}
+
+bool connection_has_events(const struct connection *connection)
+{
+    return shared_memory_has_events(&connection->memory);
 }

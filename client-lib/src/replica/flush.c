@@ -48,19 +48,24 @@ bool flush(struct backlog *backlog, struct connection *connection, int level, do
                           .voice_fields = ALL_FIELDS(VOICE) & ~too_new,
                           .listener_fields = ALL_FIELDS(LISTENER) & ~too_new_for_listener};
     pack_notification(out, method_words[METHOD_batch]);
-    pack_map(out, 2);
+    size_t keys = pack_open_map(out);
     pack_string(out, "time");
     pack_double(out, batch_daemon_time(&batch, batch.now_s));
     pack_string(out, "messages");
     size_t entries = pack_open_array(out);
     add_entries(&batch);
     pack_close(out, entries, batch.count);
+    if (batch.frame) {
+        pack_string(out, "frame");
+        pack_int(out, batch.frame);
+    }
+    pack_close(out, keys, batch.frame ? 3 : 2);
     if (backlog->is_due) {
         backlog->is_due = batch_is_full(&batch) || !list_is_empty(&backlog->voices);
         backlog->is_restoring &= backlog->is_due;
         backlog->flushed_s = batch.now_s;
     }
-    if (!batch.count && !out->failed)
+    if (!batch.count && !batch.frame && !out->failed)
         buffer_rewind(out, 0);
     return batch_is_full(&batch);
 }

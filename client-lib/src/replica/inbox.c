@@ -46,23 +46,20 @@ static void end_voice(struct backlog *backlog, struct voice *voice, enum end_rea
     voice_end(voices, voice, reason, message, voices_now(voices));
 }
 
-void inbox_take_ended(struct backlog *backlog, const msgpack_object *map)
+static void take_ended(struct backlog *backlog, const struct ended_args *args)
 {
-    struct ended_args args;
-    struct voice *voice =
-        inbox_unpack(&ended_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    struct voice *voice = find_sent(backlog, args->voice, OBJECT_VOICE);
     if (!voice)
         return;
     char message[FAULT_MESSAGE_BYTES];
-    text_copy(message, sizeof message, args.message.data, args.message.size);
-    end_voice(backlog, voice, (enum end_reason)args.reason, message);
+    if (args->message.size)
+        text_copy(message, sizeof message, args->message.data, args->message.size);
+    end_voice(backlog, voice, (enum end_reason)args->reason, args->message.size ? message : NULL);
 }
 
-void inbox_take_anchor(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
+static void take_anchor(struct backlog *backlog, struct anchor_args args, double clock_shift_s)
 {
-    struct anchor_args args;
-    struct voice *voice =
-        inbox_unpack(&anchor_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    struct voice *voice = find_sent(backlog, args.voice, OBJECT_VOICE);
     if (!voice)
         return;
     const struct record *record = backlog_record(backlog, &voice->object);
@@ -79,16 +76,25 @@ void inbox_take_anchor(struct backlog *backlog, const msgpack_object *map, doubl
     anchor_take(&backlog->model->voices, voice, &args, load->state == RECORD_LOADING);
 }
 
-void inbox_take_played(struct backlog *backlog, const msgpack_object *map)
+static void take_played(struct backlog *backlog, const struct played_args *args)
 {
-    struct played_args args;
-    struct voice *voice =
-        inbox_unpack(&played_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    struct voice *voice = find_sent(backlog, args->voice, OBJECT_VOICE);
     if (!voice || !voice->feed)
         return;
     const struct record *record = backlog_record(backlog, &voice->object);
     int64_t given = record->feed_has_ring ? voice->feed->pushed : record->feed_sent;
-    voice->feed->played = MIN(MAX(record->feed_base + args.frames, voice->feed->played), given);
+    voice->feed->played = MIN(MAX(record->feed_base + args->frames, voice->feed->played), given);
+}
+
+void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
+                            double clock_shift_s)
+{
+    if (event == EVENT_ended)
+        take_ended(backlog, &args->ended);
+    else if (event == EVENT_anchor)
+        take_anchor(backlog, args->anchor, clock_shift_s);
+    else if (event == EVENT_played)
+        take_played(backlog, &args->played);
 }
 
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client-lib/src/replica/backlog.h"
+#include "protocol/wire/shared_frames.h"
 #include "protocol/wire/unpack.h"
 
 /* Reads the fields that this library knows, and passes over any that a later daemon has added. */
@@ -10,9 +11,9 @@ bool inbox_unpack(const struct table *table, const msgpack_object *map, void *ar
 /* Reads an error's code and message into the fault. This cannot fail. */
 void inbox_unpack_error(const msgpack_object *map, struct error_args *error, struct fault *fault);
 
-void inbox_take_ended(struct backlog *backlog, const msgpack_object *map);
-void inbox_take_anchor(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
-void inbox_take_played(struct backlog *backlog, const msgpack_object *map);
+/* Takes `ended`, `anchor` or `played`, whose arguments have been checked against their table. */
+void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
+                            double clock_shift_s);
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map);
 /* `method` is the one that failed. */
 void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,

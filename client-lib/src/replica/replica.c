@@ -153,6 +153,7 @@ static void say_hello(struct replica *replica, double now_s)
     watchdog_note_connected(&replica->watchdog, now_s);
     struct hello_args hello = {
         .present = ALL_FIELDS(HELLO), .level = PROTOCOL_LEVEL, .events = true, .anchors = true};
+    hello.fd = connection_fd_count(replica->connection) > 0;
     memcpy(hello.name, replica->name, sizeof hello.name);
     send_request(replica, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);
 }
@@ -179,6 +180,7 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
     replica->state = LINK_UP;
     replica->problem = (struct fault){0};
     replica->level = welcome.level;
+    connection_settle_memory(replica->connection, welcome.shared);
     loads_gain_daemon(replica->loads, welcome.loads);
     note_output(replica, &clock);
     bool was_in_outage = model->context.in_outage;
@@ -195,14 +197,28 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
 
 /* ---- Messages from the daemon ---- */
 
-static void take_clock(struct replica *replica, const msgpack_object *map)
+static void take_clock(struct replica *replica, const struct clock_args *clock)
 {
     struct game_clock *game_clock = &replica->model->context.clock;
-    struct clock_args clock;
-    if (!inbox_unpack(&clock_table, map, &clock))
-        return;
-    game_clock->offset_s = clock_offset_s(&clock, game_clock->is_manual) + replica->clock_shift_s;
-    note_output(replica, &clock);
+    game_clock->offset_s = clock_offset_s(clock, game_clock->is_manual) + replica->clock_shift_s;
+    note_output(replica, clock);
+}
+
+/* These may come on the socket or through the shared memory. */
+static void take_frequent_event(void *user, enum event event, const union frequent_event *args)
+{
+    struct replica *replica = user;
+    if (event == EVENT_clock)
+        take_clock(replica, &args->clock);
+    else
+        inbox_take_voice_event(&replica->backlog, event, args, replica->clock_shift_s);
+}
+
+static void unpack_frequent_event(struct replica *replica, enum event event, const msgpack_object *map)
+{
+    union frequent_event args;
+    if (inbox_unpack(frequent_event_table(event), map, &args))
+        take_frequent_event(replica, event, &args);
 }
 
 static bool take_reply(struct replica *replica, const struct rpc *rpc)
@@ -214,7 +230,7 @@ static bool take_reply(struct replica *replica, const struct rpc *rpc)
         return !rpc->error && go_up(replica, rpc->args);
     }
     if (!rpc->error)
-        take_clock(replica, rpc->args);
+        unpack_frequent_event(replica, EVENT_clock, rpc->args);
     if (rpc->id == replica->request) {
         replica->is_answered = true;
         replica->answer = (struct fault){0};
@@ -247,26 +263,20 @@ static bool take_message(void *user, const struct rpc *rpc)
         take_error(replica, rpc->args);
     else if (!replica_is_up(replica))
         return true;
-    else if (event == EVENT_ended)
-        inbox_take_ended(&replica->backlog, rpc->args);
-    else if (event == EVENT_anchor)
-        inbox_take_anchor(&replica->backlog, rpc->args, replica->clock_shift_s);
-    else if (event == EVENT_played)
-        inbox_take_played(&replica->backlog, rpc->args);
+    else if (event >= 0 && frequent_event_table((enum event)event))
+        unpack_frequent_event(replica, (enum event)event, rpc->args);
     else if (event == EVENT_loaded)
         inbox_take_loaded(&replica->backlog, rpc->args);
-    else if (event == EVENT_clock)
-        take_clock(replica, rpc->args);
     else if (event == EVENT_closing)
         replica->state = LINK_CLOSING;
     return true;
 }
 
-static void read_socket(struct replica *replica, double now_s)
+static void receive(struct replica *replica, double now_s)
 {
+    const struct receiver receiver = {take_message, take_frequent_event, replica};
     for (int reads = 0; reads < READS_AN_UPDATE; reads++) {
-        enum receive_result result =
-            connection_receive(replica->connection, take_message, replica, &replica->problem);
+        enum receive_result result = connection_receive(replica->connection, &receiver, &replica->problem);
         if (result == RECEIVED_END || result == RECEIVE_FAILED) {
             go_down(replica, result == RECEIVED_END ? LOSS_CLOSED : LOSS_GIVEN_UP);
             return;
@@ -314,7 +324,7 @@ void replica_receive(struct replica *replica, double now_s)
     if (list_is_empty(&replica->backlog.clips) && list_is_empty(&replica->backlog.voices))
         loads_clear_problem(replica->loads);
     if (replica->state != LINK_DOWN)
-        read_socket(replica, now_s);
+        receive(replica, now_s);
     if (replica->state != LINK_DOWN)
         watch_for_hang(replica, now_s);
     if (replica->state == LINK_DOWN && monotonic_s() >= replica->watchdog.retry_s)
@@ -333,6 +343,7 @@ static bool send_batch(struct replica *replica)
     loads_begin_batch(replica->loads);
     bool is_full = flush(&replica->backlog, replica->connection, replica->level, replica->clock_shift_s);
     bool is_full_of_loads = connection_fd_count(replica->connection) == CONNECTION_MAX_FDS;
+    connection_share_batch(replica->connection);
     write_outbox(replica);
     return is_full || (is_full_of_loads && has_time_for_loads(replica));
 }
@@ -358,9 +369,16 @@ double replica_deadline_s(const struct replica *replica)
         return watchdog->retry_s;
     if (replica->state == LINK_HELLO_SENT)
         return replica->model->context.in_outage ? (double)INFINITY : watchdog_hello_deadline_s(watchdog);
+    if (connection_has_events(replica->connection))
+        return replica->turn_s;
     if (loads_problem(replica->loads)->code)
         return monotonic_s() + LOAD_AGAIN_S;
     return MIN(watchdog_ping_deadline_s(watchdog), next_ping_s(replica));
+}
+
+void replica_count_sleepers(struct replica *replica, int change)
+{
+    connection_count_sleepers(replica->connection, change);
 }
 
 /* ---- Questions and requests ---- */

@@ -28,6 +28,8 @@ void replica_receive(struct replica *replica, double now_s);
 bool replica_send(struct replica *replica, bool frame_is_over);
 /* When replica_receive or replica_send has work though nothing is readable, on CLOCK_MONOTONIC. */
 double replica_deadline_s(const struct replica *replica);
+/* Whoever is to sleep until the daemon has any news adds 1 before asking for that deadline, and -1 after. */
+void replica_count_sleepers(struct replica *replica, int change);
 
 enum link_state replica_state(const struct replica *replica);
 const struct backlog *replica_backlog(const struct replica *replica);

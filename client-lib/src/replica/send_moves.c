@@ -1,5 +1,7 @@
 #include "client-lib/src/replica/send_moves.h"
 
+#include "client-lib/src/replica/connection.h"
+
 #define MOVABLE_FIELDS (MOTION_FIELDS | BIT(VOICE_direction) | VOICE_FADING)
 
 void move_entry_close(struct move_entry *entry, struct batch *batch)
@@ -11,15 +13,7 @@ void move_entry_close(struct move_entry *entry, struct batch *batch)
 
 static void open_entry(struct move_entry *entry, struct batch *batch)
 {
-    struct buffer *out = batch_entry(batch, METHOD_move);
-    pack_map(out, 2);
-    pack_string(out, "fields");
-    pack_array(out, (size_t)entry->layout.count);
-    for (int i = 0; i < entry->layout.count; i++)
-        pack_string(out, entry->layout.fields[i]->name);
-    pack_string(out, "data");
-    pack_bytes_header(out, UINT32_MAX);
-    entry->data_start = out->end;
+    entry->data_start = move_pack_open(batch_entry(batch, METHOD_move), &entry->layout);
 }
 
 /* A record that named a fading property would end its fade, and one with a position would make a 2D voice
@@ -69,8 +63,20 @@ static size_t take_motions(struct backlog *backlog, struct motion *to, size_t ro
     return count;
 }
 
+static void fill_table(struct batch *batch)
+{
+    struct shared_table *table = connection_next_table(batch->connection);
+    size_t count = table ? take_motions(batch->backlog, table->rows, SHARED_TABLE_ROWS) : 0;
+    if (count) {
+        table->count = (uint32_t)count;
+        batch->frame = connection_number_table(batch->connection, table);
+    }
+}
+
 void send_motions(struct batch *batch)
 {
+    if (batch->backlog->moved_groups && !batch_is_full(batch))
+        fill_table(batch);
     struct move_entry entry;
     entry.data_start = 0;
     while (batch->backlog->moved_groups && !batch_is_full(batch)) {

@@ -5,7 +5,8 @@
 #include "client-lib/src/replica/batch.h"
 #include "protocol/wire/moves.h"
 
-/* Sends the rows of the model's motions that have changed. */
+/* Sends the rows of the model's motions that have changed: in a table of the shared memory as far as that
+ * goes, and the rest in an entry. */
 void send_motions(struct batch *batch);
 
 /* The entry that is being written. Start from all zero. */

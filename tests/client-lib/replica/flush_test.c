@@ -17,6 +17,8 @@ static int welcome_at_level(foley *game, int level)
     listen(listener, 1);
     AWAIT((foley_update(game), peer = accept(listener, NULL, NULL)) >= 0);
     close(listener);
+    /* A peek would stop after `hello`, because a descriptor comes with that. */
+    assert_true(recv(peer, (char[1024]){0}, 1024, 0) > 0);
     struct welcome_args welcome = {.present = ALL_FIELDS(WELCOME),
                                    .level = level,
                                    .rate = RATE,
