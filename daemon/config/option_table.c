@@ -67,9 +67,15 @@ static bool parse_rate(struct options *options, const char *value, struct fault 
     return value_integer(value, 8000, 192000, &options->rate, fault);
 }
 
+/* OpenAL Soft 1.19's reverb crashes if a block ends one to three frames before the end of the fade with which
+ * it starts. That fade takes 128 frames. */
 static bool parse_block(struct options *options, const char *value, struct fault *fault)
 {
-    return value_integer(value, 32, 4096, &options->block_frames, fault);
+    if (!value_integer(value, 32, 4096, &options->block_frames, fault))
+        return false;
+    if (options->block_frames < 128)
+        options->block_frames = (options->block_frames + 3) / 4 * 4;
+    return true;
 }
 
 static bool parse_queue(struct options *options, const char *value, struct fault *fault)

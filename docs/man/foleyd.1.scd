@@ -48,7 +48,7 @@ overrides both.
 
 *--block* _frames_
 	How many frames the daemon mixes at a time. This is also the period that it asks of the device. The default is 256. Use 128 for low
-	latency.
+	latency. A number below 128 is rounded up to a multiple of 4.
 
 *--queue* _blocks_
 	How many blocks the daemon mixes ahead of the device. At the default of 2, it mixes none ahead if the device can ask

@@ -62,8 +62,8 @@ TEST(sound_plays_and_rests_and_wakes)
     foley *game = rig_start(ON_DEVICE " --rest 0.1");
     foley_clip clip = tone(game, 1000, 1, 0.5);
     foley_voice voice = foley_loop(game, PLAIN(clip));
-    AWAIT(plays_tone(card) && output_is("playing"));
-    assert_contains(text_at(rig_call("status", "{}"), "output.device"), "ALSA");
+    AWAIT(plays_tone(card) && output_is("playing") &&
+          strstr(text_at(rig_call("status", "{}"), "output.device"), "ALSA"));
     foley_stop(game, voice, 0);
     AWAIT((play_card(card, 0.05), output_is("resting")));
     foley_loop(game, PLAIN(clip));

@@ -97,7 +97,17 @@ TEST(without_effect_sends_sound_plays_dry)
     assert_near(echo.tail, 0, 0);
 }
 
-RUN_TESTS(RIGGED(only_positioned_sounds_feed_the_reverb_and_far_ones_are_wetter),
+TEST(reverb_sounds_with_a_short_block_that_is_no_multiple_of_four)
+{
+    foley *game = rig_start("--block 125");
+    foley_set_reverb_preset(game, "cave", 0);
+    foley_play(game, AT(burst(game), 0, 0, -2));
+    assert_true(samples_rms(samples_part(rig_render(0.8), 0.3, 0.8), LEFT) > 1e-4);
+    assert_int_equal(rig_status("output.block"), 128);
+}
+
+RUN_TESTS(RIGGED(reverb_sounds_with_a_short_block_that_is_no_multiple_of_four),
+          RIGGED(only_positioned_sounds_feed_the_reverb_and_far_ones_are_wetter),
           RIGGED(reverb_parameters_override_the_preset_and_off_is_dry),
           RIGGED(reverb_change_does_not_cut_the_old_tail),
           RIGGED(occlusion_muffles_both_paths_and_obstruction_only_the_direct),
