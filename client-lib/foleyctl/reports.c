@@ -141,6 +141,13 @@ static bool is_wanted(const struct invocation *invocation, const json_t *item)
     return !invocation->word_count || strcmp(text_at(item, "client"), invocation->words[0]) == 0;
 }
 
+static void print_unless_zero(const json_t *voice, const char *name, const char *before, const char *after)
+{
+    double value = number_at(voice, name);
+    if (value > 0)
+        printf("%s%.*f%s", before, value > 1 ? 0 : 2, value, after);
+}
+
 static void print_voice(const json_t *voice)
 {
     printf("%s: %s (%s, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
@@ -150,6 +157,8 @@ static void print_voice(const json_t *voice)
         printf(", %.1f away", number_at(voice, "distance"));
     if (json_at(voice, "listener"))
         printf(" from listener %.0f", number_at(voice, "listener"));
+    print_unless_zero(voice, "spread", ", spread ", "");
+    print_unless_zero(voice, "width", ", width ", "");
     printf("\n    gain %.3g (%s)", number_at(voice, "loudness"),
            show_decibels(number_at(voice, "loudness")).text);
     const char *name, *separator = " =";
@@ -159,6 +168,9 @@ static void print_voice(const json_t *voice)
             printf("%s %s %.3g", *separator == ' ' ? separator : " x", name, json_number_value(factor));
             separator = "";
         }
+    print_unless_zero(voice, "highpass_hz", "\n    cut off below ", " Hz");
+    print_unless_zero(voice, "lowpass_hz",
+                      number_at(voice, "highpass_hz") > 0 ? " and above " : "\n    cut off above ", " Hz");
     size_t i;
     json_t *send;
     json_array_foreach (json_at(voice, "sends"), i, send) {

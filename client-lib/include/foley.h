@@ -423,6 +423,14 @@ typedef struct foley_sound {
     /* The effects that the voice feeds, whether it is positioned or not. No two may name the same slot, and
      * one that names slot 0 replaces `send`. */
     foley_send sends[FOLEY_SENDS];
+
+    /* The size of a positioned sound. `spread` goes from 0, for a point, to 1, for all around the listener.
+     * Within `radius` it opens further by itself, and reaches 1 at the voice's position. */
+    float spread, radius;
+    /* How much of its width a positioned stereo sound keeps, from 0 to 1. With 0 it is mixed down to mono. If
+     * it has a `radius`, it narrows with distance beyond that. */
+    float width;
+    uint32_t reserved;
 } foley_sound;
 
 /* Starts a voice that plays `sound->clip`, and returns its handle. A voice needs no freeing: when it ends,
@@ -542,6 +550,9 @@ foley_result foley_set_pitch(foley *audio, foley_voice voice, float pitch, doubl
 
 /* Moves a 2D voice between the left, at -1, and the right, at 1. */
 foley_result foley_set_pan(foley *audio, foley_voice voice, float pan, double fade);
+
+/* Changes how much of the space around the listener a positioned voice fills, from 0 to 1. */
+foley_result foley_set_spread(foley *audio, foley_voice voice, float spread, double fade);
 
 /* Changes how much the voice is muffled; see foley_sound. With a fade of 0 the change still takes 0.1 s, so
  * that a value that flickers from frame to frame sounds smooth. */
@@ -743,7 +754,8 @@ foley_result foley_set_effect_parameter(foley *audio, int slot, const char *name
 /* ---- Channels and the mix ----
  *
  * Each game has channels 0 to 63, which need no creating or freeing. A channel may lie within another, and
- * then its gain, pitch and low-pass multiply with those of that parent. */
+ * then its gain, pitch and low-pass multiply with those of that parent. The parent's cut-offs and effect
+ * cover it too. */
 
 /* Names a channel, for foleyctl to show. */
 foley_result foley_set_channel_name(foley *audio, int channel, const char *name);
@@ -759,8 +771,20 @@ foley_result foley_set_channel_gain(foley *audio, int channel, float gain, doubl
 foley_result foley_set_channel_pitch(foley *audio, int channel, float pitch, double fade);
 
 /* Muffles the channel's voices with a low-pass filter. `gain` is the filter's gain at 5 kHz: 1 means no
- * filtering, and 0.05 sounds like being under water. */
+ * filtering, and 0.05 is dull. For a stronger filter, see foley_set_channel_lowpass_hz. */
 foley_result foley_set_channel_lowpass(foley *audio, int channel, float gain, double fade);
+
+/* These set a cut-off in hertz, up to 96,000, above or below which the channel's voices lose 12 dB an octave.
+ * 0 means none. A fade sweeps it evenly through the octaves. A low-pass at 500 sounds like being under water.
+ */
+foley_result foley_set_channel_lowpass_hz(foley *audio, int channel, float hz, double fade);
+foley_result foley_set_channel_highpass_hz(foley *audio, int channel, float hz, double fade);
+
+/* Sends the channel's voices, 2D ones too, to an effect slot at the gain `wet`, from 0 to 4. `dry`, from 0 to
+ * 1, is the gain of their direct sound, so 0 makes the effect an insert. While the slot is empty, they are
+ * heard as they are. A `slot` of -1 takes the effect off again, and ignores the gains. The effect fades in
+ * and out over `fade`, but a change from one slot to another is immediate. */
+foley_result foley_set_channel_effect(foley *audio, int channel, int slot, float wet, float dry, double fade);
 
 /* Holds all the channel's voices, streams included, or with 0 lets them go on. */
 foley_result foley_set_channel_paused(foley *audio, int channel, int paused);
@@ -837,7 +861,8 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
     {sizeof(foley_sound), 0, {0}, 1, 1, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 2, 60, 1, 0, {0}, 360, \
      360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1, \
      FOLEY_MODEL_INVERSE_CLAMPED, 0, 1e9f, 1, 1, 1, 0, 0, \
-     1, 1, 1, 1, {FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT}}
+     1, 1, 1, 1, {FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT}, \
+     0, 0, 0, 0}
 #define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
 #define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}

@@ -355,6 +355,10 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     pack_float(key(&map, "loudness"), voice->loudness);
     pack_levels(key(&map, "gains"), &voice->levels);
     pack_sends(key(&map, "sends"), voice);
+    pack_float(key(&map, "lowpass_hz"), voice->lowpass_hz);
+    pack_float(key(&map, "highpass_hz"), voice->highpass_hz);
+    pack_float(key(&map, "spread"), voice->spread);
+    pack_float(key(&map, "width"), voice->width);
     close_map(&map);
 }
 

@@ -81,6 +81,9 @@ void direct_sum_release(struct direct_sum *direct_sum, struct sample_reader *rea
                                            : 0;
     if (left > 0)
         add_voice(direct_sum, reader, voice, (int)MIN(left, fade_frames), voice->source->direct.gain, 0);
+    else if (voice->source->has_cutoffs) /* The filters ring on after the sound. */
+        add_voice(direct_sum, reader, voice, fade_frames, voice->source->direct.gain,
+                  voice->source->direct.gain);
 }
 
 void direct_sum_deliver(struct direct_sum *direct_sum, float *block)

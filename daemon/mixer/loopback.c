@@ -50,7 +50,7 @@ static ALCcontext *create_context(ALCdevice *device, const struct mixer_config *
         ALC_FREQUENCY, config->rate,
         ALC_FORMAT_CHANNELS_SOFT, layout,
         ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT,
-        ALC_MONO_SOURCES, sources_needed(config),
+        ALC_MONO_SOURCES, player_most_sources(config) + BUS_OUTLETS,
         ALC_STEREO_SOURCES, 0,
         ALC_MAX_AUXILIARY_SENDS, mode & MODE_MANY_SENDS ? MAX_SOURCE_SENDS : 2,
         ALC_HRTF_SOFT, (mode & MODE_HRTF) != 0,

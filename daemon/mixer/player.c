@@ -25,10 +25,16 @@ struct player {
     ALuint starting[]; /* These sources start in this block. */
 };
 
+/* Any source may have a twin. */
+int player_most_sources(const struct mixer_config *config)
+{
+    return 2 * (config->voices + pool_spares(config->voices));
+}
+
 struct player *player_open(const struct mixer_config *config, const struct source_setup *setup,
                            struct bed *bed)
 {
-    size_t sources = (size_t)config->voices + (size_t)pool_spares(config->voices);
+    size_t sources = (size_t)player_most_sources(config);
     struct player *player = calloc(1, sizeof *player + sources * sizeof *player->starting);
     if (!player)
         return NULL;
@@ -83,7 +89,7 @@ static struct openal_source take_idle(struct player *player, int channels)
 }
 
 /* Returns false if OpenAL has no memory for another source. */
-static bool lend_openal_source(struct player *player, const struct voice *voice)
+static bool take_openal_source(struct player *player, const struct voice *voice)
 {
     struct source *source = voice->source;
     if (player->idle_count)
@@ -92,6 +98,21 @@ static bool lend_openal_source(struct player *player, const struct voice *voice)
         player->made++;
     else
         return false;
+    return true;
+}
+
+/* A source gets its twin only as it begins. A wide sound for which there is none is played in mono. */
+static bool lend_openal_source(struct player *player, const struct voice *voice)
+{
+    struct source *source = voice->source;
+    if (!take_openal_source(player, voice))
+        return false;
+    if (voice->sound.is_wide && source->path == SOURCE_IDLE) {
+        source->twin = source->openal;
+        source->has_twin = take_openal_source(player, voice);
+        if (!source->has_twin)
+            source->openal = source->twin;
+    }
     source_attach(source, &player->setup);
     return true;
 }
@@ -107,15 +128,19 @@ static void start_openal(struct player *player, struct source *source, const str
     if (source->positioned || source->virtual_speakers)
         alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_FALSE);
     sample_reader_fill(player->reader, source, voice, place + block_span + LOOKAHEAD_FRAMES);
-    if (from > whole)
-        alSourcef(source->openal.id, AL_SAMPLE_OFFSET, (float)(from - whole));
-    player->starting[player->starting_count++] = source->openal.id;
+    for (int side = 0; side < source_sides(source); side++) {
+        if (from > whole)
+            alSourcef(source_id(source, side), AL_SAMPLE_OFFSET, (float)(from - whole));
+        player->starting[player->starting_count++] = source_id(source, side);
+    }
 }
 
 static void give_back_openal_source(struct player *player, struct source *source)
 {
     source_detach(source, &player->setup);
     player->idle[player->idle_count++] = source->openal;
+    if (source->has_twin)
+        player->idle[player->idle_count++] = source->twin;
     source->correction = 0;
 }
 
@@ -149,7 +174,7 @@ bool player_source_is_stale(struct source *source, const struct voice *voice)
             return true;
         source->repeat = voice->timeline.repeat;
     }
-    return source->positioned != voice->sound.positioned ||
+    return source->positioned != voice->sound.positioned || source->is_wide != voice->sound.is_wide ||
            source->virtual_speakers != voice->sound.virtual_speakers;
 }
 
@@ -191,6 +216,8 @@ static void apply(struct player *player, struct source *source, const struct voi
         .direction = voice->sound.direction,
         .pitch = (float)(corrected_step(source, voice) * player->config.rate / voice->media.format->rate),
         .gain = gain,
+        .spread = voice->sound.spread,
+        .width = voice->sound.width,
         .resampler = resamplers_pick(&setup->resamplers, voice->step, source->state.resampler)};
     source_apply(source, &state);
     source_apply_filters(source, setup, gain);
@@ -267,8 +294,9 @@ void player_release(struct player *player, const struct voice *voice, enum relea
     if (mode == RELEASE_FADE) {
         source->tail_fade = source->state.gain / (float)config->fade_blocks;
     } else if (mode == RELEASE_FINISHED) {
-        /* The longest head-related impulse response, with its delay, is about 4 ms. */
-        source->tail_blocks = (config->fade_blocks + 3) / 4;
+        /* The longest head-related impulse response, with its delay, is about 4 ms. A low cut-off rings
+         * for longer. */
+        source->tail_blocks = source->has_cutoffs ? config->fade_blocks : (config->fade_blocks + 3) / 4;
     } else {
         source->ramp_start = (double)source->queue.end;
         source->ramp_frames = -MAX((double)(voice->supplied - source->queue.end), 1);

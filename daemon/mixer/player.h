@@ -8,6 +8,9 @@
 
 struct player;
 
+/* Returns how many OpenAL sources a device's voices may need. */
+int player_most_sources(const struct mixer_config *config);
+
 /* `bed` is the device's, or NULL if it has none. Returns NULL when memory has run out. */
 struct player *player_open(const struct mixer_config *config, const struct source_setup *setup,
                            struct bed *bed);
@@ -35,7 +38,7 @@ void player_abandon(struct player *player, const struct voice *voice);
 void player_return_sources(struct player *player, struct pool *pool);
 
 /* Returns whether the queued samples are wrong, because the voice has left or entered its loop, or has
- * changed between 2D and 3D. */
+ * changed between 2D and 3D, or between mono and wide. */
 bool player_source_is_stale(struct source *source, const struct voice *voice);
 
 /* Rendering has pushed every voice out of the cache since the last block. Call this for each link of a walk

@@ -131,6 +131,8 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 {
     read_frames(voice, source->queue.end, frames, reader->raw);
     antialias_apply(&source->antialias, reader->raw, frames, voice->media.format->channels);
+    if (source_needs_cutoffs(source, &voice->sound))
+        source->has_cutoffs = cutoffs_apply(&source->cutoffs, voice, reader->raw, frames);
     float *samples = remix_chunk(reader, source, voice, frames);
     int channels = source->matrix.outputs;
     fade(source->ramp_start, source->ramp_frames, source->queue.end, frames, channels, samples);
@@ -141,7 +143,7 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames)
 {
-    if (is_ramping(source) || is_panning(source, voice))
+    if (is_ramping(source) || is_panning(source, voice) || source_needs_cutoffs(source, &voice->sound))
         return NULL;
     read_frames(voice, source->queue.end, frames, reader->raw);
     return reader->raw;
@@ -165,15 +167,34 @@ static bool has_whole_chunk(const struct sample_reader *reader, const struct sou
            reader->chunk_frames + voice->media.format->rate * STREAM_RESERVE_MS / 1000;
 }
 
+/* Returns whether the source's filters may have to change within the time of a whole chunk. */
+static bool is_retuning(const struct source *source, const struct voice *voice)
+{
+    return !antialias_is_open(&source->antialias) || (source_needs_cutoffs(source, &voice->sound) &&
+                                                      cutoffs_are_moving(&source->cutoffs, &voice->sound));
+}
+
+/* Puts a chunk's left before its right. Each is halved, so that in one spot they add up to the mono mix. */
+static const float *split_sides(struct sample_reader *reader, const float *samples, int frames)
+{
+    float *split = samples == reader->raw ? reader->remixed : reader->raw;
+    for (ptrdiff_t frame = 0; frame < frames; frame++) {
+        split[frame] = samples[2 * frame] / 2;
+        split[frames + frame] = samples[2 * frame + 1] / 2;
+    }
+    return split;
+}
+
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until)
 {
     struct queue *queue = &source->queue;
     while ((double)queue->end < until && queue->idle_count) {
         int frames = reader->chunk_frames;
-        if (!has_whole_chunk(reader, source, voice) || !antialias_is_open(&source->antialias))
+        if (!has_whole_chunk(reader, source, voice) || is_retuning(source, voice))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
-        source_queue(source, sample_reader_chunk(reader, source, voice, frames), frames,
+        const float *samples = sample_reader_chunk(reader, source, voice, frames);
+        source_queue(source, source->has_twin ? split_sides(reader, samples, frames) : samples, frames,
                      voice->media.format->rate);
     }
 }

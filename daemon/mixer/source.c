@@ -1,5 +1,7 @@
 #include "daemon/mixer/source.h"
 
+#include "daemon/mixer/shaping/spread.h"
+
 #include <string.h>
 #include <sys/param.h>
 
@@ -27,10 +29,14 @@ void source_begin(struct source *source, enum source_path path, const struct voi
     source->queue.start = source->queue.end = (int64_t)start;
     source->positioned = voice->sound.positioned;
     source->virtual_speakers = voice->sound.virtual_speakers;
+    source->is_wide = voice->sound.is_wide;
+    source->has_cutoffs = cutoffs_are_wanted(&voice->sound);
+    cutoffs_begin(&source->cutoffs, voice, config->rate, config->block_frames);
     source->direct = (struct filter){voice->sound.dry, voice->sound.dry_hf, voice->sound.dry_lf, 0};
     source->pan = voice->sound.pan;
     source->repeat = voice->timeline.repeat;
-    mix_matrix_init(&source->matrix, voice->media.format, source_channels(voice, config),
+    mix_matrix_init(&source->matrix, voice->media.format,
+                    source->has_twin ? 2 : source_channels(voice, config),
                     source->positioned ? 0 : source->pan);
     /* OpenAL starts a source at full gain, so the start of a fade in must be written into the samples. */
     double block_span = config->block_frames * voice->step;
@@ -146,9 +152,11 @@ static void apply_send(struct source *source, const struct source_setup *setup, 
     if (is_used)
         wanted = (struct applied_filter){send->slot, gain > 0 ? send->level.gain / gain * send->weight : 0,
                                          send->level.gain_hf, send->level.gain_lf};
-    if (take_change(&send->applied, wanted))
-        alSource3i(source->openal.id, AL_AUXILIARY_SEND_FILTER, (ALint)wanted.slot, number,
-                   wanted.slot ? filter_for(setup, &wanted) : AL_FILTER_NULL);
+    if (!take_change(&send->applied, wanted))
+        return;
+    ALint filter = wanted.slot ? filter_for(setup, &wanted) : AL_FILTER_NULL;
+    for (int side = 0; side < source_sides(source); side++)
+        alSource3i(source_id(source, side), AL_AUXILIARY_SEND_FILTER, (ALint)wanted.slot, number, filter);
 }
 
 static void apply_outputs(struct source *source, const struct source_setup *setup,
@@ -156,7 +164,8 @@ static void apply_outputs(struct source *source, const struct source_setup *setu
 {
     struct applied_filter wanted = {0, gain > 0 ? direct->gain / gain : 1, direct->gain_hf, direct->gain_lf};
     if (setup->lowpass && take_change(&source->applied_direct, wanted))
-        alSourcei(source->openal.id, AL_DIRECT_FILTER, filter_for(setup, &wanted));
+        for (int side = 0; side < source_sides(source); side++)
+            alSourcei(source_id(source, side), AL_DIRECT_FILTER, filter_for(setup, &wanted));
     for (uint64_t sends = used_sends | source->applied_sends; sends;) {
         int number = mask_take(&sends);
         apply_send(source, setup, number, used_sends & BIT(number), gain);
@@ -169,19 +178,38 @@ void source_apply_filters(struct source *source, const struct source_setup *setu
     apply_outputs(source, setup, &source->direct, source->used_sends, gain);
 }
 
+static void apply_state(ALuint id, const struct source_state *state, const struct source_state *last)
+{
+    if (state->pitch != last->pitch)
+        alSourcef(id, AL_PITCH, state->pitch);
+    if (state->gain != last->gain)
+        alSourcef(id, AL_GAIN, state->gain);
+    if (state->resampler != last->resampler)
+        alSourcei(id, AL_SOURCE_RESAMPLER_SOFT, state->resampler);
+    if (!vec3_equal(state->direction, last->direction))
+        alSource3f(id, AL_POSITION, state->direction.x, state->direction.y, state->direction.z);
+    if (state->spread != last->spread)
+        alSourcef(id, AL_SOURCE_RADIUS, spread_radius(state->spread));
+}
+
+static struct source_state state_of_side(struct source_state state, int side)
+{
+    struct sides sides = spread_sides((struct bearing){state.direction, state.spread}, state.width);
+    state.direction = sides.bearings[side].direction;
+    state.spread = sides.bearings[side].spread;
+    state.gain *= sides.gain;
+    return state;
+}
+
 void source_apply(struct source *source, const struct source_state *state)
 {
-    struct source_state *last = &source->state;
-    if (state->pitch != last->pitch)
-        alSourcef(source->openal.id, AL_PITCH, state->pitch);
-    if (state->gain != last->gain)
-        alSourcef(source->openal.id, AL_GAIN, state->gain);
-    if (state->resampler != last->resampler)
-        alSourcei(source->openal.id, AL_SOURCE_RESAMPLER_SOFT, state->resampler);
-    if (!vec3_equal(state->direction, last->direction))
-        alSource3f(source->openal.id, AL_POSITION, state->direction.x, state->direction.y,
-                   state->direction.z);
-    *last = *state;
+    if (!source->has_twin)
+        apply_state(source->openal.id, state, &source->state);
+    for (int side = 0; source->has_twin && side < 2; side++) {
+        struct source_state next = state_of_side(*state, side), last = state_of_side(source->state, side);
+        apply_state(source_id(source, side), &next, &last);
+    }
+    source->state = *state;
 }
 
 static struct source_state plain_state(const struct source_setup *setup)
@@ -201,21 +229,32 @@ void source_attach(struct source *source, const struct source_setup *setup)
 void source_detach(struct source *source, const struct source_setup *setup)
 {
     struct source_state plain = plain_state(setup);
-    alSourceRewind(source->openal.id);
-    alSourcei(source->openal.id, AL_BUFFER, 0);
-    alSourcei(source->openal.id, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
+    for (int side = 0; side < source_sides(source); side++) {
+        alSourceRewind(source_id(source, side));
+        alSourcei(source_id(source, side), AL_BUFFER, 0);
+        alSourcei(source_id(source, side), AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
+    }
     source_apply(source, &plain);
     apply_outputs(source, setup, &(struct filter){1, 1, 1, 0}, 0, 1);
+}
+
+static void queue_buffer(struct openal_source *openal, ALuint buffer, const float *samples, int channels,
+                         int frames, int rate)
+{
+    openal->channels = channels;
+    alBufferData(buffer, openal_float_format(channels), samples, frames * channels * (int)sizeof(float),
+                 rate);
+    alSourceQueueBuffers(openal->id, 1, &buffer);
 }
 
 void source_queue(struct source *source, const float *samples, int frames, int rate)
 {
     struct queue *queue = &source->queue;
-    ALuint buffer = queue->idle[--queue->idle_count];
-    int channels = source->openal.channels = source->matrix.outputs;
-    alBufferData(buffer, openal_float_format(channels), samples, frames * channels * (int)sizeof(float),
-                 rate);
-    alSourceQueueBuffers(source->openal.id, 1, &buffer);
+    queue_buffer(&source->openal, queue->idle[--queue->idle_count], samples,
+                 source->has_twin ? 1 : source->matrix.outputs, frames, rate);
+    if (source->has_twin)
+        queue_buffer(&source->twin, source->twin.buffers[(queue->first + queue->count) % SOURCE_BUFFERS],
+                     samples + frames, 1, frames, rate);
     queue->lengths[(queue->first + queue->count++) % SOURCE_BUFFERS] = frames;
     queue->end += frames;
 }
@@ -229,6 +268,8 @@ void source_unqueue(struct source *source, double place)
         if (!buffer)
             return;
         queue->idle[queue->idle_count++] = buffer;
+        if (source->has_twin)
+            alSourceUnqueueBuffers(source->twin.id, 1, &buffer);
         queue->start += queue->lengths[queue->first];
         queue->first = (queue->first + 1) % SOURCE_BUFFERS;
         queue->count--;

@@ -10,6 +10,7 @@
 #include "daemon/mixer/bed/bed.h"
 #include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
+#include "daemon/mixer/shaping/cutoffs.h"
 #include "daemon/scene/records/voice.h"
 
 /* OpenAL Soft 1.19 rounds a source's step to this unit, and so drifts by as much as 13 ms a minute. A source
@@ -64,7 +65,7 @@ struct source_send {
 /* How a source is to sound, apart from its filters. */
 struct source_state {
     struct vec3 direction;
-    float pitch, gain;
+    float pitch, gain, spread, width;
     int resampler;
 };
 
@@ -101,7 +102,9 @@ struct source {
     struct source_state state;
     enum source_path path;
     struct loopback *loopback; /* It plays on this device, or is about to begin there. */
-    bool positioned, virtual_speakers;
+    bool positioned, virtual_speakers, is_wide;
+    bool has_twin;    /* `openal` plays only the left of a wide sound, and `twin` plays the right. */
+    bool has_cutoffs; /* One of `cutoffs` is on. */
     bool has_filters; /* Its sound has had `has_filters`, so changes of tone are smoothed. */
     struct mix_matrix matrix;
     float pan;
@@ -120,7 +123,26 @@ struct source {
     /* These are last, because most sources touch little of their memory. */
     struct antialias antialias;
     struct source_send sends[MAX_SOURCE_SENDS];
+    struct cutoffs cutoffs;
+    struct openal_source twin;
 };
+
+/* These give the OpenAL sources that a source drives together. */
+static inline int source_sides(const struct source *source)
+{
+    return source->has_twin ? 2 : 1;
+}
+
+static inline ALuint source_id(const struct source *source, int side)
+{
+    return side ? source->twin.id : source->openal.id;
+}
+
+/* Returns whether the voice's frames must go through the source's `cutoffs`. */
+static inline bool source_needs_cutoffs(const struct source *source, const struct sound *sound)
+{
+    return source->has_cutoffs || cutoffs_are_wanted(sound);
+}
 
 /* Every source passes through here between two voices, so nothing of one voice can reach the next. */
 void source_clear(struct source *source);
@@ -154,6 +176,7 @@ void source_apply(struct source *source, const struct source_state *state);
  * be the largest of theirs, and each filter gets a fraction of it. */
 void source_apply_filters(struct source *source, const struct source_setup *setup, float gain);
 
+/* For a source with a twin, `samples` has all the frames of the left, and then all those of the right. */
 void source_queue(struct source *source, const float *samples, int frames, int rate);
 /* Takes back the buffers of the chunks that end before `place`, which the source must have reached. */
 void source_unqueue(struct source *source, double place);

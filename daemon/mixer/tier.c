@@ -34,6 +34,9 @@ static bool sends_suit_bed(const struct voice *voice, int speakers)
 static bool suits_bed(const struct voice *voice, int speakers, bool is_there)
 {
     const struct sound *sound = &voice->sound;
+    if (sound->spread > 0 || sound->is_wide || voice->source->has_twin ||
+        source_needs_cutoffs(voice->source, sound))
+        return false;
     return voice->media.pcm && !voice->media.progress &&
            voice->media.format->channels <= (sound->virtual_speakers ? 1 : BED_CHANNELS) &&
            voice->step <= (is_there ? INTERPOLATOR_CLEAN_STEP : 2) &&

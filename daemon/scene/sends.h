@@ -23,7 +23,7 @@ static inline bool sends_are_possible(const struct world *world, const struct vo
     return args->sends.count || (args->position.set && (world->used_effects & (BIT(0) | ROOM_EFFECTS)));
 }
 
-/* Fills in the sound's `sends`, `send_count` and `fed_effects`, which must be zero. */
+/* Adds the voice's own sends to those that the sound has from its channels. */
 void sends_compute(const struct world *world, const struct voice *voice, const struct travel *travel,
                    struct sound *sound);
 

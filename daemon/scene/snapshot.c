@@ -52,6 +52,7 @@ static const char *why_quiet(const struct levels *levels)
                   {levels->distance, "it is too far away"},
                   {levels->fade, "it has faded out, or not yet in"},
                   {levels->direct, "its direct sound is turned down, and it feeds no effect"},
+                  {levels->dry, "its channel's dry and wet are both turned down"},
                   {levels->clamp, "its max_gain is too low"},
                   {levels->duck, "it is ducked"},
                   {levels->cone, "it faces away"}};
@@ -100,6 +101,10 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
     else
         space_estimate_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
     snapshot->loudness = sound.dry;
+    snapshot->spread = sound.spread;
+    snapshot->width = sound.width;
+    snapshot->lowpass_hz = sound.lowpass_hz;
+    snapshot->highpass_hz = sound.highpass_hz;
     for (int i = 0; i < sound.send_count; i++)
         if (world->effects[sound.sends[i].effect].is_on)
             snapshot->sends[snapshot->send_count++] = sound.sends[i];

@@ -32,6 +32,7 @@ struct voice_snapshot {
     float distance, loudness, speed;
     double offset_s;
     struct levels levels;
+    float spread, width, lowpass_hz, highpass_hz;
     int send_count;
     struct sound_send sends[MAX_SOUND_SENDS]; /* These go to the effects that are on. */
     struct {

@@ -1,6 +1,8 @@
 #include "daemon/scene/space.h"
 
 #include "daemon/scene/hearing/nearest_listener.h"
+#include "daemon/scene/records/channel_effects.h"
+#include "daemon/scene/records/extent.h"
 #include "daemon/scene/sends.h"
 
 #include <float.h>
@@ -52,6 +54,8 @@ static float doppler_at(const struct listener_frame *frame, const struct voice_a
     bool exact = listener->speed_of_sound > 0;
     float speed = exact ? greater(listener->speed_of_sound, 1e-12f) : SPEED_OF_SOUND;
     float scale = listener->doppler * args->doppler * listener->metres_per_unit / speed;
+    if (args->radius > 0)
+        scale *= extent_directness(args, vec3_length(listener_path_to(frame, args)));
     float listener_mach = scale * vec3_dot(velocity, toward),
           voice_mach = scale * vec3_dot(args->velocity, toward);
     return exact ? exact_doppler(args, listener_mach, voice_mach)
@@ -271,6 +275,7 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
         .occlusion = muffle(occlusion, MUFFLE_HALVINGS),
         .obstruction = muffle(obstruction, MUFFLE_HALVINGS),
         .direct = args->direct_gain,
+        .dry = channel->treatment.dry,
     };
     float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
     float unclamped = levels->voice * levels->distance * levels->cone;
@@ -283,16 +288,25 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
         .virtual_speakers = args->virtual_speakers,
         .fades_in = args->fade > 0,
         .direction = direction_of(voice, view.direction, pan),
-        .dry = lesser(direct * both * levels->client * levels->obstruction * levels->direct, MAX_GAIN),
+        .dry = lesser(direct * both * levels->client * levels->obstruction * levels->direct * levels->dry,
+                      MAX_GAIN),
         .dry_hf = both_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * args->direct_gain_hf *
                   (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(listener, voice, distance),
         .dry_lf = args->direct_gain_lf,
         .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
         .pan = pan,
+        .lowpass_hz = channel->treatment.lowpass_hz,
+        .highpass_hz = channel->treatment.highpass_hz,
     };
+    if (args->position.set)
+        extent_compute(voice, distance, time_s, sound);
+    /* The mixer applies a client's volume below 1 to the effects' output. */
+    float to_effects = both * greater(levels->client, 1);
+    if (channel->treatment.send_count)
+        channel_effects_add_sends(world, &channel->treatment,
+                                  direct * to_effects * levels->obstruction * levels->direct, sound);
     if (!with_sends || !sends_are_possible(world, args))
         return;
-    /* The mixer applies a client's volume below 1 to the effects' output. */
     struct travel travel = {.listener = listener,
                             .law = law_of(voice),
                             .distance = distance,
@@ -300,7 +314,7 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
                             .cone = levels->cone,
                             .cone_hf = cone_hf,
                             .own_gain = levels->voice,
-                            .gain = both * greater(levels->client, 1),
+                            .gain = to_effects,
                             .gain_hf = both_hf};
     sends_compute(world, voice, &travel, sound);
 }

@@ -2,6 +2,7 @@
 
 #include "daemon/scene/budget.h"
 #include "daemon/scene/ducking.h"
+#include "daemon/scene/records/channel_effects.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -56,15 +57,13 @@ void world_command_listener(struct scene *scene, struct world *world, const stru
     mark_space_changed(world);
 }
 
-static void fade_channel(const struct scene *scene, struct world *world, struct fade *fade, float to,
-                         double start_s, double length_s)
+/* Has the channels follow a fade that has just been given a new target. */
+static void follow_fade(const struct scene *scene, struct world *world, struct fade *fade)
 {
-    if (length_s == 0 && start_s <= scene->time_s)
-        *fade = fade_steady(to);
-    else
-        fade_retarget(fade, to, start_s, length_s);
-    world->channels_fade_until_s = MAX(world->channels_fade_until_s, start_s + length_s);
+    world->channels_fade_until_s = MAX(world->channels_fade_until_s, fade_end_s(fade));
     world->channels_changed = true;
+    if (fade->length_s == 0 && fade->start_s <= scene->time_s)
+        *fade = fade_steady(fade->to);
 }
 
 void world_command_channel(struct scene *scene, struct world *world, const struct channel_args *args)
@@ -73,9 +72,16 @@ void world_command_channel(struct scene *scene, struct world *world, const struc
     double start_s = HAS(args, CHANNEL_fade_at) ? args->fade_at : scene->time_s;
     for (uint64_t mask = args->present & CHANNEL_FADING; mask;) {
         int number = mask_take(&mask);
-        fade_channel(scene, world, &channel->fades[channel_fade_index(number)],
-                     table_float(&channel_table, args, number), start_s, args->fade);
+        channel_fade_retarget(channel->fades, number, table_float(&channel_table, args, number), start_s,
+                              args->fade);
+        follow_fade(scene, world, &channel->fades[channel_fade_index(number)]);
     }
+    if (HAS(args, CHANNEL_effect)) {
+        channel->effect = args->effect;
+        world->channels_changed = true;
+    }
+    if (args->present & CHANNEL_TREATING_FIELDS)
+        world->treating_channels |= BIT(args->channel);
     if (HAS(args, CHANNEL_pitch))
         world->pitch_fades_until_s = MAX(world->pitch_fades_until_s, start_s + args->fade);
     channel_args_apply(&world->tree, args);
@@ -92,8 +98,10 @@ void world_command_state(struct scene *scene, struct world *world, const struct 
 {
     const struct state_args *args = &state->args;
     double start_s = HAS(args, STATE_fade_at) ? args->fade_at : scene->time_s;
-    for (int number = 0; HAS(args, STATE_gains) && number < LIMIT_CHANNELS; number++)
-        fade_channel(scene, world, &world->channels[number].state, state->gains[number], start_s, args->fade);
+    for (int number = 0; HAS(args, STATE_gains) && number < LIMIT_CHANNELS; number++) {
+        fade_retarget(&world->channels[number].state, state->gains[number], start_s, args->fade);
+        follow_fade(scene, world, &world->channels[number].state);
+    }
     budget_charge(scene, LIMIT_CHANNELS / 2);
     if (HAS(args, STATE_paused) && args->paused != world->paused) {
         world->paused = args->paused;
@@ -125,7 +133,13 @@ void world_command_curve(struct scene *scene, struct world *world, const struct 
 
 void world_command_effect(struct scene *scene, struct world *world, const struct effect *effect)
 {
-    (void)scene;
+    const struct effect_args *args = &effect->args;
+    struct fade *presence = &world->effect_presence[args->effect];
+    float is_on = args->type != EFFECT_NONE ? 1 : 0;
+    if (presence->to != is_on) {
+        fade_retarget(presence, is_on, HAS(args, EFFECT_fade_at) ? args->fade_at : scene->time_s, args->fade);
+        follow_fade(scene, world, presence);
+    }
     world->next_effects[effect->args.effect] = *effect;
     world->changed_effects |= BIT(effect->args.effect);
     mark_space_changed(world);

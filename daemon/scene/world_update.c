@@ -5,6 +5,7 @@
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/ranking.h"
 #include "daemon/scene/records/attenuation.h"
+#include "daemon/scene/records/channel_effects.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
@@ -62,6 +63,10 @@ static void resolve_channels(struct scene *scene, struct world *world)
         world->channel_levels[number] = (float)MIN(rising, 1e6) * channel->duck;
         budget_charge(scene, 1 + (int)mask_count(channel->ancestry) / CHANNELS_A_WORK);
     }
+    if (world->treating_channels)
+        budget_charge(scene, LIMIT_CHANNELS / CHANNELS_A_WORK +
+                                 4 * (int)mask_count(world->treating_channels) +
+                                 channel_effects_resolve(world, scene_block_end_s(scene)) / 2);
     world->channels_changed = false;
     world->resolved_s = scene->time_s;
     world->sounds_changed = true;

@@ -50,7 +50,7 @@ Each of these commands except *top* takes *--json*.
 	Lists the connected clients.
 
 *voices* [_client_]
-	Shows each factor in each voice's gain, and why the voice is silent or virtual.
+	Shows each factor in each voice's gain, its size, cut-offs and effects, and why the voice is silent or virtual.
 
 *monitor* [_client_]
 	Prints a line whenever a voice starts, ends, is refused, or is stolen to make room for another, with the reason.

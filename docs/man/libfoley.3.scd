@@ -62,7 +62,7 @@ those that have yet to finish.
 
 # CHANGING VOICES
 
-*foley_set_gain*, *foley_set_pitch*, *foley_set_pan*, *foley_set_occlusion*, *foley_set_position*,
+*foley_set_gain*, *foley_set_pitch*, *foley_set_pan*, *foley_set_spread*, *foley_set_occlusion*, *foley_set_position*,
 *foley_set_direction*, *foley_set_paused*, *foley_set_looping* and *foley_seek* each change one thing about a voice.
 *foley_set_sound* changes many at once, and *foley_move_voices* moves many voices at once. *foley_get_voice* returns a
 voice's state and position.
@@ -85,7 +85,8 @@ removes it.
 
 A channel is a group of voices, and each game has 64. *foley_set_channel_name*, *foley_set_channel_parent*,
 *foley_set_channel_gain*, *foley_set_channel_pitch*, *foley_set_channel_lowpass*, *foley_set_channel_paused* and
-*foley_set_channel_pausable* change one.
+*foley_set_channel_pausable* change one. *foley_set_channel_lowpass_hz* and *foley_set_channel_highpass_hz* give it
+cut-offs, and *foley_set_channel_effect* sends its voices to an effect slot.
 
 *foley_set_state* pauses the game's sounds and turns channels down, as for a menu. *foley_duck* lowers one channel while
 another sounds. *foley_limit_clip* and *foley_limit_channel* limit how many voices play at once.

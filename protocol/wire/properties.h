@@ -6,6 +6,7 @@
 #pragma once
 
 #include "protocol/rules/channel_tree.h"
+#include "protocol/rules/cutoff.h"
 #include "protocol/wire/choices.h"
 #include "protocol/wire/table.h"
 
@@ -17,6 +18,7 @@
 #define ANY_EFFECT RANGE(0, LIMIT_EFFECTS - 1)
 #define ANY_GAIN RANGE(0, 100)
 #define ANY_PITCH RANGE(0.001, 100)
+#define ANY_CUTOFF RANGE(0, 96000)
 #define ANY_LENGTH RANGE(0, 1e6)
 
 /* clang-format off */
@@ -72,6 +74,13 @@
     X(P, virtual_speakers, BOOL, LIVE | LEVEL_2, \
       "True plays each of the sound's channels from a speaker that OpenAL simulates. False sends a 2D " \
       "sound's channels straight to the output") \
+    X(P, spread, FLOAT, LIVE | FADES | LEVEL_2, \
+      "How much of the space around the listener a positioned voice fills: 0 is a point and 1 is all around", \
+      RANGE(0, 1)) \
+    X(P, radius, FLOAT, LIVE | LEVEL_2, \
+      "The distance within which the spread opens by itself, to reach 1 at the voice's position", ANY_DISTANCE) \
+    X(P, width, FLOAT, LIVE | LEVEL_2, \
+      "How much of its width a positioned stereo sound keeps; 0 mixes it down to mono", RANGE(0, 1)) \
     X(P, send, FLOAT, LIVE, "How much of the voice goes into the reverb", RANGE(0, 1), INITIAL(1)) \
     X(P, direct_gain, FLOAT, LIVE | LEVEL_2, \
       "A gain on the direct sound, which leaves the effects alone. With 0, only the effects are heard", \
@@ -143,6 +152,17 @@
     X(P, pitch, FLOAT, LIVE | FADES, "A factor on the pitch of the channel's voices", ANY_PITCH, INITIAL(1)) \
     X(P, lowpass, FLOAT, LIVE | FADES, \
       "The gain at 5 kHz of a low-pass filter on the channel's voices; 1 means no filtering", \
+      RANGE(0, 1), INITIAL(1)) \
+    X(P, lowpass_hz, FLOAT, LIVE | FADES | LEVEL_2, \
+      "The cut-off in hertz of a low-pass filter of 12 dB an octave on the channel's voices; 0 means none", \
+      ANY_CUTOFF) \
+    X(P, highpass_hz, FLOAT, LIVE | FADES | LEVEL_2, "The same for a high-pass filter", ANY_CUTOFF) \
+    X(P, effect, INT, LIVE | LEVEL_2, \
+      "The effect slot that the channel's voices feed; -1 means none. It changes at once, whatever `fade` is", \
+      RANGE(-1, LIMIT_EFFECTS - 1), INITIAL(-1)) \
+    X(P, wet, FLOAT, LIVE | FADES | LEVEL_2, "The linear gain on the way to that slot", RANGE(0, 4), INITIAL(1)) \
+    X(P, dry, FLOAT, LIVE | FADES | LEVEL_2, \
+      "The linear gain of the voices' direct sound, while that slot has an effect. 0 makes the effect an insert", \
       RANGE(0, 1), INITIAL(1)) \
     X(P, name, NAME, LIVE, "A name for the channel, shown in `foleyctl`") \
     X(P, parent, INT, LIVE, \
@@ -221,6 +241,22 @@ static inline size_t voice_fade_index(int field)
 static inline size_t channel_fade_index(int field)
 {
     return mask_count(CHANNEL_FADING & (BIT(field) - 1));
+}
+
+/* A channel's cut-offs do not fade in a straight line, so its array of fades is used through these two. */
+static inline float channel_fade_value(const struct fade *fades, int field, double time_s)
+{
+    const struct fade *fade = &fades[channel_fade_index(field)];
+    return field == CHANNEL_lowpass_hz    ? cutoff_fade_value(fade, LOWPASS_OPEN_HZ, time_s)
+           : field == CHANNEL_highpass_hz ? cutoff_fade_value(fade, HIGHPASS_OPEN_HZ, time_s)
+                                          : fade_value(fade, time_s);
+}
+
+static inline void channel_fade_retarget(struct fade *fades, int field, float to, double start_s,
+                                         double length_s)
+{
+    fades[channel_fade_index(field)] =
+        (struct fade){channel_fade_value(fades, field, start_s), to, start_s, length_s};
 }
 
 static inline struct pause_traits pause_traits_of(enum voice_kind kind, const struct voice_args *args)

@@ -15,6 +15,7 @@ PROTOCOL = ["protocol/wire", "protocol/rules", "protocol/base"]
 DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/frames",
           "daemon/config", "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
           "daemon/output/backend", "daemon/mixer", "daemon/mixer/bed",
+          "daemon/mixer/shaping",
           "daemon/scene", "daemon/scene/hearing",
           "daemon/scene/records", "daemon/media",
           "daemon/sandbox", "daemon/decode", "daemon/base"]

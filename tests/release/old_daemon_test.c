@@ -62,6 +62,20 @@ TEST(zones_and_further_listeners_leave_the_first_listener_hearing)
     assert_no_error(game);
 }
 
+TEST(voice_with_a_size_on_a_channel_with_an_insert_and_cutoffs_plays)
+{
+    foley *game = rig_start("");
+    set_effect(game, 1, FOLEY_EFFECT_EQUALIZER);
+    foley_set_channel_effect(game, 0, 1, 0, 0.5f, 0.01);
+    foley_set_channel_lowpass_hz(game, 0, 8000, 0.01);
+    foley_set_channel_highpass_hz(game, 0, 30, 0);
+    foley_voice voice =
+        foley_loop(game, WITH(sound_at(tone(game, 400, 1, 0.5), -1, 0, 0), s.radius = 2, s.width = 1));
+    foley_set_spread(game, voice, 1, 0.01);
+    assert_near(settled_level(400), daemon_is_old() ? 0.5 / CENTRED : 0.25, 0.01);
+    assert_no_error(game);
+}
+
 TEST(reverb_in_slot_0_rings_until_it_is_replaced)
 {
     foley *game = rig_start("");
@@ -131,6 +145,7 @@ TEST(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none)
 
 RUN_TESTS(RIGGED(voice_with_effects_sends_and_a_filter_plays),
           RIGGED(zones_and_further_listeners_leave_the_first_listener_hearing),
+          RIGGED(voice_with_a_size_on_a_channel_with_an_insert_and_cutoffs_plays),
           RIGGED(reverb_in_slot_0_rings_until_it_is_replaced),
           RIGGED(queue_of_clips_plays_or_fails_with_a_cause), RIGGED(live_stream_plays_out_even_a_few_frames),
           RIGGED(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none))

@@ -275,6 +275,25 @@ static void change_zone(foley *audio, foley_zone *zone)
         *zone = foley_make_zone(audio, &area, &reverb);
 }
 
+static void treat_channel(foley *audio, int channel)
+{
+    float hz = below(3) ? between(1, 30000) : 0;
+    switch (below(5)) {
+    case 0:
+        foley_set_channel_lowpass(audio, channel, between(0, 1), some_fade());
+        break;
+    case 1:
+        foley_set_channel_lowpass_hz(audio, channel, hz, some_fade());
+        break;
+    case 2:
+        foley_set_channel_highpass_hz(audio, channel, hz / 10, some_fade());
+        break;
+    default:
+        foley_set_channel_effect(audio, channel, below(EFFECTS + 1) - 1, between(0, 2), below(2) ? 0 : 1,
+                                 some_fade());
+    }
+}
+
 static void act_on_mix(struct game *game, foley *audio, int channel)
 {
     foley_listener listener = {
@@ -287,7 +306,7 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         foley_set_channel_pitch(audio, channel, between(0.8f, 1.2f), some_fade());
         break;
     case 2:
-        foley_set_channel_lowpass(audio, channel, between(0, 1), some_fade());
+        treat_channel(audio, channel);
         break;
     case 3:
         foley_set_channel_parent(audio, channel, below(CHANNELS + 1) - 1);
@@ -432,6 +451,7 @@ static void compare_world(struct game *game)
             CHECK(seen.channels[number].targets[i] == channel->fades[i].to, "channel %d", number);
         CHECK(seen.channels[number].state == mix->gains[number].to &&
                   seen.channels[number].parent == channel->args.parent &&
+                  seen.channels[number].effect == channel->args.effect &&
                   seen.channels[number].instances == channel->limit.instances,
               "channel %d", number);
     }

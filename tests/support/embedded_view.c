@@ -87,6 +87,7 @@ void embedded_see_world(const char *name, struct seen_world *seen)
             seen->channels[number].targets[i] = channel->fades[i].to;
         seen->channels[number].state = channel->state.to;
         seen->channels[number].parent = (int)world->tree.parents[number];
+        seen->channels[number].effect = channel->effect;
         seen->channels[number].instances = channel->group.instances;
     }
 }

@@ -17,7 +17,7 @@ struct seen_world {
     struct effect effects[LIMIT_EFFECTS];
     struct {
         float targets[CHANNEL_FADES], state;
-        int parent, instances;
+        int parent, effect, instances;
     } channels[LIMIT_CHANNELS];
 };
 

@@ -98,6 +98,34 @@ foley_result foley_set_channel_lowpass(foley *audio, int channel, float gain, do
     return set_channel(audio, channel, CHANNEL_lowpass, (struct channel_args){.lowpass = gain, .fade = fade});
 }
 
+foley_result foley_set_channel_lowpass_hz(foley *audio, int channel, float hz, double fade)
+{
+    return set_channel(audio, channel, CHANNEL_lowpass_hz,
+                       (struct channel_args){.lowpass_hz = hz, .fade = fade});
+}
+
+foley_result foley_set_channel_highpass_hz(foley *audio, int channel, float hz, double fade)
+{
+    return set_channel(audio, channel, CHANNEL_highpass_hz,
+                       (struct channel_args){.highpass_hz = hz, .fade = fade});
+}
+
+foley_result foley_set_channel_effect(foley *audio, int channel, int slot, float wet, float dry, double fade)
+{
+    struct channel_args args = {.channel = channel,
+                                .effect = slot,
+                                .wet = slot < 0 ? 0 : wet,
+                                .dry = slot < 0 ? 1 : dry,
+                                .fade = fade};
+    struct model *model = enter_with_args(audio, &channel_table, &args,
+                                          BIT(CHANNEL_channel) | BIT(CHANNEL_effect) | BIT(CHANNEL_wet) |
+                                              BIT(CHANNEL_dry) | BIT(CHANNEL_fade));
+    if (!model)
+        return foley_last_result();
+    mix_set_channel_effect(&model->mix, &args);
+    return call_leave_changed(audio, true);
+}
+
 foley_result foley_set_channel_paused(foley *audio, int channel, int paused)
 {
     return set_channel(audio, channel, CHANNEL_paused, (struct channel_args){.paused = paused});

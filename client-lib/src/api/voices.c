@@ -48,6 +48,11 @@ foley_result foley_set_pan(foley *audio, foley_voice voice, float pan, double fa
     return change(audio, voice, ONE_PROPERTY(pan, pan), fade);
 }
 
+foley_result foley_set_spread(foley *audio, foley_voice voice, float spread, double fade)
+{
+    return change(audio, voice, ONE_PROPERTY(spread, spread), fade);
+}
+
 foley_result foley_set_direction(foley *audio, foley_voice voice, foley_vec3 direction)
 {
     return change(audio, voice, ONE_PROPERTY(direction, vec3_of(direction)), 0);

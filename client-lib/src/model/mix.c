@@ -100,11 +100,32 @@ void mix_set_channel(struct mix *mix, const struct channel_args *args, int field
 {
     struct channel *channel = &mix->channels[args->channel];
     if (CHANNEL_FADING & BIT(field))
-        fade_retarget(&channel->fades[channel_fade_index(field)], table_float(&channel_table, args, field),
-                      game_clock_now(&mix->context->clock), args->fade);
+        channel_fade_retarget(channel->fades, field, table_float(&channel_table, args, field),
+                              game_clock_now(&mix->context->clock), args->fade);
     table_copy(&channel_table, &channel->args, args, BIT(field));
     channel_args_apply(&mix->tree, args);
     note_change(mix, (struct mix_change){MIX_CHANNEL, args->channel, BIT(field)});
+}
+
+static void change_channel(struct mix *mix, const struct channel_args *args, int field)
+{
+    if (mix_channel_differs(mix, args, field))
+        mix_set_channel(mix, args, field);
+}
+
+/* The slot itself cannot fade. So an effect fades in from a `wet` of 0, and a channel whose effect fades out
+ * keeps its slot, with a `wet` of 0 and a `dry` of 1. */
+void mix_set_channel_effect(struct mix *mix, const struct channel_args *args)
+{
+    if (mix->channels[args->channel].args.effect < 0) {
+        if (args->effect < 0)
+            return;
+        change_channel(mix, &(struct channel_args){.channel = args->channel, .wet = 0}, CHANNEL_wet);
+    }
+    if (args->effect >= 0 || args->fade == 0)
+        change_channel(mix, args, CHANNEL_effect);
+    change_channel(mix, args, CHANNEL_wet);
+    change_channel(mix, args, CHANNEL_dry);
 }
 
 void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit)

@@ -33,6 +33,8 @@ void mix_set_listener(struct mix *mix, const struct listener_args *listener);
 void mix_set_effect(struct mix *mix, const struct effect *effect);
 void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);
 void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double fade_s);
+/* Takes `effect`, `wet`, `dry` and `fade` together. For an `effect` of -1, `wet` must be 0 and `dry` 1. */
+void mix_set_channel_effect(struct mix *mix, const struct channel_args *args);
 void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit);
 /* Fails when there are too many rules. */
 bool mix_set_duck(struct mix *mix, const struct duck_args *duck);

@@ -5,6 +5,8 @@ static void send_channel(struct batch *batch, struct channel *channel, uint64_t 
 {
     struct channel_args args = channel->args;
     uint64_t fading = 0;
+    if (batch->level < 2)
+        fields &= ~FIELDS_WITH(CHANNEL_FIELDS, CHANNEL, LEVEL_2);
     for (uint64_t candidates = fields & CHANNEL_FADING; candidates;) {
         int field = mask_take(&candidates);
         struct fade *fade = &channel->fades[channel_fade_index(field)];

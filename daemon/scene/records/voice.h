@@ -97,7 +97,8 @@ enum release_mode {
 #define LEVELS(X) \
     X(voice)      \
     X(fade)       \
-    X(channel) X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct) X(clamp)
+    X(channel)    \
+    X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct) X(dry) X(clamp)
 
 struct levels {
 #define X(name) float name;
@@ -112,19 +113,22 @@ struct sound_send {
     float gain, gain_hf, gain_lf;
 };
 
-/* The property `send` comes on top of `sends`. */
-enum { MAX_SOUND_SENDS = LIMIT_SENDS + 1 };
+/* OpenAL gives a source no more sends than this. A voice's channels have the first claim on them, then its
+ * own `sends`, and then the reverb. */
+enum { MAX_SOUND_SENDS = 6 };
 
 /* How the mixer is to render a real voice. The mixer must read this and never the voice's `args` or its
  * world's listener, because those change while a batch is still being prepared. */
 struct sound {
     bool positioned, virtual_speakers, fades_in;
+    bool is_wide; /* It is positioned, and keeps its left and right apart by `width`. */
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
     float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
-    float pan;
-    bool has_filters;     /* The game has given it a direct filter or sends of its own. */
-    uint32_t fed_effects; /* This has a bit for the effect of each send. */
+    float pan, spread, width;
+    float lowpass_hz, highpass_hz; /* These cut-offs apply to the sends too. 0 means none. */
+    bool has_filters;              /* The game has given it a direct filter or sends of its own. */
+    uint32_t fed_effects;          /* This has a bit for the effect of each send. */
     int16_t send_count;
     struct sound_send sends[MAX_SOUND_SENDS];
 };
@@ -136,6 +140,21 @@ static inline const struct sound_send *sound_find_send(const struct sound *sound
         if (sound->sends[i].effect == effect)
             return &sound->sends[i];
     return NULL;
+}
+
+/* A sound feeds each effect once, so the louder of two sends to it wins. One that does not fit is left out.
+ */
+static inline void sound_add_send(struct sound *sound, struct sound_send send)
+{
+    int at = 0;
+    while (at < sound->send_count && sound->sends[at].effect != send.effect)
+        at++;
+    if (at == MAX_SOUND_SENDS || (at < sound->send_count && sound->sends[at].gain >= send.gain))
+        return;
+    if (at == sound->send_count)
+        sound->send_count++;
+    sound->sends[at] = send;
+    sound->fed_effects |= (uint32_t)BIT(send.effect);
 }
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The

@@ -39,10 +39,13 @@ void world_init(struct world *world, uint64_t id, struct scene_account *account)
     table_init(&listener_table, &listener);
     listeners_set(&world->listeners, &listener);
     channel_tree_init(&world->tree);
+    struct channel_args defaults;
+    table_init(&channel_table, &defaults);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         struct channel *channel = &world->channels[number];
-        for (int i = 0; i < CHANNEL_FADES; i++)
-            channel->fades[i] = fade_steady(1);
+        table_init_fades(&channel_table, &defaults, channel->fades);
+        channel->effect = defaults.effect;
+        channel->treatment.dry = 1;
         channel->state = fade_steady(1);
         channel->ancestry = channel->family = BIT(number);
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;

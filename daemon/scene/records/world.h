@@ -23,6 +23,18 @@ struct duck {
     float depth; /* This moves from 0, for no effect, to 1, for the full effect. */
 };
 
+struct channel_send {
+    int effect;
+    float wet;
+};
+
+/* The cut-offs and effects that apply to a channel's voices. channel_effects.h works them out. */
+struct treatment {
+    float lowpass_hz, highpass_hz, dry;
+    int send_count;
+    struct channel_send sends[MAX_SOUND_SENDS];
+};
+
 struct channel {
     struct fade fades[CHANNEL_FADES];
     struct fade state; /* This is the gain that the mix state gives the channel. */
@@ -32,6 +44,8 @@ struct channel {
     uint64_t family;                  /* This mask has the channel and all those within it. */
     int family_count;                 /* The groups of that family have this many members together. */
     float gain, duck, pitch, lowpass; /* Each of these is the product over that ancestry. */
+    struct treatment treatment;       /* So is this. */
+    int effect;                       /* This is the slot that the channel itself names, or -1. */
 };
 
 /* One of a world's effect slots, as it is heard. */
@@ -92,6 +106,7 @@ struct world {
     struct channel_tree tree;
     struct channel channels[LIMIT_CHANNELS];
     float channel_levels[LIMIT_CHANNELS]; /* Each is gain times duck, in one array for the ranking. */
+    uint64_t treating_channels;           /* These have been given an effect or a cut-off. */
     double channels_fade_until_s, pitch_fades_until_s;
     double resolved_s, swept_s; /* The channels' products, and the sweep, were last done at these times. */
     struct duck ducks[LIMIT_DUCKS];
@@ -142,6 +157,7 @@ struct world {
     struct list link, account_link, turn_link, event_link;
     struct world_effect effects[WORLD_EFFECTS];
     struct effect next_effects[LIMIT_EFFECTS];
+    struct fade effect_presence[LIMIT_EFFECTS]; /* Each goes from 0, for an empty slot, to 1. */
 };
 
 /* Loop thread. */
