@@ -148,6 +148,26 @@ static void print_unless_zero(const json_t *voice, const char *name, const char 
         printf("%s%.*f%s", before, value > 1 ? 0 : 2, value, after);
 }
 
+static void print_music(const json_t *voice)
+{
+    if (json_at(voice, "tempo"))
+        printf("\n    %g beats a minute, %.0f a bar", number_at(voice, "tempo"), number_at(voice, "beats"));
+    if (json_at(voice, "bar"))
+        printf("; in bar %.0f, beat %.0f", number_at(voice, "bar"), number_at(voice, "beat"));
+    size_t i;
+    json_t *cue;
+    json_array_foreach (json_at(voice, "scheduled"), i, cue) {
+        printf("%s %s%s%s", i ? "," : "\n    scheduled:", text_at(cue, "property"),
+               json_at(cue, "property") ? " " : "", text_at(cue, "what"));
+        if (json_at(cue, "sync"))
+            printf(" on the next %s of voice %.0f", text_at(cue, "quantize"), number_at(cue, "sync"));
+        else
+            printf(" at %.3f", number_at(cue, "at"));
+    }
+    if (number_at(voice, "scheduled_fades") > 1)
+        printf(", and %.0f more", number_at(voice, "scheduled_fades") - 1);
+}
+
 static void print_voice(const json_t *voice)
 {
     printf("%s: %s (%s, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
@@ -181,6 +201,7 @@ static void print_voice(const json_t *voice)
             printf(" effect %.0f", number_at(send, "effect"));
         printf(" at %.3g", number_at(send, "gain"));
     }
+    print_music(voice);
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }
 

@@ -177,17 +177,21 @@ typedef enum foley_event_type {
     /* The library has connected to a daemon. */
     FOLEY_EVENT_CONNECTED,
     /* The library has lost its daemon, and `message` says why. */
-    FOLEY_EVENT_DISCONNECTED
+    FOLEY_EVENT_DISCONNECTED,
+    /* A voice with a tempo has come to a beat. It sets `voice`, `bar`, `beat` and `at`. The beat is heard
+     * foley_status.latency seconds after `at`. */
+    FOLEY_EVENT_BEAT
 } foley_event_type;
 
 typedef enum foley_end_reason {
-    FOLEY_END_FINISHED,   /* it played to its end */
-    FOLEY_END_STOPPED,    /* the game stopped it */
-    FOLEY_END_STOLEN,     /* it was ended to make room for another voice */
-    FOLEY_END_REFUSED,    /* a limit or a paused world did not let it start */
-    FOLEY_END_FAILED,     /* its sound cannot be played */
-    FOLEY_END_CULLED,     /* it has FOLEY_VIRTUAL_END, and it became virtual */
-    FOLEY_END_INTERRUPTED /* it has FOLEY_VIRTUAL_END, and the daemon went away */
+    FOLEY_END_FINISHED,    /* it played to its end */
+    FOLEY_END_STOPPED,     /* the game stopped it */
+    FOLEY_END_STOLEN,      /* it was ended to make room for another voice */
+    FOLEY_END_REFUSED,     /* a limit or a paused world did not let it start */
+    FOLEY_END_FAILED,      /* its sound cannot be played */
+    FOLEY_END_CULLED,      /* it has FOLEY_VIRTUAL_END, and it became virtual */
+    FOLEY_END_INTERRUPTED, /* it has FOLEY_VIRTUAL_END, and the daemon went away */
+    FOLEY_END_CANCELLED    /* the game cancelled its start */
 } foley_end_reason;
 
 typedef struct foley_event {
@@ -199,6 +203,8 @@ typedef struct foley_event {
     double duration;
     int32_t rate, channels;
     char message[512];
+    int32_t bar, beat; /* the bar's number in the sound and the beat's in its bar, both from 0 */
+    double at;         /* the time of the beat, on foley_clock */
 } foley_event;
 
 /* Moves the oldest event into the caller's `event` and returns 1, or returns 0 if there is none. A game need
@@ -352,6 +358,9 @@ typedef enum foley_model {
     FOLEY_MODEL_NONE /* distance changes nothing */
 } foley_model;
 
+/* What something waits for when it waits for a voice with a tempo: its next beat, or its next bar. */
+typedef enum foley_quantize { FOLEY_ON_BEAT, FOLEY_ON_BAR } foley_quantize;
+
 /* A send feeds a voice into one of the game's effect slots; see foley_set_effect. This struct never grows. */
 typedef struct foley_send {
     int32_t effect;         /* the slot, from 0 to 15; -1 means that this send is unused */
@@ -431,6 +440,14 @@ typedef struct foley_sound {
      * it has a `radius`, it narrows with distance beyond that. */
     float width;
     uint32_t reserved;
+
+    double tempo;      /* the sound's beats a minute at pitch 1, up to 1,000; 0 means that it has no beats */
+    double first_beat; /* how many seconds into the sound the first beat of the first bar lies */
+    int32_t beats;     /* the beats in a bar */
+    int32_t quantize;  /* a foley_quantize */
+    /* If this is set, the new voice starts on that one's next beat or bar, and cannot have `at` or `after`.
+     */
+    foley_voice sync;
 } foley_sound;
 
 /* Starts a voice that plays `sound->clip`, and returns its handle. A voice needs no freeing: when it ends,
@@ -585,8 +602,8 @@ foley_result foley_set_sends(foley *audio, foley_voice voice, const foley_send *
 /* Holds the voice where it is, or with 0 lets it go on. */
 foley_result foley_set_paused(foley *audio, foley_voice voice, int paused);
 
-/* Changes all the fields of foley_sound at once, except those that only a start uses: `channel`, `clip`, and
- * those from `repeat` to `loop_end`. */
+/* Changes all the fields of foley_sound at once, except those that only a start uses: `channel`, `clip`,
+ * `sync`, `quantize`, and those from `repeat` to `loop_end`. */
 foley_result foley_set_sound(foley *audio, foley_voice voice, const foley_sound *sound, double fade);
 
 /* With 1, the voice repeats without end. With 0, it finishes the present pass through its loop and plays on
@@ -633,6 +650,61 @@ typedef struct foley_voice_info {
  * unless that is NULL. The library answers without asking the daemon, and its position is within 5 ms of the
  * daemon's. */
 foley_voice_state foley_get_voice(foley *audio, foley_voice voice, foley_voice_info *info);
+
+/* ---- Music and scheduling ----
+ *
+ * A voice with a tempo has beats and bars. They lie in its sound, so they follow the voice through pauses,
+ * changes of pitch, seeks and loops, whether it is real or virtual. Each beat gives a FOLEY_EVENT_BEAT. A
+ * start waits for one by foley_sound.sync, and the functions below make other things wait. For a voice that
+ * has ended they do nothing and succeed. */
+
+/* Changes the voice's tempo; see foley_sound. A `tempo` of 0 takes its beats away. */
+foley_result foley_set_tempo(foley *audio, foley_voice voice, double tempo, int beats, double first_beat);
+
+/* A moment says when something is to happen: at a time, or on the next beat or bar of the voice `sync`. That
+ * voice must have a tempo. If it ends first or has ended, the wait is over at once. A pause postpones the
+ * times of all that is scheduled for the voice that it holds. This struct never grows. */
+typedef struct foley_moment {
+    double at; /* on foley_clock; negative means now, and it must be negative with `sync` */
+    foley_voice sync;
+    int32_t quantize; /* a foley_quantize */
+    uint32_t reserved;
+} foley_moment;
+
+/* Each of these returns one kind of moment. */
+foley_moment foley_at_time(double at);
+foley_moment foley_next_beat(foley_voice voice);
+foley_moment foley_next_bar(foley_voice voice);
+
+/* Does foley_stop at a moment. The fade begins on the exact sample, and takes at least 5 ms. A voice has one
+ * scheduled stop, so this replaces an earlier one. */
+foley_result foley_schedule_stop(foley *audio, foley_voice voice, double fade, foley_moment when);
+
+/* Does foley_crossfade at a moment, on the exact sample. That becomes the start of `to`, whatever it waited
+ * for before. If `to` is playing already, it is held where it is until then. A fed stream cannot be held, so
+ * it must have been made since the last foley_update. */
+foley_result foley_schedule_crossfade(foley *audio, foley_voice from, foley_voice to, double fade,
+                                      foley_moment when);
+
+typedef enum foley_property { FOLEY_PROPERTY_GAIN, FOLEY_PROPERTY_PITCH, FOLEY_PROPERTY_PAN } foley_property;
+
+/* Does foley_set_gain, foley_set_pitch or foley_set_pan at a moment, to within a block. A voice may have 16
+ * such fades waiting, and one more gives FOLEY_ERROR_QUOTA. */
+foley_result foley_schedule_fade(foley *audio, foley_voice voice, foley_property property, float value,
+                                 double fade, foley_moment when);
+
+typedef enum foley_scheduled {
+    /* A start that waits for `at`, `after`, `sync` or a moment. The voice ends with FOLEY_END_CANCELLED, and
+     * a voice that was to crossfade to it plays on. */
+    FOLEY_SCHEDULED_START = 1,
+    FOLEY_SCHEDULED_STOP = 2, /* a scheduled stop, and the voice's fade-out in a crossfade that is waiting */
+    FOLEY_SCHEDULED_FADES = 4,
+    FOLEY_SCHEDULED_ALL = 7
+} foley_scheduled;
+
+/* Cancels what is scheduled for the voice. `what` is one or more foley_scheduled values, joined with |. What
+ * has begun, or begins before the daemon hears of this call, goes on. */
+foley_result foley_cancel(foley *audio, foley_voice voice, int what);
 
 /* ---- The listener and the room ---- */
 
@@ -851,7 +923,7 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
 /* clang-format off */
 #define FOLEY_OPTIONS_INIT {sizeof(foley_options), 0, NULL}
 #define FOLEY_STATUS_INIT {sizeof(foley_status), 0, 0, 0, 0, 0, 0, 0, "", 0}
-#define FOLEY_EVENT_INIT {sizeof(foley_event), 0, {0}, {0}, 0, 0, 0, 0, 0, {0}}
+#define FOLEY_EVENT_INIT {sizeof(foley_event), 0, {0}, {0}, 0, 0, 0, 0, 0, {0}, 0, 0, 0}
 #define FOLEY_DATA_INIT {sizeof(foley_data), FOLEY_ENCODED, NULL, NULL, 0, 0, 0, 0, -1, -1, NULL}
 #define FOLEY_GENERATOR_INIT {sizeof(foley_generator), 48000, 2, 0.19f, NULL, NULL, NULL}
 #define FOLEY_VARIATIONS_INIT {sizeof(foley_variations), 0, NULL, 1, 1, 1, 1, 0}
@@ -862,7 +934,7 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
      360, 0, 0, 0, 1, 0, FOLEY_VIRTUAL_RUN, 0, 0, 1, FOLEY_FADE_LINEAR, 0, 0, -1, {0}, -1, -1, \
      FOLEY_MODEL_INVERSE_CLAMPED, 0, 1e9f, 1, 1, 1, 0, 0, \
      1, 1, 1, 1, {FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT}, \
-     0, 0, 0, 0}
+     0, 0, 0, 0, 0, 0, 4, FOLEY_ON_BEAT, {0}}
 #define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
 #define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}

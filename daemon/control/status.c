@@ -335,6 +335,39 @@ static void pack_sends(struct buffer *out, const struct voice_snapshot *voice)
     }
 }
 
+static void pack_cue(struct buffer *out, int slot, const struct cue_plan *plan)
+{
+    struct map map = open_map(out);
+    pack_string(key(&map, "what"), slot == CUE_START ? "start" : slot == CUE_STOP ? "stop" : "fade");
+    if (slot == FIRST_FADE_CUE)
+        pack_string(key(&map, "property"), fade_property_words[plan->property]);
+    if (plan->sync) {
+        pack_id(key(&map, "sync"), plan->sync);
+        pack_string(key(&map, "quantize"), quantize_words[plan->quantize]);
+    } else {
+        pack_double(key(&map, "at"), plan->at_s);
+    }
+    close_map(&map);
+}
+
+static void pack_music(struct map *map, const struct music_snapshot *music)
+{
+    if (music->tempo > 0) {
+        pack_double(key(map, "tempo"), music->tempo);
+        pack_int(key(map, "beats"), music->beats);
+    }
+    if (music->beat >= 0) {
+        pack_int(key(map, "bar"), music->beat / music->beats);
+        pack_int(key(map, "beat"), music->beat % music->beats);
+    }
+    struct map list = open_array(key(map, "scheduled"));
+    for (int slot = 0; slot <= FIRST_FADE_CUE; slot++)
+        if (music->cues[slot].serial)
+            pack_cue(item(&list), slot, &music->cues[slot]);
+    close_map(&list);
+    pack_int(key(map, "scheduled_fades"), music->fade_count);
+}
+
 static void pack_voice(struct buffer *out, const struct identity *client, const struct voice_summary *summary,
                        const struct voice_snapshot *voice)
 {
@@ -359,6 +392,7 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     pack_float(key(&map, "highpass_hz"), voice->highpass_hz);
     pack_float(key(&map, "spread"), voice->spread);
     pack_float(key(&map, "width"), voice->width);
+    pack_music(&map, &voice->music);
     close_map(&map);
 }
 

@@ -35,7 +35,7 @@ static void advance(struct pipeline *pipeline, int64_t frames)
         mailbox_report(ports->mailbox, scene, true);
     }
     /* This finds the voices that ended in these frames, so that their ends are reported before the reply. */
-    scene_prepare(scene);
+    scene_preview(scene);
     output_wait_until_written(ports->output);
 }
 

@@ -103,6 +103,7 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
                                 .acquire_source = acquire_source,
                                 .release_source = release_source,
                                 .source_lead = mixer_source_lead,
+                                .source_read_until = mixer_source_read_until,
                                 .request_frames = request_frames,
                                 .forget_world = forget_world};
     scene_init(&pipeline->scene, &scene, &hooks, pipeline->heap);

@@ -47,7 +47,7 @@ static void receive_messages(struct real_clock *clock)
     mailbox_receive(clock->ports.mailbox, on_message, clock);
 }
 
-/* Call this after scene_prepare, so that the answer shows the commands that came before the job. */
+/* Call this once the scene is prepared, so that the answer shows the commands that came before the job. */
 static void answer_job(struct real_clock *clock)
 {
     if (!clock->job || run_message_job_must_wait(clock->pipeline, clock->job->job))
@@ -63,7 +63,7 @@ static void idle(struct real_clock *clock)
     scene_advance(clock->scene, frames);
     output_skip(clock->ports.output, frames);
     receive_messages(clock);
-    scene_prepare(clock->scene);
+    scene_preview(clock->scene);
     answer_job(clock);
 }
 
@@ -102,6 +102,9 @@ static void suspend(struct real_clock *clock)
     mailbox_wake_on_message(ports->mailbox, true);
     output_suspend(ports->output, true);
     for (idle(clock); !needs_output(clock); idle(clock)) {
+        scene_prepare(scene);
+        if (needs_output(clock))
+            break;
         scene_assign(scene, pipeline_cap(clock->pipeline));
         pipeline_rest(clock->pipeline);
         mailbox_report(ports->mailbox, scene, true);

@@ -123,6 +123,11 @@ double mixer_source_lead(const struct source *source)
     return source->lead;
 }
 
+int64_t mixer_source_read_until(const struct source *source)
+{
+    return source->queue.end;
+}
+
 void mixer_forget_world(struct mixer *mixer, const struct world *world)
 {
     struct loopback *loopbacks[MAX_LOOPBACKS];

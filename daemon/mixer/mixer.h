@@ -32,6 +32,7 @@ void mixer_close(struct mixer *mixer);
 struct source *mixer_acquire_source(struct mixer *mixer);
 void mixer_release_source(struct mixer *mixer, const struct voice *voice, enum release_mode mode);
 double mixer_source_lead(const struct source *source);
+int64_t mixer_source_read_until(const struct source *source);
 void mixer_forget_world(struct mixer *mixer, const struct world *world);
 
 /* The voices whose mode changes cross over to a second device, starting with the next block. */

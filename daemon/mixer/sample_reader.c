@@ -108,6 +108,19 @@ static void fade(double start, double length, int64_t place, int frames, int cha
     }
 }
 
+static void apply_cut(const struct voice *voice, int64_t place, int frames, int channels, float *samples)
+{
+    const struct cut *cut = voice->sound.cut;
+    if (!cut || isinf(cut->start_frame) || voice->step <= 0)
+        return;
+    double ahead = (double)place - voice->place - voice->source->lead;
+    for (int frame = 0; frame < frames; frame++) {
+        float gain = cut_gain(cut, (double)voice->place_at + (ahead + frame) / voice->step);
+        for (int channel = 0; channel < channels; channel++)
+            samples[frame * channels + channel] *= gain;
+    }
+}
+
 static float *remix_chunk(struct sample_reader *reader, struct source *source, const struct voice *voice,
                           int frames)
 {
@@ -137,13 +150,15 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
     int channels = source->matrix.outputs;
     fade(source->ramp_start, source->ramp_frames, source->queue.end, frames, channels, samples);
     fade(source->tier.fade_start, source->tier.fade_frames, source->queue.end, frames, channels, samples);
+    apply_cut(voice, source->queue.end, frames, channels, samples);
     return samples;
 }
 
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames)
 {
-    if (is_ramping(source) || is_panning(source, voice) || source_needs_cutoffs(source, &voice->sound))
+    if (is_ramping(source) || is_panning(source, voice) || source_needs_cutoffs(source, &voice->sound) ||
+        voice->sound.cut)
         return NULL;
     read_frames(voice, source->queue.end, frames, reader->raw);
     return reader->raw;
@@ -156,11 +171,14 @@ void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames,
     read_frames(voice, place, frames, samples);
     fade(source->ramp_start, source->ramp_frames, place, frames, channels, samples);
     fade(source->tier.fade_start, -source->tier.fade_frames, place, frames, channels, samples);
+    apply_cut(voice, place, frames, channels, samples);
 }
 
 static bool has_whole_chunk(const struct sample_reader *reader, const struct source *source,
                             const struct voice *voice)
 {
+    if (voice->sound.cut)
+        return false;
     if (voice->media.pcm)
         return !voice->media.progress;
     return voice->supplied - source->queue.end >=

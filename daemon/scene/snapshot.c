@@ -67,6 +67,7 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
 {
     static const char *const holds[] = {[HOLD_LOADING] = "its sound is still loading",
                                         [HOLD_FOLLOWING] = "it waits for another voice to end",
+                                        [HOLD_CUED] = "it waits for another voice's beat",
                                         [HOLD_SCHEDULED] = "its start time has not come",
                                         [HOLD_STARVED] = "its stream has run out of data"};
     if (voice->hold == HOLD_PAUSED)
@@ -79,6 +80,27 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
     if (snapshot->loudness < AUDIBLE_FLOOR && !(voice->source && snapshot->send_count))
         return why_quiet(&snapshot->levels);
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
+}
+
+static void describe_music(const struct scene *scene, const struct voice *voice, struct music_snapshot *music)
+{
+    const struct schedule *schedule = voice->schedule;
+    *music = (struct music_snapshot){.tempo = voice->args.tempo, .beats = voice->args.beats, .beat = -1};
+    if (music->tempo > 0 && voice->media.format) {
+        struct beat_grid grid = voice_beat_grid(voice);
+        music->beat = beat_number_at(&grid, voice_offset_s(scene, voice) * voice->media.format->rate);
+    }
+    if (HAS(&voice->args, VOICE_at) && voice->start_frame > (double)scene->now)
+        music->cues[CUE_START] = (struct cue_plan){.serial = 1, .at_s = voice_start_s(scene, voice)};
+    for (uint64_t slots = schedule ? schedule->pending : 0; slots;) {
+        int slot = mask_take(&slots);
+        struct cue_plan *shown = &music->cues[MIN(slot, FIRST_FADE_CUE)];
+        music->fade_count += slot >= FIRST_FADE_CUE;
+        if (!shown->serial || schedule->cues[slot].plan.serial < shown->serial) {
+            *shown = schedule->cues[slot].plan;
+            shown->at_s += schedule->lag_s;
+        }
+    }
 }
 
 static void describe(const struct scene *scene, const struct voice *voice, struct voice_snapshot *snapshot)
@@ -100,7 +122,10 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
         space_compute_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
     else
         space_estimate_sound(world, voice, scene->time_s, &snapshot->levels, &sound);
-    snapshot->loudness = sound.dry;
+    float cut = voice->schedule ? cut_gain(&voice->schedule->cut, (double)scene->now) : 1;
+    snapshot->levels.fade *= cut;
+    snapshot->loudness = sound.dry * cut;
+    describe_music(scene, voice, &snapshot->music);
     snapshot->spread = sound.spread;
     snapshot->width = sound.width;
     snapshot->lowpass_hz = sound.lowpass_hz;

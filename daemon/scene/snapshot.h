@@ -21,6 +21,17 @@ struct world_snapshot {
     struct channel_snapshot channels[LIMIT_CHANNELS];
 };
 
+/* A voice's beats, and what is scheduled for it. */
+struct music_snapshot {
+    double tempo;
+    int beats;
+    int64_t beat;   /* This counts from the first beat of the sound, and is -1 before that. */
+    int fade_count; /* This many fades are scheduled. */
+    /* These are its start, its stop and the fade that was scheduled first. One with no serial is absent, and
+     * `at_s` is on the mix clock. */
+    struct cue_plan cues[FIRST_FADE_CUE + 1];
+};
+
 struct voice_snapshot {
     uint64_t world, id;
     enum voice_state state;
@@ -33,6 +44,7 @@ struct voice_snapshot {
     double offset_s;
     struct levels levels;
     float spread, width, lowpass_hz, highpass_hz;
+    struct music_snapshot music;
     int send_count;
     struct sound_send sends[MAX_SOUND_SENDS]; /* These go to the effects that are on. */
     struct {

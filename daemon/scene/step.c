@@ -78,7 +78,7 @@ static bool take_turns(struct scene *scene, bool first)
     return unfinished;
 }
 
-void scene_prepare(struct scene *scene)
+static void prepare(struct scene *scene)
 {
     bool unfinished = take_turns(scene, true);
     while (unfinished && scene->config.time_waits)
@@ -92,6 +92,18 @@ void scene_prepare(struct scene *scene)
     }
     scene->rank_work = work;
     scene->audible_high_water = MAX(scene->audible_high_water, scene->audible_count);
+}
+
+void scene_prepare(struct scene *scene)
+{
+    scene->is_previewing = false;
+    prepare(scene);
+}
+
+void scene_preview(struct scene *scene)
+{
+    scene->is_previewing = true;
+    prepare(scene);
 }
 
 /* Worlds are ranked in three rounds. Those whose share has shrunk go first, so that the cap holds. Next come

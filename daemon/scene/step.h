@@ -9,6 +9,9 @@ void scene_run_batches(struct scene *scene, struct world *world);
 /* Runs the commands and brings the voices up to date, as far as the block's budget goes, and counts those
  * that are loud enough to hear. It may be called twice for one block. */
 void scene_prepare(struct scene *scene);
+/* Does the same when the block is not about to be mixed. More commands may come before it is, so the cues
+ * that fall due in it are left waiting. */
+void scene_preview(struct scene *scene);
 /* Gives sources to at most `cap` voices, and works out how each of them sounds. New voices start here. */
 void scene_assign(struct scene *scene, int cap);
 

@@ -75,6 +75,20 @@ double voice_end_s(const struct scene *scene, const struct voice *voice)
     return scene->time_s + left / voice_running_step(scene, voice) / scene->config.rate;
 }
 
+struct beat_grid voice_beat_grid(const struct voice *voice)
+{
+    return beat_grid_make(voice->args.tempo, voice->args.first_beat, voice->media.format->rate,
+                          voice->kind == KIND_FED_STREAM ? NULL : &voice->timeline);
+}
+
+void voice_count_beats_afresh(const struct scene *scene, struct voice *voice)
+{
+    /* A voice whose message came a little after its `at` still has its first beat. */
+    double late_s = voice_is_placed(voice) ? 0 : LATE_S;
+    voice->schedule->cursor_s = NAN;
+    voice->schedule->counts_from = scene->now - (int64_t)(late_s * scene->config.rate);
+}
+
 enum voice_state voice_state(const struct voice *voice)
 {
     if (voice->source)

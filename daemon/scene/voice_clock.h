@@ -4,6 +4,7 @@
 #pragma once
 
 #include "daemon/scene/records/scene.h"
+#include "protocol/rules/beats.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -31,6 +32,11 @@ void voice_publish_looping(const struct scene *scene, struct voice *voice);
 double voice_start_s(const struct scene *scene, const struct voice *voice);
 /* Returns the time on the mix clock at which it will finish if nothing changes. That may be infinite. */
 double voice_end_s(const struct scene *scene, const struct voice *voice);
+
+/* Returns where the beats lie of a voice that has a tempo, and whose sound is ready. */
+struct beat_grid voice_beat_grid(const struct voice *voice);
+/* The voice, which has a schedule, is new, has been moved or has just got its tempo. */
+void voice_count_beats_afresh(const struct scene *scene, struct voice *voice);
 
 /* Returns the state that clients are shown. */
 enum voice_state voice_state(const struct voice *voice);

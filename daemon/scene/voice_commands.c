@@ -21,7 +21,8 @@ static void assume_anchor(const struct world *world, struct voice *voice, double
     const struct voice_args *args = &voice->args;
     float pitch = args->pitch * args->pitch_scale * world->channels[args->channel].pitch;
     bool unknown = isnan(at_s) || voice->kind == KIND_FED_STREAM || args->restored ||
-                   HAS(args, VOICE_after) || at_s <= world->pitch_fades_until_s + LATE_S;
+                   HAS(args, VOICE_after) || HAS(args, VOICE_sync) ||
+                   at_s <= world->pitch_fades_until_s + LATE_S;
     voice->anchor = (struct anchor){args->offset, (double)pitch, HAS(args, VOICE_at) ? args->at : at_s,
                                     STATE_REAL,   args->repeat,  unknown ? -1 : 0};
 }
@@ -32,7 +33,7 @@ static bool starts_later(const struct scene *scene, const struct voice *voice, c
 {
     const struct world *world = voice->world;
     const struct voice_args *args = &voice->args;
-    if ((leader && leader->phase != VOICE_ENDED) ||
+    if ((leader && leader->phase != VOICE_ENDED) || HAS(args, VOICE_sync) ||
         (HAS(args, VOICE_at) && voice->start_frame > (double)scene->now))
         return true;
     return !args->restored && voice_is_paused(&world->tree, world->channels[args->channel].ancestry,
@@ -105,6 +106,21 @@ static void seek(const struct scene *scene, struct voice *voice, const struct vo
     }
     voice->from_start = offset_s == 0 || (voice->from_start && !was_heard);
     voice_change_playhead(voice, ON_SEEK);
+    if (voice->schedule)
+        voice_count_beats_afresh(scene, voice);
+}
+
+/* A `set` with `at` or `sync` replaces a wait for a beat. With `sync` or `fade_in` it gives the voice a whole
+ * new start, whatever that waited for. */
+static void replace_start(struct voice *voice, const struct voice_args *args)
+{
+    if (voice->schedule)
+        schedule_drop_cues(voice->schedule, BIT(CUE_START));
+    voice->args.present &= ~BIT(HAS(args, VOICE_sync) ? VOICE_at : VOICE_sync);
+    if (HAS(args, VOICE_sync) || HAS(args, VOICE_fade_in))
+        list_remove(&voice->follower_link);
+    if (HAS(args, VOICE_fade_in))
+        voice->fade_in.start_s = INFINITY;
 }
 
 static void set_looping(const struct scene *scene, struct voice *voice, bool loop)
@@ -124,9 +140,12 @@ void voice_command_set(struct scene *scene, struct voice *voice, const struct se
     if (HAS(args, VOICE_curve))
         voice->falloff = set->falloff;
     voice_start_fades(voice, scene->time_s, args->present, args);
+    bool has_moment = HAS(args, VOICE_at) || HAS(args, VOICE_sync);
+    if (has_moment)
+        replace_start(voice, args);
     if (HAS(args, VOICE_fade_in))
         restart_fade_in(scene, voice, args->fade_in);
-    if (HAS(args, VOICE_offset) || HAS(args, VOICE_at))
+    if (HAS(args, VOICE_offset) || has_moment)
         seek(scene, voice, args);
     if (HAS(args, VOICE_loop))
         set_looping(scene, voice, args->loop);
@@ -142,6 +161,8 @@ void voice_command_stop(struct scene *scene, struct voice *voice, const struct s
 {
     struct voice *replacement = stop->replacement;
     double start_s = isnan(stop->start_s) ? scene->time_s : stop->start_s;
+    if (replacement && replacement->phase == VOICE_ENDED && replacement->reason == END_CANCELLED)
+        return;
     if (replacement)
         start_s = replacement->phase == VOICE_ENDED ? scene->time_s
                                                     : MAX(replacement->fade_in.start_s, scene->time_s);
@@ -150,7 +171,7 @@ void voice_command_stop(struct scene *scene, struct voice *voice, const struct s
     else if (replacement && isinf(start_s))
         voice_await_replacement(voice, replacement, stop->fade_s);
     else
-        voice_fade_out(voice, start_s, stop->fade_s);
+        voice_fade_out(scene, voice, start_s, stop->fade_s);
 }
 
 void voice_command_fail(struct scene *scene, struct voice *voice, const void *nothing)

@@ -20,6 +20,14 @@ struct set_command {
     const struct falloff *falloff;
 };
 
+/* Gives the voice its schedule, and puts a cue in one of its slots unless `slot` is NO_CUE. */
+struct cue_command {
+    struct schedule *schedule;
+    int slot;
+    struct cue_plan plan;
+    struct voice *conductor; /* This is NULL if the plan has none, or that voice has ended. */
+};
+
 struct feed_command {
     int64_t supplied;
     bool ended;
@@ -32,6 +40,8 @@ struct feed_command {
     X(ready, struct voice_media) \
     X(set, struct set_command) \
     X(stop, struct stop_command) \
+    X(cue, struct cue_command) \
+    X(cancel, struct cancel_args) \
     X(fail, void) \
     X(feed, struct feed_command)
 /* clang-format on */

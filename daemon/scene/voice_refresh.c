@@ -94,6 +94,14 @@ static void schedule_update(struct scene *scene, struct voice *voice, double fra
     world->next_due = MIN(world->next_due, due);
 }
 
+static const struct cut *cut_of(const struct voice *voice)
+{
+    const struct schedule *schedule = voice->schedule;
+    bool may_be_cut = voice->args.tempo > 0 || schedule_has_cue(schedule, CUE_STOP) ||
+                      !list_is_empty(&voice->replaced_link) || !isinf(schedule->cut.start_frame);
+    return may_be_cut ? &schedule->cut : NULL;
+}
+
 void voice_refresh(struct scene *scene, struct voice *voice)
 {
     budget_charge(scene, WORK_REFRESH);
@@ -107,6 +115,8 @@ void voice_refresh(struct scene *scene, struct voice *voice)
     if (voice->source) {
         struct levels levels;
         space_compute_sound(voice->world, voice, scene_block_end_s(scene), &levels, &voice->sound);
+        if (voice->schedule)
+            voice->sound.cut = cut_of(voice);
     }
     double frames = voice->step > 0 ? frames_until_end(scene, voice) : (double)INFINITY;
     if (voice->world->wants_anchors) {

@@ -5,6 +5,9 @@
 
 enum { ALWAYS_WOKEN = 8 };
 
+/* A cut takes at least this long, so that it does not click. */
+#define SHORTEST_CUT_S 0.005
+
 void voice_release_source(struct scene *scene, struct voice *voice, enum release_mode mode)
 {
     if (!voice->source)
@@ -19,14 +22,33 @@ void voice_release_source(struct scene *scene, struct voice *voice, enum release
     world_mark_levels_changed(voice->world);
 }
 
-void voice_fade_out(struct voice *voice, double start_s, double length_s)
+/* A fade can begin on its exact frame only if the source has not yet read the samples there. The mixer sees a
+ * cut at once, so the commands of a batch, which must all be heard together, make none. */
+static bool can_be_cut(const struct scene *scene, const struct voice *voice, double start_frame)
+{
+    if (!voice->source || !voice->sound.cut || voice->phase == VOICE_STOPPING ||
+        voice->world->phase == WORLD_IN_BATCH || start_frame < (double)scene->now)
+        return false;
+    double place = voice_place(voice, (int64_t)start_frame) + voice_source_lead(scene, voice);
+    return place + 1 >= (double)scene->hooks.source_read_until(voice->source);
+}
+
+void voice_fade_out(const struct scene *scene, struct voice *voice, double start_s, double length_s)
 {
     if (voice->phase == VOICE_STOPPING &&
         voice->fade_out.start_s + voice->fade_out.length_s <= start_s + length_s)
         return;
+    double start_frame = round((start_s - scene->config.start_s) * scene->config.rate);
+    bool is_cut = can_be_cut(scene, voice, start_frame);
+    if (is_cut) {
+        length_s = MAX(length_s, SHORTEST_CUT_S);
+        voice->schedule->cut =
+            (struct cut){start_frame, length_s * scene->config.rate, (enum fade_shape)voice->args.fade_shape};
+    }
     voice_enter_phase(voice, VOICE_STOPPING);
     world_uncount_instance(voice);
-    fade_retarget(&voice->fade_out, 0, start_s, length_s);
+    /* A cut lowers the samples themselves, so `fade_out` then only says when the voice ends. */
+    fade_retarget(&voice->fade_out, is_cut ? 1 : 0, start_s, length_s);
     voice->fading_until_s = MAX(voice->fading_until_s, start_s + length_s);
     world_queue_update(voice);
 }
@@ -36,6 +58,15 @@ void voice_await_replacement(struct voice *voice, struct voice *replacement, dou
     world_uncount_instance(voice);
     voice->replaced_fade_s = length_s;
     list_append(&replacement->replaced, &voice->replaced_link);
+}
+
+void voice_forget_replacement(struct voice *voice)
+{
+    if (list_is_empty(&voice->replaced_link))
+        return;
+    list_remove(&voice->replaced_link);
+    if (voice->phase == VOICE_ACTIVE)
+        world_count_instance(voice);
 }
 
 /* Any number of voices may wait for one. A few are always dealt with, and more while the allowance lasts. For
@@ -53,8 +84,12 @@ void voice_fade_out_replaced(struct scene *scene, struct voice *voice, double st
 {
     for (int done = 0; !list_is_empty(&voice->replaced) && !must_defer(scene, voice, done); done++) {
         struct voice *old = CONTAINER(voice->replaced.next, struct voice, replaced_link);
+        if (voice->phase == VOICE_ENDED && voice->reason == END_CANCELLED) {
+            voice_forget_replacement(old);
+            continue;
+        }
         list_remove(&old->replaced_link);
-        voice_fade_out(old, start_s, old->replaced_fade_s);
+        voice_fade_out(scene, old, start_s, old->replaced_fade_s);
         voice->world->sounds_changed = true;
     }
 }
@@ -103,6 +138,8 @@ void voice_end(struct scene *scene, struct voice *voice, enum end_reason reason,
                                           CHANNELS_A_WORK);
     list_remove(&voice->replaced_link);
     list_remove(&voice->follower_link);
+    if (voice->schedule)
+        schedule_end(voice->schedule, &world->cues);
     world_uncount_instance(voice);
     voice_enter_phase(voice, VOICE_ENDED);
     voice->reason = reason;

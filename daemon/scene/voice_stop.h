@@ -8,9 +8,11 @@
 void voice_release_source(struct scene *scene, struct voice *voice, enum release_mode mode);
 
 /* The voice ends when the fade is over. If it already has a fade out, the one that ends first is kept. */
-void voice_fade_out(struct voice *voice, double start_s, double length_s);
+void voice_fade_out(const struct scene *scene, struct voice *voice, double start_s, double length_s);
 /* Arranges the same fade for the moment at which `replacement` starts, or ends without having started. */
 void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s);
+/* Undoes that, if the fade has not begun. */
+void voice_forget_replacement(struct voice *voice);
 /* Starts the fades of the voices that await this one as their replacement. If the allowance runs out, this
  * and the next function leave some in the list, and queue an update of this voice. */
 void voice_fade_out_replaced(struct scene *scene, struct voice *voice, double start_s);

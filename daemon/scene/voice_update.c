@@ -28,12 +28,16 @@ static enum hold find_place(struct scene *scene, struct voice *voice, bool pause
     voice->step = 0;
     if (!list_is_empty(&voice->follower_link))
         return HOLD_FOLLOWING;
+    if (schedule_has_cue(voice->schedule, CUE_START))
+        return HOLD_CUED;
     double wait = voice->start_frame - (double)scene->now;
     bool stood_still = paused || voice->hold == HOLD_PAUSED || voice->kind == KIND_FED_STREAM;
     if (wait <= 0 && stood_still)
         voice->args.present &= ~BIT(VOICE_at);
     if (HAS(&voice->args, VOICE_at)) {
-        if (paused || wait >= START_AHEAD_BLOCKS * scene->config.block_frames)
+        /* A start on a beat is placed in its own block, so that a fading pitch cannot move it. */
+        int ahead_blocks = HAS(&voice->args, VOICE_sync) ? 1 : START_AHEAD_BLOCKS;
+        if (paused || wait >= ahead_blocks * scene->config.block_frames)
             return HOLD_SCHEDULED;
         voice->place -= wait * voice_running_step(scene, voice);
         voice_start_fade_in(scene, voice, scene->time_s + wait / scene->config.rate);

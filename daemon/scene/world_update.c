@@ -2,6 +2,7 @@
 
 #include "daemon/scene/batches.h"
 #include "daemon/scene/budget.h"
+#include "daemon/scene/cues.h"
 #include "daemon/scene/instance_limits.h"
 #include "daemon/scene/ranking.h"
 #include "daemon/scene/records/attenuation.h"
@@ -180,15 +181,17 @@ static void take_step(struct scene *scene, struct world *world)
         world->phase = WORLD_LIVE;
         world_publish(scene, world);
         update_urgent_voices(scene, world);
-    } else {
+    } else if (!list_is_empty(&world->starting)) {
         admit(scene, first_of(&world->starting));
+    } else {
+        cues_take_step(scene, world);
     }
 }
 
 static bool has_steps(const struct world *world)
 {
     return world->sweep_due || world->scan_due || !list_is_empty(&world->to_update) ||
-           world->phase == WORLD_PREPARING || !list_is_empty(&world->starting);
+           world->phase == WORLD_PREPARING || !list_is_empty(&world->starting) || cues_have_steps(world);
 }
 
 static void keep_streaming(struct scene *scene, struct world *world)
@@ -212,6 +215,8 @@ void world_take_turn(struct scene *scene, struct world *world, bool first)
         if (first && world->phase == WORLD_LIVE)
             update_urgent_voices(scene, world);
         world->sweep_due |= first && !world->behind;
+        if (first && !world->behind && !scene->is_previewing)
+            cues_begin_block(world);
         while (budget_left(scene) > 0 && has_steps(world))
             take_step(scene, world);
         world->behind = has_steps(world);

@@ -198,6 +198,10 @@ bool session_handle(struct session *session, struct request *request)
         return voices_handle_move(session->voices, request);
     case METHOD_stop:
         return voices_handle_stop(session->voices, request);
+    case METHOD_schedule:
+        return voices_handle_schedule(session->voices, request);
+    case METHOD_cancel:
+        return voices_handle_cancel(session->voices, request);
     case METHOD_curve:
         return curves_define(session->curves, request);
     case METHOD_limit:

@@ -1,5 +1,6 @@
 #include "daemon/session/voices.h"
 
+#include "daemon/session/schedules.h"
 #include "protocol/base/hash.h"
 
 #include <inttypes.h>
@@ -28,7 +29,8 @@ struct client_voice {
     enum client_voice_state state;
     struct falloff *curve;
     struct limit_group *limit;
-    unsigned unsent_events; /* VOICE_EVENT_ANCHOR and VOICE_EVENT_PLAYED. */
+    struct client_schedule *schedule; /* This is NULL until it has a tempo or a cue. */
+    unsigned unsent_events;           /* VOICE_EVENT_ANCHOR and VOICE_EVENT_PLAYED. */
     struct anchor anchor;
     struct list unsent_link, waiting_link;
     struct deferred_release deferred;
@@ -71,6 +73,7 @@ static void destroy(struct deferred_release *deferred)
     voice->summary.input->release(voice->summary.input);
     curves_release(config->curves, voice->curve);
     limits_release(config->limits, voice->limit);
+    client_schedule_free(voice->schedule, config->memory);
     memory_quota_give_back(config->memory, sizeof *voice);
     free(voice);
 }
@@ -133,6 +136,30 @@ static void send_played(const struct client_voice *voice)
     outbox_optional_event(voice->voices->config.outbox, EVENT_played, &played_table, &played);
 }
 
+static bool ensure_schedule(struct client_voice *voice, struct fault *fault)
+{
+    return client_schedule_ensure(&voice->schedule, &voice->in_scene, voice->voices->config.memory, fault);
+}
+
+static void add_cue(struct client_voice *voice, int slot, struct cue_plan plan)
+{
+    struct client_voice *conductor = plan.sync ? voices_find(voice->voices, plan.sync) : NULL;
+    client_schedule_add(voice->schedule, voice->voices->config.batches, slot, plan,
+                        conductor ? &conductor->in_scene : NULL);
+}
+
+static bool needs_schedule(const struct voice_args *args)
+{
+    return args->present & (BIT(VOICE_tempo) | BIT(VOICE_sync));
+}
+
+/* This follows the command for a `play` or a `set` that needs a schedule. */
+static void add_start_cue(struct client_voice *voice, const struct voice_args *args)
+{
+    add_cue(voice, HAS(args, VOICE_sync) ? CUE_START : NO_CUE,
+            (struct cue_plan){.sync = args->sync, .quantize = (enum quantize)args->quantize});
+}
+
 /* Starting a voice. */
 
 static bool check_curve(const struct voices *voices, struct request *request, uint64_t id)
@@ -143,7 +170,7 @@ static bool check_curve(const struct voices *voices, struct request *request, ui
 
 bool voices_check_new(struct voices *voices, struct request *request, struct voice_args *args)
 {
-    if (!UNPACK(request, voice, args) ||
+    if (!UNPACK(request, voice, args) || !start_moment_check(args, &request->fault) ||
         !loop_points_check(args->loop_start, args->loop_end, &request->fault))
         return false;
     if (voices_find(voices, args->voice))
@@ -155,10 +182,12 @@ bool voices_check_new(struct voices *voices, struct request *request, struct voi
     if (!HAS(args, VOICE_repeat))
         args->repeat = HAS(args, VOICE_loop) ? !args->loop : request->method != METHOD_loop;
     double late_s = request_late_time(request);
-    if (!isnan(late_s) && !HAS(args, VOICE_at) && args->when_virtual != VIRTUAL_WAIT)
+    if (!isnan(late_s) && !HAS(args, VOICE_at) && !HAS(args, VOICE_sync) &&
+        args->when_virtual != VIRTUAL_WAIT)
         PUT(args, VOICE, at, late_s);
-    return command_batch_reserve(voices->config.batches,
-                                 sizeof(struct start_command) + sizeof(struct grow_command), &request->fault);
+    return command_batch_reserve(
+        voices->config.batches,
+        sizeof(struct start_command) + sizeof(struct grow_command) + CUE_COMMAND_BYTES, &request->fault);
 }
 
 /* Makes sure that the scene's columns have a row for one more voice. */
@@ -185,6 +214,22 @@ static bool grow_columns(struct voices *voices, struct fault *fault)
     return true;
 }
 
+/* Puts a new record in the table, with a schedule if it needs one. */
+static bool enter(struct voices *voices, struct client_voice *voice, const struct voice_args *args,
+                  struct fault *fault)
+{
+    memset(voice, 0, offsetof(struct client_voice, in_scene));
+    voice->voices = voices;
+    voice->summary.id = args->voice;
+    if (needs_schedule(args) && !ensure_schedule(voice, fault))
+        return false;
+    HASH_ADD(hh, voices->table, summary.id, sizeof voice->summary.id, voice);
+    if (voice->hh.tbl)
+        return true;
+    client_schedule_free(voice->schedule, voices->config.memory);
+    return fault_no_memory(fault);
+}
+
 struct client_voice *voices_add(struct voices *voices, struct request *request, enum voice_kind kind,
                                 const struct voice_args *args, struct voice_input *input)
 {
@@ -196,19 +241,15 @@ struct client_voice *voices_add(struct voices *voices, struct request *request, 
     else if (!memory_quota_take_for_voice(memory, sizeof(struct client_voice), &request->fault))
         return NULL;
     struct client_voice *voice = malloc(sizeof *voice);
-    if (voice) {
-        memset(voice, 0, offsetof(struct client_voice, in_scene));
-        voice->summary =
-            (struct voice_summary){.id = args->voice, .kind = kind, .channel = args->channel, .input = input};
-        HASH_ADD(hh, voices->table, summary.id, sizeof voice->summary.id, voice);
-    }
-    if (!voice || !voice->hh.tbl) {
+    if (!voice || !enter(voices, voice, args, &request->fault)) {
+        if (!voice)
+            fault_no_memory(&request->fault);
         free(voice);
         memory_quota_give_back(memory, sizeof *voice);
-        fault_no_memory(&request->fault);
         return NULL;
     }
-    voice->voices = voices;
+    voice->summary =
+        (struct voice_summary){.id = args->voice, .kind = kind, .channel = args->channel, .input = input};
     voice->curve = curves_acquire(voices->config.curves, args->curve);
     voice->limit = limits_acquire(voices->config.limits, HAS(args, VOICE_group) ? args->group : args->clip);
     list_init(&voice->unsent_link);
@@ -231,6 +272,8 @@ void client_voice_start(struct client_voice *voice, const struct request *reques
     struct start_command start = {.leader = leader && leader != voice ? &leader->in_scene : NULL,
                                   .believed_at_s = request->message->sent_s};
     COMMAND_BATCH_ADD(voice->voices->config.batches, start, &voice->in_scene, start, START_COST);
+    if (voice->schedule)
+        add_start_cue(voice, args);
     set_state(voice, CLIENT_VOICE_ACTIVE);
     notify_observer(voice, NULL, NULL);
 }
@@ -276,7 +319,7 @@ bool voices_handle_set(struct voices *voices, struct request *request)
 {
     struct set_command set = {0};
     struct voice_args *args = &set.args;
-    if (!UNPACK(request, voice, args))
+    if (!UNPACK(request, voice, args) || !start_moment_check(args, &request->fault))
         return false;
     args->present &= ~BIT(VOICE_voice);
     for (uint64_t mask = args->present; mask;) {
@@ -290,9 +333,10 @@ bool voices_handle_set(struct voices *voices, struct request *request)
     if (!check_curve(voices, request, args->curve))
         return false;
     if (voice->summary.kind == KIND_FED_STREAM &&
-        (args->present & (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_loop))))
+        (args->present & (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_sync) | BIT(VOICE_loop))))
         return REFUSE(request, INVALID, "offset: a fed stream can neither seek nor loop");
-    if (!command_batch_reserve(voices->config.batches, sizeof set, &request->fault))
+    if (!command_batch_reserve(voices->config.batches, sizeof set + CUE_COMMAND_BYTES, &request->fault) ||
+        (needs_schedule(args) && !ensure_schedule(voice, &request->fault)))
         return false;
     BACKDATE_FADE(request, args, VOICE);
     if (HAS(args, VOICE_curve)) {
@@ -301,6 +345,8 @@ bool voices_handle_set(struct voices *voices, struct request *request)
         curves_release(voices->config.curves, previous);
     }
     COMMAND_BATCH_ADD(voices->config.batches, set, &voice->in_scene, set, 4);
+    if (needs_schedule(args))
+        add_start_cue(voice, args);
     return true;
 }
 
@@ -352,12 +398,39 @@ bool voices_handle_move(struct voices *voices, struct request *request)
            voices_move(voices, request, &layout, args.data);
 }
 
+#define STOP_MOMENT (BIT(STOP_at) | BIT(STOP_sync))
+
+/* The commands that stop one voice take this many bytes at most. */
+static size_t stop_bytes(const struct stop_args *args)
+{
+    return sizeof(struct command) + sizeof(struct stop_command) +
+           (args->present & (STOP_MOMENT | BIT(STOP_with)) ? CUE_COMMAND_BYTES : 0);
+}
+
+/* A crossfade needs a schedule only to begin on its exact sample, so it does without if there is no room. */
+static bool prepare_stop(struct client_voice *voice, const struct stop_args *args, struct fault *fault)
+{
+    if (HAS(args, STOP_with))
+        ensure_schedule(voice, &(struct fault){0});
+    return !(args->present & STOP_MOMENT) || ensure_schedule(voice, fault);
+}
+
 static void stop_one(struct client_voice *voice, const struct stop_args *args)
 {
+    if (args->present & STOP_MOMENT) {
+        add_cue(voice, CUE_STOP,
+                (struct cue_plan){.sync = args->sync,
+                                  .quantize = (enum quantize)args->quantize,
+                                  .at_s = args->at,
+                                  .fade_s = args->fade});
+        return;
+    }
     struct client_voice *replacement = HAS(args, STOP_with) ? voices_find(voice->voices, args->with) : NULL;
     /* A crossfade of a whole channel spares the voice that it fades to. */
     if (replacement == voice && !HAS(args, STOP_voice))
         return;
+    if (replacement && voice->schedule)
+        client_schedule_attach(voice->schedule, voice->voices->config.batches);
     struct stop_command stop = {.fade_s = args->fade,
                                 .start_s = HAS(args, STOP_fade_at) ? args->fade_at : (double)NAN,
                                 .replacement =
@@ -384,10 +457,14 @@ static bool stop_many(struct voices *voices, struct request *request, const stru
     uint64_t channels =
         HAS(args, STOP_channel) ? channel_family(voices->config.channels, args->channel) : UINT64_MAX;
     size_t count = 0;
-    for (struct client_voice *voice = voices->table; voice; voice = voice->hh.next)
-        count += matches(voice, args, channels);
-    if (!command_batch_reserve(batches, count * (sizeof(struct command) + sizeof(struct stop_command)),
-                               &request->fault))
+    for (struct client_voice *voice = voices->table; voice; voice = voice->hh.next) {
+        if (!matches(voice, args, channels))
+            continue;
+        if (!prepare_stop(voice, args, &request->fault))
+            return false;
+        count++;
+    }
+    if (!command_batch_reserve(batches, count * stop_bytes(args), &request->fault))
         return false;
     for (struct client_voice *voice = voices->table; voice; voice = voice->hh.next)
         if (matches(voice, args, channels))
@@ -400,6 +477,10 @@ bool voices_handle_stop(struct voices *voices, struct request *request)
     struct stop_args args;
     if (!UNPACK(request, stop, &args))
         return false;
+    if ((args.present & STOP_MOMENT) &&
+        mask_count(args.present & (STOP_MOMENT | BIT(STOP_with) | BIT(STOP_fade_at))) > 1)
+        return REFUSE(request, INVALID, "%s: give only one of at, sync, with and fade_at",
+                      HAS(&args, STOP_sync) ? "sync" : "at");
     BACKDATE_FADE(request, &args, STOP);
     if (!HAS(&args, STOP_voice))
         return args.all || HAS(&args, STOP_channel)
@@ -408,9 +489,52 @@ bool voices_handle_stop(struct voices *voices, struct request *request)
     struct client_voice *voice = voices_find(voices, args.voice);
     if (!voice)
         return true;
-    if (!command_batch_reserve(voices->config.batches, sizeof(struct stop_command), &request->fault))
+    if (!command_batch_reserve(voices->config.batches, stop_bytes(&args), &request->fault) ||
+        !prepare_stop(voice, &args, &request->fault))
         return false;
     stop_one(voice, &args);
+    return true;
+}
+
+bool voices_handle_schedule(struct voices *voices, struct request *request)
+{
+    struct schedule_args args;
+    if (!UNPACK(request, schedule, &args) || !schedule_check(&args, &request->fault))
+        return false;
+    if (HAS(&args, SCHEDULE_at) == HAS(&args, SCHEDULE_sync))
+        return REFUSE(request, INVALID, "at: give either it or sync");
+    struct client_voice *voice = voices_find(voices, args.voice);
+    if (!voice)
+        return true;
+    if (!command_batch_reserve(voices->config.batches, CUE_COMMAND_BYTES, &request->fault) ||
+        !ensure_schedule(voice, &request->fault))
+        return false;
+    int slot = client_schedule_find_slot(voice->schedule, &request->fault);
+    if (slot != NO_CUE)
+        add_cue(voice, slot,
+                (struct cue_plan){.id = args.cue,
+                                  .sync = args.sync,
+                                  .quantize = (enum quantize)args.quantize,
+                                  .property = (enum fade_property)args.property,
+                                  .value = args.value,
+                                  .at_s = args.at,
+                                  .fade_s = args.fade});
+    return slot != NO_CUE;
+}
+
+bool voices_handle_cancel(struct voices *voices, struct request *request)
+{
+    struct cancel_args args;
+    if (!UNPACK(request, cancel, &args))
+        return false;
+    struct client_voice *voice = voices_find(voices, args.voice);
+    if (!voice)
+        return true;
+    if (!command_batch_reserve(voices->config.batches, sizeof args, &request->fault))
+        return false;
+    if (args.fades)
+        client_schedule_forget_fades(voice->schedule);
+    COMMAND_BATCH_ADD(voices->config.batches, cancel, &voice->in_scene, args, 4);
     return true;
 }
 
@@ -440,6 +564,8 @@ void voices_take_event(const struct voice_event *event)
         if (input->played)
             input->played(input);
     }
+    if (event->kinds & VOICE_EVENT_CUE)
+        client_schedule_report(voice->schedule, voice->summary.id, &event->cue, voices->config.outbox);
     if (event->kinds & VOICE_EVENT_ANCHOR)
         voice->anchor = event->anchor;
     voice->unsent_events |= event->kinds;

@@ -93,6 +93,8 @@ void client_voice_feed(struct client_voice *voice, struct feed_command feed);
 bool voices_handle_set(struct voices *voices, struct request *request);
 bool voices_handle_move(struct voices *voices, struct request *request);
 bool voices_handle_stop(struct voices *voices, struct request *request);
+bool voices_handle_schedule(struct voices *voices, struct request *request);
+bool voices_handle_cancel(struct voices *voices, struct request *request);
 /* Does the work of `move` for records that have come in another way. */
 bool voices_move(struct voices *voices, struct request *request, const struct move_layout *layout,
                  struct span records);

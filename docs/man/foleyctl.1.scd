@@ -51,6 +51,7 @@ Each of these commands except *top* takes *--json*.
 
 *voices* [_client_]
 	Shows each factor in each voice's gain, its size, cut-offs and effects, and why the voice is silent or virtual.
+	It also shows a voice's tempo, its bar and beat, and what is scheduled for it.
 
 *monitor* [_client_]
 	Prints a line whenever a voice starts, ends, is refused, or is stolen to make room for another, with the reason.

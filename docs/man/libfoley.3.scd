@@ -70,6 +70,12 @@ voice's state and position.
 *foley_stop* ends a voice, and *foley_crossfade* replaces it by another. *foley_stop_one_shots*, *foley_stop_channel* and
 *foley_stop_all* end many voices.
 
+# MUSIC AND SCHEDULING
+
+*foley_set_tempo* gives a voice beats and bars, and each beat is then reported as an event. *foley_schedule_stop*,
+*foley_schedule_fade* and *foley_schedule_crossfade* act at a moment, which *foley_at_time*, *foley_next_beat* or
+*foley_next_bar* makes. *foley_cancel* cancels what is scheduled for a voice.
+
 # THE MIX
 
 *foley_set_listener* says where the 3D sound is heard from, and *foley_set_nth_listener* adds up to three more listeners

@@ -14,6 +14,10 @@
 
 #define STEAL_POLICIES(X) X(STEAL_NONE, "none") X(STEAL_OLDEST, "oldest") X(STEAL_QUIETEST, "quietest")
 
+#define QUANTIZE_UNITS(X) X(QUANTIZE_BEAT, "beat") X(QUANTIZE_BAR, "bar")
+
+#define FADE_PROPERTIES(X) X(PROPERTY_GAIN, "gain") X(PROPERTY_PITCH, "pitch") X(PROPERTY_PAN, "pan")
+
 #define VOICE_STATES(X) \
     X(STATE_REAL, "real") X(STATE_VIRTUAL, "virtual") X(STATE_PAUSED, "paused") X(STATE_WAITING, "waiting")
 
@@ -25,7 +29,8 @@
 
 #define END_REASONS(X) \
     X(END_FINISHED, "finished") X(END_STOPPED, "stopped") X(END_STOLEN, "stolen") X(END_REFUSED, "refused") \
-    X(END_FAILED, "failed") X(END_CULLED, "culled") X(END_INTERRUPTED, "interrupted")
+    X(END_FAILED, "failed") X(END_CULLED, "culled") X(END_INTERRUPTED, "interrupted") \
+    X(END_CANCELLED, "cancelled")
 
 /* Each row is X(name in AL/efx-presets.h, word on the wire). */
 #define REVERB_PRESETS(X) \
@@ -45,6 +50,8 @@ enum virtual_policy { VIRTUAL_POLICIES(X) };
 enum fade_shape { FADE_SHAPES(X) };
 enum distance_model { DISTANCE_MODELS(X) };
 enum steal_policy { STEAL_POLICIES(X) };
+enum quantize { QUANTIZE_UNITS(X) QUANTIZE_COUNT };
+enum fade_property { FADE_PROPERTIES(X) };
 enum voice_state { VOICE_STATES(X) };
 enum end_reason { END_REASONS(X) END_REASON_COUNT };
 #undef X
@@ -53,5 +60,6 @@ enum { PRESET_OFF, PRESET_GENERIC }; /* the other presets follow in the order of
 
 /* The words, indexed by their enum. Each array ends with NULL. */
 extern const char *const hrtf_words[], *const sample_format_words[], *const virtual_words[];
+extern const char *const quantize_words[], *const fade_property_words[];
 extern const char *const fade_shape_words[], *const steal_words[], *const voice_state_words[];
 extern const char *const end_reason_words[], *const preset_words[], *const distance_model_words[];

@@ -8,6 +8,8 @@ const char *const sample_format_words[] = {SAMPLE_FORMATS(X) NULL};
 const char *const virtual_words[] = {VIRTUAL_POLICIES(X) NULL};
 const char *const fade_shape_words[] = {FADE_SHAPES(X) NULL};
 const char *const distance_model_words[] = {DISTANCE_MODELS(X) NULL};
+const char *const quantize_words[] = {QUANTIZE_UNITS(X) NULL};
+const char *const fade_property_words[] = {FADE_PROPERTIES(X) NULL};
 const char *const steal_words[] = {STEAL_POLICIES(X) NULL};
 const char *const voice_state_words[] = {VOICE_STATES(X) NULL};
 const char *const end_reason_words[] = {END_REASONS(X) NULL};
@@ -66,6 +68,34 @@ void channel_args_apply(struct channel_tree *tree, const struct channel_args *ar
         tree->paused = mask_with(tree->paused, args->channel, args->paused);
     if (HAS(args, CHANNEL_pausable))
         tree->unpausable = mask_with(tree->unpausable, args->channel, !args->pausable);
+}
+
+int fade_property_field(enum fade_property property)
+{
+    static const int fields[] = {
+        [PROPERTY_GAIN] = VOICE_gain, [PROPERTY_PITCH] = VOICE_pitch, [PROPERTY_PAN] = VOICE_pan};
+    return fields[property];
+}
+
+bool schedule_check(const struct schedule_args *args, struct fault *fault)
+{
+    struct voice_args voice = {0};
+    int field = fade_property_field((enum fade_property)args->property);
+    table_set_float(&voice_table, &voice, field, args->value);
+    return table_check(&voice_table, &voice, BIT(field), fault);
+}
+
+bool scheduled_fades_fault(struct fault *fault)
+{
+    return fault_set(fault, FAULT_QUOTA, "voice: it may have at most %d scheduled fades",
+                     LIMIT_SCHEDULED_FADES);
+}
+
+bool start_moment_check(const struct voice_args *args, struct fault *fault)
+{
+    return !HAS(args, VOICE_sync) || (!HAS(args, VOICE_at) && !args->after) ||
+           fault_set(fault, FAULT_INVALID, "sync: a start cannot also wait for %s",
+                     args->after ? "after" : "at");
 }
 
 bool queued_clip_check(int rate, int channels, int queue_rate, int queue_channels, struct fault *fault)

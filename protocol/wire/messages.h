@@ -110,7 +110,30 @@
     X(P, with, ID, OPTIONAL | LEVEL_2, \
       "The fade-out waits until this other voice starts or ends, which makes a crossfade. It overrides " \
       "`fade_at`") \
-    FADE_FIELDS(X, P)
+    FADE_FIELDS(X, P) \
+    MOMENT_FIELDS(X, P)
+
+#define MOMENT_FIELDS(X, P) \
+    X(P, at, TIME, OPTIONAL | LEVEL_2, \
+      "The time on the mix clock that this waits for. A pause of the voice postpones it", ANY_TIME) \
+    X(P, sync, ID, OPTIONAL | LEVEL_2, "The voice whose next beat or bar this waits for, instead of `at`") \
+    X(P, quantize, CHOICE, LEVEL_2, "What `sync` waits for", CHOICES(quantize_words))
+
+#define SCHEDULE_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The voice to change") \
+    X(P, property, CHOICE, REQUIRED, "The property that is to fade", CHOICES(fade_property_words)) \
+    X(P, value, FLOAT, REQUIRED, "Its new value, within that property's range", RANGE(-1e9, 1e9)) \
+    X(P, fade, TIME, 0, "The seconds that the change takes", ANY_LENGTH) \
+    X(P, cue, ID, OPTIONAL, "A number of the client's choosing, which comes back in the `cue` event") \
+    MOMENT_FIELDS(X, P)
+
+#define CANCEL_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The voice concerned") \
+    X(P, start, BOOL, 0, \
+      "True ends the voice as `cancelled` if it still waits for `at`, `after` or `sync`. Voices that were " \
+      "to stop `with` it play on", INITIAL(1)) \
+    X(P, stop, BOOL, 0, "True cancels a stop that waits for `at`, `sync` or `with`", INITIAL(1)) \
+    X(P, fades, BOOL, 0, "True cancels the fades from `schedule` that have not begun", INITIAL(1))
 
 #define WISH_FIELDS(X, P) \
     X(P, mode, CHOICE, REQUIRED, \
@@ -252,6 +275,24 @@
       "How many `set` messages with `offset` or `loop` the voice has had. By it a client can tell an " \
       "anchor that is older than its last seek", ANY_NUMBER)
 
+#define BEAT_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The voice whose beat it is") \
+    X(P, bar, COUNT, REQUIRED, \
+      "The bar's number in the sound, from 0. A loop has the same numbers in each round", ANY_NUMBER) \
+    X(P, beat, INT, REQUIRED, "The beat's number in its bar, from 0", RANGE(0, 1023)) \
+    X(P, at, TIME, REQUIRED, "The time of the beat on the mix clock", ANY_TIME) \
+    X(P, offset, TIME, REQUIRED, \
+      "How many seconds into the sound the beat lies, counting every repeat", RANGE(0, 1e10)) \
+    X(P, seeks, COUNT, 0, "As in `anchor`", ANY_NUMBER)
+
+#define CUE_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The voice that stops or changes") \
+    X(P, at, TIME, REQUIRED, "The time on the mix clock at which the fade begins", ANY_TIME) \
+    X(P, fade, TIME, REQUIRED, "The seconds that it takes", ANY_LENGTH) \
+    X(P, property, CHOICE, OPTIONAL, \
+      "The property that fades. It is absent for a stop", CHOICES(fade_property_words)) \
+    X(P, cue, ID, OPTIONAL, "The number that the client gave in `schedule`")
+
 #define ERROR_FIELDS(X, P) \
     X(P, code, CHOICE, REQUIRED, "The kind of error", CHOICES(fault_words)) \
     X(P, message, TEXT, REQUIRED, "A sentence that names the field or file, and the cause") \
@@ -283,6 +324,8 @@
 #define MESSAGE_TABLES(T) \
     T(hello, HELLO, HELLO_FIELDS) T(source, SOURCE, SOURCE_FIELDS) T(clip, CLIP, CLIP_FIELDS) \
     T(queue, QUEUE, QUEUE_FIELDS) T(curve, CURVE, CURVE_FIELDS) T(variations, VARIATIONS, VARIATIONS_FIELDS) \
+    T(schedule, SCHEDULE, SCHEDULE_FIELDS) T(cancel, CANCEL, CANCEL_FIELDS) T(beat, BEAT, BEAT_FIELDS) \
+    T(cue, CUE, CUE_FIELDS) \
     T(unload, UNLOAD, UNLOAD_FIELDS) T(feed, FEED, FEED_FIELDS) T(move, MOVE, MOVE_FIELDS) \
     T(stop, STOP, STOP_FIELDS) T(wish, WISH, WISH_FIELDS) T(state, STATE, STATE_FIELDS) \
     T(limit, LIMIT, LIMIT_FIELDS) T(duck, DUCK, DUCK_FIELDS) T(batch, BATCH, BATCH_FIELDS) \
@@ -305,7 +348,9 @@
     X(set, IN_BATCH, \
       "Changes the live properties of a voice. It takes `voice`, and the fields of `play` that are marked " \
       "(live) or (fades)", &voice_table) \
-    X(stop, IN_BATCH, "Fades voices out and ends them", &stop_table) \
+    X(stop, IN_BATCH, \
+      "Fades voices out and ends them. A stop with `at` or `sync` begins on its exact sample, and replaces " \
+      "an earlier one of that kind", &stop_table) \
     X(batch, 0, "Carries several messages, which all take effect in the same block. A batch with too much " \
       "work for one block is prepared over several first", &batch_table) \
     X(listener, IN_BATCH, \
@@ -325,6 +370,10 @@
       "gap. It takes the fields of `play`, and `clip` is the first, which must have loaded. It can neither " \
       "seek nor loop, and its `played` events count the frames since `offset`", &voice_table) \
     X(enqueue, IN_BATCH, "Level 2. Adds a clip to the end of a queue of clips", &enqueue_table) \
+    X(schedule, IN_BATCH, \
+      "Level 2. Schedules a fade of a voice's gain, pitch or pan. It needs `at` or `sync`", &schedule_table) \
+    X(cancel, IN_BATCH, \
+      "Level 2. Cancels what is scheduled for a voice. What has begun goes on", &cancel_table) \
     X(clip, IN_BATCH, \
       "Loads a clip. The reply comes when the clip has loaded, and has the fields of `loaded`", \
       &clip_table, &source_table) \
@@ -398,6 +447,10 @@
       "A fed stream has played some of its queue, so there is room for more. It comes at least every 20 ms " \
       "while the stream plays") \
     X(wake, "Level 2. There are events in the shared memory, and the client has said that it waits") \
+    X(beat, \
+      "Level 2. A beat of a voice with a `tempo` is being mixed. A voice has at most one in a block, and a " \
+      "client that has stopped reading misses them") \
+    X(cue, "Level 2. A stop or a fade that waited for `at` or `sync` has begun") \
     X(loaded, "A clip has loaded, or the file of a file stream has been opened") \
     X(error, "A notification, an entry of `batch` or `move`, or a load has failed") \
     X(clock, "The mix clock has drifted 1 ms against CLOCK_MONOTONIC, or the output has changed") \
@@ -428,6 +481,26 @@ extern const unsigned method_traits[METHOD_COUNT];
 /* A voice whose message arrives late by no more than this plays from its beginning. If the message is later,
  * the voice starts part-way, where it would have been by now. */
 #define LATE_S 0.1
+
+/* A cue is a start, a stop or a fade that is scheduled for a voice. Both ends keep a voice's cues in slots.
+ */
+enum { NO_CUE = -1, CUE_START, CUE_STOP, FIRST_FADE_CUE, CUE_SLOTS = FIRST_FADE_CUE + LIMIT_SCHEDULED_FADES };
+#define FADE_CUES (BIT(CUE_SLOTS) - BIT(FIRST_FADE_CUE))
+
+/* Cues happen in the order of their times, and at the same time in the order in which they were made. */
+static inline bool cue_precedes(double at_s, uint64_t serial, double other_at_s, uint64_t other_serial)
+{
+    return at_s < other_at_s || (at_s == other_at_s && serial < other_serial);
+}
+
+/* Returns the number of the property in the voice's table. */
+int fade_property_field(enum fade_property property);
+/* Refuses a `value` that is outside the range of its property. */
+bool schedule_check(const struct schedule_args *args, struct fault *fault);
+/* Sets the fault for one scheduled fade too many, and returns false. */
+bool scheduled_fades_fault(struct fault *fault);
+/* Refuses a start that has `sync` together with `at` or `after`. */
+bool start_moment_check(const struct voice_args *args, struct fault *fault);
 
 size_t frame_bytes(enum sample_format format, int channels);
 

@@ -100,6 +100,11 @@
     X(P, hold, BOOL, LIVE, \
       "True makes a paused world hold this voice. Otherwise a stream would play on, and a new one-shot " \
       "would be dropped") \
+    X(P, tempo, TIME, LIVE | LEVEL_2, \
+      "The beats a minute of the sound at pitch 1; 0 means that it has no beats", RANGE(0, 1000)) \
+    X(P, beats, INT, LIVE | LEVEL_2, "The beats in a bar", RANGE(1, 1024), INITIAL(4)) \
+    X(P, first_beat, TIME, LIVE | LEVEL_2, \
+      "How many seconds into the sound the first beat of the first bar lies", RANGE(-1e9, 1e9)) \
     X(P, channel, INT, 0, "The channel that the voice plays on", ANY_CHANNEL) \
     X(P, repeat, INT, 0, \
       "How many times the voice plays its loop. 0 means without end, and is the default for `loop`", \
@@ -126,12 +131,16 @@
       "The time on the mix clock at which that fade starts. Without it, the fade starts now", ANY_TIME) \
     X(P, fade_in, TIME, OPTIONAL | LIVE | LEVEL_2, \
       "Only in `set`: the voice fades in afresh over this many seconds. If it has not started yet, the " \
-      "fade begins when it does", ANY_LENGTH) \
+      "fade begins when it does. With `at` or `sync`, it begins then", ANY_LENGTH) \
     X(P, loop_start, COUNT, OPTIONAL, \
       "The first frame of the loop. It replaces the clip's own loop point", ANY_FRAME) \
     X(P, loop_end, COUNT, OPTIONAL, \
       "The frame after the last frame of the loop; 0 means the end of the sound", ANY_FRAME) \
     X(P, after, ID, OPTIONAL, "Another voice. This voice starts when that one ends") \
+    X(P, sync, ID, OPTIONAL | LIVE | LEVEL_2, \
+      "Another voice. This voice starts on that one's next beat or bar, instead of by `at` or `after`. In " \
+      "`set`, it is held until then") \
+    X(P, quantize, CHOICE, LIVE | LEVEL_2, "What `sync` waits for", CHOICES(quantize_words)) \
     X(P, group, ID, OPTIONAL, \
       "The clip or set whose `limit` the voice counts against, if that is not `clip`") \
     X(P, gain_scale, FLOAT, 0, \
@@ -225,6 +234,9 @@ extern const struct table send_table;
 /* Masks of the properties that can fade. */
 #define VOICE_FADING FIELDS_WITH(VOICE_FIELDS, VOICE, FADES)
 #define CHANNEL_FADING FIELDS_WITH(CHANNEL_FIELDS, CHANNEL, FADES)
+
+/* The properties that say where a voice's beats lie. */
+#define TEMPO_FIELDS (BIT(VOICE_tempo) | BIT(VOICE_beats) | BIT(VOICE_first_beat))
 
 /* A voice or a channel keeps an array of fades, one for each property that can fade. These give its length,
  * and a property's place in it, as in: voice->fades[voice_fade_index(VOICE_gain)]. */

@@ -143,7 +143,25 @@ TEST(live_stream_that_starts_with_few_frames_can_fill_its_queue_and_loses_none)
     assert_no_error(game);
 }
 
-RUN_TESTS(RIGGED(voice_with_effects_sends_and_a_filter_plays),
+/* An old daemon knows no beats, so the library works them out, and sends a stop when its time has come. */
+TEST(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame)
+{
+    foley *game = rig_start("");
+    foley_voice music = foley_loop(game, WITH(sound_of(steady(game, 0, 1)), s.tempo = 480));
+    rig_render(30 * BLOCK_S);
+    foley_voice voice =
+        foley_loop(game, WITH(sound_of(steady(game, 0.5, 1)), s.sync = music, s.quantize = FOLEY_ON_BAR));
+    foley_schedule_stop(game, voice, 0, foley_at_time(0.6));
+    for (int frame = 0; frame < 40; frame++)
+        rig_render(3 * BLOCK_S);
+    assert_int_equal(samples_onset(rig_output(0), 0), RATE / 2);
+    assert_between((double)samples_last(rig_output(0), 0) / RATE, 0.6, 0.65);
+    for (int beat = 0; beat < 7; beat++)
+        assert_near(next_event(game, FOLEY_EVENT_BEAT).at, beat / 8.0, 1e-4);
+}
+
+RUN_TESTS(RIGGED(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame),
+          RIGGED(voice_with_effects_sends_and_a_filter_plays),
           RIGGED(zones_and_further_listeners_leave_the_first_listener_hearing),
           RIGGED(voice_with_a_size_on_a_channel_with_an_insert_and_cutoffs_plays),
           RIGGED(reverb_in_slot_0_rings_until_it_is_replaced),

@@ -1,6 +1,7 @@
 /* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
  * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
 #include "client-lib/src/model/model.h"
+#include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/sound.h"
 #include "tests/support/embedded_view.h"
 #include "tests/support/library_view.h"
@@ -182,7 +183,30 @@ static foley_sound some_sound(struct game *game)
     sound.at = below(6) ? -1 : foley_clock(game->audio) + between(-0.1f, 0.3f);
     sound.after = below(8) ? (foley_voice){0} : some_voice(game);
     sound.loop_start = below(6) ? -1 : below(2000);
+    sound.tempo = below(2) ? 0 : between(100, 1000);
+    sound.beats = 1 + below(4);
+    sound.first_beat = between(-0.1f, 0.1f);
+    sound.quantize = below(2);
+    sound.sync = below(5) || sound.at >= 0 || sound.after.id ? (foley_voice){0} : some_voice(game);
     return sound;
+}
+
+static void schedule(struct game *game, foley *audio, foley_voice voice)
+{
+    foley_moment when = below(3)   ? foley_at_time(foley_clock(audio) + between(-0.05f, 0.4f))
+                        : below(2) ? foley_next_beat(some_voice(game))
+                                   : foley_next_bar(some_voice(game));
+    int choice = below(7);
+    if (choice == 0)
+        foley_set_tempo(audio, voice, below(4) ? between(100, 1000) : 0, 1 + below(4), between(0, 0.1f));
+    else if (choice == 1)
+        foley_schedule_stop(audio, voice, some_fade(), when);
+    else if (choice == 2)
+        foley_schedule_crossfade(audio, some_voice(game), voice, some_fade(), when);
+    else if (choice == 3)
+        foley_cancel(audio, voice, 1 + below(FOLEY_SCHEDULED_ALL));
+    else
+        foley_schedule_fade(audio, voice, (foley_property)below(3), between(0.5f, 1), some_fade(), when);
 }
 
 static void post_loops(struct game *game)
@@ -363,6 +387,8 @@ static void act(struct game *game)
     } else if (choice == 7) {
         foley_unload(audio, game->clips[clip]);
         game->clips[clip] = some_clip(game);
+    } else if (choice < 10) {
+        schedule(game, audio, some_voice(game));
     } else if (choice < 15) {
         act_on_voice(game, audio, some_voice(game));
     } else {
@@ -393,7 +419,7 @@ static void compare_voice(struct game *game, const struct voice *voice)
     CHECK(embedded_see_voice(game->name, id, &seen), "voice %llu", id);
     uint64_t fields =
         (SOUND_LIVE_FIELDS | BIT(VOICE_channel) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale)) &
-        ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0);
+        ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0) & ~(voice->feed ? BIT(VOICE_first_beat) : 0);
     struct voice_args args = library_voice_args(game->audio, id);
     uint64_t different = table_differences(&voice_table, &args, &seen.args, fields);
     CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
@@ -403,6 +429,10 @@ static void compare_voice(struct game *game, const struct voice *voice)
     CHECK(seen.paused == voice->playhead.is_paused &&
               (seen.stopping == voice->is_stopping || voice->crossfade.to),
           "voice %llu", id);
+    int cues = 0;
+    for (int slot = CUE_STOP; voice->schedule && slot < CUE_SLOTS; slot++)
+        cues += voice->schedule->cues[slot].serial != 0;
+    CHECK(seen.cues == cues, "voice %llu has %d stops and fades waiting, not %d", id, seen.cues, cues);
     double offset_s = library_voice_offset_s(game->audio, id);
     CHECK(voice->feed || !seen.placed || fabs(offset_s - seen.offset_s) < 0.01 * fmax(seen.speed, 1),
           "voice %llu at %g, not %g", id, offset_s, seen.offset_s);

@@ -46,6 +46,7 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
         .speed = placed ? voice->step * embedded_options()->rate / voice->media.format->rate : 0,
         .paused = voice->hold == HOLD_PAUSED,
         .stopping = voice->phase == VOICE_STOPPING,
+        .cues = voice->schedule ? (int)mask_count(voice->schedule->pending & ~BIT(CUE_START)) : 0,
         .placed = placed};
     for (uint64_t fading = VOICE_FADING; fading;) {
         int field = mask_take(&fading);

@@ -8,6 +8,7 @@ struct seen_voice {
     struct voice_args args;
     double offset_s, speed;
     bool paused, stopping, placed;
+    int cues; /* its scheduled stops and fades */
 };
 
 struct seen_world {

@@ -3,6 +3,7 @@
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/api/call.h"
 #include "client-lib/src/model/crossfades.h"
+#include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/outage.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/sound.h"
@@ -145,9 +146,8 @@ foley_result foley_set_sound(foley *audio, foley_voice handle, const foley_sound
         return foley_last_result();
     struct voice_args args;
     struct voice *voice = voices_find(voices, handle.id);
-    bool succeeded = sound_read(voices, &sound, &args);
-    if (succeeded && voice)
-        voice_change(voices, voice, &args, SOUND_LIVE_FIELDS, fade);
+    bool succeeded = sound_read(voices, &sound, &args) &&
+                     (!voice || cues_change_voice(voices, voice, &args, SOUND_LIVE_FIELDS, fade));
     return call_leave_changed(audio, succeeded);
 }
 

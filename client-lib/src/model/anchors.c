@@ -1,6 +1,7 @@
 #include "client-lib/src/model/anchors.h"
 
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/schedule.h"
 #include "protocol/base/rounding.h"
 
 #include <sys/param.h>
@@ -21,6 +22,7 @@ void anchor_start(const struct voices *voices, struct voice *voice, double now_s
 {
     const struct mix *mix = voices->mix;
     struct playhead *head = &voice->playhead;
+    bool is_led = voice_awaited(voice);
     bool is_late = !head->is_timed && !head->is_waiting && now_s - head->at_s >= LATE_S;
     bool is_restored = voice->phase == VOICE_ORPHANED || is_late;
     if (is_restored || head->start_delay_s > 0)
@@ -29,13 +31,12 @@ void anchor_start(const struct voices *voices, struct voice *voice, double now_s
         head->at_s = voice->fade_in.start_s = now_s;
 
     /* A restored voice is exempt from the limits on instances, unless it has yet to start and face them. */
-    bool lies_ahead = voice->leader || (head->at_s > now_s && !playhead_has_begun(mix, voice, now_s));
+    bool lies_ahead = is_led || (head->at_s > now_s && !playhead_has_begun(mix, voice, now_s));
     if (is_restored && !lies_ahead)
         PUT(start, VOICE, restored, true);
 
     bool is_running = !voice->feed && !head->is_paused && !head->is_waiting;
-    head->is_timed =
-        !voice->leader && (head->at_s > now_s || (is_running && (is_restored || head->is_timed)));
+    head->is_timed = !is_led && (head->at_s > now_s || (is_running && (is_restored || head->is_timed)));
     if (head->is_timed)
         PUT(start, VOICE, at, head->at_s);
     else
@@ -44,11 +45,11 @@ void anchor_start(const struct voices *voices, struct voice *voice, double now_s
         PUT(start, VOICE, after, voice->leader->object.id);
     if (head->offset_s > 0 && !voice->feed)
         PUT(start, VOICE, offset, head->offset_s);
-    add_fade_in(voice, is_restored && !voice->leader && head->at_s <= now_s, now_s, start);
+    add_fade_in(voice, is_restored && !is_led && head->at_s <= now_s, now_s, start);
 
     /* These are assumptions. The daemon sends an anchor if one of them is wrong. */
     head->speed = head->factor * playhead_pitch(mix, voice, now_s);
-    head->is_waiting = voice->leader;
+    head->is_waiting = is_led;
     voice->reported_state = STATE_REAL;
     voice->phase = VOICE_IN_DAEMON;
 }
@@ -106,7 +107,7 @@ static void orphan_feed(struct feed *feed, double offset_s)
 
 void anchor_lose_daemon(const struct voices *voices, struct voice *voice, double since_s)
 {
-    bool must_wait = voice->leader || voice->args.when_virtual == VIRTUAL_WAIT;
+    bool must_wait = voice_awaited(voice) || voice->args.when_virtual == VIRTUAL_WAIT;
     if (must_wait != voice->playhead.is_waiting || voice->phase == VOICE_IN_DAEMON)
         playhead_settle(voices->mix, voice, since_s);
     voice->playhead.is_waiting = must_wait;

@@ -59,6 +59,19 @@ bool crossfade_make(struct voices *voices, struct voice *from, struct voice *to,
     return false;
 }
 
+void crossfade_cancel(struct voices *voices, struct voice *from)
+{
+    if (!playhead_has_begun(voices->mix, from->crossfade.to, voices_now(voices)))
+        forget(&from->crossfade);
+}
+
+void crossfades_cancel_incoming(struct voices *voices, struct voice *to)
+{
+    LIST_EACH (link, &voices->crossfades)
+        if (CONTAINER(link, struct crossfade, link)->to == to)
+            forget(CONTAINER(link, struct crossfade, link));
+}
+
 static void begin(struct voices *voices, struct crossfade *crossfade, double start_s)
 {
     voice_fade_out(voices, CONTAINER(crossfade, struct voice, crossfade), start_s, crossfade->length_s);

@@ -9,6 +9,11 @@
  */
 bool crossfade_make(struct voices *voices, struct voice *from, struct voice *to, double length_s);
 
+/* The voice's crossfade is called off, unless it has begun. */
+void crossfade_cancel(struct voices *voices, struct voice *from);
+/* The voice will never start, so those that it was to replace play on. */
+void crossfades_cancel_incoming(struct voices *voices, struct voice *to);
+
 /* For an outage: begins those whose new voice has started by now. */
 void crossfades_pass_time(struct voices *voices, double now_s);
 /* The voice is about to be freed. The voices that it was to replace begin their fades. */

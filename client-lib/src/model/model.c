@@ -2,6 +2,7 @@
 
 #include "client-lib/src/model/anchors.h"
 #include "client-lib/src/model/loops.h"
+#include "client-lib/src/model/metronome.h"
 #include "client-lib/src/model/outage.h"
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/voices.h"
@@ -126,17 +127,27 @@ void model_lose_daemon(struct model *model, double silent_for_s)
         anchor_lose_daemon(&model->voices, CONTAINER(link, struct voice, link), since_s);
 }
 
+/* A daemon of level 1 knows no beats or cues, so the library looks after those as it does in an outage. */
+static bool keeps_time(const struct model *model)
+{
+    return model->context.in_outage ||
+           (model->context.daemon.level == 1 && !list_is_empty(&model->voices.schedules));
+}
+
 void model_pass_time(struct model *model, double now_s)
 {
     bool is_due = now_s - model->checked_s >= CHECK_VOICES_EVERY_S || model->context.clock.is_manual;
-    if (!model->context.in_outage || !is_due)
+    if (!keeps_time(model) || !is_due)
         return;
     model->checked_s = now_s;
-    outage_pass_time(&model->voices, model->outage_start_s);
+    if (model->context.in_outage)
+        outage_pass_time(&model->voices, model->outage_start_s);
+    else
+        metronome_pass_time(&model->voices);
 }
 
 double model_deadline_s(const struct model *model)
 {
-    return model->context.in_outage && model->voices.count ? model->checked_s + CHECK_VOICES_EVERY_S
-                                                           : (double)INFINITY;
+    return keeps_time(model) && model->voices.count ? model->checked_s + CHECK_VOICES_EVERY_S
+                                                    : (double)INFINITY;
 }

@@ -2,7 +2,9 @@
 
 #include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/crossfades.h"
+#include "client-lib/src/model/metronome.h"
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/voices.h"
 
 #include <sys/param.h>
@@ -24,8 +26,9 @@ static bool drain(const struct voices *voices, struct voice *voice, double outag
     if (!feed->shape.is_live)
         from_s = MAX(from_s, outage_start_s + DRAIN_AFTER_S);
     double rate = feed->shape.rate * playhead_pitch(voices->mix, voice, now_s);
-    int64_t frames =
-        now_s > from_s && !is_paused && !voice->leader ? (int64_t)MIN((now_s - from_s) * rate, 1e12) : 0;
+    int64_t frames = now_s > from_s && !is_paused && !voice_awaited(voice)
+                         ? (int64_t)MIN((now_s - from_s) * rate, 1e12)
+                         : 0;
     feed->drained_s = is_paused ? now_s : from_s + (double)frames / rate;
     feed->played = MIN(feed->played + frames, feed->pushed);
     return feed_is_complete(feed, &voices->context->generators) && feed->played == feed->pushed;
@@ -68,10 +71,22 @@ static void pass_time(struct voices *voices, struct voice *voice, double outage_
         voice_end(voices, voice, END_FINISHED, NULL, now_s);
 }
 
+/* The daemon went away before it had answered the game's cancelling of these starts. */
+static void end_cancelled_voices(struct voices *voices, double now_s)
+{
+    LIST_EACH (link, &voices->schedules) {
+        const struct schedule *schedule = CONTAINER(link, struct schedule, link);
+        if (schedule->is_start_cancelled)
+            voice_end(voices, schedule->voice, END_CANCELLED, NULL, now_s);
+    }
+}
+
 void outage_pass_time(struct voices *voices, double outage_start_s)
 {
     double now_s = voices_now(voices);
+    end_cancelled_voices(voices, now_s);
     crossfades_pass_time(voices, now_s);
+    metronome_pass_time(voices);
     LIST_EACH (link, &voices->all)
         pass_time(voices, CONTAINER(link, struct voice, link), outage_start_s, now_s);
 }

@@ -1,5 +1,6 @@
 #include "client-lib/src/model/playhead.h"
 
+#include "client-lib/src/model/schedule.h"
 #include "protocol/base/rounding.h"
 
 #include <sys/param.h>
@@ -139,6 +140,8 @@ void playhead_update_pause(const struct mix *mix, struct voice *voice, double no
         return;
     playhead_settle(mix, voice, now_s);
     head->is_paused = is_paused;
+    if (voice->schedule)
+        schedule_note_pause(voice->schedule, is_paused, now_s);
     head->start_delay_s =
         is_paused && head->is_timed && !playhead_has_begun(mix, voice, now_s) ? head->at_s - now_s : 0;
 }

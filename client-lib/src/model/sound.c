@@ -39,11 +39,14 @@ static bool read_others(const foley_sound *sound, struct voice_args *args)
     READ_NUMBER(fade_shape)
     READ_NUMBER(offset)
     READ_NUMBER(fade)
+    READ_NUMBER(quantize)
     sound_read_sends(sound->sends, FOLEY_SENDS, args);
     if (sound->positioned)
         PUT(args, VOICE, position, ((struct place){vec3_of(sound->position), true}));
     if (sound->curve.id)
         PUT(args, VOICE, curve, sound->curve.id);
+    if (sound->sync.id)
+        PUT(args, VOICE, sync, sound->sync.id);
     if (!(sound->at < 0))
         PUT(args, VOICE, at, sound->at);
     /* These two are not marked present, because either handle may be stale. */

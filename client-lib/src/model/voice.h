@@ -62,6 +62,7 @@ struct voice {
 
     struct voice *leader; /* the voice at whose end this one starts */
     struct list followers, follower_link;
+    struct schedule *schedule; /* NULL unless it has had a tempo or a cue */
     struct crossfade crossfade;
     int incoming_crossfades; /* how many voices wait to crossfade to this one */
     struct list link;
@@ -78,6 +79,7 @@ struct voices {
     struct list one_shots;   /* the oldest first */
     struct list fed;         /* the fed streams */
     struct list crossfades;  /* those that wait for their new voice */
+    struct list schedules;   /* the oldest first */
     struct list spare;       /* the memory of ended voices, so that a play usually allocates nothing */
     int count, stream_count; /* of all voices, and of file streams */
     struct voice_args defaults;

@@ -1,6 +1,7 @@
 #include "client-lib/src/model/voice_changes.h"
 
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/schedule.h"
 #include "protocol/base/rounding.h"
 
 #include <sys/param.h>
@@ -46,6 +47,8 @@ void voice_seek(struct voices *voices, struct voice *voice, double offset_s)
 {
     playhead_settle(voices->mix, voice, voices_now(voices));
     voice->playhead.offset_s = voice->args.offset = offset_s;
+    if (voice->schedule)
+        schedule_count_beats_from(voice->schedule, offset_s);
     voice_note_change(voices, voice, BIT(VOICE_offset));
 }
 

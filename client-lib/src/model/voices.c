@@ -3,6 +3,7 @@
 #include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/voice_changes.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ void voices_init(struct voices *voices, struct context *context, struct mix *mix
     list_init(&voices->one_shots);
     list_init(&voices->fed);
     list_init(&voices->crossfades);
+    list_init(&voices->schedules);
     list_init(&voices->spare);
     table_init(&voice_table, &voices->defaults);
 }
@@ -70,7 +72,7 @@ static void place_playhead(const struct voices *voices, struct voice *voice)
     voice->playhead = (struct playhead){.offset_s = args->offset,
                                         .at_s = is_timed ? args->at + context->clock.origin_s : voice->made_s,
                                         .factor = 1,
-                                        .is_waiting = is_waiting || voice->leader,
+                                        .is_waiting = is_waiting || voice_awaited(voice),
                                         .is_timed = is_timed};
     voice->fade_in = (struct fade){0, 1, voice->playhead.at_s, args->fade};
     playhead_update_pause(voices->mix, voice, voice->made_s);
@@ -78,9 +80,14 @@ static void place_playhead(const struct voices *voices, struct voice *voice)
 
 struct voice *voice_make(struct voices *voices, enum voice_kind kind, const struct voice_args *args)
 {
-    struct voice *voice = make_room(voices, kind) ? allocate(voices) : NULL;
-    if (!voice)
+    struct schedule *schedule = NULL;
+    if ((args->present & (BIT(VOICE_tempo) | BIT(VOICE_sync))) && !(schedule = schedule_make(voices, args)))
         return NULL;
+    struct voice *voice = make_room(voices, kind) ? allocate(voices) : NULL;
+    if (!voice) {
+        free(schedule);
+        return NULL;
+    }
     voice->args = *args;
     voice->args.voice = voice->object.id;
     motions_write(&voices->motions, &voice->args);
@@ -93,6 +100,8 @@ struct voice *voice_make(struct voices *voices, enum voice_kind kind, const stru
     voice->leader = voices_find(voices, args->after);
     if (voice->leader)
         list_append(&voice->leader->followers, &voice->follower_link);
+    if (schedule)
+        schedule_begin(voices, voice, schedule);
     place_playhead(voices, voice);
     list_append(&voices->all, &voice->link);
     if (kind == KIND_ONE_SHOT)
@@ -152,6 +161,8 @@ static void start_followers(struct voices *voices, struct voice *voice, double t
 static void destroy(struct voices *voices, struct voice *voice, double time_s)
 {
     start_followers(voices, voice, time_s);
+    if (voice->schedule)
+        schedule_end(voices, voice, time_s);
     crossfades_lose_voice(voices, voice);
     objects_remove(&voices->context->objects, &voice->object);
     motions_remove(&voices->motions, voice->object.id);
@@ -181,6 +192,8 @@ void voice_end(struct voices *voices, struct voice *voice, enum end_reason reaso
                                  .detail = (uint8_t)reason};
     events_post(voices->context->events, event, message);
     voice_leave_keeper(voice, reason);
+    if (reason == END_CANCELLED)
+        crossfades_cancel_incoming(voices, voice);
     destroy(voices, voice, time_s);
 }
 

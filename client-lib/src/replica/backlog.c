@@ -1,5 +1,7 @@
 #include "client-lib/src/replica/backlog.h"
 
+#include "client-lib/src/model/schedule.h"
+
 static struct backlog *backlog_of(struct observer *observer)
 {
     return CONTAINER(observer, struct backlog, observer);
@@ -154,7 +156,7 @@ enum restore_rank { AUDIBLE_STREAM, AUDIBLE_CLIP, UNHEARD, RESTORE_RANKS };
 
 static enum restore_rank rank_of(const struct voice *voice)
 {
-    bool is_audible = !voice->playhead.is_paused && !voice->leader &&
+    bool is_audible = !voice->playhead.is_paused && !voice_awaited(voice) &&
                       (voice->reported_state == STATE_REAL || voice->phase == VOICE_UNSENT);
     return !is_audible ? UNHEARD : kind_is_stream(voice->kind) ? AUDIBLE_STREAM : AUDIBLE_CLIP;
 }

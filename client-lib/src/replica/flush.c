@@ -1,5 +1,6 @@
 #include "client-lib/src/replica/flush.h"
 
+#include "client-lib/src/replica/schedules.h"
 #include "client-lib/src/replica/send_assets.h"
 #include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_mix.h"
@@ -24,8 +25,10 @@ static void add_entries(struct batch *batch)
         send_curves(batch);
         send_zones(batch);
         send_clip_limits(batch);
+        schedules_catch_up(batch);
         send_voices(batch);
         send_motions(batch);
+        send_schedules(batch);
         send_crossfades(batch);
     }
     send_feeds(batch);

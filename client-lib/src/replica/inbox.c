@@ -1,7 +1,9 @@
 #include "client-lib/src/replica/inbox.h"
 
 #include "client-lib/src/model/anchors.h"
+#include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/voices.h"
+#include "client-lib/src/replica/schedules.h"
 #include "protocol/base/text.h"
 
 #include <sys/param.h>
@@ -73,7 +75,28 @@ static void take_anchor(struct backlog *backlog, struct anchor_args args, double
         return;
     const struct record *load = voice->clip ? backlog_record(backlog, &voice->clip->object) : record;
     args.at += clock_shift_s;
-    anchor_take(&backlog->model->voices, voice, &args, load->state == RECORD_LOADING);
+    if (!voice->schedule || schedules_take_anchor(record, &args))
+        anchor_take(&backlog->model->voices, voice, &args, load->state == RECORD_LOADING);
+}
+
+void inbox_take_beat(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
+{
+    struct beat_args args;
+    struct voice *voice =
+        inbox_unpack(&beat_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    args.at += clock_shift_s;
+    if (voice && voice->schedule)
+        schedules_take_beat(backlog, voice, &args);
+}
+
+void inbox_take_cue(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
+{
+    struct cue_args args;
+    struct voice *voice =
+        inbox_unpack(&cue_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    args.at += clock_shift_s;
+    if (voice && voice->schedule)
+        cues_take_event(&backlog->model->voices, voice, &args);
 }
 
 static void take_played(struct backlog *backlog, const struct played_args *args)

@@ -14,6 +14,8 @@ void inbox_unpack_error(const msgpack_object *map, struct error_args *error, str
 /* Takes `ended`, `anchor` or `played`, whose arguments have been checked against their table. */
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
                             double clock_shift_s);
+void inbox_take_beat(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
+void inbox_take_cue(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map);
 /* `method` is the one that failed. */
 void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,

@@ -31,9 +31,11 @@ struct record {
 
     /* For a voice. */
     bool feed_end_is_sent;
-    bool feed_has_ring;           /* this daemon reads the feed from its shared ring */
-    unsigned crossfade_serial;    /* of the last crossfade that was sent; 0 for none */
-    int64_t seeks;                /* how many have been sent, to tell whether an anchor is out of date */
+    bool feed_has_ring;        /* this daemon reads the feed from its shared ring */
+    unsigned crossfade_serial; /* of the last crossfade that was sent; 0 for none */
+    int64_t seeks;             /* how many have been sent, to tell whether an anchor is out of date */
+    int64_t seeks_at_jump;     /* `seeks` after the last one that moved the voice, to tell that of a beat */
+    uint64_t schedule_serial, start_serial; /* those of its schedule that have been sent */
     int64_t feed_base, feed_sent; /* the frame at which this daemon's stream began, and the next to send */
 };
 

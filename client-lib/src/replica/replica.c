@@ -265,6 +265,10 @@ static bool take_message(void *user, const struct rpc *rpc)
         return true;
     else if (event >= 0 && frequent_event_table((enum event)event))
         unpack_frequent_event(replica, (enum event)event, rpc->args);
+    else if (event == EVENT_beat)
+        inbox_take_beat(&replica->backlog, rpc->args, replica->clock_shift_s);
+    else if (event == EVENT_cue)
+        inbox_take_cue(&replica->backlog, rpc->args, replica->clock_shift_s);
     else if (event == EVENT_loaded)
         inbox_take_loaded(&replica->backlog, rpc->args);
     else if (event == EVENT_closing)

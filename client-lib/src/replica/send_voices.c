@@ -1,7 +1,9 @@
 #include "client-lib/src/replica/send_voices.h"
 
 #include "client-lib/src/model/anchors.h"
+#include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/voices.h"
+#include "client-lib/src/replica/schedules.h"
 #include "client-lib/src/replica/send_assets.h"
 #include "client-lib/src/replica/send_feeds.h"
 #include "client-lib/src/replica/send_moves.h"
@@ -10,7 +12,9 @@
 #include <sys/param.h>
 
 /* The game's values for these were true when it made the voice, and are worked out anew for each start. */
-#define TIMING_FIELDS (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_fade) | BIT(VOICE_repeat))
+#define TIMING_FIELDS                                                                            \
+    (BIT(VOICE_offset) | BIT(VOICE_at) | BIT(VOICE_fade) | BIT(VOICE_repeat) | BIT(VOICE_sync) | \
+     BIT(VOICE_quantize))
 
 static struct voice *voice_of(const struct record *record)
 {
@@ -64,6 +68,15 @@ static void send_stop(struct batch *batch, struct voice *voice, float daemon_lev
     batch_add(batch, METHOD_stop, &stop_table, &stop, stop.present);
 }
 
+/* A daemon's fed stream begins at this frame of the game's, so there the first beat lies that much earlier.
+ * Returns the fields that this has changed. */
+static uint64_t shift_beats(const struct voice *voice, int64_t frame, struct voice_args *args)
+{
+    args->first_beat =
+        MAX(args->first_beat - feed_seconds(voice->feed, frame), voice_table.fields[VOICE_first_beat].min);
+    return BIT(VOICE_first_beat);
+}
+
 static void send_changes(struct batch *batch, struct record *record)
 {
     struct voice *voice = voice_of(record);
@@ -79,6 +92,10 @@ static void send_changes(struct batch *batch, struct record *record)
     if (fields & BIT(VOICE_fade_in))
         batch_includes_fade(batch, &voice->fade_in);
     record->seeks += (fields & (BIT(VOICE_offset) | BIT(VOICE_loop))) != 0;
+    if (fields & BIT(VOICE_offset))
+        record->seeks_at_jump = record->seeks;
+    if (voice->feed && (fields & TEMPO_FIELDS))
+        fields |= shift_beats(voice, record->feed_base, &args);
     if (fields)
         batch_add(batch, METHOD_set, &voice_table, &args, fields | BIT(VOICE_voice));
     send_fade_targets(batch, voice, fading);
@@ -102,6 +119,10 @@ static void send_start(struct batch *batch, struct record *record)
     args.present = (args.present & batch->voice_fields & ~TIMING_FIELDS) | BIT(VOICE_voice);
     uint64_t fading = rewind_fades(batch, voice, batch->voice_fields, &args);
     anchor_start(voices, voice, batch->now_s, &args);
+    if (voice->schedule)
+        schedules_add_to_start(record, &args);
+    if (voice->feed && HAS(&args, VOICE_tempo))
+        args.present |= shift_beats(voice, voice->feed->played, &args);
     args.at = batch_daemon_time(batch, args.at);
     args.fade_at = batch_daemon_time(batch, args.fade_at);
     /* The default is 0 for `loop`, and 1 for the other methods. */
@@ -131,7 +152,8 @@ static void send_start(struct batch *batch, struct record *record)
 static bool prepare_start(struct batch *batch, struct record *record)
 {
     struct voice *voice = voice_of(record);
-    if (voice->leader && !record_is_sent(backlog_record(batch->backlog, &voice->leader->object)))
+    const struct voice *awaited = voice_awaited(voice);
+    if (awaited && !record_is_sent(backlog_record(batch->backlog, &awaited->object)))
         return false;
     if (voice->clip)
         return send_wanted_clip(batch, voice->clip) && !voice_has_failed(voice);
@@ -175,7 +197,9 @@ void send_voices(struct batch *batch)
 
 static bool is_up_to_date(const struct record *record)
 {
-    return record_is_sent(record) && !record->changes;
+    const struct schedule *schedule = voice_of(record)->schedule;
+    return record_is_sent(record) && !record->changes &&
+           (!schedule || (record->schedule_serial == schedule->serial && !schedule->is_start_cancelled));
 }
 
 void send_crossfades(struct batch *batch)

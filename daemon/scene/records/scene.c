@@ -60,7 +60,7 @@ int64_t scene_next_change(const struct scene *scene)
                     !list_is_empty(&world->update_in_turn) || world->levels_changed || world->rank_due ||
                     world->channels_changed || (world->columns.count && world->sweep_left) ||
                     (world->columns.count && scene->time_s <= world->channels_fade_until_s);
-        next = MIN(next, busy ? scene->now + 1 : world->next_due);
+        next = MIN(next, busy ? scene->now + 1 : MIN(world->next_due, world->cues.next_due));
     }
     return next;
 }
@@ -93,11 +93,23 @@ bool scene_take_event(struct scene *scene, struct voice_event *event)
         return false;
     struct world *world = CONTAINER(scene->worlds_with_events.next, struct world, event_link);
     struct voice *voice = CONTAINER(world->with_events.next, struct voice, event_link);
-    list_remove(&voice->event_link);
+    *event = (struct voice_event){.voice = voice,
+                                  .kinds = voice->events,
+                                  .reason = voice->reason,
+                                  .cause = voice->cause,
+                                  .played = voice->fed.played,
+                                  .anchor = voice->anchor};
+    voice->events = 0;
+    /* A report holds one cue or beat, so a voice may take several. */
+    if ((event->kinds & VOICE_EVENT_CUE) && voice->schedule->unreported) {
+        schedule_take_report(voice->schedule, &event->cue);
+        voice->events = voice->schedule->unreported ? VOICE_EVENT_CUE : 0;
+    } else {
+        event->kinds &= ~(unsigned)VOICE_EVENT_CUE;
+    }
+    if (!voice->events)
+        list_remove(&voice->event_link);
     if (list_is_empty(&world->with_events))
         list_remove(&world->event_link);
-    *event = (struct voice_event){voice,        voice->events,     voice->reason,
-                                  voice->cause, voice->fed.played, voice->anchor};
-    voice->events = 0;
     return true;
 }

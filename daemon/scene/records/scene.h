@@ -17,6 +17,8 @@ struct scene_hooks {
     void (*release_source)(void *owner, const struct voice *voice, enum release_mode mode);
     /* Returns how many frames a source has drifted ahead of its voice's place. */
     double (*source_lead)(const struct source *source);
+    /* Returns the place up to which a source has read its voice's samples. */
+    int64_t (*source_read_until)(const struct source *source);
     /* Tells a file stream or a loading clip which place is needed next, and sets the voice's `supplied` and
      * `supply`. */
     void (*request_frames)(void *owner, struct voice *voice, int64_t place);
@@ -62,6 +64,7 @@ struct scene {
     int account_count;
     struct list accounts_with_batches; /* These have a batch in `finished`. */
     struct budget budget;
+    bool is_previewing; /* See scene_preview. */
     int real_count, audible_count;
     int64_t rank_work; /* This is the cost, in rows, of ranking every world once. */
     uint64_t ranking;  /* This counts the rankings. */

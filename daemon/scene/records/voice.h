@@ -9,6 +9,7 @@
 
 #include "daemon/decode/format.h"
 #include "daemon/scene/records/listener.h"
+#include "daemon/scene/records/schedule.h"
 #include "protocol/base/list.h"
 #include "protocol/rules/channel_tree.h"
 #include "protocol/rules/curve.h"
@@ -65,7 +66,7 @@ enum playhead {
 enum playhead_event { ON_SEEK, ON_PLACE_FOUND, ON_RANKED, ON_RANK_AGAIN };
 
 /* Why a voice cannot have a source now, however loud it is. */
-enum hold { HOLD_NONE, HOLD_PAUSED, HOLD_LOADING, HOLD_FOLLOWING, HOLD_SCHEDULED, HOLD_STARVED };
+enum hold { HOLD_NONE, HOLD_PAUSED, HOLD_LOADING, HOLD_FOLLOWING, HOLD_CUED, HOLD_SCHEDULED, HOLD_STARVED };
 
 /* Whether more frames will come to a stream. */
 enum supply_state {
@@ -129,6 +130,9 @@ struct sound {
     float lowpass_hz, highpass_hz; /* These cut-offs apply to the sends too. 0 means none. */
     bool has_filters;              /* The game has given it a direct filter or sends of its own. */
     uint32_t fed_effects;          /* This has a bit for the effect of each send. */
+    /* This is NULL unless the voice may have to stop on an exact frame. The mixer then reads no further ahead
+     * than it must. */
+    const struct cut *cut;
     int16_t send_count;
     struct sound_send sends[MAX_SOUND_SENDS];
 };
@@ -167,7 +171,7 @@ struct anchor {
     int64_t seeks;
 };
 
-enum { VOICE_EVENT_ANCHOR = 1, VOICE_EVENT_PLAYED = 2, VOICE_EVENT_ENDED = 4 };
+enum { VOICE_EVENT_ANCHOR = 1, VOICE_EVENT_PLAYED = 2, VOICE_EVENT_ENDED = 4, VOICE_EVENT_CUE = 8 };
 
 /* What the loop thread is told about a voice. `kinds` is a mask of VOICE_EVENT values. */
 struct voice_event {
@@ -177,6 +181,7 @@ struct voice_event {
     const char *cause; /* This is a string literal, or NULL. */
     int64_t played;
     struct anchor anchor;
+    struct cue_report cue;
 };
 
 /* The mixer prefetches the fields from `kind` up to `fades`, so what it reads in every block belongs
@@ -190,6 +195,7 @@ struct voice {
     struct list ranking_link; /* This is in the world's `real` or `unranked` list, or in neither. */
     struct list followers;    /* These voices start when this one ends. */
     const struct falloff *falloff;
+    struct schedule *schedule; /* This is NULL unless it has had a tempo or a cue. */
 
     /* The voice was at `place` at the mix's frame `place_at`, and it moves on by `step` in each frame. */
     double place, step;

@@ -39,6 +39,7 @@ void world_init(struct world *world, uint64_t id, struct scene_account *account)
     table_init(&listener_table, &listener);
     listeners_set(&world->listeners, &listener);
     channel_tree_init(&world->tree);
+    world_cues_init(&world->cues);
     struct channel_args defaults;
     table_init(&channel_table, &defaults);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {

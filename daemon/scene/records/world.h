@@ -135,6 +135,8 @@ struct world {
     struct list update_in_turn; /* These are fading but not heard, so they can take turns. */
     struct list starting;       /* These start in this block or the next, and have yet to be admitted. */
 
+    struct world_cues cues;
+
     struct list real;
     struct list unranked; /* These are ready to start, and wait for their first ranking. */
     struct list denied; /* The ranking at `denied_at` gave these no source, but had no time to start them. */

@@ -65,6 +65,12 @@ bool events_take(struct events *events, foley_event *theirs)
                          .duration = queued->rate ? (double)queued->frames / queued->rate : 0,
                          .rate = queued->rate,
                          .channels = queued->channels};
+    if (queued->type == FOLEY_EVENT_BEAT)
+        event = (foley_event){.type = FOLEY_EVENT_BEAT,
+                              .voice = {queued->voice},
+                              .bar = queued->bar,
+                              .beat = queued->beat,
+                              .at = queued->at_s};
     if (entry->message)
         snprintf(event.message, sizeof event.message, "%s", entry->message);
     if (!sized_write(theirs, &event, sizeof event, "event"))

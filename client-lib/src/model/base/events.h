@@ -8,11 +8,20 @@
 /* A foley_event without its message, in the small form that the queue keeps. */
 struct queued_event {
     uint64_t voice, clip;
-    int64_t frames;
-    int32_t rate;
+    union {
+        int64_t frames;
+        double at_s; /* of a beat */
+    };
+    union {
+        int32_t rate;
+        int32_t bar;
+    };
     uint8_t type;
     uint8_t detail; /* the reason of FOLEY_EVENT_ENDED, or the result of FOLEY_EVENT_ERROR */
-    uint8_t channels;
+    union {
+        uint8_t channels;
+        int16_t beat;
+    };
 };
 
 /* Returns NULL when memory has run out. */
