@@ -173,6 +173,9 @@ static void print_voice(const json_t *voice)
     printf("%s: %s (%s, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
            text_at(voice, "kind"), number_at(voice, "channel"), text_at(voice, "state"),
            show_time(number_at(voice, "offset")).text);
+    if (number_at(voice, "reloads") > 0)
+        printf(", after %.0f reload%s", number_at(voice, "reloads"),
+               number_at(voice, "reloads") > 1 ? "s" : "");
     if (json_is_number(json_at(voice, "distance")))
         printf(", %.1f away", number_at(voice, "distance"));
     if (json_at(voice, "listener"))

@@ -291,6 +291,16 @@ typedef struct foley_variations {
  * as long as it needs them, even if the game unloads them. */
 foley_clip foley_make_variations(foley *audio, const foley_variations *variations);
 
+/* Replaces a clip's sound and keeps its handle. With a NULL `data`, it reads the clip's file again. The old
+ * sound plays until the new one has loaded. Then FOLEY_EVENT_LOADED comes, and the clip's voices crossfade to
+ * the new sound, at the offsets that they have reached. Its length, rate, channels and loop points may all
+ * differ.
+ *
+ * If the new sound cannot be loaded, FOLEY_EVENT_ERROR gives the cause and the clip keeps its old sound, even
+ * across a restart of the daemon. A reload cancels an unfinished reload of the same clip, which has no event.
+ * For a stale handle this returns FOLEY_ERROR_NOT_FOUND. To change a variation set, reload its members. */
+foley_result foley_reload(foley *audio, foley_clip clip, const foley_data *data);
+
 /* Frees a clip or a variation set. The handle is stale at once, but voices that use the clip play on, and the
  * memory is freed when they have ended. */
 void foley_unload(foley *audio, foley_clip clip);

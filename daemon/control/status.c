@@ -375,6 +375,7 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     pack_string(key(&map, "client"), client->name);
     pack_id(key(&map, "voice"), summary->id);
     pack_string(key(&map, "name"), summary->input->name);
+    pack_int(key(&map, "reloads"), summary->input->reloads);
     pack_string(key(&map, "kind"), kind_words[summary->kind]);
     pack_int(key(&map, "channel"), summary->channel);
     pack_int(key(&map, "priority"), voice->priority);

@@ -85,6 +85,40 @@ void voice_command_ready(struct scene *scene, struct voice *voice, const struct 
     list_join(&voice->world->to_update, &voice->work_link);
 }
 
+static void carry_place_over(const struct scene *scene, struct voice *voice, const struct voice_media *media)
+{
+    struct timeline before = voice->timeline;
+    double offset_s = voice_offset_s(scene, voice), old_rate = voice->media.format->rate;
+    double ratio = media->format->rate / old_rate;
+    voice_catch_up(scene, voice);
+    voice_set_media(voice, media);
+    voice->timeline.repeat = timeline_repeat_carried(&before, llround(offset_s * old_rate), &voice->timeline,
+                                                     llround(offset_s * media->format->rate));
+    double first_place = round(voice->first_place * ratio);
+    voice->place = first_place + (voice->place - voice->first_place) * ratio;
+    voice->first_place = first_place;
+    voice->step *= ratio;
+    /* A count of seeks that cannot match forces an anchor, which tells the client of the new `repeat`. */
+    if (before.repeat > 1)
+        voice->anchor.seeks = -1;
+}
+
+void voice_reload(struct scene *scene, struct voice *voice, const struct voice_media *media)
+{
+    budget_charge(scene, WORK_VISIT);
+    /* A voice that is fading out would end with the loss of its source, unless it waits for a ranking. */
+    if (voice->source && voice->phase == VOICE_STOPPING)
+        voice_change_playhead(voice, ON_RANK_AGAIN);
+    voice_release_source(scene, voice, RELEASE_FADE);
+    if (voice->phase == VOICE_ENDED)
+        return;
+    if (voice->media.format)
+        carry_place_over(scene, voice, media);
+    else
+        voice_set_media(voice, media);
+    world_queue_update(voice);
+}
+
 static void restart_fade_in(const struct scene *scene, struct voice *voice, double length_s)
 {
     double start_s = MAX(voice->fade_in.start_s, scene->time_s);

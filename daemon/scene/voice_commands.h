@@ -49,3 +49,7 @@ struct feed_command {
 #define X(name, payload) void voice_command_##name(struct scene *, struct voice *, const payload *);
 VOICE_COMMANDS(X)
 #undef X
+
+/* Moves a voice to its clip's new sound, at the same offset in seconds. Its source fades out on what it reads
+ * now, so nothing touches the old sound afterwards. The voice may have ended. */
+void voice_reload(struct scene *scene, struct voice *voice, const struct voice_media *media);

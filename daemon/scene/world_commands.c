@@ -3,6 +3,7 @@
 #include "daemon/scene/budget.h"
 #include "daemon/scene/ducking.h"
 #include "daemon/scene/records/channel_effects.h"
+#include "daemon/scene/voice_commands.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -165,6 +166,12 @@ void world_command_hrtf(struct scene *scene, struct world *world, const struct w
 {
     world->next_hrtf_wish = (enum hrtf_mode)wish->mode;
     world->wish_serial = ++scene->last_serial;
+}
+
+void world_command_reload(struct scene *scene, struct world *world, const struct reload_command *reload)
+{
+    (void)world;
+    voice_reload(scene, reload->voice, &reload->media);
 }
 
 void world_command_grow(struct scene *scene, struct world *world, const struct grow_command *grow)

@@ -38,6 +38,13 @@ struct limit_command {
     struct limit_args args;
 };
 
+/* Gives a voice its clip's new sound. It is no voice command, because a voice that has ended may still have a
+ * source, which must stop reading the old sound too. */
+struct reload_command {
+    struct voice *voice;
+    struct voice_media media;
+};
+
 /* Gives the world's columns larger memory. */
 struct grow_command {
     void *memory;
@@ -57,6 +64,7 @@ struct grow_command {
     X(effect, struct effect) \
     X(zone, struct zone_command) \
     X(hrtf, struct wish_args) \
+    X(reload, struct reload_command) \
     X(grow, struct grow_command) \
     X(volume, float)
 /* clang-format on */

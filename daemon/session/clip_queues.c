@@ -18,8 +18,8 @@ struct clip_queue {
 
 static void let_go_before(struct clip_queue *queue, int64_t place)
 {
-    for (struct clip *clip; (clip = clip_chain_remove(&queue->chain, place));)
-        clip_let_go(clip);
+    for (struct clip_sound *sound; (sound = clip_chain_remove(&queue->chain, place));)
+        clip_sound_release(sound);
 }
 
 static void played(struct voice_input *input)
@@ -60,7 +60,7 @@ static bool start(const struct clip_queues *queues, struct request *request, str
     queue->format = *first.format;
     memcpy(queue->input.name, first.name, NAME_SIZE);
     int64_t skipped = MIN(llround(args->offset * first.format->rate), first.format->frames);
-    clip_chain_add(&queue->chain, first.pcm, skipped, first.format->frames, first.clip);
+    clip_chain_add(&queue->chain, first.pcm, skipped, first.format->frames, first.sound);
     /* The scene counts a fed stream's frames from its first, and a clip's limit on instances is not the
      * queue's. */
     args->offset = 0;
@@ -104,10 +104,10 @@ static bool add_clip(const struct clip_queues *queues, struct request *request, 
         return false;
     if (!queued_clip_check(held.format->rate, held.format->channels, queue->format.rate,
                            queue->format.channels, &request->fault)) {
-        clip_let_go(held.clip);
+        clip_sound_release(held.sound);
         return false;
     }
-    clip_chain_add(&queue->chain, held.pcm, 0, held.format->frames, held.clip);
+    clip_chain_add(&queue->chain, held.pcm, 0, held.format->frames, held.sound);
     return true;
 }
 

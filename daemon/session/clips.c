@@ -7,14 +7,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Unmapping a larger clip would hold up the loop thread for over a millisecond, so a task does it. */
-enum { SLOW_TO_FREE_BYTES = 8 << 20 };
-
 /* A voice on a clip that is still loading costs the audio thread as much as a stream does. So only this many
  * start early on each clip, and the rest wait for all of it. */
 enum { MAX_EARLY_STARTS = 16 };
 
-/* A clip starts as CLIP_LOADING, and load_finished moves it on. A variation set never changes state. */
+/* A clip starts as CLIP_LOADING, and load_finished moves it on. A reload makes any clip CLIP_READY. A
+ * variation set never changes state. */
 enum clip_state { CLIP_LOADING, CLIP_READY, CLIP_FAILED, CLIP_IS_SET };
 
 struct clip {
@@ -25,19 +23,16 @@ struct clip {
     int references; /* One for the table, one for each voice, and one for each set that lists it. */
     struct voice_input input;
 
-    /* The load fills this in. Voices may still read it for a moment after the load has failed. */
-    struct clip_samples samples;
+    struct clip_sound *sound; /* NULL for a set. */
     int voice_count;
 
     /* CLIP_LOADING */
     struct load *load;
     struct list waiting_voices, early_voices; /* The early ones are playing what has been decoded so far. */
     int early_starts_left;
-    /* CLIP_READY */
-    struct format format;
-    int64_t memory_bytes;
-    /* CLIP_FAILED */
-    char *failure;
+    /* CLIP_READY and CLIP_FAILED */
+    struct list supplied_voices; /* Any other voices that may read the sound, which a reload must reach. */
+    char *failure; /* It stays after a reload, for the voices whose end is yet to be reported. */
     /* CLIP_IS_SET */
     struct clip **members;
     struct variation variation;
@@ -46,11 +41,6 @@ struct clip {
 struct clips {
     struct clips_config config;
     struct clip *table;
-};
-
-struct free_task {
-    struct task task;
-    struct pcm pcm;
 };
 
 struct clips *clips_open(const struct clips_config *config)
@@ -85,51 +75,17 @@ int clips_count(const struct clips *clips)
     return (int)HASH_COUNT(clips->table);
 }
 
-static void run_free_task(struct task *task)
-{
-    pcm_finish(&CONTAINER(task, struct free_task, task)->pcm);
-}
-
-static void free_task_done(struct task *task)
-{
-    free(CONTAINER(task, struct free_task, task));
-}
-
-static void free_samples(struct clip *clip)
-{
-    struct pcm *pcm = &clip->samples.pcm;
-    struct free_task *task = pcm->bytes >= SLOW_TO_FREE_BYTES ? malloc(sizeof *task) : NULL;
-    if (task) {
-        *task = (struct free_task){.task = {.run = run_free_task, .done = free_task_done}, .pcm = *pcm};
-        task_start(clip->clips->config.tasks, &task->task);
-    } else {
-        pcm_finish(pcm);
-    }
-    clip_progress_free(clip->samples.progress);
-    clip->samples = (struct clip_samples){0};
-}
-
 static void release(struct clip *clip)
 {
     if (--clip->references)
         return;
-    switch (clip->state) {
-    case CLIP_LOADING:
+    if (clip->load)
         load_cancel(clip->load);
-        break;
-    case CLIP_READY:
-        memory_quota_give_back(clip->clips->config.memory, clip->memory_bytes);
-        free_samples(clip);
-        break;
-    case CLIP_FAILED:
-        free(clip->failure);
-        break;
-    case CLIP_IS_SET:
-        for (int i = 0; i < clip->variation.count; i++)
-            release(clip->members[i]);
-        free(clip->members);
-        break;
-    }
+    clip_sound_release(clip->sound);
+    free(clip->failure);
+    for (int i = 0; i < clip->variation.count; i++)
+        release(clip->members[i]);
+    free(clip->members);
     free(clip);
 }
 
@@ -137,7 +93,7 @@ static void release_voice(struct voice_input *input)
 {
     struct clip *clip = CONTAINER(input, struct clip, input);
     if (--clip->voice_count == 0 && clip->state == CLIP_FAILED)
-        free_samples(clip);
+        clip_sound_free_samples(clip->sound);
     release(clip);
 }
 
@@ -150,24 +106,38 @@ void clips_unload(struct clips *clips, uint64_t id)
     release(clip);
 }
 
-bool clips_hold(struct clips *clips, struct request *request, uint64_t id, struct held_clip *held)
+/* Returns NULL, and fails the request, unless the id is that of a clip which has loaded. */
+static struct clip *find_ready(const struct clips *clips, struct request *request, const char *field,
+                               uint64_t id)
 {
     static const char *const causes[] = {[CLIP_LOADING] = "is still loading; wait for the reply to `clip`",
                                          [CLIP_FAILED] = "did not load",
                                          [CLIP_IS_SET] = "is a variation set"};
     struct clip *clip = find(clips, id);
     if (!clip)
-        return REFUSE(request, NOT_FOUND, "clip: there is no clip %" PRIu64, id);
-    if (clip->state != CLIP_READY)
-        return REFUSE(request, STATE, "clip: %" PRIu64 " %s", id, causes[clip->state]);
-    clip->references++;
-    *held = (struct held_clip){clip, &clip->format, &clip->samples.pcm, clip->input.name};
+        REFUSE(request, NOT_FOUND, "%s: there is no clip %" PRIu64, field, id);
+    else if (clip->state != CLIP_READY)
+        REFUSE(request, STATE, "%s: %" PRIu64 " %s", field, id, causes[clip->state]);
+    return clip && clip->state == CLIP_READY ? clip : NULL;
+}
+
+bool clips_hold(struct clips *clips, struct request *request, uint64_t id, struct held_clip *held)
+{
+    const struct clip *clip = find_ready(clips, request, "clip", id);
+    if (!clip)
+        return false;
+    struct clip_sound *sound = clip->sound;
+    sound->references++;
+    *held = (struct held_clip){sound, &sound->format, &sound->samples.pcm, clip->input.name};
     return true;
 }
 
-void clip_let_go(struct clip *clip)
+bool clips_send_samples(struct clips *clips, struct request *request)
 {
-    release(clip);
+    struct excerpt_args args;
+    const struct clip *clip =
+        UNPACK(request, excerpt, &args) ? find_ready(clips, request, "clip", args.clip) : NULL;
+    return clip && clip_sound_send_piece(clip->sound, request, &args);
 }
 
 static bool check_new_id(const struct clips *clips, struct request *request, uint64_t id)
@@ -191,6 +161,7 @@ static struct clip *add(struct clips *clips, uint64_t id, enum clip_state state)
                           .early_starts_left = clips->config.plays_while_loading ? MAX_EARLY_STARTS : 0};
     list_init(&clip->waiting_voices);
     list_init(&clip->early_voices);
+    list_init(&clip->supplied_voices);
     HASH_ADD(hh, clips->table, id, sizeof id, clip);
     if (clip->hh.tbl)
         return clip;
@@ -200,16 +171,16 @@ static struct clip *add(struct clips *clips, uint64_t id, enum clip_state state)
 
 static struct voice_media media_of(const struct clip *clip)
 {
-    return (struct voice_media){.format = &clip->format, .pcm = &clip->samples.pcm};
+    return (struct voice_media){.format = &clip->sound->format, .pcm = &clip->sound->samples.pcm};
 }
 
 static void start_early(struct clip *clip)
 {
-    struct clip_progress *progress = clip->samples.progress;
+    struct clip_progress *progress = clip->sound->samples.progress;
     if (!progress)
         return;
     struct voice_media media = {.format = clip_progress_format(progress),
-                                .pcm = &clip->samples.pcm,
+                                .pcm = &clip->sound->samples.pcm,
                                 .progress = progress,
                                 .capacity = clip_progress_window_frames(progress)};
     clip->early_starts_left -=
@@ -227,21 +198,38 @@ static void load_finished(void *owner, const struct load_result *result)
 {
     struct clip *clip = owner;
     clip->load = NULL;
-    clip->state = result->outcome == LOAD_SUCCEEDED ? CLIP_READY : CLIP_FAILED;
-    list_splice(&clip->waiting_voices, &clip->early_voices);
-    if (result->outcome == LOAD_SUCCEEDED) {
-        clip->format = result->format;
-        clip->memory_bytes = result->memory_bytes;
-        struct voice_media media = media_of(clip);
-        voices_supply_waiting(&clip->waiting_voices, &media, INT_MAX, NULL);
+    if (result->outcome == LOAD_CANCELLED) {
+        clip->state = CLIP_FAILED;
         return;
     }
-    if (result->outcome == LOAD_FAILED) {
-        clip->input.failure = clip->failure = strdup(result->fault.message);
-        voices_supply_waiting(&clip->waiting_voices, NULL, INT_MAX, NULL);
+    list_splice(&clip->waiting_voices, &clip->early_voices);
+    if (result->outcome == LOAD_SUCCEEDED) {
+        clip->state = CLIP_READY;
+        clip->sound->format = result->format;
+        clip->sound->memory_bytes = result->memory_bytes;
+        struct voice_media media = media_of(clip);
+        voices_supply_waiting(&clip->waiting_voices, &media, INT_MAX, &clip->supplied_voices);
+        return;
     }
+    clip->state = CLIP_FAILED;
+    clip->input.failure = clip->failure = strdup(result->fault.message);
+    voices_supply_waiting(&clip->waiting_voices, NULL, INT_MAX, &clip->supplied_voices);
     if (!clip->voice_count)
-        free_samples(clip);
+        clip_sound_free_samples(clip->sound);
+}
+
+static bool read_speakers(struct request *request, struct span given, struct load_spec *spec)
+{
+    if (given.size > MAX_SPEAKERS)
+        return REFUSE(request, INVALID, "speakers: a sound has at most %d channels", MAX_SPEAKERS);
+    for (; spec->speaker_count < (int)given.size; spec->speaker_count++) {
+        unsigned char speaker = (unsigned char)given.data[spec->speaker_count];
+        if (speaker >= SPEAKER_COUNT)
+            return REFUSE(request, INVALID, "speakers: %d is not between 0 and %d", speaker,
+                          SPEAKER_COUNT - 1);
+        spec->speakers[spec->speaker_count] = (enum speaker)speaker;
+    }
+    return true;
 }
 
 bool clips_load(struct clips *clips, struct request *request)
@@ -259,6 +247,10 @@ bool clips_load(struct clips *clips, struct request *request)
     struct clip *clip = add(clips, args.clip, CLIP_LOADING);
     if (!clip)
         return fault_no_memory(&request->fault);
+    if (!(clip->sound = clip_sound_make(clips->config.memory, clips->config.tasks))) {
+        clips_unload(clips, args.clip);
+        return fault_no_memory(&request->fault);
+    }
     memcpy(clip->input.name, name, sizeof name);
     struct load_spec spec = {.kind = LOAD_CLIP,
                              .id = args.clip,
@@ -266,16 +258,58 @@ bool clips_load(struct clips *clips, struct request *request)
                              .overrides_loop = HAS(&args, CLIP_loop_start) || HAS(&args, CLIP_loop_end),
                              .loop_start = args.loop_start,
                              .loop_end = args.loop_end,
-                             .samples = &clip->samples,
+                             .samples = &clip->sound->samples,
                              .opened = long_clip_opened,
                              .finished = load_finished,
                              .owner = clip};
-    if (!(clip->load = load_make(clips->config.loads, request, &source, &spec))) {
-        HASH_DELETE(hh, clips->table, clip);
-        free(clip);
+    if (!read_speakers(request, args.speakers, &spec) ||
+        !(clip->load = load_make(clips->config.loads, request, &source, &spec))) {
+        clips_unload(clips, args.clip);
         return false;
     }
     load_queue(clip->load, request);
+    return true;
+}
+
+/* The voices have been sent to the new sound. They read the old one until the audio thread has run that. */
+static void take_sound(struct clip *clip, struct clip *from)
+{
+    if (clip->load)
+        load_cancel(clip->load);
+    if (clip->sound)
+        clip_sound_release_later(clip->sound, clip->clips->config.batches);
+    clip->sound = from->sound;
+    from->sound = NULL;
+    clip->state = CLIP_READY;
+    memcpy(clip->input.name, from->input.name, NAME_SIZE);
+    clip->input.reloads++;
+    list_splice(&clip->supplied_voices, &clip->early_voices);
+    list_splice(&clip->supplied_voices, &clip->waiting_voices);
+}
+
+bool clips_reload(struct clips *clips, struct request *request)
+{
+    struct reload_args args;
+    struct clip *from = UNPACK(request, reload, &args) ? find_ready(clips, request, "from", args.from) : NULL;
+    if (!from)
+        return false;
+    struct clip *clip = find(clips, args.clip);
+    if (from == clip || from->references > 1)
+        return REFUSE(request, STATE, "from: %" PRIu64 " is in use", args.from);
+    if (clip && clip->state == CLIP_IS_SET)
+        return REFUSE(request, INVALID, "clip: %" PRIu64 " is a variation set; reload its members",
+                      args.clip);
+    struct voice_media media = media_of(from);
+    if (clip) {
+        struct list *lists[] = {&clip->supplied_voices, &clip->early_voices, &clip->waiting_voices};
+        if (!voices_reload(clips->config.voices, request, lists, sizeof lists / sizeof(struct list *),
+                           &media))
+            return false;
+    } else if (!(clip = add(clips, args.clip, CLIP_READY))) {
+        return fault_no_memory(&request->fault);
+    }
+    take_sound(clip, from);
+    clips_unload(clips, args.from);
     return true;
 }
 
@@ -333,11 +367,13 @@ bool clips_play(struct clips *clips, struct request *request)
 
     struct voice_media media = media_of(clip);
     client_voice_start(voice, request, clip->state == CLIP_READY ? &media : NULL);
-    if (clip->state == CLIP_LOADING) {
+    if (clip->state == CLIP_READY) {
+        client_voice_wait_in(voice, &clip->supplied_voices);
+    } else if (clip->state == CLIP_LOADING) {
         client_voice_wait_in(voice, &clip->waiting_voices);
         load_hurry(clip->load);
         start_early(clip);
-    } else if (clip->state == CLIP_FAILED) {
+    } else {
         client_voice_supply(voice, NULL);
     }
     return true;

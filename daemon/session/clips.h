@@ -3,8 +3,7 @@
  * counted: after one is unloaded, it lives until its last voice has gone. Loop thread only. */
 #pragma once
 
-#include "daemon/base/task.h"
-#include "daemon/session/loads.h"
+#include "daemon/session/clip_sound.h"
 #include "daemon/session/voices.h"
 
 struct clips;
@@ -12,6 +11,7 @@ struct clips;
 struct clips_config {
     struct loads *loads;
     struct voices *voices;
+    struct command_batches *batches;
     struct memory_quota *memory;
     const struct task_runner *tasks;
     bool plays_while_loading; /* A voice may start on a long clip before all of that has been decoded. */
@@ -24,15 +24,18 @@ void clips_free(struct clips *clips);
 
 /* Handles `clip`. */
 bool clips_load(struct clips *clips, struct request *request);
+/* These handle `reload` and `samples`. */
+bool clips_reload(struct clips *clips, struct request *request);
+bool clips_send_samples(struct clips *clips, struct request *request);
 /* Handles `variations`. */
 bool clips_define_set(struct clips *clips, struct request *request);
 /* Handles `play` and `loop`. If the clip is still loading, the voice starts and waits for the part that it
  * needs. */
 bool clips_play(struct clips *clips, struct request *request);
 
-/* A clip that has loaded. It stays in memory until `clip` is given to clip_let_go. */
+/* A clip that has loaded. Its present sound stays in memory until it is given to clip_sound_release. */
 struct held_clip {
-    struct clip *clip;
+    struct clip_sound *sound;
     const struct format *format;
     const struct pcm *pcm;
     const char *name;
@@ -40,7 +43,6 @@ struct held_clip {
 
 /* Fails the request unless the id is that of a clip which has loaded. */
 bool clips_hold(struct clips *clips, struct request *request, uint64_t id, struct held_clip *held);
-void clip_let_go(struct clip *clip);
 
 /* Frees the id for reuse, if there is such a clip. */
 void clips_unload(struct clips *clips, uint64_t id);

@@ -471,6 +471,8 @@ static void take_description(struct load *load, const struct decoder_reply *repl
         return;
     load->format = reply->format;
     memcpy(load->warning, reply->note.message, sizeof load->warning);
+    if (load->spec.speaker_count == load->format.channels)
+        memcpy(load->format.speakers, load->spec.speakers, sizeof load->format.speakers);
     if (load->spec.overrides_loop)
         override_loop(load);
 }

@@ -50,6 +50,8 @@ struct load_spec {
     const char *name;
     bool overrides_loop; /* The game has given loop points to use instead of the file's. */
     int64_t loop_start, loop_end;
+    int speaker_count; /* If the sound has so many channels, `speakers` replaces its layout. */
+    enum speaker speakers[MAX_SPEAKERS];
     struct clip_samples *samples;
     /* Called when a stream or a long clip has been opened. A stream takes the file. Returns false if memory
      * has run out. */

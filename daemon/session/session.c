@@ -93,6 +93,7 @@ static bool open_parts(struct session *session, const struct session_services *s
      * the order of decoding, and so the samples, differ between runs. */
     struct clips_config clips = {.loads = session->loads,
                                  .voices = session->voices,
+                                 .batches = session->batches,
                                  .memory = session->memory,
                                  .tasks = services->tasks,
                                  .plays_while_loading = !options->manual_clock};
@@ -182,6 +183,10 @@ bool session_handle(struct session *session, struct request *request)
         return clips_play(session->clips, request);
     case METHOD_clip:
         return clips_load(session->clips, request);
+    case METHOD_reload:
+        return clips_reload(session->clips, request);
+    case METHOD_samples:
+        return clips_send_samples(session->clips, request);
     case METHOD_variations:
         return clips_define_set(session->clips, request);
     case METHOD_stream:

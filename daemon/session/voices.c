@@ -308,6 +308,29 @@ int voices_supply_waiting(struct list *waiting, const struct voice_media *media,
     return count;
 }
 
+bool voices_reload(struct voices *voices, struct request *request, struct list *const lists[], size_t count,
+                   const struct voice_media *media)
+{
+    struct command_batches *batches = voices->config.batches;
+    if (!command_batch_reserve(batches, 0, &request->fault))
+        return false;
+    if (!command_batch_charge(batches, 1, MAX_STOPPING_COST))
+        return REFUSE(request, QUOTA, "clip: the batch reloads too many voices over and over; split it");
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        LIST_EACH (link, lists[i])
+            bytes += sizeof(struct command) + sizeof(struct reload_command);
+    if (!command_batch_reserve(batches, bytes, &request->fault))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        LIST_EACH (link, lists[i]) {
+            struct reload_command reload = {&CONTAINER(link, struct client_voice, waiting_link)->in_scene,
+                                            *media};
+            COMMAND_BATCH_ADD(batches, reload, NULL, reload, 4);
+        }
+    return true;
+}
+
 /* Changing a voice. */
 
 void client_voice_feed(struct client_voice *voice, struct feed_command feed)
@@ -589,7 +612,7 @@ static void send_anchor(const struct client_voice *voice)
     PUT(&args, ANCHOR, at, anchor->at_s);
     if (anchor->state != STATE_REAL)
         PUT(&args, ANCHOR, state, (int32_t)anchor->state);
-    if (anchor->seeks) {
+    if (anchor->seeks || voice->summary.input->reloads) {
         PUT(&args, ANCHOR, repeat, anchor->repeat);
         PUT(&args, ANCHOR, seeks, anchor->seeks);
     }

@@ -15,6 +15,7 @@
 struct voice_input {
     name_text name;
     const char *failure; /* Why it did not load or can no longer be read, once that is so. */
+    int64_t reloads;     /* A clip has been given a new sound so many times. */
 
     /* For a fed stream: how much has been played, and the length of its queue if that is more than the client
      * asked for (otherwise 0). Both go into `played` events. */
@@ -79,11 +80,16 @@ void client_voice_start(struct client_voice *voice, const struct request *reques
 
 /* Gives samples to a voice that was started without them. With NULL, makes the voice fail instead. */
 void client_voice_supply(struct client_voice *voice, const struct voice_media *media);
-/* Puts a voice in a list of voices that wait for one clip. It leaves the list when it ends or is supplied. */
+/* Puts a voice in one of its clip's lists. It leaves the list when it ends or is supplied. */
 void client_voice_wait_in(struct client_voice *voice, struct list *waiting);
 /* Supplies the first `most` voices in such a list, and returns how many that was. Unless `next` is NULL, they
  * then wait in that list. */
 int voices_supply_waiting(struct list *waiting, const struct voice_media *media, int most, struct list *next);
+
+/* Moves the voices in `count` such lists to their clip's new sound, or fails the request and changes nothing.
+ */
+bool voices_reload(struct voices *voices, struct request *request, struct list *const lists[], size_t count,
+                   const struct voice_media *media);
 
 /* Tells the audio thread of new frames in a fed stream. The caller has reserved space for the command. */
 void client_voice_feed(struct client_voice *voice, struct feed_command feed);

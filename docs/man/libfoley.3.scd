@@ -39,7 +39,7 @@ library's release.
 A clip is a sound in memory. *foley_load_file*, *foley_load_memory*, *foley_load_pcm* and the general *foley_load* make
 clips, which you may play at once. *foley_load_keyed* makes one by calling a function of the game's.
 *foley_make_variations* makes a set of clips that is played like one clip, and picks one at random each time.
-*foley_get_clip* describes a clip, and *foley_unload* frees it.
+*foley_reload* gives a clip a new sound while it plays. *foley_get_clip* describes a clip, and *foley_unload* frees it.
 
 A curve gives a sound's gain at each distance. *foley_make_curve* makes one from points, and *foley_sample_curve* from a
 function. *foley_set_curve* changes a curve, and *foley_free_curve* frees it.

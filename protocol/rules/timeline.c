@@ -38,13 +38,28 @@ int64_t timeline_frame(const struct timeline *timeline, int64_t place, int64_t *
     return frame;
 }
 
+static int64_t rounds_begun(const struct timeline *timeline, int64_t place)
+{
+    int64_t round = timeline->loop_end - timeline->loop_start;
+    return place > timeline->loop_end ? (place - timeline->loop_start + round - 1) / round : 1;
+}
+
 int32_t timeline_repeat_after(const struct timeline *timeline, int64_t place, int loop)
 {
     if (place > timeline_exit(timeline))
         return timeline->repeat;
     if (loop)
         return 0;
-    int64_t round = timeline->loop_end - timeline->loop_start;
-    int64_t rounds = place > timeline->loop_end ? (place - timeline->loop_start + round - 1) / round : 1;
+    int64_t rounds = rounds_begun(timeline, place);
+    return rounds < INT32_MAX ? (int32_t)rounds : INT32_MAX;
+}
+
+int32_t timeline_repeat_carried(const struct timeline *timeline, int64_t place,
+                                const struct timeline *new_timeline, int64_t new_place)
+{
+    if (timeline->repeat <= 1)
+        return timeline->repeat;
+    int64_t left = timeline->repeat - rounds_begun(timeline, place);
+    int64_t rounds = rounds_begun(new_timeline, new_place) + (left > 0 ? left : 0);
     return rounds < INT32_MAX ? (int32_t)rounds : INT32_MAX;
 }

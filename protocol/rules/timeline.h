@@ -37,3 +37,8 @@ int64_t timeline_exit(const struct timeline *timeline);
  * 0, for without end. Otherwise it is the count that makes the present round the last. Once the ending has
  * begun it is too late for either, and the result is the present `repeat`. */
 int32_t timeline_repeat_after(const struct timeline *timeline, int64_t place, int loop);
+
+/* Returns the `repeat` for a voice that moves from `place` on one timeline to `new_place` on another, so that
+ * it has as many rounds left as it had. The `repeat` of the new timeline is not read. */
+int32_t timeline_repeat_carried(const struct timeline *timeline, int64_t place,
+                                const struct timeline *new_timeline, int64_t new_place);

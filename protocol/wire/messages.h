@@ -44,7 +44,25 @@
     X(P, loop_start, COUNT, OPTIONAL, \
       "The first frame of the loop. It replaces the file's own loop point", ANY_FRAME) \
     X(P, loop_end, COUNT, OPTIONAL, \
-      "The frame after the last frame of the loop; 0 means the end of the sound", ANY_FRAME)
+      "The frame after the last frame of the loop; 0 means the end of the sound", ANY_FRAME) \
+    X(P, speakers, BYTES, OPTIONAL | LEVEL_2, \
+      "One byte for each channel, which replaces the sound's own layout. 0 to 8 are left, right, centre, " \
+      "LFE, back left, back right, side left, side right and back centre")
+
+#define RELOAD_FIELDS(X, P) \
+    X(P, clip, ID, REQUIRED, "The clip that gets a new sound. If there is none with this id, it is made") \
+    X(P, from, ID, REQUIRED, \
+      "The clip whose sound it takes, and whose id is then free. It must have loaded, and be in no use")
+
+#define EXCERPT_FIELDS(X, P) \
+    X(P, clip, ID, REQUIRED, "A clip that has loaded") \
+    X(P, first, COUNT, 0, "The first frame that is wanted", ANY_FRAME)
+
+#define PIECE_FIELDS(X, P) \
+    EXCERPT_FIELDS(X, P) \
+    X(P, format, CHOICE, REQUIRED, "The sample format of `data`", CHOICES(sample_format_words)) \
+    X(P, speakers, BYTES, REQUIRED, "What each channel is for, as in `clip`") \
+    X(P, data, BYTES, REQUIRED, "Whole frames of little-endian PCM, up to 192 KiB")
 
 #define QUEUE_FIELDS(X, P) \
     X(P, queue, TIME, 0, \
@@ -330,6 +348,7 @@
     T(stop, STOP, STOP_FIELDS) T(wish, WISH, WISH_FIELDS) T(state, STATE, STATE_FIELDS) \
     T(limit, LIMIT, LIMIT_FIELDS) T(duck, DUCK, DUCK_FIELDS) T(batch, BATCH, BATCH_FIELDS) \
     T(advance, ADVANCE, ADVANCE_FIELDS) T(volume, VOLUME, VOLUME_FIELDS) T(output, OUTPUT, OUTPUT_FIELDS) \
+    T(reload, RELOAD, RELOAD_FIELDS) T(excerpt, EXCERPT, EXCERPT_FIELDS) T(piece, PIECE, PIECE_FIELDS) \
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
@@ -377,6 +396,13 @@
     X(clip, IN_BATCH, \
       "Loads a clip. The reply comes when the clip has loaded, and has the fields of `loaded`", \
       &clip_table, &source_table) \
+    X(reload, IN_BATCH, \
+      "Level 2. Gives a clip the sound of another. Its voices crossfade to the new sound, and keep their " \
+      "offsets and the number of repeats that they have left. A clip in a queue stays as it was queued", \
+      &reload_table) \
+    X(samples, 0, \
+      "Level 2. Replies with a piece of a clip's decoded samples. It takes `clip` and `first`, and the " \
+      "reply has all these fields", &piece_table) \
     X(curve, IN_BATCH, \
       "Defines a falloff curve, or changes one. Voices that use the curve follow the change", &curve_table) \
     X(variations, IN_BATCH, \

@@ -1,7 +1,7 @@
 /* What a game that uses the additions of protocol level 2 can count on from a daemon of any level: each
  * addition works, is left out or fails with a cause, and the rest of the game's sound plays. last_release.sh
  * runs this on the daemon of release 0.1.0 too. */
-#include "tests/support/rig.h"
+#include "tests/support/tone_file.h"
 
 static bool daemon_is_old(void)
 {
@@ -160,7 +160,21 @@ TEST(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame)
         assert_near(next_event(game, FOLEY_EVENT_BEAT).at, beat / 8.0, 1e-4);
 }
 
-RUN_TESTS(RIGGED(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame),
+TEST(reload_works_or_leaves_the_old_sound)
+{
+    foley *game = rig_start("");
+    foley_clip clip = tone(game, 400, 1, 0.5);
+    foley_loop(game, PLAIN(clip));
+    foley_data data = FOLEY_DATA_INIT;
+    data.path = save_tone("new.ogg", 700, 1);
+    assert_int_equal(foley_reload(game, clip, &data), FOLEY_OK);
+    assert_between(settled_level(daemon_is_old() ? 400 : 700), 0.2, 0.6);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).result,
+                     daemon_is_old() ? FOLEY_ERROR_UNSUPPORTED : FOLEY_OK);
+}
+
+RUN_TESTS(RIGGED(reload_works_or_leaves_the_old_sound),
+          RIGGED(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame),
           RIGGED(voice_with_effects_sends_and_a_filter_plays),
           RIGGED(zones_and_further_listeners_leave_the_first_listener_hearing),
           RIGGED(voice_with_a_size_on_a_channel_with_an_insert_and_cutoffs_plays),

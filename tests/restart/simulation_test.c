@@ -369,6 +369,28 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
     }
 }
 
+static void reload(foley *audio, foley_clip clip)
+{
+    static const float samples[24000] = {0.5f};
+    foley_data data = FOLEY_DATA_INIT;
+    if (below(2)) {
+        data.path = sandbox_path(below(2) ? "a.wav" : "bad.wav");
+    } else {
+        data = (foley_data){sizeof data,
+                            FOLEY_F32,
+                            NULL,
+                            samples,
+                            0,
+                            sizeof(float) * (1 + (size_t)below(24000)),
+                            below(2) ? 48000 : 22050,
+                            1,
+                            below(3) ? -1 : below(2000),
+                            -1,
+                            NULL};
+    }
+    foley_reload(audio, clip, below(4) ? &data : NULL);
+}
+
 static void act(struct game *game)
 {
     foley *audio = game->audio;
@@ -384,6 +406,8 @@ static void act(struct game *game)
                                    : foley_stream_live(audio, &sound, 8000, 1, between(0.02f, 0.3f)));
     } else if (choice == 6) {
         post_loops(game);
+    } else if (choice == 7 && below(2)) {
+        reload(audio, game->clips[clip]);
     } else if (choice == 7) {
         foley_unload(audio, game->clips[clip]);
         game->clips[clip] = some_clip(game);

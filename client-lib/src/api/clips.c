@@ -2,6 +2,7 @@
 #include "client-lib/src/api/call.h"
 #include "client-lib/src/api/callbacks.h"
 #include "client-lib/src/api/data.h"
+#include "client-lib/src/model/reloads.h"
 
 static foley_clip leave_with(foley *audio, const struct clip *clip)
 {
@@ -66,6 +67,45 @@ foley_clip foley_make_variations(foley *audio, const foley_variations *theirs)
     foley_variations given = FOLEY_VARIATIONS_INIT;
     struct model *model = sized_read(&given, sizeof given, theirs, "variations") ? call_enter(audio) : NULL;
     return model ? leave_with(audio, clip_make_set(&model->clips, &given)) : (foley_clip){0};
+}
+
+static struct clip *find_reloadable(const struct model *model, foley_clip handle)
+{
+    struct clip *clip = clips_find(&model->clips, handle.id);
+    if (!clip)
+        FAIL(NOT_FOUND, "clip: it is not loaded");
+    else if (!clip->asset)
+        FAIL(INVALID, "clip: it is a variation set; reload its members");
+    return clip && clip->asset ? clip : NULL;
+}
+
+/* "Its file" is the one that the game named last, even if that is still loading. */
+static struct asset *read_file_again(foley *audio, struct model *model, const struct clip *clip)
+{
+    const struct asset *latest = (clip->successor ? clip->successor : clip)->asset;
+    if (!latest->given_path) {
+        FAIL(INVALID, "data: it is NULL, and the clip did not come from a file");
+        return NULL;
+    }
+    foley_data data = asset_file_data(latest);
+    return data_make_asset(audio, &model->assets, &data);
+}
+
+foley_result foley_reload(foley *audio, foley_clip handle, const foley_data *data)
+{
+    struct model *model = call_enter(audio);
+    if (!model)
+        return foley_last_result();
+    struct clip *clip = find_reloadable(model, handle);
+    if (!clip)
+        return call_leave(audio, false);
+    /* Another thread may unload the clip while the bytes are being copied. */
+    clip_hold(clip);
+    struct asset *asset =
+        data ? data_make_asset(audio, &model->assets, data) : read_file_again(audio, model, clip);
+    bool has_begun = asset && reload_begin(model, clip, asset);
+    clip_release(&model->clips, clip);
+    return call_leave_changed(audio, has_begun);
 }
 
 void foley_unload(foley *audio, foley_clip handle)

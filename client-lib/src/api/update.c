@@ -26,7 +26,9 @@ void update_send(foley *audio, bool frame_is_over)
      */
     bool is_between_frames = frame_is_over || audio->changed_s == 0;
     bool has_resumed = is_between_frames && replica_is_up(audio->replica) && loops_resume(audio->model.loops);
-    if (replica_send(audio->replica, frame_is_over || has_resumed) || frame_is_over)
+    /* A reload ends between two frames as well, and must not wait for the game's next change. */
+    bool may_reload = is_between_frames && !list_is_empty(&audio->model.clips.reloads);
+    if (replica_send(audio->replica, frame_is_over || has_resumed || may_reload) || frame_is_over)
         audio->changed_s = 0;
 }
 

@@ -1,6 +1,7 @@
 #include "client-lib/src/model/clip_queue.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static bool fits(const struct feed *feed, const struct asset *asset, struct fault *fault)
 {
@@ -107,6 +108,23 @@ void clip_queue_update(const struct voices *voices, struct voice *voice)
             drop(voices->clips, feed, queued);
         }
     }
+}
+
+void clip_queue_check_measure(struct feed *feed, struct queued_clip *queued, bool starts_voice)
+{
+    const struct loaded_args *facts = &queued->clip->asset->facts;
+    if (!queued->end || (queued->end - queued->start == facts->frames && facts->rate == feed->shape.rate &&
+                         facts->channels == feed->shape.channels))
+        return;
+    for (struct list *link = &queued->link; link != &feed->clips; link = link->next) {
+        feed->unmeasured_clips += queued_clip_of(link)->end != 0;
+        queued_clip_of(link)->end = 0;
+    }
+    feed->pushed = queued->start;
+    /* The first clip that a daemon gets sets the queue's format there. */
+    if (starts_voice)
+        measure(feed, queued);
+    feed->played = MIN(feed->played, feed->pushed);
 }
 
 size_t clip_queue_count(const struct feed *feed)

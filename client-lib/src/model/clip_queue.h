@@ -26,6 +26,9 @@ bool clip_queue_add(const struct voices *voices, struct voice *voice, uint64_t c
 /* Measures the clips that have loaded, drops those that cannot be played, and lets go of those that have
  * been. The last one is always kept, so that a new daemon can be told the queue's format. */
 void clip_queue_update(const struct voices *voices, struct voice *voice);
+/* Call it before a daemon is sent a measured clip, which may have been reloaded since. If its length or
+ * format has changed, it and the clips behind it are left to be measured again. */
+void clip_queue_check_measure(struct feed *feed, struct queued_clip *queued, bool starts_voice);
 /* Returns how many clips have yet to finish. */
 size_t clip_queue_count(const struct feed *feed);
 /* Returns the cause if the queue cannot go on, because its first clip or one that was measured has failed. */

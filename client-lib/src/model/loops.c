@@ -237,6 +237,13 @@ uint64_t loops_find_voice(const struct loops *loops, uint64_t wanted)
     return key && key->voice ? key->voice->object.id : 0;
 }
 
+void loops_retry_failed(struct loops *loops)
+{
+    for (struct loop_key *key = loops->by_key; key; key = key->hh.next)
+        if (key->state == KEY_FAILED)
+            set_state(key, KEY_IDLE, NULL);
+}
+
 static struct loop_key *find_or_add(struct loops *loops, uint64_t wanted)
 {
     struct loop_key *key = find(loops, wanted);

@@ -130,6 +130,9 @@ void backlog_lose_daemon(struct backlog *backlog)
     buffer_finish(&backlog->removals);
     LIST_EACH (link, &model->clips.all)
         owe_again(backlog, &CONTAINER(link, struct clip, link)->object);
+    /* The next daemon may read another sound from the file. */
+    LIST_EACH (link, &model->clips.reloads)
+        asset_drop_partial_copy(&backlog->model->assets, CONTAINER(link, struct clip, reload_link)->asset);
     LIST_EACH (link, &model->curves.all)
         owe_again(backlog, &CONTAINER(link, struct curve, link)->object);
     LIST_EACH (link, &model->zones.all)

@@ -6,6 +6,7 @@
 #include "client-lib/src/replica/send_mix.h"
 #include "client-lib/src/replica/send_moves.h"
 #include "client-lib/src/replica/send_queues.h"
+#include "client-lib/src/replica/send_reloads.h"
 #include "client-lib/src/replica/send_voices.h"
 
 enum {
@@ -21,6 +22,7 @@ static void add_entries(struct batch *batch)
 {
     if (batch->backlog->is_due) {
         send_removals(batch);
+        send_reloads(batch);
         send_mix(batch);
         send_curves(batch);
         send_zones(batch);

@@ -20,6 +20,10 @@ enum { MAX_UNREAD_BYTES = 96 * 1024 };
 /* A stream is decoded only after its file has opened, so a death within this time may still be its doing. */
 #define JUST_OPENED_S 0.3
 
+struct stored_range {
+    int64_t start, length;
+};
+
 struct loads {
     struct assets *assets;
     struct connection *connection;
@@ -27,6 +31,7 @@ struct loads {
     int unanswered_count;
     int daemon_limit, batch_limit; /* on the count: the daemon's own, and the one for this batch */
     struct fault problem;
+    struct buffer cancelled; /* of struct stored_range, the oldest first */
 };
 
 struct loads *loads_make(struct assets *assets, struct connection *connection)
@@ -42,6 +47,8 @@ struct loads *loads_make(struct assets *assets, struct connection *connection)
 
 void loads_free(struct loads *loads)
 {
+    if (loads)
+        buffer_finish(&loads->cancelled);
     free(loads);
 }
 
@@ -155,13 +162,46 @@ void loads_succeed(struct loads *loads, struct record *record, const struct load
 
 void loads_fail(struct loads *loads, struct record *record, const struct fault *fault)
 {
+    /* The news is about a sound that a reload has replaced since. */
+    if (record->object->type == OBJECT_CLIP && record->state != RECORD_LOADING)
+        return;
     set_state(loads, record, RECORD_KNOWN);
     asset_fail(loads->assets, asset_of(record), fault);
 }
 
+/* Takes the asset's range of the store from it, if it has one. */
+static void keep_bytes(struct loads *loads, struct asset *asset)
+{
+    if ((!asset->is_stored && !asset->copy) ||
+        !buffer_reserve(&loads->cancelled, sizeof(struct stored_range)))
+        return;
+    const struct source_args *source = asset->copy ? &asset->copy->source : &asset->source;
+    buffer_append(&loads->cancelled, &(struct stored_range){source->start, source->length},
+                  sizeof(struct stored_range));
+    free(asset->copy);
+    asset->copy = NULL;
+    asset->is_stored = false;
+}
+
 void loads_cancel(struct loads *loads, struct record *record)
 {
+    if (record->state == RECORD_LOADING)
+        keep_bytes(loads, asset_of(record));
     set_state(loads, record, RECORD_UNSENT);
+}
+
+size_t loads_cancelled_count(const struct loads *loads)
+{
+    return buffer_size(&loads->cancelled) / sizeof(struct stored_range);
+}
+
+void loads_release_cancelled(struct loads *loads, size_t count)
+{
+    for (struct stored_range range; count; count--) {
+        memcpy(&range, loads->cancelled.data + loads->cancelled.start, sizeof range);
+        buffer_consume(&loads->cancelled, sizeof range);
+        store_release(&loads->assets->store, range.start, range.length);
+    }
 }
 
 void loads_pass_time(struct loads *loads, double now_s)
@@ -197,6 +237,7 @@ void loads_lose_daemon(struct loads *loads, bool has_died)
 {
     abandon(loads, &loads->unanswered, has_died ? FEW_LOADS : 0);
     abandon(loads, &loads->just_opened, has_died ? LIMIT_STREAMS : 0);
+    loads_release_cancelled(loads, loads_cancelled_count(loads));
 }
 
 const struct fault *loads_problem(const struct loads *loads)

@@ -25,8 +25,14 @@ bool loads_start(struct loads *loads, struct record *record, bool is_wanted);
 /* The daemon's two answers. */
 void loads_succeed(struct loads *loads, struct record *record, const struct loaded_args *facts);
 void loads_fail(struct loads *loads, struct record *record, const struct fault *fault);
-/* The record's object is being removed. Harmless if it is no load. */
+/* The record's object is being removed, or is losing its asset. Harmless if it is no load. */
 void loads_cancel(struct loads *loads, struct record *record);
+
+/* A daemon reads on until it has heard that a load is cancelled, and would take bytes that vanish for a
+ * damaged file. So the bytes of a cancelled load are kept in the store. This counts such loads. */
+size_t loads_cancelled_count(const struct loads *loads);
+/* The daemon has finished with the oldest `count` of them. */
+void loads_release_cancelled(struct loads *loads, size_t count);
 
 /* Clears from suspicion the streams that the daemon has survived opening. `now_s` is on CLOCK_MONOTONIC. */
 void loads_pass_time(struct loads *loads, double now_s);

@@ -1,5 +1,6 @@
 #include "client-lib/src/replica/replica.h"
 
+#include "client-lib/src/replica/errands.h"
 #include "client-lib/src/replica/flush.h"
 #include "client-lib/src/replica/inbox.h"
 #include "client-lib/src/replica/watchdog.h"
@@ -18,7 +19,6 @@
 #define LONGEST_LOADING_S 0.025
 
 enum { READS_AN_UPDATE = 16 };
-enum { REQUEST_HELLO = 1, REQUEST_PING, FIRST_ASKED_REQUEST };
 
 struct replica {
     struct model *model;
@@ -39,6 +39,7 @@ struct replica {
     uint32_t request; /* the id of the last one that replica_ask sent */
     bool is_answered;
     struct fault answer;
+    struct errands errands;
 
     struct backlog backlog;
 };
@@ -181,6 +182,7 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
     replica->problem = (struct fault){0};
     replica->level = welcome.level;
     connection_settle_memory(replica->connection, welcome.shared);
+    replica->errands = (struct errands){0};
     loads_gain_daemon(replica->loads, welcome.loads);
     note_output(replica, &clock);
     bool was_in_outage = model->context.in_outage;
@@ -231,6 +233,7 @@ static bool take_reply(struct replica *replica, const struct rpc *rpc)
     }
     if (!rpc->error)
         unpack_frequent_event(replica, EVENT_clock, rpc->args);
+    errands_take_reply(&replica->errands, &replica->backlog, rpc);
     if (rpc->id == replica->request) {
         replica->is_answered = true;
         replica->answer = (struct fault){0};
@@ -363,6 +366,11 @@ bool replica_send(struct replica *replica, bool frame_is_over)
         has_sent_changes |= replica->backlog.is_due;
         has_more = send_batch(replica);
     }
+    if (replica_is_up(replica) && !buffer_size(outbox)) {
+        errands_send(&replica->errands, &replica->backlog, outbox);
+        if (buffer_size(outbox) || outbox->failed)
+            write_outbox(replica);
+    }
     return has_sent_changes;
 }
 
@@ -400,7 +408,8 @@ const struct backlog *replica_backlog(const struct replica *replica)
 bool replica_has_sent_all(const struct replica *replica)
 {
     return replica_is_up(replica) && !replica->backlog.is_due && list_is_empty(&replica->backlog.clips) &&
-           !replica->backlog.owes_queues && !buffer_size(connection_outbox(replica->connection));
+           !replica->backlog.owes_queues && list_is_empty(&replica->model->clips.reloads) &&
+           !buffer_size(connection_outbox(replica->connection));
 }
 
 double replica_latency_s(const struct replica *replica)

@@ -88,21 +88,35 @@ void send_clip_limits(struct batch *batch)
     }
 }
 
+static void write_clip(struct batch *batch, uint64_t id, const struct asset *asset)
+{
+    const struct source_args *source = &asset->source;
+    struct loop_points loop = asset->loop;
+    struct clip_args args = {0};
+    PUT(&args, CLIP, clip, id);
+    if (asset_has_whole_copy(asset)) {
+        source = &asset->copy->source;
+        loop =
+            (struct loop_points){asset->facts.loop_end > 0, asset->facts.loop_start, asset->facts.loop_end};
+        if (batch->level >= 2)
+            PUT(&args, CLIP, speakers, ((struct span){asset->copy->speakers, (size_t)source->channels}));
+    }
+    if (loop.are_given) {
+        PUT(&args, CLIP, loop_start, loop.start);
+        PUT(&args, CLIP, loop_end, loop.end);
+    }
+    pack_map(batch_entry(batch, METHOD_clip), mask_count(args.present) + mask_count(source->present));
+    pack_fields(batch->out, &clip_table, &args, args.present);
+    pack_fields(batch->out, &source_table, source, source->present);
+}
+
+/* A daemon that does not have a clip yet is spared its old sound, unless the reload fails. */
 static bool send_clip(struct batch *batch, struct record *record, bool is_wanted)
 {
-    const struct asset *asset = CONTAINER(record->object, struct clip, object)->asset;
-    if (!record_is_sent(record) && loads_start(batch->backlog->loads, record, is_wanted)) {
-        struct clip_args args = {0};
-        PUT(&args, CLIP, clip, record->object->id);
-        if (asset->loop.are_given) {
-            PUT(&args, CLIP, loop_start, asset->loop.start);
-            PUT(&args, CLIP, loop_end, asset->loop.end);
-        }
-        pack_map(batch_entry(batch, METHOD_clip),
-                 mask_count(args.present) + mask_count(asset->source.present));
-        pack_fields(batch->out, &clip_table, &args, args.present);
-        pack_fields(batch->out, &source_table, &asset->source, asset->source.present);
-    }
+    const struct clip *clip = CONTAINER(record->object, struct clip, object);
+    const struct asset *asset = clip->asset;
+    if (!record_is_sent(record) && !clip->successor && loads_start(batch->backlog->loads, record, is_wanted))
+        write_clip(batch, clip->object.id, asset);
     if (record_is_sent(record) || asset->state == ASSET_FAILED)
         list_remove(&record->backlog_link);
     return record_is_sent(record);

@@ -9,16 +9,20 @@ static bool is_supported(const struct batch *batch)
     return batch->backlog->model->context.daemon.level >= 2;
 }
 
-static bool make_known(struct batch *batch, const struct queued_clip *queued)
+static bool make_known(struct batch *batch, struct feed *feed, struct queued_clip *queued, bool starts_voice)
 {
-    return send_wanted_clip(batch, queued->clip) && queued->end &&
-           backlog_record(batch->backlog, &queued->clip->object)->state == RECORD_KNOWN;
+    if (!send_wanted_clip(batch, queued->clip) ||
+        backlog_record(batch->backlog, &queued->clip->object)->state != RECORD_KNOWN)
+        return false;
+    clip_queue_check_measure(feed, queued, starts_voice);
+    return queued->end;
 }
 
 bool send_queue_prepare(struct batch *batch, struct voice *voice)
 {
     clip_queue_update(&batch->backlog->model->voices, voice);
-    return is_supported(batch) && make_known(batch, queued_clip_of(voice->feed->clips.next));
+    return is_supported(batch) &&
+           make_known(batch, voice->feed, queued_clip_of(voice->feed->clips.next), true);
 }
 
 void send_queue_start(struct batch *batch, struct record *record, const struct voice_args *start)
@@ -33,15 +37,15 @@ void send_queue_start(struct batch *batch, struct record *record, const struct v
     batch_add(batch, METHOD_queue, &voice_table, &args, args.present);
 }
 
-static void send_owed_clips(struct batch *batch, struct record *record, const struct feed *feed)
+static void send_owed_clips(struct batch *batch, struct record *record, struct feed *feed)
 {
     struct enqueue_args args = {0};
     PUT(&args, ENQUEUE, voice, record->object->id);
     LIST_EACH (link, &feed->clips) {
-        const struct queued_clip *queued = queued_clip_of(link);
+        struct queued_clip *queued = queued_clip_of(link);
         if (queued->end && queued->end <= record->feed_sent)
             continue;
-        if (batch_is_full(batch) || !make_known(batch, queued)) {
+        if (batch_is_full(batch) || !make_known(batch, feed, queued, false)) {
             batch->backlog->owes_queues = true;
             return;
         }

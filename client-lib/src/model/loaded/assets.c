@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 void assets_init(struct assets *assets, struct context *context)
 {
@@ -48,6 +50,14 @@ struct asset *asset_make(void)
     return asset;
 }
 
+static void drop_copy(struct assets *assets, struct asset *asset)
+{
+    if (asset->copy)
+        store_release(&assets->store, asset->copy->source.start, asset->copy->source.length);
+    free(asset->copy);
+    asset->copy = NULL;
+}
+
 void asset_free(struct assets *assets, struct asset *asset)
 {
     if (!asset)
@@ -55,7 +65,10 @@ void asset_free(struct assets *assets, struct asset *asset)
     add_to_count(assets, asset, -1);
     if (asset->is_stored)
         store_release(&assets->store, asset->source.start, asset->source.length);
+    drop_copy(assets, asset);
     free(asset->path);
+    free(asset->given_path);
+    free(asset->warning);
     free(asset->failure);
     free(asset);
 }
@@ -90,6 +103,15 @@ void asset_mark_ready(struct assets *assets, struct asset *asset)
     advance_state(assets, asset, ASSET_LOADING);
 }
 
+static void tell_loaded(struct assets *assets, const struct asset *asset, const char *warning)
+{
+    struct queued_event event = {.type = FOLEY_EVENT_LOADED,
+                                 .frames = asset->facts.frames,
+                                 .rate = asset->facts.rate,
+                                 .channels = (uint8_t)asset->facts.channels};
+    tell_game(assets, asset, event, warning);
+}
+
 void asset_mark_loaded(struct assets *assets, struct asset *asset, const struct loaded_args *facts)
 {
     bool is_news = !asset_is_settled(asset) || asset->has_changed;
@@ -104,12 +126,29 @@ void asset_mark_loaded(struct assets *assets, struct asset *asset, const struct 
     fault_set(&change, FAULT_BAD_FILE,
               "%s: it has changed since it was loaded, and plays on as it is now%s%s", asset->source.name,
               *warning ? "; " : "", warning);
-    struct queued_event event = {.type = FOLEY_EVENT_LOADED,
-                                 .frames = facts->frames,
-                                 .rate = facts->rate,
-                                 .channels = (uint8_t)facts->channels};
-    tell_game(assets, asset, event, asset->has_changed ? change.message : warning);
+    tell_loaded(assets, asset, asset->has_changed ? change.message : warning);
     asset->has_changed = false;
+    if (!has_owner(asset) && *warning && !asset->warning)
+        asset->warning = strdup(warning);
+}
+
+void asset_replace(struct assets *assets, struct asset *asset, struct asset *loaded)
+{
+    add_to_count(assets, asset, -1);
+    struct asset old = *asset;
+    *asset = *loaded;
+    asset->clip = old.clip;
+    *loaded = old;
+    loaded->clip = 0;
+    add_to_count(assets, asset, 1);
+    tell_loaded(assets, asset, asset->warning);
+}
+
+void asset_tell_failed_reload(struct assets *assets, const struct asset *failed, uint64_t clip)
+{
+    struct asset owned = *failed;
+    owned.clip = clip;
+    tell_failure(assets, &owned);
 }
 
 void asset_set_owner(struct assets *assets, struct asset *asset, const struct object *owner)
@@ -136,10 +175,21 @@ static void note_size_and_time(struct asset *asset, const struct stat *file)
     asset->file_time = file->st_mtim;
 }
 
+static char *absolute_path(const char *path)
+{
+    char *folder = *path == '/' ? NULL : getcwd(NULL, 0), *whole;
+    if (asprintf(&whole, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
+        whole = NULL;
+    free(folder);
+    return whole;
+}
+
 /* The path is made absolute, because the game may change its folder before a restart. */
 static bool describe_file(struct assets *assets, struct asset *asset, const char *path)
 {
     struct stat file;
+    if (!(asset->given_path = absolute_path(path)))
+        return fault_no_memory(last_fault());
     asset->path = realpath(path, NULL);
     if (!asset->path && errno == ENOMEM)
         return fault_no_memory(last_fault());
@@ -215,9 +265,71 @@ bool asset_describe(struct assets *assets, struct asset *asset, const foley_data
     return asset->is_stored;
 }
 
+foley_data asset_file_data(const struct asset *asset)
+{
+    const struct source_args *source = &asset->source;
+    foley_data data = FOLEY_DATA_INIT;
+    data.path = asset->given_path;
+    data.name = source->name;
+    data.start = (uint64_t)source->start;
+    data.length = (uint64_t)source->length;
+    if (HAS(source, SOURCE_format)) {
+        data.format = source->format == SAMPLES_S16 ? FOLEY_S16 : FOLEY_F32;
+        data.rate = source->rate;
+        data.channels = source->channels;
+    }
+    if (asset->loop.are_given) {
+        data.loop_start = asset->loop.start;
+        data.loop_end = asset->loop.end;
+    }
+    return data;
+}
+
+static bool begin_copy(struct assets *assets, struct asset *asset, const struct piece_args *piece)
+{
+    const struct loaded_args *facts = &asset->facts;
+    struct sample_copy copy = {.source = asset->source};
+    PUT(&copy.source, SOURCE, format, piece->format);
+    PUT(&copy.source, SOURCE, rate, facts->rate);
+    PUT(&copy.source, SOURCE, channels, facts->channels);
+    PUT(&copy.source, SOURCE, length,
+        facts->frames * (int64_t)frame_bytes((enum sample_format)piece->format, facts->channels));
+    memcpy(copy.speakers, piece->speakers.data, piece->speakers.size);
+    if (!store_reserve(&assets->store, copy.source.length, &copy.source.start))
+        return false;
+    if (!(asset->copy = malloc(sizeof copy)))
+        return fault_no_memory(last_fault());
+    *asset->copy = copy;
+    return true;
+}
+
+bool asset_extend_copy(struct assets *assets, struct asset *asset, const struct piece_args *piece)
+{
+    if (piece->speakers.size != (size_t)asset->facts.channels)
+        return FAIL(PROTOCOL, "the daemon sent the samples of another sound");
+    if (!asset->copy && !begin_copy(assets, asset, piece))
+        return false;
+    struct sample_copy *copy = asset->copy;
+    int64_t size = (int64_t)frame_bytes((enum sample_format)copy->source.format, copy->source.channels);
+    int64_t frames = (int64_t)piece->data.size / size;
+    if (piece->first != copy->frames || !frames || (copy->frames + frames) * size > copy->source.length)
+        return FAIL(PROTOCOL, "the daemon sent other samples than were asked for");
+    if (!store_write(&assets->store, copy->source.start + copy->frames * size, piece->data.data,
+                     frames * size))
+        return false;
+    copy->frames += frames;
+    return true;
+}
+
+void asset_drop_partial_copy(struct assets *assets, struct asset *asset)
+{
+    if (!asset_has_whole_copy(asset))
+        drop_copy(assets, asset);
+}
+
 int asset_open(struct assets *assets, struct asset *asset)
 {
-    if (!asset->path)
+    if (!asset->path || asset_has_whole_copy(asset))
         return fcntl(assets->store.fd, F_DUPFD_CLOEXEC, 0);
     int fd = open(asset->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat file;

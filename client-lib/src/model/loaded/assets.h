@@ -19,6 +19,14 @@ enum asset_state {
     ASSET_FAILED,
 };
 
+/* The samples that a daemon decoded from an asset's file, as raw PCM in the store. They stand in for a file
+ * that can no longer be trusted. */
+struct sample_copy {
+    struct source_args source;
+    char speakers[MAX_SPEAKERS];
+    int64_t frames; /* so many have been copied */
+};
+
 struct asset {
     enum asset_state state;
     uint64_t clip, voice; /* its owner is one of these, which its events name */
@@ -26,8 +34,10 @@ struct asset {
     struct loop_points loop;
     struct loaded_args facts; /* its length and format; all zero while they are unknown */
 
-    char *path;     /* NULL if it is not a file on disk */
-    bool is_stored; /* it has a range in the store */
+    char *path;       /* NULL if it is not a file on disk */
+    char *given_path; /* the same, but with its links left unresolved, and even if the file was missing */
+    struct sample_copy *copy; /* NULL for none */
+    bool is_stored;           /* it has a range in the store */
     int64_t file_bytes;
     struct timespec file_time;
     bool has_changed; /* the file differs from the one that the game was told about */
@@ -35,6 +45,7 @@ struct asset {
     int deaths; /* how many daemons in a row have died while they were loading it */
     enum fault_code failure_code;
     char *failure; /* NULL unless it has failed, and then too if memory had run out */
+    char *warning; /* what its load warned of, which is kept only if it has no owner to tell */
 };
 
 struct assets {
@@ -59,6 +70,20 @@ void asset_mark_ready(struct assets *assets, struct asset *asset);
 /* From now on the asset is counted, and the game hears what becomes of it. */
 void asset_set_owner(struct assets *assets, struct asset *asset, const struct object *owner);
 
+/* Describes the asset's file as the game did. The result points into the asset. */
+foley_data asset_file_data(const struct asset *asset);
+/* The asset takes the bytes and facts of one that has loaded and has no owner, which is left with the old
+ * ones. The game is told. */
+void asset_replace(struct assets *assets, struct asset *asset, struct asset *loaded);
+/* Tells the game that this asset, which has no owner, has failed to replace the clip's. */
+void asset_tell_failed_reload(struct assets *assets, const struct asset *failed, uint64_t clip);
+
+/* Adds the next piece to the asset's copy, which begins with the first. Fails if the piece does not fit, or
+ * cannot be stored. */
+bool asset_extend_copy(struct assets *assets, struct asset *asset, const struct piece_args *piece);
+/* Does nothing to a copy that is complete. */
+void asset_drop_partial_copy(struct assets *assets, struct asset *asset);
+
 /* Returns a descriptor for a daemon, or -1. In that case either the asset has failed, or errno says that no
  * descriptor was free. */
 int asset_open(struct assets *assets, struct asset *asset);
@@ -76,4 +101,15 @@ static inline bool asset_is_settled(const struct asset *asset)
 static inline bool asset_is_playable(const struct asset *asset)
 {
     return asset->state == ASSET_LOADING || asset->state == ASSET_LOADED;
+}
+
+static inline bool asset_has_whole_copy(const struct asset *asset)
+{
+    return asset->copy && asset->copy->frames == asset->facts.frames;
+}
+
+/* Whether a new daemon could have the asset's sound only from its file. */
+static inline bool asset_depends_on_file(const struct asset *asset)
+{
+    return asset->path && asset_is_playable(asset) && !asset_has_whole_copy(asset);
 }

@@ -8,11 +8,14 @@ void clips_init(struct clips *clips, struct context *context, struct assets *ass
 {
     *clips = (struct clips){.context = context, .assets = assets};
     list_init(&clips->all);
+    list_init(&clips->reloads);
 }
 
 void clips_finish(struct clips *clips)
 {
     HASH_CLEAR(hh, clips->by_key);
+    LIST_EACH (link, &clips->reloads)
+        clip_drop_successor(clips, CONTAINER(link, struct clip, reload_link));
     /* The newest goes first, because a set is newer than the clips that it holds. */
     while (!list_is_empty(&clips->all)) {
         struct clip *clip = CONTAINER(clips->all.previous, struct clip, link);
@@ -51,6 +54,7 @@ void clip_release(struct clips *clips, struct clip *clip)
 {
     if (!clip || --clip->holders)
         return;
+    clip_drop_successor(clips, clip);
     for (int i = 0; clip->members && i < clip->variation.count; i++)
         clip_release(clips, clip->members[i]);
     objects_remove(&clips->context->objects, &clip->object);
@@ -96,9 +100,10 @@ static struct clip *add(struct clips *clips, struct clip *draft)
     }
     clip->holders = 1;
     list_init(&clip->link);
+    list_init(&clip->reload_link);
     list_append(&clips->all, &clip->link);
     clips->count++;
-    if (clip->asset)
+    if (clip->asset && !clip->is_unloaded)
         asset_set_owner(clips->assets, clip->asset, &clip->object);
     return clip;
 }
@@ -106,6 +111,38 @@ static struct clip *add(struct clips *clips, struct clip *draft)
 struct clip *clip_make(struct clips *clips, struct asset *asset)
 {
     return add(clips, &(struct clip){.asset = asset});
+}
+
+void clip_drop_successor(struct clips *clips, struct clip *clip)
+{
+    if (!clip->successor)
+        return;
+    clip_release(clips, clip->successor);
+    clip->successor = NULL;
+    list_remove(&clip->reload_link);
+    clips->assets->loading--;
+}
+
+/* A successor is made as an unloaded clip, so it has no handle and no events. It counts as loading for as
+ * long as it lives. */
+bool clip_add_successor(struct clips *clips, struct clip *clip, struct asset *asset)
+{
+    if (clips->count == LIMIT_CLIPS) {
+        if (!clip->successor) {
+            asset_free(clips->assets, asset);
+            return FAIL(QUOTA, "clip: a game may have at most %d, and a reload counts as one; unload some",
+                        LIMIT_CLIPS);
+        }
+        clip_drop_successor(clips, clip);
+    }
+    struct clip *successor = add(clips, &(struct clip){.asset = asset, .is_unloaded = true});
+    if (!successor)
+        return false;
+    clip_drop_successor(clips, clip);
+    clip->successor = successor;
+    list_append(&clips->reloads, &clip->reload_link);
+    clips->assets->loading++;
+    return true;
 }
 
 struct clip *clip_make_keyed(struct clips *clips, uint64_t key, struct generator *generator)

@@ -14,6 +14,10 @@ struct clip {
     unsigned instances;      /* scratch space for instance_counts.c */
     struct list link;
 
+    /* While it is being reloaded, this hidden clip loads its new sound. */
+    struct clip *successor;
+    struct list reload_link;
+
     /* Only for a set. */
     struct clip **members;
     struct variation variation;
@@ -29,6 +33,7 @@ struct clips {
     struct context *context;
     struct assets *assets;
     struct list all;
+    struct list reloads; /* the clips that have a successor */
     struct clip *by_key;
     int count;
 };
@@ -44,6 +49,11 @@ struct clip *clips_find_keyed(const struct clips *clips, uint64_t key);
 struct clip *clip_make(struct clips *clips, struct asset *asset);
 struct clip *clip_make_keyed(struct clips *clips, uint64_t key, struct generator *generator);
 struct clip *clip_make_set(struct clips *clips, const foley_variations *given);
+
+/* Makes a successor, which takes over the asset as above, and takes the place of any earlier successor. */
+bool clip_add_successor(struct clips *clips, struct clip *clip, struct asset *asset);
+/* Frees the clip's successor, if it has one. */
+void clip_drop_successor(struct clips *clips, struct clip *clip);
 
 /* The game gives up its handle. */
 void clip_unload(struct clips *clips, struct clip *clip);
