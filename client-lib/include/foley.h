@@ -180,7 +180,9 @@ typedef enum foley_event_type {
     FOLEY_EVENT_DISCONNECTED,
     /* A voice with a tempo has come to a beat. It sets `voice`, `bar`, `beat` and `at`. The beat is heard
      * foley_status.latency seconds after `at`. */
-    FOLEY_EVENT_BEAT
+    FOLEY_EVENT_BEAT,
+    /* What foley_list_devices gives has changed. Only a game that has listed or chosen devices gets it. */
+    FOLEY_EVENT_DEVICES
 } foley_event_type;
 
 typedef enum foley_end_reason {
@@ -908,6 +910,32 @@ foley_result foley_limit_channel(foley *audio, int channel, int instances, foley
  * `attack` seconds to go down and `release` seconds to come back. A gain of 1 removes the rule. A game may
  * have 16 rules, and one more gives FOLEY_ERROR_QUOTA. */
 foley_result foley_duck(foley *audio, int channel, int by, float gain, float attack, float release);
+
+/* ---- Sound devices ----
+ *
+ * All games play on one device, and only the operator may choose it. On a desktop that is the player, whose
+ * games run as the same user as the daemon. */
+
+/* One line of a menu of devices. This struct never grows. */
+typedef struct foley_device {
+    char name[256];     /* UTF-8; the empty name stands for the system's default, whichever device that is */
+    int32_t chosen;     /* 1 for the operator's choice, which is exactly one of the list */
+    int32_t in_use;     /* 1 if the sound goes to this device; always 0 for the empty name */
+    int32_t present;    /* 0 for a chosen device that is unplugged, while the default plays instead */
+    int32_t may_choose; /* 1 if this game is allowed to call foley_set_device */
+} foley_device;
+
+/* Copies at most `capacity` entries of the list of devices, and returns how many it has, which is at most
+ * 258. The first entry has the empty name. The library answers from what it knows, so the first call returns
+ * 0 and asks the daemon. FOLEY_EVENT_DEVICES then comes with the answer, and after each change. The list is
+ * empty while there is no daemon. A game may call this in every frame. */
+size_t foley_list_devices(foley *audio, foley_device *devices, size_t capacity);
+
+/* Moves the sound of all games to the device of this name, or with "" or NULL makes it follow the system's
+ * default. The daemon saves the choice. With no daemon, it is made when one appears. A refusal comes as
+ * FOLEY_EVENT_ERROR: its result is FOLEY_ERROR_DENIED for a user who is not the operator, and
+ * FOLEY_ERROR_NOT_FOUND for a name that is not in the list. */
+foley_result foley_set_device(foley *audio, const char *name);
 
 /* ---- Waiting ----
  *

@@ -82,6 +82,8 @@ static bool handle_request(void *owner, struct client *client, struct request *r
         return devices_select(server->devices, client, request);
     case METHOD_devices:
         return devices_list(server->devices, client, request);
+    case METHOD_watch_devices:
+        return devices_watch(server->devices, client, request);
     case METHOD_restart:
         return restart_request(server->restart, client, request);
     default:
@@ -98,6 +100,7 @@ static void client_closed(void *owner, struct client *client)
 {
     struct server *server = owner;
     watchers_forget(server->watchers, client);
+    devices_forget(server->devices, client);
 }
 
 static void client_freed(void *owner)
@@ -334,6 +337,7 @@ static void collect_output_status(struct server *server)
     status_log_output(server->status_log, &status);
     engine_set_headphones(server->engine, status.headphones);
     mix_clock_set_output(server->clock, &status);
+    devices_follow_output(server->devices, &status);
     if (status.needs_fresh_process)
         restart_unrequested(server->restart, "to reach the sound server that has appeared");
 }
@@ -354,6 +358,7 @@ void server_collect(struct server *server)
     lookout_look(server->client_host.lookout);
     jobs_start_next(server->jobs);
     watchers_send_mix(server->watchers);
+    devices_tell_watchers(server->devices);
     status_log_gauges(server->status_log, engine_gauges(server->engine));
     mix_clock_check_drift(server->clock);
     if (atomic_exchange(&server->output_changed, false))

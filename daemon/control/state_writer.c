@@ -99,6 +99,12 @@ static void save(struct state_writer *writer)
     }
 }
 
+void state_writer_save(struct state_writer *writer)
+{
+    if (*writer->path)
+        save(writer);
+}
+
 void state_writer_answer(struct state_writer *writer, struct client *client, struct request *request,
                          bool changed, const struct volume_args *reply)
 {

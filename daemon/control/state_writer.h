@@ -13,6 +13,8 @@ struct state_writer *state_writer_open(const char *path, const struct settings *
                                        const struct task_runner *tasks, struct log_limit *log);
 void state_writer_free(struct state_writer *writer);
 
+/* Saves the settings, with no request waiting for that. A failure is only logged. */
+void state_writer_save(struct state_writer *writer);
 /* Saves the settings if the request has changed them, and then answers it with `reply`, or with nil if that
  * has no fields. */
 void state_writer_answer(struct state_writer *writer, struct client *client, struct request *request,

@@ -67,6 +67,12 @@ struct buffer *outbox_begin_reply(struct outbox *outbox, struct call call)
     return &outbox->bytes;
 }
 
+struct buffer *outbox_begin_event(struct outbox *outbox, enum event event)
+{
+    pack_notification(begin(outbox), event_words[event]);
+    return &outbox->bytes;
+}
+
 void outbox_end(struct outbox *outbox)
 {
     struct buffer *bytes = &outbox->bytes;

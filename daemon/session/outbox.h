@@ -35,7 +35,9 @@ struct buffer *outbox_bytes(struct outbox *outbox);
 /* Whether the client has fallen so far behind that it should not be read, nor sent events that can wait. */
 bool outbox_is_full(const struct outbox *outbox);
 
-/* For a reply that no table describes: pack one value into the buffer, and then call outbox_end. */
+/* For a reply or an event that no table can pack: pack one value into the buffer, and then call outbox_end.
+ */
+struct buffer *outbox_begin_event(struct outbox *outbox, enum event event);
 struct buffer *outbox_begin_reply(struct outbox *outbox, struct call call);
 void outbox_end(struct outbox *outbox);
 

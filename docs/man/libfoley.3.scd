@@ -97,6 +97,11 @@ cut-offs, and *foley_set_channel_effect* sends its voices to an effect slot.
 *foley_set_state* pauses the game's sounds and turns channels down, as for a menu. *foley_duck* lowers one channel while
 another sounds. *foley_limit_clip* and *foley_limit_channel* limit how many voices play at once.
 
+# DEVICES
+
+*foley_list_devices* gives the entries of a menu of sound devices, and *foley_set_device* chooses one for all games. Only
+the daemon's user and root may choose.
+
 # WAITING
 
 *foley_wait_connected* waits for a daemon, *foley_wait_loaded* for all clips to load, and *foley_wait_voice* for a voice to

@@ -217,6 +217,13 @@
       "The operator's HRTF setting. `auto` lets clients choose, with the `hrtf` method", \
       CHOICES(hrtf_words))
 
+#define DEVICES_FIELDS(X, P) \
+    X(P, names, LIST, REQUIRED, "The names of the sound devices, with the system's default first") \
+    X(P, device, TEXT, REQUIRED, "The device in use. It is empty if there is none") \
+    X(P, wanted, TEXT, REQUIRED, \
+      "The device that the operator has chosen. It is empty if the daemon follows the default") \
+    X(P, may_choose, BOOL, 0, "True means that this client may send `output`", INITIAL(0))
+
 #define WATCH_FIELDS(X, P) \
     X(P, on, BOOL, 0, "True starts the events, and false stops them", INITIAL(1))
 
@@ -348,6 +355,7 @@
     T(stop, STOP, STOP_FIELDS) T(wish, WISH, WISH_FIELDS) T(state, STATE, STATE_FIELDS) \
     T(limit, LIMIT, LIMIT_FIELDS) T(duck, DUCK, DUCK_FIELDS) T(batch, BATCH, BATCH_FIELDS) \
     T(advance, ADVANCE, ADVANCE_FIELDS) T(volume, VOLUME, VOLUME_FIELDS) T(output, OUTPUT, OUTPUT_FIELDS) \
+    T(devices, DEVICES, DEVICES_FIELDS) \
     T(reload, RELOAD, RELOAD_FIELDS) T(excerpt, EXCERPT, EXCERPT_FIELDS) T(piece, PIECE, PIECE_FIELDS) \
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
@@ -448,8 +456,13 @@
       &recording_table) \
     X(volume, FOR_OPERATOR, \
       "Sets and saves the master volume or a client's, and replies with the result", &volume_table) \
-    X(output, FOR_OPERATOR, "Sets and saves the sound device or the HRTF setting", &output_table) \
+    X(output, FOR_OPERATOR, \
+      "Sets and saves the sound device or the HRTF setting. As a notification, it does not hold up the " \
+      "client's later messages until the setting has been saved", &output_table) \
     X(devices, 0, "Replies with a list of the names of the sound devices", NULL) \
+    X(watch_devices, 0, \
+      "Level 2. Asks for a `devices` event as soon as the devices have been listed afresh, and for another " \
+      "after each change. Unlike `devices`, it never holds up the client's later messages", &watch_table) \
     X(restart, FOR_OPERATOR, \
       "Restarts the daemon, which first runs `foleyd --check` with its own flags. If the check finds a " \
       "mistake, the error names it and the sound plays on. Otherwise the daemon replies, fades out and " \
@@ -482,6 +495,9 @@
     X(clock, "The mix clock has drifted 1 ms against CLOCK_MONOTONIC, or the output has changed") \
     X(activity, "A voice has started or ended. It is sent to a client that has called `monitor`") \
     X(mix, "A piece of the final mix. It is sent to a client that has called `record`") \
+    X(devices, \
+      "Level 2. The sound devices, or the one in use or chosen, may have changed. It is sent to a client " \
+      "that has called `watch_devices`") \
     X(closing, \
       "Level 2. The daemon has begun to shut down or restart in an orderly way, and will close the " \
       "connection")

@@ -59,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     foley_set_tempo(game, voices[1], 120, 4, 0);
     foley_schedule_fade(game, voices[1], FOLEY_PROPERTY_PITCH, 2, 0.25, foley_next_bar(voices[1]));
     foley_stream_push(game, voices[3], samples, 512, FOLEY_F32);
+    foley_list_devices(game, NULL, 0);
     for (int round = 0; round < 2; round++) {
         foley_update(game);
         socket_send(daemon_end, data, round ? 0 : size, NULL, 0);

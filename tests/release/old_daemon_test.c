@@ -173,7 +173,19 @@ TEST(reload_works_or_leaves_the_old_sound)
                      daemon_is_old() ? FOLEY_ERROR_UNSUPPORTED : FOLEY_OK);
 }
 
-RUN_TESTS(RIGGED(reload_works_or_leaves_the_old_sound),
+TEST(devices_are_listed_or_the_game_is_told_why_not)
+{
+    foley *game = rig_start("");
+    foley_list_devices(game, NULL, 0);
+    foley_event event;
+    AWAIT((foley_update(game),
+           event = next_event(game, daemon_is_old() ? FOLEY_EVENT_ERROR : FOLEY_EVENT_DEVICES), event.type));
+    assert_int_equal(event.result, daemon_is_old() ? FOLEY_ERROR_UNSUPPORTED : FOLEY_OK);
+    assert_int_equal(foley_list_devices(game, NULL, 0), !daemon_is_old());
+}
+
+RUN_TESTS(RIGGED(devices_are_listed_or_the_game_is_told_why_not),
+          RIGGED(reload_works_or_leaves_the_old_sound),
           RIGGED(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame),
           RIGGED(voice_with_effects_sends_and_a_filter_plays),
           RIGGED(zones_and_further_listeners_leave_the_first_listener_hearing),

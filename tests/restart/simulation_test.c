@@ -364,6 +364,8 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         game->curve = foley_make_curve(audio, (foley_point[]){{0, 1}, {between(5, 50), 0}}, 2);
         break;
     default:
+        if (!below(8))
+            below(2) ? foley_list_devices(audio, NULL, 0) : foley_set_device(audio, NULL);
         below(2) ? foley_set_listener(audio, &listener)
                  : foley_set_nth_listener(audio, below(LIMIT_LISTENERS), below(3) ? &listener : NULL);
     }

@@ -41,6 +41,7 @@ void model_clear(struct model *model)
 void model_finish(struct model *model)
 {
     loops_free(model->loops);
+    device_menu_finish(&model->devices);
     assets_finish(&model->assets);
     objects_finish(&model->context.objects);
     events_free(model->context.events);
@@ -121,6 +122,7 @@ double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool 
 void model_lose_daemon(struct model *model, double silent_for_s)
 {
     model->context.in_outage = true;
+    device_menu_replace(&model->devices, model->context.events, NULL, 0);
     model->outage_start_s = voices_now(&model->voices);
     double since_s = model->outage_start_s - (model->context.clock.is_manual ? 0 : silent_for_s);
     LIST_EACH (link, &model->voices.all)

@@ -4,6 +4,7 @@
  * several of them. Under the library's lock. */
 #pragma once
 
+#include "client-lib/src/model/device_menu.h"
 #include "client-lib/src/model/loaded/zones.h"
 #include "client-lib/src/model/voice.h"
 
@@ -16,6 +17,7 @@ struct model {
     struct mix mix;
     struct voices voices;
     struct loops *loops;
+    struct device_menu devices;
     double outage_start_s; /* on the game's clock */
     double checked_s;      /* when model_pass_time last looked at the voices, on CLOCK_MONOTONIC */
 };

@@ -4,6 +4,7 @@
 
 void errands_send(struct errands *errands, const struct backlog *backlog, struct buffer *out)
 {
+    send_devices(&errands->devices, backlog->model, out);
     if (!errands->samples.present && reloads_want_samples(backlog, &errands->samples)) {
         pack_request(out, REQUEST_SAMPLES, method_words[METHOD_samples]);
         pack_record(out, &excerpt_table, &errands->samples);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client-lib/src/replica/backlog.h"
+#include "client-lib/src/replica/send_devices.h"
 
 /* The ids of requests. The library's waits count up from the last. */
 enum { REQUEST_HELLO = 1, REQUEST_PING, REQUEST_SAMPLES, REQUEST_CANCELLED, FIRST_ASKED_REQUEST };
@@ -11,6 +12,7 @@ enum { REQUEST_HELLO = 1, REQUEST_PING, REQUEST_SAMPLES, REQUEST_CANCELLED, FIRS
 struct errands {
     struct excerpt_args samples; /* nothing is present unless they have been asked for */
     size_t cancelled_loads;      /* a `sync` will say when the daemon has finished with so many */
+    struct devices_told devices;
 };
 
 /* Adds the requests that are due to an outbox. Call it only when the backlog's last batch has been written.

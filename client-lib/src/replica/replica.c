@@ -249,6 +249,8 @@ static void take_error(struct replica *replica, const msgpack_object *map)
     struct fault fault;
     inbox_unpack_error(map, &error, &fault);
     int method = choice_find(method_words, error.method.data, error.method.size);
+    if (method == METHOD_output)
+        replica->model->devices.choice_state = CHOICE_NONE;
     /* An error that belongs to no method says why the daemon is about to close the connection. */
     if (method < 0 || method == METHOD_hello)
         replica->problem = fault;
@@ -274,6 +276,8 @@ static bool take_message(void *user, const struct rpc *rpc)
         inbox_take_cue(&replica->backlog, rpc->args, replica->clock_shift_s);
     else if (event == EVENT_loaded)
         inbox_take_loaded(&replica->backlog, rpc->args);
+    else if (event == EVENT_devices)
+        take_devices(replica->model, rpc->args);
     else if (event == EVENT_closing)
         replica->state = LINK_CLOSING;
     return true;
@@ -409,7 +413,7 @@ bool replica_has_sent_all(const struct replica *replica)
 {
     return replica_is_up(replica) && !replica->backlog.is_due && list_is_empty(&replica->backlog.clips) &&
            !replica->backlog.owes_queues && list_is_empty(&replica->model->clips.reloads) &&
-           !buffer_size(connection_outbox(replica->connection));
+           !replica->model->devices.has_wish && !buffer_size(connection_outbox(replica->connection));
 }
 
 double replica_latency_s(const struct replica *replica)

@@ -54,4 +54,5 @@ struct output_status {
     int device_channels;
     uint64_t xruns; /* This many of the underruns were gaps on the device's side. */
     uint64_t underruns;
+    uint64_t list_stamp; /* This changes when the list of devices may have changed. */
 };

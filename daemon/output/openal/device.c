@@ -53,6 +53,7 @@ struct device {
     struct output_status status;
     bool is_fallback;   /* The chosen device is missing, so the default one plays. */
     bool sinks_changed; /* The watch has seen a device come or go since the last look at the list. */
+    bool owes_stamp;    /* It has seen that since `list_stamp` last changed. */
     bool had_server;    /* A sound server answered when OpenAL chose its back end. */
     bool lost_server;   /* That server has gone, and this OpenAL will never list another's devices. */
     bool
@@ -287,6 +288,7 @@ static void take_news(struct device *device)
         return;
     if (*news.sink && device->playback)
         follow_sink(device, &news);
+    device->owes_stamp |= news.sinks_changed || news.server_has_gone;
     if (news.sinks_changed) {
         /* The server moves the stream, and OpenAL updates its own list, a moment after the change. */
         device->sinks_changed = true;
@@ -335,6 +337,11 @@ static void measure_latency(struct device *device)
 static void check_periodically(struct device *device)
 {
     device->next_check_s = monotonic_s() + (device->playback ? CHECK_S : RETRY_S);
+    if (device->owes_stamp) {
+        device->owes_stamp = false;
+        device->status.list_stamp++;
+        publish(device);
+    }
     watch_for_server(device);
     if (device->playback)
         look_for_chosen(device);
@@ -370,7 +377,7 @@ static void step(struct device *device)
 static double next_step_s(const struct device *device)
 {
     if (device->phase == DEVICE_SUSPENDED)
-        return monotonic_s() + SUSPENDED_CHECK_S;
+        return device->owes_stamp ? device->next_check_s : monotonic_s() + SUSPENDED_CHECK_S;
     return device->playback ? device->next_feed_s : monotonic_s() + RETRY_S;
 }
 

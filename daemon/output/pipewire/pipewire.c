@@ -243,7 +243,8 @@ static bool differs(const struct output_status *one, const struct output_status 
     return one->state != other->state || strcmp(one->device, other->device) != 0 ||
            strcmp(one->problem, other->problem) != 0 || one->headphones != other->headphones ||
            one->device_channels != other->device_channels || one->latency_s != other->latency_s ||
-           one->queue_blocks != other->queue_blocks || one->xruns != other->xruns;
+           one->queue_blocks != other->queue_blocks || one->xruns != other->xruns ||
+           one->list_stamp != other->list_stamp;
 }
 
 static void update_status(struct pipewire *pipewire, const char *choice)
@@ -253,6 +254,7 @@ static void update_status(struct pipewire *pipewire, const char *choice)
     pull_add_status(pipewire->pull, &pulled);
     status.queue_blocks = pulled.queue_blocks;
     status.xruns = pipewire->figures.xruns;
+    status.list_stamp = sink_list_stamp(&pipewire->sinks);
     if (!differs(&status, &pipewire->status))
         return;
     pipewire->status = status;

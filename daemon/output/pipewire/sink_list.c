@@ -36,3 +36,11 @@ char *sink_list_names(const struct sink_list *list)
         sink_list_name(list, list->sinks[i], end);
     return names;
 }
+
+uint64_t sink_list_stamp(const struct sink_list *list)
+{
+    uint64_t stamp = 0;
+    for (int i = 0; i < list->count; i++)
+        stamp = stamp * 1000003 + list->sinks[i]->serial + 1;
+    return stamp;
+}

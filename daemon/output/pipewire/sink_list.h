@@ -18,3 +18,5 @@ void sink_list_name(const struct sink_list *list, const struct sink *sink, char 
 const struct sink *sink_list_find(const struct sink_list *list, const char *name);
 /* Returns all the names, in the form of output_list_devices. */
 char *sink_list_names(const struct sink_list *list);
+/* Returns a hash of which sinks there are, and of their order. */
+uint64_t sink_list_stamp(const struct sink_list *list);
