@@ -44,7 +44,7 @@ static float power_of(const struct world *world, int64_t now)
     LIST_EACH (link, &world->real) {
         const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         float level = voice->source->loopback
-                          ? voice->sound.dry * sample_reader_peak(voice, voice_place(voice, now))
+                          ? voice->sound.level * sample_reader_peak(voice, voice_place(voice, now))
                           : 0;
         power += level * level;
     }

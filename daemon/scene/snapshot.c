@@ -19,7 +19,7 @@ void snapshot_of_world(const struct scene *scene, const struct world *world,
     /* Unrelated sounds add up by their power, so the levels are summed as squares. */
     LIST_EACH (link, &world->real) {
         const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
-        float level = voice->sound.dry * peak_of(voice, voice_place(voice, scene->now));
+        float level = voice->sound.level * peak_of(voice, voice_place(voice, scene->now));
         snapshot->level += level * level;
         for (uint64_t ancestry = world->channels[voice->args.channel].ancestry; ancestry;)
             snapshot->channels[mask_take(&ancestry)].level += level * level;
@@ -40,22 +40,23 @@ static const char *why_paused(const struct world *world, const struct voice *voi
     return by_channel ? "its channel is paused" : "the world is paused";
 }
 
-static const char *why_quiet(const struct levels *levels)
+static const char *why_quiet(const struct channel *channel, const struct levels *levels)
 {
     const struct {
         float factor;
         const char *why;
-    } causes[] = {{levels->client, "the operator has turned its client down"},
-                  {levels->voice, "its own gain is too low"},
-                  {levels->channel, "its channel or the mix state is turned down"},
-                  {levels->cull, "it is beyond its cull distance"},
-                  {levels->distance, "it is too far away"},
-                  {levels->fade, "it has faded out, or not yet in"},
-                  {levels->direct, "its direct sound is turned down, and it feeds no effect"},
-                  {levels->dry, "its channel's dry and wet are both turned down"},
-                  {levels->clamp, "its max_gain is too low"},
-                  {levels->duck, "it is ducked"},
-                  {levels->cone, "it faces away"}};
+    } causes[] = {
+        {levels->client, "the operator has turned its client down"},
+        {levels->voice, "its own gain is too low"},
+        {levels->channel, "its channel or the mix state is turned down"},
+        {levels->cull, "it is beyond its cull distance"},
+        {levels->distance, "it is too far away"},
+        {levels->fade, "it has faded out, or not yet in"},
+        {levels->direct, "its direct sound is turned down, and it feeds no effect"},
+        {levels->clamp, "its max_gain is too low"},
+        {levels->duck, "it is ducked"},
+        {levels->cone, "it faces away"},
+        {greater(levels->dry, channel->treatment.wet), "its channel's dry and wet are both turned down"}};
     size_t worst = 0;
     for (size_t i = 1; i < sizeof causes / sizeof *causes; i++)
         worst = causes[i].factor < causes[worst].factor ? i : worst;
@@ -63,7 +64,7 @@ static const char *why_quiet(const struct levels *levels)
 }
 
 static const char *why_unheard(const struct world *world, const struct voice *voice,
-                               const struct voice_snapshot *snapshot)
+                               const struct voice_snapshot *snapshot, float level)
 {
     static const char *const holds[] = {[HOLD_LOADING] = "its sound is still loading",
                                         [HOLD_FOLLOWING] = "it waits for another voice to end",
@@ -77,8 +78,8 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
         return holds[voice->hold];
-    if (snapshot->loudness < AUDIBLE_FLOOR && !(voice->source && snapshot->send_count))
-        return why_quiet(&snapshot->levels);
+    if (level < AUDIBLE_FLOOR && !(voice->source && snapshot->send_count))
+        return why_quiet(&world->channels[voice->args.channel], &snapshot->levels);
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
 }
 
@@ -138,7 +139,7 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
         snapshot->zones[i].id = effect < LIMIT_EFFECTS ? 0 : zone_mix_source(world, voice, effect);
         snapshot->zones[i].preset = effect_preset(&world->effects[effect].effect);
     }
-    snapshot->why = why_unheard(world, voice, snapshot);
+    snapshot->why = why_unheard(world, voice, snapshot, sound.level * cut);
 }
 
 int snapshot_of_voices(const struct scene *scene, uint64_t only, struct voice_snapshot *voices)

@@ -283,17 +283,18 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
     levels->clamp = clamp_factor(unclamped, direct);
     float both_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS);
     float cone_hf = cone_gain(args->cone_gain_hf, outside);
+    float heard = direct * both * levels->client * levels->obstruction * levels->direct;
     *sound = (struct sound){
         .positioned = args->position.set,
         .virtual_speakers = args->virtual_speakers,
         .fades_in = args->fade > 0,
         .direction = direction_of(voice, view.direction, pan),
-        .dry = lesser(direct * both * levels->client * levels->obstruction * levels->direct * levels->dry,
-                      MAX_GAIN),
+        .dry = lesser(heard * levels->dry, MAX_GAIN),
         .dry_hf = both_hf * muffle(obstruction, MUFFLE_HF_HALVINGS) * args->direct_gain_hf *
                   (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(listener, voice, distance),
         .dry_lf = args->direct_gain_lf,
         .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
+        .level = lesser(heard * greater(levels->dry, channel->treatment.wet), MAX_GAIN),
         .pan = pan,
         .lowpass_hz = channel->treatment.lowpass_hz,
         .highpass_hz = channel->treatment.highpass_hz,

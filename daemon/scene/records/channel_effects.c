@@ -5,6 +5,7 @@
 static void add_send(struct treatment *treatment, struct channel_send send)
 {
     int at = 0;
+    treatment->wet = greater(treatment->wet, send.wet);
     while (at < treatment->send_count && treatment->sends[at].effect != send.effect)
         at++;
     if (at < treatment->send_count)

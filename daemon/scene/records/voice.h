@@ -126,6 +126,8 @@ struct sound {
     /* The way from the listener to the voice, on the listener's axes. It is zero if they are in one spot. */
     struct vec3 direction;
     float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
+    /* Meters and comparisons take this for `dry`. It counts what is heard through a channel's effect too. */
+    float level;
     float pan, spread, width;
     float lowpass_hz, highpass_hz; /* These cut-offs apply to the sends too. 0 means none. */
     bool has_filters;              /* The game has given it a direct filter or sends of its own. */

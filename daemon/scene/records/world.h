@@ -31,6 +31,7 @@ struct channel_send {
 /* The cut-offs and effects that apply to a channel's voices. channel_effects.h works them out. */
 struct treatment {
     float lowpass_hz, highpass_hz, dry;
+    float wet; /* This is the largest of the sends. */
     int send_count;
     struct channel_send sends[MAX_SOUND_SENDS];
 };

@@ -73,7 +73,7 @@ TEST(wet_and_dry_set_the_mix_of_a_2d_voice)
     assert_near(wet_level(plain, RING_HZ), 0, 0.001);
 }
 
-TEST(insert_replaces_the_sound_of_a_stream_from_its_first_frame)
+TEST(insert_replaces_the_sound_of_a_stream)
 {
     foley *game = start_with_ring();
     foley_set_channel_effect(game, 0, 1, 0, 0, 0);
@@ -92,6 +92,21 @@ TEST(insert_replaces_the_sound_of_a_stream_from_its_first_frame)
     assert_between(wet_level(output, RING_HZ), 0.9 * M_SQRT1_2, 1.3 * M_SQRT1_2);
     assert_contains(process_run(FOLEYCTL " voices").text,
                     "dry 0\n    cut off above 2000 Hz\n    feeds effect 1 at 1\n");
+}
+
+TEST(insert_that_is_set_with_a_play_holds_from_the_first_frame)
+{
+    foley *game = rig_start("");
+    foley_clip clip = tone(game, TONE_HZ, 1, PEAK);
+    foley_effect muted = FOLEY_EFFECT_INIT;
+    muted.type = FOLEY_EFFECT_EQUALIZER;
+    muted.gain = 0;
+    foley_set_effect(game, 1, &muted, 0);
+    foley_set_channel_effect(game, 0, 1, 1, 0, 0);
+    foley_play(game, PLAIN(clip));
+    assert_near(samples_peak(rig_render(0.05)), 0, 1e-6);
+    foley_set_channel_effect(game, 0, -1, 0, 0, 0);
+    assert_near(dry_level(settled()), 1, 0.01);
 }
 
 TEST(insert_follows_distance_and_every_gain)
@@ -170,6 +185,26 @@ TEST(insert_with_an_empty_slot_lets_the_sound_through)
     assert_near(dry_level(settled()), 0.25, 0.03);
     rig_render(0.3);
     assert_near(dry_level(settled()), 1, 0.01);
+}
+
+TEST(voices_of_an_insert_are_metered_and_stolen_by_how_loud_they_are)
+{
+    foley *game = start_with_ring();
+    foley_set_channel_effect(game, 0, 1, 1, 0, 0);
+    foley_limit_channel(game, 0, 2, FOLEY_STEAL_QUIETEST, 0);
+    foley_clip clip = tone(game, TONE_HZ, 1, PEAK);
+    foley_loop(game, PLAIN(clip));
+    double loud = wet_level(settled(), RING_HZ);
+    assert_near(rig_status("clients.1.channels.0.level"), PEAK, 0.01);
+    foley_voice quiet = foley_loop(game, WITH(sound_of(clip), s.gain = 0.01f));
+    rig_render(BLOCK_S);
+    foley_loop(game, WITH(sound_of(clip), s.gain = 0.01f));
+    assert_near(wet_level(settled(), RING_HZ), loud, 0.03);
+    assert_int_equal(end_of(game, quiet), FOLEY_END_STOLEN);
+
+    foley_loop(game, WITH(sound_at(clip, 0, 0, -1e6f), s.max = 1e9f));
+    rig_render(BLOCK_S);
+    assert_contains(process_run(FOLEYCTL " voices").text, "too far away");
 }
 
 TEST(channels_have_the_first_claim_on_a_voices_six_sends)
@@ -285,12 +320,13 @@ TEST(canyon_gives_a_shout_separate_echoes_that_die_away)
     }
 }
 
-RUN_TESTS(RIGGED(wet_and_dry_set_the_mix_of_a_2d_voice),
-          RIGGED(insert_replaces_the_sound_of_a_stream_from_its_first_frame),
+RUN_TESTS(RIGGED(wet_and_dry_set_the_mix_of_a_2d_voice), RIGGED(insert_replaces_the_sound_of_a_stream),
+          RIGGED(insert_that_is_set_with_a_play_holds_from_the_first_frame),
           RIGGED(insert_follows_distance_and_every_gain),
           RIGGED(effect_covers_the_channels_within_and_comes_back_after_a_restart),
           RIGGED(effect_fades_in_and_out_even_across_a_restart),
           RIGGED(insert_with_an_empty_slot_lets_the_sound_through),
+          RIGGED(voices_of_an_insert_are_metered_and_stolen_by_how_loud_they_are),
           RIGGED(channels_have_the_first_claim_on_a_voices_six_sends),
           RIGGED(bad_settings_are_refused_by_name), RIGGED(radio_voice_is_thin_and_distorted),
           RIGGED(underwater_scene_is_dull_and_rings_but_spares_the_menu),
