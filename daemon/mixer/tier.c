@@ -81,7 +81,8 @@ void tier_settle(const struct tier_choice *choice)
 {
     for (int rank = 0; rank < choice->count; rank++) {
         struct source *source = choice->loudest[rank].source;
-        source->tier.wants_bed &= rank >= TIER_RISE_RANK && is_bound_for_bed(source);
+        source->tier.wants_bed &=
+            rank >= TIER_RISE_RANK && (is_bound_for_bed(source) || source->path == SOURCE_IDLE);
     }
 }
 

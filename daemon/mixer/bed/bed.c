@@ -23,14 +23,14 @@ struct bed {
     struct interpolator *interpolator;
     struct shelf_corners corners;
     struct vec3 points[GRID_POINTS];
-    int waiting_count;
+    int waiting_count, waiting_frames;
     struct waiting waiting[SHELVES_AT_ONCE];
     struct tone *waiting_tones[SHELVES_AT_ONCE];
     int stride;       /* Each row has this many floats. */
     float *rows;      /* There is one for each waiting route. */
     float *resampled; /* This is one more row. */
     float *input, *one_channel;
-    float memory[];
+    _Alignas(16) float memory[];
 };
 
 /* The interpolator makes up to three frames too many, and its rounding may reach one frame further. */
@@ -121,8 +121,9 @@ static float *row_of(const struct bed *bed, int number)
     return bed->rows + (ptrdiff_t)number * bed->stride;
 }
 
-static void filter_waiting(struct bed *bed, int frames)
+static void filter_waiting(struct bed *bed)
 {
+    int frames = bed->waiting_frames;
     if (!bed->waiting_count)
         return;
     shelves_run(&bed->corners, bed->waiting_tones, bed->waiting_count, bed->rows, bed->stride, frames);
@@ -141,11 +142,12 @@ static void follow_route(struct bed *bed, struct bed_route *route, const struct 
         *tone = (struct tone){{.gain = tone->treble.gain}, {.gain = tone->bass.gain}};
         buses_add(bed->buses, bed->resampled, frames, &route->shares, to);
     } else {
+        if (bed->waiting_count == SHELVES_AT_ONCE || frames != bed->waiting_frames)
+            filter_waiting(bed);
+        bed->waiting_frames = frames;
         memcpy(row_of(bed, bed->waiting_count), bed->resampled, (size_t)frames * sizeof(float));
         bed->waiting[bed->waiting_count] = (struct waiting){route->shares, *to};
         bed->waiting_tones[bed->waiting_count++] = tone;
-        if (bed->waiting_count == SHELVES_AT_ONCE)
-            filter_waiting(bed, frames);
     }
     route->shares = *to;
 }
@@ -255,12 +257,11 @@ void bed_play_out(struct bed *bed, struct bed_voice *voice, const struct bed_inp
             follow_route(bed, route, &to, input->frames);
         }
     }
-    filter_waiting(bed, input->frames);
 }
 
 void bed_before_render(struct bed *bed)
 {
-    filter_waiting(bed, bed->config->block_frames);
+    filter_waiting(bed);
     buses_send(bed->buses);
 }
 

@@ -67,8 +67,8 @@ struct bed_input bed_input(struct bed *bed, double place, double step, int frame
 /* Adds a voice's next block. */
 void bed_play(struct bed *bed, struct bed_voice *voice, const struct bed_input *input,
               const struct bed_sound *sound);
-/* Adds a voice's last frames at the gains that it had, which fall to zero if it `fades`. Call it only between
- * blocks. The bed then has no more need of the voice. */
+/* Adds a voice's last frames in place of its next block, at the gains that it had. Those fall to zero if it
+ * `fades`. After either function, the record must last until bed_before_render. */
 void bed_play_out(struct bed *bed, struct bed_voice *voice, const struct bed_input *input, bool fades);
 
 /* Call these just before and just after OpenAL renders a block. The first needs the context, and no deferral

@@ -23,13 +23,13 @@ struct buses {
     struct outlet points[GRID_POINTS];
     int slot_count;
     struct slot_input slots[BUS_SLOTS];
-    float samples[];
+    _Alignas(quad) float samples[];
 };
 
 struct buses *buses_open(const struct outlet_setup *setup)
 {
     /* The padding keeps the buses from all falling on the same lines of the cache. */
-    int stride = setup->config->fade_blocks * setup->config->block_frames + 16;
+    int stride = roundup(setup->config->fade_blocks * setup->config->block_frames, 16) + 16;
     struct buses *buses = calloc(1, sizeof *buses + BUSES * (size_t)stride * sizeof(float));
     if (!buses)
         return NULL;
@@ -60,23 +60,48 @@ static float *samples_of(struct buses *buses, int bus)
     return buses->samples + bus * buses->stride;
 }
 
-static void add_ramp(struct buses *buses, int bus, const float *restrict samples, int frames, float from,
-                     float to)
+/* A gain that moves in a straight line, and the bus that gets the sound at that gain. */
+struct ramp {
+    float *sum;
+    float from, to;
+};
+
+static struct ramp start_ramp(struct buses *buses, int bus, int frames, float from, float to)
 {
-    if (from == 0 && to == 0)
-        return;
-    float *restrict sum = samples_of(buses, bus);
-    float slope = (to - from) / (float)frames;
     buses->frames[bus] = MAX(buses->frames[bus], frames);
     buses->is_fed = true;
-    int done = 0;
-    for (quad gains = from + slope * (quad){1, 2, 3, 4}; done + 8 <= frames; done += 8, gains += 8 * slope) {
-        quad_store(sum + done, quad_load(sum + done) + quad_load(samples + done) * gains);
-        quad_store(sum + done + 4,
-                   quad_load(sum + done + 4) + quad_load(samples + done + 4) * (gains + 4 * slope));
+    return (struct ramp){samples_of(buses, bus), from, to};
+}
+
+/* This is inlined with a constant `count`, so that the gains stay in registers. */
+__attribute__((always_inline)) static inline void add_ramps(const struct ramp *ramps, int count,
+                                                            const float *samples, int frames)
+{
+    float *sums[MAX_SHARES];
+    quad gains[MAX_SHARES], slopes[MAX_SHARES];
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        float slope = (ramps[i].to - ramps[i].from) / (float)frames;
+        sums[i] = ramps[i].sum;
+        gains[i] = ramps[i].from + slope * (quad){1, 2, 3, 4};
+        slopes[i] = slope * (quad){4, 4, 4, 4};
     }
-    for (; done < frames; done++)
-        sum[done] += samples[done] * (from + slope * (float)(done + 1));
+    int done = 0;
+    for (; done + 4 <= frames; done += 4) {
+        quad sound = quad_load(samples + done);
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++) {
+            quad_store(sums[i] + done, quad_load(sums[i] + done) + sound * gains[i]);
+            gains[i] += slopes[i];
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        float last_gains[4];
+        quad_store(last_gains, gains[i]);
+        for (int frame = done; frame < frames; frame++)
+            sums[i][frame] += samples[frame] * last_gains[frame - done];
+    }
 }
 
 static const struct share *find_share(const struct shares *shares, int bus)
@@ -90,13 +115,21 @@ static const struct share *find_share(const struct shares *shares, int bus)
 void buses_add(struct buses *buses, const float *samples, int frames, const struct shares *from,
                const struct shares *to)
 {
+    struct ramp ramps[2 * MAX_SHARES];
+    int count = 0;
     for (const struct share *share = to->items; share < to->items + to->count; share++) {
         const struct share *before = find_share(from, share->bus);
-        add_ramp(buses, share->bus, samples, frames, before ? before->gain : 0, share->gain);
+        ramps[count++] = start_ramp(buses, share->bus, frames, before ? before->gain : 0, share->gain);
     }
     for (const struct share *share = from->items; share < from->items + from->count; share++)
         if (!find_share(to, share->bus))
-            add_ramp(buses, share->bus, samples, frames, share->gain, 0);
+            ramps[count++] = start_ramp(buses, share->bus, frames, share->gain, 0);
+    for (; count >= 4; count -= 4)
+        add_ramps(ramps + count - 4, 4, samples, frames);
+    if (count >= 2)
+        add_ramps(ramps + count - 2, 2, samples, frames);
+    if (count % 2)
+        add_ramps(ramps, 1, samples, frames);
 }
 
 /* Drops a bus's first block. */

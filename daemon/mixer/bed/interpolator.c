@@ -93,33 +93,54 @@ static float sinc_weight(const struct sinc *sinc, const struct kernel *kernel, f
 }
 
 /* Returns the weight of a frame that lies this far after the place. The cubic is Catmull and Rom's. */
-static float weight(const struct interpolator *interpolator, const struct kernel *kernel, float after)
+static float short_weight(enum resampler resampler, float after)
 {
     float distance = fabsf(after);
-    if (interpolator->sinc.taps)
-        return sinc_weight(&interpolator->sinc, kernel, distance);
-    if (interpolator->resampler == RESAMPLER_NEAREST)
+    if (resampler == RESAMPLER_NEAREST)
         return after > -1 && after <= 0;
-    if (interpolator->resampler == RESAMPLER_LINEAR)
+    if (resampler == RESAMPLER_LINEAR)
         return MAX(1 - distance, 0);
     return distance < 1 ? 1 + distance * distance * (1.5f * distance - 2.5f)
                         : -0.5f * (distance - 1) * (distance - 2) * (distance - 2);
 }
 
-/* A kernel is made when it is first needed, which takes a tenth of a millisecond. Between two of its own
- * kernels OpenAL leans toward the duller one, so this does too. */
+static void make_short(struct kernel *kernel, enum resampler resampler)
+{
+    for (int phase = 0; phase < PHASES; phase++)
+        for (int tap = 0; tap < 4; tap++)
+            kernel->weights[phase][tap] = short_weight(resampler, (float)(tap - 1) - (float)phase / PHASES);
+}
+
+/* This runs in the middle of a block. So it works out only every eighth phase, and joins those with straight
+ * lines, as OpenAL does. */
+static void make_sinc(struct kernel *kernel, const struct sinc *sinc)
+{
+    enum { APART = 8, KNOTS_A_FRAME = PHASES / APART };
+    float knots[INTERPOLATOR_REACH * KNOTS_A_FRAME + 2] = {0};
+    for (int knot = 0; knot <= kernel->taps / 2 * KNOTS_A_FRAME; knot++)
+        knots[knot] = sinc_weight(sinc, kernel, (float)knot / KNOTS_A_FRAME);
+    for (int phase = 0, at = 0; phase < PHASES; phase++)
+        for (int tap = 0; tap < kernel->taps; tap++, at++) {
+            int distance = abs((tap + 1 - kernel->taps / 2) * PHASES - phase);
+            const float *knot = &knots[distance / APART];
+            kernel->weights[at / 4][at % 4] =
+                knot[0] + (knot[1] - knot[0]) * (float)(distance % APART) / APART;
+        }
+}
+
+/* A kernel is made when it is first needed. Between two of its own kernels OpenAL leans toward the duller
+ * one, so this does too. */
 static const struct kernel *kernel_for(struct interpolator *interpolator, double step)
 {
-    int number =
-        interpolator->sinc.taps && step > 1 ? (int)((1 - 1 / step) * 2 * (SINC_KERNELS - 1) + 0.8) : 0;
+    bool is_sinc = interpolator->sinc.taps;
+    int number = is_sinc && step > 1 ? (int)((1 - 1 / step) * 2 * (SINC_KERNELS - 1) + 0.8) : 0;
     struct kernel *kernel = &interpolator->kernels[MIN(number, SINC_KERNELS - 1)];
     if (kernel->is_made)
         return kernel;
-    int first = 1 - kernel->taps / 2;
-    for (int phase = 0, at = 0; phase < PHASES; phase++)
-        for (int tap = 0; tap < kernel->taps; tap++, at++)
-            kernel->weights[at / 4][at % 4] =
-                weight(interpolator, kernel, (float)(first + tap) - (float)phase / PHASES);
+    if (is_sinc)
+        make_sinc(kernel, &interpolator->sinc);
+    else
+        make_short(kernel, interpolator->resampler);
     kernel->is_made = true;
     return kernel;
 }

@@ -94,7 +94,7 @@ static void set_effect(foley *game, int slot, foley_effect_type type)
     assert_int_equal(foley_set_effect(game, slot, &effect, 0), FOLEY_OK);
 }
 
-enum { SUBJECTS = 8, SUBJECT_BLOCKS = 4 * CHANGE_BLOCKS };
+enum { SUBJECTS = 9, SUBJECT_BLOCKS = 4 * CHANGE_BLOCKS };
 
 /* Each of these begins in the bed, rises, sinks again and is stopped there. Their pitches are ones at which
  * OpenAL does not drift, and their directions are points of the bed's grid. */
@@ -107,6 +107,7 @@ static void change_tiers(foley *game)
         WITH(sound_toward(mono, -144, 20), s.pitch = 1.25f, s.obstruction = 0.3f, s.direct_gain_lf = 0.5f),
         WITH(sound_toward(stereo, 90, -20), s.offset = 0.01),
         WITH(sound_of(mono), s.pitch = 0.75f, s.pan = 0.4f),
+        WITH(sound_of(mono), s.virtual_speakers = 1),
         WITH(sound_of(stereo), s.pitch = 1.125f, s.pan = -0.3f),
         WITH(sound_toward(mono, -30, 0), s.pitch = 0.5f, s.direct_gain = 0, s.sends[0] = send),
         WITH(sound_of(stereo), s.pitch = 0.875f, s.pan = 0.2f, s.direct_gain = 0, s.sends[0] = send),
