@@ -164,11 +164,34 @@ const float *sample_reader_steady_chunk(struct sample_reader *reader, const stru
     return reader->raw;
 }
 
+static void apply_bed_cutoffs(const struct voice *voice, int64_t place, int frames, float *samples)
+{
+    struct tier *tier = &voice->source->tier;
+    struct bed_cutoffs *cutoffs = &voice->source->bed_cutoffs;
+    int channels = voice->media.format->channels;
+    int64_t end = place + frames, fresh = MIN(MAX(tier->read_end, place), end);
+    for (int64_t at = MAX(tier->filter_start, place); at < fresh; at++)
+        for (int channel = 0; channel < channels; channel++)
+            samples[(at - place) * channels + channel] =
+                cutoffs->latest[(uint64_t)at % REREAD_FRAMES][channel];
+    tier->has_cutoffs =
+        cutoffs_apply(&cutoffs->filters, voice, samples + (fresh - place) * channels, (int)(end - fresh));
+    for (int64_t at = MAX(end - REREAD_FRAMES, fresh); at < end; at++)
+        for (int channel = 0; channel < channels; channel++)
+            cutoffs->latest[(uint64_t)at % REREAD_FRAMES][channel] =
+                samples[(at - place) * channels + channel];
+}
+
 void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames, float *samples)
 {
-    const struct source *source = voice->source;
+    struct source *source = voice->source;
     int channels = voice->media.format->channels;
     read_frames(voice, place, frames, samples);
+    bool filters = source->tier.has_cutoffs || cutoffs_are_wanted(&voice->sound);
+    if (filters)
+        apply_bed_cutoffs(voice, place, frames, samples);
+    source->tier.read_end = MAX(source->tier.read_end, place + frames);
+    source->tier.filter_start = filters ? source->tier.filter_start : source->tier.read_end;
     fade(source->ramp_start, source->ramp_frames, place, frames, channels, samples);
     fade(source->tier.fade_start, -source->tier.fade_frames, place, frames, channels, samples);
     apply_cut(voice, place, frames, channels, samples);

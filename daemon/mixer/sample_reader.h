@@ -20,7 +20,8 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames);
 
-/* Writes any frames of a clip in its own channels, with the bed's part of the source's fades. */
+/* Writes frames of a clip in its own channels, with the bed's part of the source's fades. They may overlap
+ * those of the last call, by up to REREAD_FRAMES. */
 void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames, float *samples);
 
 /* Queues chunks on the source until it has every place before `until`. They are whole chunks, which may reach

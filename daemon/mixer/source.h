@@ -85,6 +85,18 @@ struct tier {
     /* The bed has reached `place` at this `step`, and is `lead` frames ahead of the voice. */
     double place, step, lead;
     float pan, matrix[2][BED_CHANNELS]; /* The bed pans a 2D sound with these. */
+    bool has_cutoffs;                   /* One of the source's `bed_cutoffs` is on. */
+    int64_t read_end;                   /* The bed has read the frames before this place. */
+    int64_t filter_start;               /* Its cut-offs have been on since this place. */
+};
+
+/* The bed reads fewer than this many frames a second time, in the next block. */
+enum { REREAD_FRAMES = 128 };
+
+/* A filter must get each frame once, so the bed's cut-offs remember what they made of the latest ones. */
+struct bed_cutoffs {
+    struct cutoffs filters;
+    float latest[REREAD_FRAMES][BED_CHANNELS]; /* This is a ring, indexed by place. */
 };
 
 struct openal_source {
@@ -95,7 +107,8 @@ struct openal_source {
 struct source {
     struct list link;
     struct openal_source openal; /* This is valid only on the path SOURCE_OPENAL, unless in TIER_BED. */
-    struct bed_voice bed;        /* This is valid only outside TIER_FULL. */
+    struct bed_voice bed;        /* This and the next are valid only outside TIER_FULL. */
+    struct bed_cutoffs bed_cutoffs;
 
     /* source_clear clears everything from here on. */
     struct queue queue;

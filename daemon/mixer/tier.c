@@ -11,6 +11,8 @@ enum { CROWD_BEGINS = 64, CROWD_ENDS = 48 };
 
 /* A reverb has no direction and no detail, so what a voice sends to one counts for little. */
 #define REVERB_WEIGHT 0.03f
+/* A sound with this little spread is 11 degrees wide. The bed plays it as a point. */
+#define POINT_SPREAD 0.03f
 
 _Static_assert(BED_OUTPUTS == 1 + MAX_SOURCE_SENDS, "the bed needs an output for each send");
 
@@ -34,8 +36,7 @@ static bool sends_suit_bed(const struct voice *voice, int speakers)
 static bool suits_bed(const struct voice *voice, int speakers, bool is_there)
 {
     const struct sound *sound = &voice->sound;
-    if (sound->spread > 0 || sound->is_wide || voice->source->has_twin ||
-        source_needs_cutoffs(voice->source, sound))
+    if (sound->spread > (is_there ? 1.2f : 1) * POINT_SPREAD || sound->is_wide || voice->source->has_twin)
         return false;
     return voice->media.pcm && !voice->media.progress &&
            voice->media.format->channels <= (sound->virtual_speakers ? 1 : BED_CHANNELS) &&
@@ -115,13 +116,17 @@ void tier_enter_bed(struct source *source, const struct voice *voice, const stru
     /* The samples that are queued already can no longer be faded. */
     tier->fade_start = (double)source->queue.end;
     tier->fade_frames = is_playing ? -crossfade_span(voice, config) : 0;
+    tier->read_end = tier->filter_start = source->queue.end;
+    tier->has_cutoffs = source->has_cutoffs;
+    source->bed_cutoffs.filters = source->cutoffs;
     if (!has_direction(source))
         set_pan(tier, voice->media.format, source->pan);
     bed_voice_init(&source->bed, voice->media.format->channels, has_direction(source),
                    source->matrix.gains[0]);
 }
 
-/* OpenAL ramps the first block of a source that starts between two frames, so that block is left silent. */
+/* OpenAL ramps the first block of a source that starts between two frames, so that block is left silent. The
+ * cut-offs, which the bed has run a little ahead, settle meanwhile. */
 double tier_rise(struct source *source, const struct voice *voice, const struct mixer_config *config,
                  double place)
 {
@@ -129,6 +134,8 @@ double tier_rise(struct source *source, const struct voice *voice, const struct 
     tier->state = TIER_RISING;
     tier->fade_start = place + tier->lead + config->block_frames * voice->step;
     tier->fade_frames = crossfade_span(voice, config);
+    source->has_cutoffs = tier->has_cutoffs;
+    source->cutoffs = source->bed_cutoffs.filters;
     if (!has_direction(source)) {
         source->pan = tier->pan;
         mix_matrix_init(&source->matrix, voice->media.format, source->matrix.outputs, source->pan);
@@ -194,15 +201,18 @@ void tier_play(struct bed *bed, const struct voice *voice, const struct mixer_co
     tier->lead += (tier->step - voice->step) * frames;
     if (!tier_has_openal(source)) {
         source->lead = source->measured_lead = tier->lead;
-        source->queue.end = input.first + input.count;
+        source->queue.end = tier->read_end;
     }
 }
 
-/* A sound that has finished gets one more block, for its resampler and filters to ring out. */
+/* A sound that has finished gets one more block, for its resampler and shelves to ring out. A low cut-off
+ * takes longer. */
 void tier_release(struct bed *bed, const struct voice *voice, const struct mixer_config *config,
                   enum release_mode mode)
 {
     bool fades = mode != RELEASE_FINISHED;
-    struct bed_input input = read_input(bed, voice, config->block_frames * (fades ? config->fade_blocks : 1));
+    struct bed_input input = read_input(
+        bed, voice,
+        config->block_frames * (fades || voice->source->tier.has_cutoffs ? config->fade_blocks : 1));
     bed_play_out(bed, &voice->source->bed, &input, fades);
 }

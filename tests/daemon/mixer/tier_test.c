@@ -94,7 +94,7 @@ static void set_effect(foley *game, int slot, foley_effect_type type)
     assert_int_equal(foley_set_effect(game, slot, &effect, 0), FOLEY_OK);
 }
 
-enum { SUBJECTS = 9, SUBJECT_BLOCKS = 4 * CHANGE_BLOCKS };
+enum { SUBJECTS = 10, FILTERED_CHANNEL = 2, SUBJECT_BLOCKS = 4 * CHANGE_BLOCKS };
 
 /* Each of these begins in the bed, rises, sinks again and is stopped there. Their pitches are ones at which
  * OpenAL does not drift, and their directions are points of the bed's grid. */
@@ -108,12 +108,15 @@ static void change_tiers(foley *game)
         WITH(sound_toward(stereo, 90, -20), s.offset = 0.01),
         WITH(sound_of(mono), s.pitch = 0.75f, s.pan = 0.4f),
         WITH(sound_of(mono), s.virtual_speakers = 1),
+        WITH(sound_of(stereo), s.pitch = 0.875f, s.channel = FILTERED_CHANNEL),
         WITH(sound_of(stereo), s.pitch = 1.125f, s.pan = -0.3f),
         WITH(sound_toward(mono, -30, 0), s.pitch = 0.5f, s.direct_gain = 0, s.sends[0] = send),
         WITH(sound_of(stereo), s.pitch = 0.875f, s.pan = 0.2f, s.direct_gain = 0, s.sends[0] = send),
         WITH(sound_toward(mono, 15, 0), s.pitch = 0.875f, s.direct_gain = 0),
     };
     set_effect(game, 1, FOLEY_EFFECT_EQUALIZER);
+    foley_set_channel_lowpass_hz(game, FILTERED_CHANNEL, 900, 0);
+    foley_set_channel_highpass_hz(game, FILTERED_CHANNEL, 100, 0);
     start_crowd(game, CROWD);
     for (int i = 0; i < SUBJECTS; i++) {
         if (i == SUBJECTS - 1)
@@ -191,6 +194,7 @@ static void play_unsuited(foley *game)
     foley_clip mono = chord(game, 1);
     start_crowd(game, CROWD);
     foley_loop(game, WITH(sound_toward(mono, 7, 9), s.pitch = 2.5f));
+    foley_loop(game, WITH(sound_toward(mono, 97, 9), s.spread = 0.2f));
     foley_loop(game, WITH(sound_of(chord(game, 2)), s.virtual_speakers = 1));
     foley_enqueue(game, foley_queue(game, WITH(sound_toward(mono, 52, 9), s.pitch = 0.91f)), mono);
     rig_render(CHANGE_BLOCKS * BLOCK_S);
@@ -314,6 +318,7 @@ static void fade_in_bed(foley *game)
     foley_voice voice =
         foley_loop(game, WITH(sound_of(clip), s.pitch = 0.75f, s.offset = 0.00025, s.fade = 0.01));
     rig_render(CHANGE_BLOCKS * BLOCK_S);
+    foley_set_channel_lowpass_hz(game, 0, (float)ORBIT_HZ, 0);
     foley_set_pan(game, voice, -1, 0);
     rig_render(CHANGE_BLOCKS * BLOCK_S);
     foley_set_gain(game, voice, 0.5f, 0);
@@ -327,7 +332,7 @@ TEST(changes_in_the_bed_do_not_click)
     struct samples output = render_script(QUIET_RESAMPLER, true, fade_in_bed);
     assert_between(largest_kink(output, ORBIT_HZ), 0, 0.005);
     struct samples panned = blocks_of(output, 3 * CHANGE_BLOCKS - 2, 1);
-    assert_near(samples_rms(panned, LEFT) * M_SQRT2, PEAK / 2, PEAK / 100);
+    assert_near(samples_rms(panned, LEFT) * M_SQRT2, PEAK / 2 * M_SQRT1_2, PEAK / 100);
     assert_near(samples_rms(panned, RIGHT), 0, 1e-6);
 }
 
@@ -438,7 +443,7 @@ static void play_busy_scene_dry_in_bed(foley *game)
 {
     struct busy_scene *scene = busy_scene_open(game);
     foley_set_reverb(game, NULL, 0);
-    start_crowd(game, MOST_FULL_VOICES);
+    start_crowd(game, FULL_VOICES);
     play_frames(game, scene);
     check_in_bed(BUSY_VOICES, BUSY_VOICES);
 }
