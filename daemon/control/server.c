@@ -266,7 +266,12 @@ static bool open_parts(struct server *server, struct fault *fault)
         return false;
     if (!open_client_services(server) || !open_handlers(server))
         return fault_no_memory(fault);
-    return engine_start(server->engine, server->output, fault);
+    if (!engine_start(server->engine, server->output, fault))
+        return false;
+    /* Games may be waiting to have their sound back. */
+    if (server->options->output == OUTPUT_DEVICE)
+        decoder_pool_start_spare(server->decoders);
+    return true;
 }
 
 struct server *server_open(const struct options *options, const struct server_host *host, struct fault *fault)

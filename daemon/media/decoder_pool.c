@@ -18,6 +18,7 @@ enum {
     DECODERS_A_TURN = 16,
     REPLIES_A_DECODER = 8,
     MAX_REAPING_MS = 200,
+    SPARE_TICKS = 2 * TICKS_A_SECOND,
 };
 
 enum decoder_state { DECODER_STARTING, DECODER_RUNNING, DECODER_KILLED };
@@ -37,6 +38,8 @@ struct decoder_pool {
     bool is_ticking, is_working;
     struct list decoders, senders;
     int processes, unreaped;
+    struct pooled_decoder *spare; /* No client has had this process. It may be NULL. */
+    int spare_ticks;
 
     bool knows_sandbox;
     struct fault sandbox_problem;
@@ -82,12 +85,21 @@ static void reap(struct decoder_pool *pool, bool give_up)
     }
 }
 
+static void end_spare(void *owner)
+{
+    struct decoder_pool *pool = owner;
+    if (pool->spare)
+        pooled_decoder_end(pool->spare);
+    pool->spare = NULL;
+}
+
 /* A restart keeps the process id, so a child that is not waited for here would stay a zombie. The wait is
  * limited, because a read from a mount that hangs can outlast SIGKILL. */
 void decoder_pool_close(struct decoder_pool *pool)
 {
     if (!pool)
         return;
+    end_spare(pool);
     for (int waited_ms = 0; !list_is_empty(&pool->decoders); waited_ms++) {
         poll(NULL, 0, waited_ms > 0);
         reap(pool, waited_ms >= MAX_REAPING_MS);
@@ -125,9 +137,37 @@ void decoder_pool_schedule(struct decoder_pool *pool, struct decoder_sender *sen
         pool->config.notify(pool->config.owner);
 }
 
+static bool refuse_reply(void *owner, const struct decoder_reply *reply)
+{
+    (void)owner, (void)reply;
+    return false;
+}
+
+static void age_spare(void *owner)
+{
+    struct decoder_pool *pool = owner;
+    if (++pool->spare_ticks > SPARE_TICKS)
+        end_spare(pool);
+}
+
+void decoder_pool_start_spare(struct decoder_pool *pool)
+{
+    static const struct decoder_events events = {
+        .replied = refuse_reply, .lost = end_spare, .tick = age_spare};
+    pool->spare = pooled_decoder_start(pool, true, &events, pool);
+    pool->config.notify(pool->config.owner);
+}
+
 struct pooled_decoder *pooled_decoder_start(struct decoder_pool *pool, bool sandboxed,
                                             const struct decoder_events *events, void *owner)
 {
+    struct pooled_decoder *spare = pool->spare;
+    if (sandboxed && spare) {
+        pool->spare = NULL;
+        spare->events = events;
+        spare->owner = owner;
+        return spare;
+    }
     struct pooled_decoder *decoder = malloc(sizeof *decoder);
     struct decoder_process process;
     int error = decoder ? decoder_process_start(&process, sandboxed ? pool->config.program : NULL) : ENOMEM;

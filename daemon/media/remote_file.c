@@ -2,8 +2,10 @@
 
 #include "daemon/base/closer.h"
 #include "daemon/decode/byte_range.h"
+#include "protocol/base/clock.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,12 @@ enum {
        work. */
     MAX_TURNS = 4,
 };
+
+/* After a restart, a game asks for its music and all its clips at once, and the music would have to share the
+ * cores with two dozen clips. So for this long after a stream is asked for, its client's clips leave it a
+ * core.
+ */
+#define HEAD_START_S 0.04
 
 /* Where a file is decoded. */
 enum host_kind { HOST_RAW_THREAD, HOST_SHARED_PROCESS, HOST_OWN_PROCESS };
@@ -66,7 +74,9 @@ struct remote_files {
     struct decoder_sender sender;
     struct list hosts, queue;
     struct host *common_hosts[HOST_OWN_PROCESS];
-    int turns;
+    int turns, opening_clips;
+    int cores_for_clips; /* This applies only until the head start ends. */
+    double head_start_ends_s;
 };
 
 static bool takes_turns(const struct remote_file *file)
@@ -77,6 +87,19 @@ static bool takes_turns(const struct remote_file *file)
 static bool has_turn(const struct remote_file *file)
 {
     return file->state == FILE_WORKING && takes_turns(file);
+}
+
+static bool is_opening_clip(const struct remote_file *file)
+{
+    return file->state == FILE_WORKING && file->request.kind == REQUEST_OPEN_CLIP;
+}
+
+static bool must_wait(const struct remote_file *file)
+{
+    const struct remote_files *client = file->client;
+    if (file->request.kind == REQUEST_OPEN_CLIP)
+        return client->opening_clips >= client->cores_for_clips && monotonic_s() < client->head_start_ends_s;
+    return takes_turns(file) && client->turns >= MAX_TURNS;
 }
 
 static bool is_closed(const struct remote_file *file)
@@ -93,8 +116,10 @@ static void set_state(struct remote_file *file, enum file_state state)
 {
     struct remote_files *client = file->client;
     client->turns -= has_turn(file);
+    client->opening_clips -= is_opening_clip(file);
     file->state = state;
     client->turns += has_turn(file);
+    client->opening_clips += is_opening_clip(file);
     file->silent_ticks = 0;
     list_remove(&file->queue_link);
     if (state == FILE_QUEUED || state == FILE_CLOSE_QUEUED) {
@@ -381,7 +406,7 @@ static void try_sending(struct remote_file *file, bool *may_start)
             return;
         }
     }
-    if (!host || host->is_full || (takes_turns(file) && client->turns >= MAX_TURNS))
+    if (!host || host->is_full || must_wait(file))
         return;
     int error = file->host ? send_request(file) : send_open(file, host);
     /* If the process has died, the pool will say so. */
@@ -408,11 +433,19 @@ static void send_queued(struct decoder_sender *sender)
         list_remove(&sender->link);
 }
 
+static int cores_but_one(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) > 1 ? CPU_COUNT(&cores) - 1
+                                                                                    : 1;
+}
+
 struct remote_files *remote_files_open(const struct remote_files_config *config)
 {
     struct remote_files *files = malloc(sizeof *files);
     if (files) {
-        *files = (struct remote_files){.config = *config, .sender.send = send_queued};
+        *files = (struct remote_files){
+            .config = *config, .sender.send = send_queued, .cores_for_clips = cores_but_one()};
         list_init(&files->sender.link);
         list_init(&files->hosts);
         list_init(&files->queue);
@@ -478,6 +511,8 @@ static void queue_request(struct remote_file *file, enum request_kind kind, int6
 
 void remote_file_open(struct remote_file *file, bool as_clip)
 {
+    if (!as_clip)
+        file->client->head_start_ends_s = monotonic_s() + HEAD_START_S;
     queue_request(file, as_clip ? REQUEST_OPEN_CLIP : REQUEST_OPEN, 0, 0);
 }
 

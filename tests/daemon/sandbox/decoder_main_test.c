@@ -1,4 +1,5 @@
 /* A decoder process as the system sees it: when there is one, what it holds, and when it ends. */
+#include "protocol/base/clock.h"
 #include "tests/support/decoders.h"
 #include "tests/support/tone_file.h"
 
@@ -56,6 +57,35 @@ TEST(each_client_with_an_encoded_file_has_one_decoder_until_that_is_idle)
     assert_near(settled_level(500), 0.5, 0.02);
 }
 
+/* The sandbox makes OpenAL's null device the sound card. */
+#define ON_A_DEVICE "--clock real --output device --backend openal"
+
+TEST(decoder_that_starts_with_the_daemon_goes_to_the_first_client_only)
+{
+    const char *path = save_tone("a.ogg", 500, 10), *other_path = save_tone("b.ogg", 500, 10);
+    double start_s = monotonic_s();
+    foley *game = rig_start(ON_A_DEVICE), *other = rig_game("other");
+    pid_t spare = 0;
+    AWAIT((spare = decoder_holding(NULL)) || monotonic_s() > start_s + 2);
+    foley_stream_file(game, NULL, path);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+    if (monotonic_s() > start_s + 2)
+        skip(); /* The machine is so slow that the spare may have ended. */
+    assert_int_equal(await_decoder("a.ogg"), spare);
+    foley_stream_file(other, NULL, other_path);
+    assert_int_equal(foley_wait_loaded(other, TIMEOUT_S), FOLEY_OK);
+    assert_int_not_equal(await_decoder("b.ogg"), spare);
+}
+
+TEST(decoder_that_starts_with_the_daemon_ends_if_no_client_needs_it)
+{
+    foley *game = rig_start(ON_A_DEVICE);
+    AWAIT(rig_status("sandbox.processes") == 0 && !decoder_holding(NULL));
+    foley_load_file(game, save_tone("a.ogg", 500, 1));
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
+    assert_int_equal(next_event(game, FOLEY_EVENT_LOADED).rate, RATE);
+}
+
 TEST(decoder_does_not_outlive_a_killed_daemon_even_if_it_is_stopped)
 {
     pid_t decoder = start_stream(rig_start(""));
@@ -108,6 +138,8 @@ TEST(status_says_so_where_the_system_refuses_the_filter_and_files_still_play)
 
 RUN_TESTS(RIGGED(decoder_is_confined_and_has_no_environment_and_only_its_own_descriptors),
           RIGGED(each_client_with_an_encoded_file_has_one_decoder_until_that_is_idle),
+          RIGGED(decoder_that_starts_with_the_daemon_goes_to_the_first_client_only),
+          RIGGED(decoder_that_starts_with_the_daemon_ends_if_no_client_needs_it),
           RIGGED(decoder_does_not_outlive_a_killed_daemon_even_if_it_is_stopped),
           RIGGED(sigterm_ends_the_daemon_while_the_clock_waits_for_a_seek_of_many_minutes),
           RIGGED(decoders_still_start_after_an_upgrade_has_replaced_the_executable),
