@@ -138,7 +138,7 @@ static double scsynth_loops_load(const struct piece *piece)
 
 void bench_loops(void)
 {
-    static struct measurements ours[2], theirs[2], by_default;
+    static struct measurements ours[2], theirs[2], by_default, in_full;
     if (!is_installed("scsynth") || !is_installed("jack_rec"))
         return;
     for (int resampled = 0; resampled < 2; resampled++) {
@@ -146,12 +146,15 @@ void bench_loops(void)
         for (int round = 0; round < rounds(resampled ? ROUNDS : 3); round++) {
             measurements_add(&ours[resampled], foley_loops_load(piece, ON_CUBIC));
             measurements_add(&theirs[resampled], scsynth_loops_load(piece));
-            if (resampled)
-                measurements_add(&by_default, foley_loops_load(piece, ON_NULL));
+            if (!resampled || round % 2)
+                continue;
+            measurements_add(&by_default, foley_loops_load(piece, ON_NULL));
+            measurements_add(&in_full, foley_loops_load(piece, ON_CUBIC " --tiers off"));
         }
     }
     report("CPU for 256 resampled 2D loops, against scsynth", "%", &ours[1], &theirs[1], 0.75);
     report("  with Foley's default sinc resampler", "%", &by_default, &theirs[1], 0);
+    report("  with the cubic and --tiers off", "%", &in_full, &theirs[1], 0);
     report("CPU for 256 2D loops at the mix's rate, against scsynth", "%", &ours[0], &theirs[0], 0.75);
 }
 

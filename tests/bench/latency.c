@@ -16,7 +16,7 @@
 #define CLICK 0.25
 #define MUSIC_HEARD 0.1 /* only the music is this loud */
 
-enum { CLICKS = 20, BACKGROUND_VOICES = 120, DROPOUT_S = 300, GAME_CLIPS = 108 };
+enum { CLICKS = 50, BACKGROUND_VOICES = 120, DROPOUT_S = 300, GAME_CLIPS = 108 };
 
 static const char *const server_names[] = {[PULSEAUDIO] = "PulseAudio", [PIPEWIRE] = "PipeWire"};
 
@@ -34,8 +34,9 @@ static double time_to_sound(double start_s, double level)
  * period. */
 static int time_clicks(struct measurements *results, void (*click)(void *player), void *player)
 {
+    const double longest_period_s = 1024.0 / RATE;
     int gaps = 0;
-    listen_for(INFINITY, 0.7);
+    listen_for(INFINITY, 0.5);
     for (int i = 0; i < CLICKS; i++) {
         double start_s = monotonic_s();
         click(player);
@@ -45,8 +46,8 @@ static int time_clicks(struct measurements *results, void (*click)(void *player)
         if (onset_s > 0)
             measurements_add(results, (onset_s - start_s) * 1000);
         gaps += onset_s == 0 ? 1 : heard.gaps;
-        gaps += listen_for(INFINITY, 0.03).gaps;
-        double until_s = monotonic_s() + 0.03 * fmod(0.618 * results->count, 1);
+        gaps += listen_for(INFINITY, 0.012).gaps;
+        double until_s = monotonic_s() + longest_period_s * fmod(0.618 * results->count, 1);
         gaps += listen_for(INFINITY, until_s - monotonic_s() - 0.002).gaps;
         sleep_until(until_s);
     }
@@ -426,7 +427,7 @@ void bench_neighbours(void)
         double underruns = rig_status("underruns");
         pid_t child = kind ? fork() : -1;
         if (child == 0) {
-            (kind == 1 ? flood : load_much)(&unused, 6);
+            (kind == 1 ? flood : load_much)(&unused, TIMEOUT_S);
             _exit(0);
         }
         int gaps = time_clicks(times, foley_click, &click);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* By the end of the warm-up, every voice has a source and the reverb has filled. */
-enum { WARM_FRAMES = FRAME_RATE / 2, TIMED_FRAMES = FRAME_RATE, FRAMES_A_CENSUS = 15, MIXING_ROUNDS = 7 };
+enum { WARM_FRAMES = FRAME_RATE / 2, TIMED_FRAMES = FRAME_RATE, FRAMES_A_CENSUS = 15 };
 
 #define TIMED_S ((double)TIMED_FRAMES / FRAME_RATE)
 /* Each side's level is taken over this long, after the timing. */
@@ -136,26 +136,34 @@ static void mix_with_foley(struct mixing_results *results, const char *flags)
     stop_foley();
 }
 
+static void note_details(struct mixing_results *ours, struct measurements *their_db)
+{
+    double our_level_db = measurements_quantile(&ours->level_db, 0.5),
+           their_level_db = measurements_quantile(their_db, 0.5);
+    note("    libfoley's part of that", "%9.3g", measurements_quantile(&ours->game, 0.5));
+    note("    sheddings", "%9d in %d of %d rounds; the worst round mixed %.0f voices", ours->sheddings,
+         ours->shed_rounds, ours->cost.count, ours->fewest_voices);
+    note("    level of the mix", "%9.1f %9.1f dB", our_level_db, their_level_db);
+    assert_near(our_level_db, their_level_db, 3);
+}
+
 static void compare_mixing(const char *measure, bool hrtf, double target)
 {
-    struct mixing_results *ours = keep(calloc(1, sizeof *ours));
+    struct mixing_results *ours = keep(calloc(2, sizeof *ours)), *in_full = ours + 1;
     struct measurements *theirs = keep(calloc(3, sizeof *theirs)), *their_db = theirs + 1, *both = theirs + 2;
-    ours->fewest_voices = BUSY_VOICES;
-    for (int round = 0; round < rounds(MIXING_ROUNDS); round++) {
+    ours->fewest_voices = in_full->fewest_voices = BUSY_VOICES;
+    for (int round = 0; round < rounds(ROUNDS); round++) {
         mix_with_foley(ours, hrtf ? "--hrtf on" : "--hrtf off");
         both->count = 0;
         in_child(run_openal, both, hrtf);
         measurements_add(theirs, both->values[0]);
         measurements_add(their_db, both->values[1]);
+        mix_with_foley(in_full, hrtf ? "--hrtf on --tiers off" : "--hrtf off --tiers off");
     }
     report(measure, "%", &ours->cost, theirs, target);
-    note("  libfoley's part of that", "%9.3g", measurements_quantile(&ours->game, 0.5));
-    note("  sheddings", "%9d in %d of %d rounds; the worst round mixed %.0f voices", ours->sheddings,
-         ours->shed_rounds, ours->cost.count, ours->fewest_voices);
-    double our_level_db = measurements_quantile(&ours->level_db, 0.5),
-           their_level_db = measurements_quantile(their_db, 0.5);
-    note("  level of the mix", "%9.1f %9.1f dB", our_level_db, their_level_db);
-    assert_near(our_level_db, their_level_db, 3);
+    note_details(ours, their_db);
+    report("  with --tiers off, which mixes every voice in full", "%", &in_full->cost, theirs, 0);
+    note_details(in_full, their_db);
 }
 
 void bench_mixing(void)
