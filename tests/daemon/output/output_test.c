@@ -10,13 +10,13 @@ TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
     listener.position.x = 123;
     foley_set_listener(game, &listener);
     foley_wait_loaded(game, TIMEOUT_S);
-    assert_null(strstr(rig_log(), "listener"));
+    assert_null(strstr(rig_log(), "[listener,"));
     double start_s = rig_status("clock");
     AWAIT(rig_status("clock") > start_s + 3.5);
     assert_string_equal(text_at(rig_call("status", "{}"), "output.state"), "playing");
     foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
     foley_wait_loaded(game, TIMEOUT_S);
-    assert_contains(rig_log(), "listener");
+    assert_contains(rig_log(), "[listener,");
 }
 
 TEST(full_disk_ends_the_recording_and_nothing_else)
