@@ -281,6 +281,12 @@ static void follow_sink(struct device *device, const struct pulse_news *news)
     publish(device);
 }
 
+static void lose_playback(struct device *device)
+{
+    report_absence(device, "the sound device has gone; waiting for it to come back");
+    close_playback(device);
+}
+
 static void take_news(struct device *device)
 {
     struct pulse_news news;
@@ -299,6 +305,10 @@ static void take_news(struct device *device)
         device->watch = NULL;
         device->lost_server |= news.server_has_gone && playback_is_tied_to_server();
     }
+    /* If the server dies during an underrun, ALSA's plugin for it may swallow sound for ever, and OpenAL then
+     * stays connected. */
+    if (news.server_has_gone && device->playback && device->has_sink_news)
+        lose_playback(device);
 }
 
 /* When the chosen device is unplugged, the server moves the stream to the default one without telling OpenAL,
@@ -352,10 +362,8 @@ static void check_periodically(struct device *device)
 static void step(struct device *device)
 {
     take_news(device);
-    if (device->playback && !playback_is_connected(device->playback)) {
-        report_absence(device, "the sound device has gone; waiting for it to come back");
-        close_playback(device);
-    }
+    if (device->playback && !playback_is_connected(device->playback))
+        lose_playback(device);
     if (atomic_exchange(&device->reopen_requested, false))
         close_playback(device);
     if (device->phase == DEVICE_SUSPENDED)
