@@ -31,7 +31,7 @@ PIPEWIRE = $(shell $(PKG_CONFIG) --exists "libpipewire-0.3 >= 0.3.50" && echo li
 # Without libpulse, OpenAL still plays on PulseAudio, but a change of device is noticed late.
 PULSE = $(shell $(PKG_CONFIG) --exists libpulse && echo libpulse)
 DECODE_PACKAGES = sndfile flac libmpg123 ogg opusfile vorbis vorbisfile samplerate
-DAEMON_PACKAGES = openal libuv libseccomp $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD) $(PIPEWIRE) $(PULSE)
+DAEMON_PACKAGES = openal libuv libseccomp libebur128 $(DECODE_PACKAGES) inih $(MSGPACK) $(SYSTEMD) $(PIPEWIRE) $(PULSE)
 FOLEYCTL_PACKAGES = jansson ncursesw sndfile $(MSGPACK)
 libs = $(shell $(PKG_CONFIG) --libs $(1)) -lm
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(if $(SYSTEMD),-DHAVE_SYSTEMD) $(if $(PIPEWIRE),-DHAVE_PIPEWIRE) \

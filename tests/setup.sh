@@ -9,7 +9,8 @@ for purpose; do
     case $purpose in
     build) packages+=(gcc libc6-dev pkg-config libopenal-dev libuv1-dev libmsgpack-dev libsndfile1-dev libvorbis-dev
         libogg-dev libopusfile-dev libflac-dev libmpg123-dev libsamplerate0-dev libpulse-dev libasound2-dev
-        libseccomp-dev libpipewire-0.3-dev libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc) ;;
+        libseccomp-dev libpipewire-0.3-dev libinih-dev uthash-dev libsystemd-dev libjansson-dev libncurses-dev scdoc
+        libebur128-dev) ;;
     deb) packages+=(dpkg-dev) ;;
     test)
         packages+=(g++ libcmocka-dev libgc-dev pulseaudio-utils git python3-msgpack tmux

@@ -43,7 +43,30 @@ int report_usage_error(const char *format, ...)
 
 int report_session_error(const struct invocation *invocation)
 {
-    return report_error("%s", invocation->session.fault.message);
+    return report_error("%s", session_problem(&invocation->session));
+}
+
+const char *session_problem(const struct session *session)
+{
+    return session->fault.code == FAULT_UNKNOWN_METHOD
+               ? "the running foleyd is too old for that; \"foleyctl restart\" starts the installed one"
+               : session->fault.message;
+}
+
+void clean_name(char name[NAME_SIZE], const char *word)
+{
+    text_copy(name, NAME_SIZE, word, strlen(word));
+}
+
+json_t *client_target(const json_t *client)
+{
+    return json_pack("{sO sO*}", "client", json_at(client, "name"), "pid", json_at(client, "pid"));
+}
+
+json_t *voice_target(const json_t *voice)
+{
+    return json_pack("{sO sO* sO}", "client", json_at(voice, "client"), "pid", json_at(voice, "pid"), "voice",
+                     json_at(voice, "voice"));
 }
 
 static void on_interrupt(int number)

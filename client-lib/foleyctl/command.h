@@ -3,12 +3,14 @@
 #pragma once
 
 #include "client-lib/foleyctl/session.h"
+#include "protocol/base/limits.h"
 
 enum { EXIT_USAGE = 2 };
 
 /* Each row is X(the option's name, whether it takes an argument). */
 #define FLAGS(X)     \
     X(json, false)   \
+    X(code, false)   \
     X(check, false)  \
     X(loop, false)   \
     X(stream, false) \
@@ -35,6 +37,15 @@ int report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int report_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int report_session_error(const struct invocation *invocation);
 
+/* Returns why the session's last call failed. */
+const char *session_problem(const struct session *session);
+
+/* Copies a name from the command line as the daemon would keep it. */
+void clean_name(char name[NAME_SIZE], const char *word);
+/* These make the arguments that single out an entry of the daemon's lists of clients or of voices. */
+json_t *client_target(const json_t *client);
+json_t *voice_target(const json_t *voice);
+
 /* After this call, SIGINT, SIGTERM and SIGHUP no longer end the program. They make is_interrupted true, and
  * cut short any system call that is waiting. */
 void catch_interrupts(void);
@@ -55,6 +66,14 @@ int command_volumes(struct invocation *invocation);
 int command_forget(struct invocation *invocation);
 int command_mute(struct invocation *invocation);
 int command_unmute(struct invocation *invocation);
+int command_trim(struct invocation *invocation);
+int command_trims(struct invocation *invocation);
+int command_untrim(struct invocation *invocation);
+int command_solo(struct invocation *invocation);
+int command_unsolo(struct invocation *invocation);
+int command_stop(struct invocation *invocation);
+int command_disconnect(struct invocation *invocation);
+int command_readmit(struct invocation *invocation);
 int command_devices(struct invocation *invocation);
 int command_device(struct invocation *invocation);
 int command_hrtf(struct invocation *invocation);

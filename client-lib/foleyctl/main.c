@@ -19,7 +19,7 @@ static const struct command {
      command_run, 1, INT_MAX, ALLOWS(name), false},
     {"status", "[--check] [--json]", "how the daemon is; --check fails when no device works", command_status,
      0, 0, ALLOWS(check) | ALLOWS(json), true},
-    {"top", "", "a live view of the output, clients and voices", command_top, 0, 0, 0, true},
+    {"top", "", "a live view with meters, and keys to mix by", command_top, 0, 0, 0, true},
     {"clients", "[--json]", "who is connected", command_clients, 0, 0, ALLOWS(json), true},
     {"voices", "[CLIENT] [--json]", "each voice's gain, factor by factor, and why it is not heard",
      command_voices, 0, 1, ALLOWS(json), true},
@@ -29,9 +29,21 @@ static const struct command {
      command_volume, 0, 2, ALLOWS(json), true},
     {"volumes", "[--json]", "lists the saved volumes", command_volumes, 0, 0, ALLOWS(json), true},
     {"forget", "CLIENT [--json]", "removes a saved volume", command_forget, 1, 1, ALLOWS(json), true},
-    {"mute", "[CLIENT] [on|off|toggle]", "silences the master or a client", command_mute, 0, 2, ALLOWS(json),
+    {"mute", "[CLIENT [CHANNEL]] [on|off|toggle]", "silences the master, a client or a channel", command_mute,
+     0, 3, ALLOWS(json), true},
+    {"unmute", "[CLIENT [CHANNEL]]", "the same as mute off", command_unmute, 0, 2, ALLOWS(json), true},
+    {"solo", "CLIENT CHANNEL [on|off|toggle]", "silences the client's other channels", command_solo, 2, 3,
+     ALLOWS(json), true},
+    {"unsolo", "CLIENT [CHANNEL]", "ends one solo, or all the client's", command_unsolo, 1, 2, 0, true},
+    {"trim", "CLIENT CHANNEL [VOLUME]", "shows or sets a factor on a channel: -3dB, 1dB+", command_trim, 2, 3,
+     ALLOWS(json), true},
+    {"trims", "[CLIENT] [--code] [--json]", "lists the trims; --code prints them as C for the game",
+     command_trims, 0, 1, ALLOWS(code) | ALLOWS(json), true},
+    {"untrim", "CLIENT [CHANNEL]", "removes trims, with their mutes and solos", command_untrim, 1, 2, 0,
      true},
-    {"unmute", "[CLIENT]", "the same as mute off", command_unmute, 0, 1, ALLOWS(json), true},
+    {"stop", "CLIENT VOICE", "stops a voice, by its number or its sound's name", command_stop, 2, 2, 0, true},
+    {"disconnect", "CLIENT", "cuts a program off, by its name or pid", command_disconnect, 1, 1, 0, true},
+    {"readmit", "CLIENT", "lets a disconnected program back in", command_readmit, 1, 1, 0, true},
     {"devices", "[--json]", "lists the sound devices", command_devices, 0, 0, ALLOWS(json), true},
     {"device", "[NAME|NUMBER|default]", "shows or switches the device", command_device, 0, 1, 0, true},
     {"hrtf", "[auto|on|off]", "shows or sets 3D sound for headphones", command_hrtf, 0, 1, 0, true},
@@ -43,7 +55,7 @@ static const struct command {
     {"test", "", "walks a tone round the speakers", command_test, 0, 0, 0, true},
 };
 
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands, MEANING_COLUMN = 38 };
 
 #define X(name, has_argument) {#name, has_argument, NULL, FLAG_##name},
 static const struct option options[] = {FLAGS(X){0}};
@@ -52,8 +64,14 @@ static const struct option options[] = {FLAGS(X){0}};
 static int help(void)
 {
     puts("Usage: foleyctl [--socket PATH] COMMAND\n\nControls foleyd, the sound daemon for games.\n");
-    for (int i = 0; i < COMMAND_COUNT; i++)
-        printf("  %-7s %-27s %s\n", commands[i].name, commands[i].usage, commands[i].meaning);
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        int used = printf("  %-7s %s", commands[i].name, commands[i].usage);
+        if (used >= MEANING_COLUMN) {
+            putchar('\n');
+            used = 0;
+        }
+        printf("%*s%s\n", MEANING_COLUMN - used, "", commands[i].meaning);
+    }
     puts("\nOptions of play:\n"
          "  --loop            repeat until Ctrl-C\n"
          "  --stream          read the file as it plays, instead of loading it\n"
@@ -67,6 +85,7 @@ static int help(void)
          "  espeak-ng --stdout hello | foleyctl play -\n"
          "  foleyctl volume asteroids -6dB\n"
          "  foleyctl volume 5%-\n"
+         "  foleyctl trim asteroids music -3dB\n"
          "  foleyctl voices asteroids\n"
          "  foleyctl record mix.flac\n"
          "\nThe socket is --socket, else $FOLEY_SOCKET, else $XDG_RUNTIME_DIR/foley/socket or "

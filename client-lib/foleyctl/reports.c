@@ -1,9 +1,15 @@
 /* The commands that report on the daemon: `status`, `clients`, `voices` and `monitor`. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
+#include "protocol/base/clock.h"
 
 #include <time.h>
 #include <unistd.h>
+
+/* The momentary loudness takes this much sound, and `status` waits at most so long for it. */
+#define MOMENTARY_S 0.4
+#define LONGEST_MEASURING_S 1.0
+enum { MEASURING_POLL_US = 50000 };
 
 static void remove_own_client(json_t *clients)
 {
@@ -38,6 +44,46 @@ static void print_effects(const json_t *client)
     putchar('\n');
 }
 
+/* `whole` is the mixer or a client. */
+static void print_level(const char *heading, const char *name, const json_t *whole)
+{
+    printf("%-8s %s: peak %s", heading, name, show_decibels(number_at(whole, "peak")).text);
+    if (json_is_number(json_at(whole, "loudness.integrated")))
+        printf(", loudness %s in %.1f s", show_loudness(whole).text, number_at(whole, "loudness.seconds"));
+    putchar('\n');
+}
+
+static void print_levels(const json_t *status)
+{
+    const json_t *client;
+    size_t i;
+    print_level("level", "master", json_at(status, "mixer"));
+    json_array_foreach (json_at(status, "clients"), i, client)
+        if (number_at(client, "peak") > 0 || number_at(client, "loudness.max_peak") > 0)
+            print_level("", text_at(client, "name"), client);
+}
+
+static void print_trims(const json_t *client)
+{
+    const json_t *channel;
+    size_t i;
+    json_array_foreach (json_at(client, "channels"), i, channel)
+        if (json_at(channel, "trim") &&
+            (number_at(channel, "trim") != 1 || flag_at(channel, "muted") || flag_at(channel, "solo")))
+            printf("trim     %s, channel %s: %s%s%s\n", text_at(client, "name"), show_channel(channel).text,
+                   show_trim(number_at(channel, "trim")).text, flag_at(channel, "muted") ? ", muted" : "",
+                   flag_at(channel, "solo") ? ", solo" : "");
+}
+
+static void print_disconnected(const json_t *status, const char *indent)
+{
+    const json_t *client;
+    size_t i;
+    json_array_foreach (json_at(status, "disconnected"), i, client)
+        printf("%s%s (pid %.0f) has been disconnected; \"foleyctl readmit\" lets it back in\n", indent,
+               text_at(client, "name"), number_at(client, "pid"));
+}
+
 static void print_status(const json_t *status)
 {
     const json_t *output = json_at(status, "output"), *mixer = json_at(status, "mixer");
@@ -55,6 +101,7 @@ static void print_status(const json_t *status)
         printf("         back end %s; %.0f of the underruns were the device's\n", text_at(output, "backend"),
                number_at(output, "xruns"));
     printf("volume   %s\n", show_volume(status).text);
+    print_levels(status);
     printf("hrtf     %s (asked: %s)\n", flag_at(hrtf, "active") ? "on" : "off", text_at(hrtf, "asked"));
     printf("mixer    load %.0f%%, cap %.0f of %.0f voices, %.0f effects, %s%s\n",
            number_at(mixer, "load") * 100, number_at(mixer, "cap"), number_at(voices, "cap"),
@@ -81,10 +128,28 @@ static void print_status(const json_t *status)
     remove_own_client(clients);
     printf("clients  %zu, holding %s\n", json_array_size(clients),
            show_bytes(number_at(status, "memory_bytes")).text);
+    print_disconnected(status, "         ");
     size_t i;
     const json_t *client;
-    json_array_foreach (clients, i, client)
+    json_array_foreach (clients, i, client) {
         print_effects(client);
+        print_trims(client);
+    }
+}
+
+/* The meters run only while somebody reads them. So this starts them, and while there is sound it waits for
+ * their first reading. It takes over `status`, and returns a newer one. */
+static json_t *measure(struct session *session, json_t *status)
+{
+    if (!json_at(status, "mixer.loudness") || !session_order(session, "measure", NULL))
+        return status;
+    for (double until_s = monotonic_s() + LONGEST_MEASURING_S;; usleep(MEASURING_POLL_US)) {
+        json_decref(status);
+        status = session_call(session, "status", NULL);
+        if (flag_at(status, "manual") || number_at(status, "mixer.peak") == 0 ||
+            number_at(status, "mixer.loudness.seconds") >= MOMENTARY_S || monotonic_s() > until_s)
+            return status;
+    }
 }
 
 int command_status(struct invocation *invocation)
@@ -94,6 +159,8 @@ int command_status(struct invocation *invocation)
     if (invocation->flags[FLAG_check])
         json_decref(session_call(&invocation->session, "devices", NULL));
     json_t *status = session_call(&invocation->session, "status", NULL);
+    if (!invocation->flags[FLAG_check])
+        status = measure(&invocation->session, status);
     if (!status)
         return report_session_error(invocation);
     if (invocation->flags[FLAG_json])
@@ -132,6 +199,8 @@ int command_clients(struct invocation *invocation)
                    number_at(client, "voices.virtual"), number_at(client, "clips"),
                    show_bytes(number_at(client, "memory_bytes")).text, show_volume(client).text);
     }
+    if (!invocation->flags[FLAG_json])
+        print_disconnected(status, "");
     json_decref(status);
     return 0;
 }
@@ -170,9 +239,9 @@ static void print_music(const json_t *voice)
 
 static void print_voice(const json_t *voice)
 {
-    printf("%s: %s (%s, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
-           text_at(voice, "kind"), number_at(voice, "channel"), text_at(voice, "state"),
-           show_time(number_at(voice, "offset")).text);
+    printf("%s: %s (%s %.0f, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
+           text_at(voice, "kind"), number_at(voice, "voice"), number_at(voice, "channel"),
+           text_at(voice, "state"), show_time(number_at(voice, "offset")).text);
     if (number_at(voice, "reloads") > 0)
         printf(", after %.0f reload%s", number_at(voice, "reloads"),
                number_at(voice, "reloads") > 1 ? "s" : "");
@@ -217,6 +286,7 @@ static void print_common_causes(const json_t *status)
         printf("The output is not a sound device: %s\n", show_output(status).text);
     if (flag_at(status, "muted") || number_at(status, "volume") != 1)
         printf("The master volume is %s.\n", show_volume(status).text);
+    print_disconnected(status, "");
 }
 
 int command_voices(struct invocation *invocation)

@@ -203,6 +203,14 @@ json_t *session_call(struct session *session, const char *method, json_t *args)
     return session_send(session, true, method, args, -1) ? session_result(session) : NULL;
 }
 
+bool session_order(struct session *session, const char *method, json_t *args)
+{
+    json_t *result = session_call(session, method, args);
+    bool succeeded = result != NULL;
+    json_decref(result);
+    return succeeded;
+}
+
 json_t *session_event(struct session *session, double timeout_s)
 {
     double until_s = monotonic_s() + timeout_s;

@@ -30,6 +30,9 @@ void session_close(struct session *session);
  * the result, which the caller must release, or NULL with the session's fault set. */
 json_t *session_call(struct session *session, const char *method, json_t *args);
 
+/* Does session_call for a request whose result does not matter, and returns whether it succeeded. */
+bool session_order(struct session *session, const char *method, json_t *args);
+
 /* Sends a request or a notification, and does not wait for a reply. It takes over `args` as session_call
  * does. The descriptor `fd` goes with the message, unless it is -1. */
 bool session_send(struct session *session, bool wants_reply, const char *method, json_t *args, int fd);

@@ -33,6 +33,29 @@ struct shown show_volume(const json_t *value)
                 flag_at(value, "muted") ? ", muted" : "");
 }
 
+struct shown show_trim(double gain)
+{
+    return show("%s%s", gain > 1.006 ? "+" : "", show_decibels(gain).text);
+}
+
+struct shown show_channel(const json_t *value)
+{
+    const char *name = text_at(value, "name");
+    return show("%.0f%s%s", number_at(value, "channel"), *name ? " " : "", name);
+}
+
+struct shown show_lufs(const json_t *value, const char *figure)
+{
+    const json_t *lufs = json_at(json_at(value, "loudness"), figure);
+    return json_is_number(lufs) ? show("%.1f", json_number_value(lufs)) : show("-");
+}
+
+struct shown show_loudness(const json_t *value)
+{
+    return show("M %s, S %s, I %s LUFS", show_lufs(value, "momentary").text,
+                show_lufs(value, "short_term").text, show_lufs(value, "integrated").text);
+}
+
 struct shown show_bytes(double bytes)
 {
     return bytes < 1 << 20 ? show("%.0f KiB", bytes / 1024) : show("%.1f MiB", bytes / (1 << 20));

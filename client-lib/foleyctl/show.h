@@ -13,6 +13,14 @@ struct shown show_decibels(double gain);
 
 /* Formats an object's `volume` or `gain`, and its `muted`, as in "50% (-6.0 dB)". */
 struct shown show_volume(const json_t *value);
+/* Formats a gain with its sign, as in "+3.0 dB". */
+struct shown show_trim(double gain);
+/* Formats an object's `channel` and `name`, as in "1 music". */
+struct shown show_channel(const json_t *value);
+/* Formats one figure of an object's `loudness` with no unit, or as "-" if there is none. */
+struct shown show_lufs(const json_t *value, const char *figure);
+/* Formats all three, with their names and unit. */
+struct shown show_loudness(const json_t *value);
 struct shown show_bytes(double bytes);
 
 /* Formats a time as in "1:05.3". */

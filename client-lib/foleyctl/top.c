@@ -1,117 +1,50 @@
-/* The command `top`, a live view of the output, the clients and their voices, drawn with ncurses. */
-#include "client-lib/foleyctl/command.h"
-#include "client-lib/foleyctl/show.h"
+/* The command `top`: a live view of the output, the clients and their voices, with keys to mix by. This file
+ * asks the daemon, keeps the selection and handles the keys, and top_screen.c draws. */
+#include "client-lib/foleyctl/top_screen.h"
+#include "client-lib/foleyctl/trims.h"
 
 #include <curses.h>
-#include <stdarg.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { REFRESH_MS = 100, WIDE = 72, NAME_COLUMNS = 24 };
+enum { REFRESH_MS = 100, PAGE_ROWS = 10, STEP_DB = 1 };
 
-struct screen {
-    int row, rows, columns;
+/* Rows come and go, and voices change places. So the selection says which thing is selected, and not where it
+ * is. When that thing has gone, nothing is selected, and a key cannot hit its neighbour by mistake. */
+struct selection {
+    enum row_kind kind;
+    json_int_t pid, client, number;
 };
 
-static void draw_line(struct screen *screen, attr_t attributes, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+struct top {
+    struct invocation *invocation;
+    json_t *status, *voices;
+    struct view view;
+    struct selection selection;
+    int last_index; /* The arrows carry on from here when the selected thing has gone. */
+    bool is_asking; /* The next key answers whether to disconnect the selected client. */
+    bool may_measure;
+    char notice[FAULT_MESSAGE_BYTES]; /* This replaces the list of keys until the next key. */
+};
 
-static void draw_line(struct screen *screen, attr_t attributes, const char *format, ...)
+static struct selection selection_of(const struct row *row)
 {
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    for (size_t length = strlen(text); length && text[length - 1] == ' ';)
-        text[--length] = '\0';
-    if (screen->row >= screen->rows)
-        return;
-    attr_set(attributes, 0, NULL);
-    mvaddstr(screen->row++, 0, show_fitted(text, screen->columns).text);
+    return (struct selection){
+        row->kind, json_integer_value(json_at(row->client ? row->client : row->item, "pid")),
+        json_integer_value(json_at(row->client, "id")),
+        json_integer_value(json_at(row->item, row->kind == ROW_VOICE ? "voice" : "channel"))};
 }
 
-static void draw_summary(struct screen *screen, const json_t *status)
+static bool is_selected(const struct top *top, const struct row *row)
 {
-    const json_t *mixer = json_at(status, "mixer"), *voices = json_at(status, "voices"),
-                 *pool = json_at(status, "pool");
-    bool wide = screen->columns >= WIDE, absent = strcmp(text_at(status, "output.state"), "absent") == 0;
-    int bar = wide ? 20 : 8;
-    draw_line(screen, A_BOLD, "foleyd %s  up %s  (q quits)", text_at(status, "version"),
-              show_time(number_at(status, "uptime")).text);
-    draw_line(screen, absent ? A_STANDOUT : A_NORMAL, "output  %s", show_output(status).text);
-    draw_line(screen, A_NORMAL, "        %.0f underruns, %.0f ms, hrtf %s, %.0f Hz, volume %s",
-              number_at(status, "underruns"), number_at(status, "output.latency") * 1000,
-              flag_at(status, "hrtf.active") ? "on" : "off", number_at(status, "output.rate"),
-              show_volume(status).text);
-    draw_line(screen, A_NORMAL, "level   %s %s%s", show_meter(number_at(mixer, "peak"), bar).text,
-              show_decibels(number_at(mixer, "peak")).text,
-              number_at(mixer, "limiter") < 0.99 ? ", limiting" : "");
-    draw_line(screen, A_NORMAL, "load    %s %.0f%%%s", show_bar(number_at(mixer, "load"), bar).text,
-              number_at(mixer, "load") * 100,
-              number_at(mixer, "cap") < number_at(voices, "cap") ? ", shedding" : "");
-    draw_line(screen, A_NORMAL, "pool    %s %.0f of %.0f, high water %.0f, %.0f reuses",
-              show_bar(number_at(pool, "in_use") / MAX(number_at(mixer, "cap"), 1), bar).text,
-              number_at(pool, "in_use"), number_at(mixer, "cap"), number_at(pool, "high_water"),
-              number_at(pool, "reuses"));
-    draw_line(screen, A_NORMAL, "voices  %.0f real, %.0f virtual, %.0f stolen, %.0f refused",
-              number_at(voices, "real"), number_at(voices, "virtual"), number_at(voices, "stolen"),
-              number_at(voices, "refused"));
-}
-
-static void draw_meter_row(struct screen *screen, attr_t attributes, const char *name, double voices,
-                           double level, const char *rest)
-{
-    bool wide = screen->columns >= WIDE;
-    draw_line(screen, attributes, "%s %6.0f  %s  %s", show_fitted(name, wide ? NAME_COLUMNS : 13).text,
-              voices, show_meter(level, wide ? 20 : 8).text, rest);
-}
-
-/* A daemon of level 1 has no `peak` or `limiter` for a client, but only the estimate `level`. */
-static void draw_client(struct screen *screen, const json_t *client)
-{
-    struct shown volume = show_decibels(number_at(client, "volume") * number_at(client, "duck"));
-    const char *gain = flag_at(client, "muted") ? "muted" : volume.text;
-    char rest[2 * sizeof volume + 16];
-    if (!json_at(client, "limiter") || number_at(client, "limiter") >= 0.99)
-        snprintf(rest, sizeof rest, "%s", gain);
-    else if (screen->columns >= WIDE)
-        snprintf(rest, sizeof rest, "%s, limit %s", gain, show_decibels(number_at(client, "limiter")).text);
-    else
-        snprintf(rest, sizeof rest, "limiting");
-    draw_meter_row(screen, A_BOLD, text_at(client, "name"),
-                   number_at(client, "voices.real") + number_at(client, "voices.virtual"),
-                   number_at(client, json_at(client, "peak") ? "peak" : "level"), rest);
-}
-
-static void draw_clients(struct screen *screen, const json_t *clients, int last_row)
-{
-    bool wide = screen->columns >= WIDE;
-    const json_t *client, *channel;
-    size_t i, j;
-    draw_line(screen, A_REVERSE, "%-*s %6s  %-*s  %s", wide ? NAME_COLUMNS : 13, "CLIENT", "VOICES",
-              wide ? 20 : 8, "LEVEL", "GAIN");
-    json_array_foreach (clients, i, client) {
-        if (number_at(client, "pid") == getpid() || screen->row >= last_row)
-            continue;
-        draw_client(screen, client);
-        json_array_foreach (json_at(client, "channels"), j, channel) {
-            char name[2 * NAME_SIZE];
-            snprintf(name, sizeof name, "  %.0f %s", number_at(channel, "channel"), text_at(channel, "name"));
-            /* Leave out a channel's row if the remaining clients need the space. */
-            if (screen->row + (int)(json_array_size(clients) - i) <= last_row)
-                draw_meter_row(
-                    screen, A_NORMAL, name, number_at(channel, "voices"), number_at(channel, "level"),
-                    flag_at(channel, "paused")
-                        ? "paused"
-                        : show_decibels(number_at(channel, "gain") * number_at(channel, "duck")).text);
-        }
-    }
+    struct selection own = selection_of(row), wanted = top->selection;
+    return own.kind == wanted.kind && own.pid == wanted.pid && own.client == wanted.client &&
+           own.number == wanted.number;
 }
 
 static int by_importance(const void *a, const void *b)
 {
-    const json_t *one = *(json_t *const *)a, *other = *(json_t *const *)b;
+    const json_t *one = ((const struct row *)a)->item, *other = ((const struct row *)b)->item;
     int real = (strcmp(text_at(other, "state"), "real") == 0) - (strcmp(text_at(one, "state"), "real") == 0);
     double louder = number_at(other, "loudness") - number_at(one, "loudness");
     return real          ? real
@@ -119,55 +52,203 @@ static int by_importance(const void *a, const void *b)
                          : (number_at(one, "voice") > number_at(other, "voice")) * 2 - 1;
 }
 
-static void draw_voices(struct screen *screen, const json_t *voices)
+/* With no `rows`, this only counts. */
+static void add_row(struct view *view, struct row row)
 {
-    bool wide = screen->columns >= WIDE;
-    int columns = wide ? NAME_COLUMNS : MAX(screen->columns - 25, 8);
-    size_t count = json_array_size(voices);
-    json_t **sorted = calloc(count + 1, sizeof(json_t *));
-    if (!sorted)
-        return;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = json_array_get(voices, i);
-    qsort(sorted, count, sizeof(json_t *), by_importance);
-    draw_line(screen, A_REVERSE, "%-*s %-7s %6s %8s%s", columns, "VOICE", "STATE", "DIST", "LOUDNESS",
-              wide ? "  CLIENT" : "");
-    for (size_t i = 0; i < count && screen->row < screen->rows; i++) {
-        const json_t *voice = sorted[i];
-        char distance[32] = "2D";
-        if (json_is_number(json_at(voice, "distance")))
-            snprintf(distance, sizeof distance, "%.*f", number_at(voice, "distance") < 1000,
-                     number_at(voice, "distance"));
-        draw_line(screen, strcmp(text_at(voice, "state"), "real") == 0 ? A_NORMAL : A_DIM,
-                  "%s %-7s %6s %8s  %s", show_fitted(text_at(voice, "name"), columns).text,
-                  text_at(voice, "state"), distance, show_decibels(number_at(voice, "loudness")).text,
-                  wide ? text_at(voice, "client") : "");
-    }
-    free(sorted);
+    if (view->rows)
+        view->rows[view->count] = row;
+    view->count++;
 }
 
-static void draw(struct invocation *invocation)
+static void add_rows(struct view *view, const json_t *voices)
 {
-    struct session *session = &invocation->session;
-    struct screen screen = {0, LINES, COLS};
-    json_t *status =
-        session->welcome || reconnect(invocation, 0) ? session_call(session, "status", NULL) : NULL;
-    json_t *voices = status ? session_call(session, "voices", NULL) : NULL;
-    erase();
-    if (voices) {
-        draw_summary(&screen, status);
-        screen.row++;
-        draw_clients(&screen, json_at(status, "clients"), screen.row + (screen.rows - screen.row) / 2);
-        screen.row++;
-        draw_voices(&screen, voices);
-    } else {
-        draw_line(&screen, A_BOLD, "Waiting for foleyd  (q quits)");
-        draw_line(&screen, A_NORMAL, "%s", session->fault.message);
-        session_close(session);
+    const json_t *client, *item;
+    size_t i, j;
+    view->count = 0;
+    json_array_foreach (json_at(view->status, "clients"), i, client) {
+        if (number_at(client, "pid") == getpid())
+            continue;
+        add_row(view, (struct row){ROW_CLIENT, client, client});
+        json_array_foreach (json_at(client, "channels"), j, item)
+            add_row(view, (struct row){ROW_CHANNEL, client, item});
     }
-    refresh();
-    json_decref(status);
-    json_decref(voices);
+    json_array_foreach (json_at(view->status, "disconnected"), i, client)
+        add_row(view, (struct row){ROW_DISCONNECTED, client, client});
+    view->first_voice = view->count;
+    json_array_foreach (voices, i, item)
+        add_row(view, (struct row){ROW_VOICE, NULL, item});
+}
+
+static bool build_view(struct top *top)
+{
+    struct view *view = &top->view;
+    *view = (struct view){.status = top->status, .selected = -1};
+    add_rows(view, top->voices);
+    if (!(view->rows = calloc((size_t)view->count + 1, sizeof *view->rows)))
+        return fault_no_memory(&top->invocation->session.fault);
+    add_rows(view, top->voices);
+    qsort(view->rows + view->first_voice, (size_t)(view->count - view->first_voice), sizeof *view->rows,
+          by_importance);
+    /* Two rows may look alike, such as those of a process that was disconnected under two names. */
+    for (int i = 0; i < view->count; i++)
+        if (is_selected(top, &view->rows[i]) && (view->selected < 0 || i == top->last_index))
+            view->selected = i;
+    top->last_index = view->selected < 0 ? top->last_index : view->selected;
+    top->is_asking &= view->selected >= 0;
+    return true;
+}
+
+static void forget_view(struct top *top)
+{
+    free(top->view.rows);
+    json_decref(top->status);
+    json_decref(top->voices);
+    top->status = top->voices = NULL;
+    top->view = (struct view){.selected = -1};
+}
+
+static bool ask_daemon(struct top *top)
+{
+    struct session *session = &top->invocation->session;
+    forget_view(top);
+    if (!session->welcome && !reconnect(top->invocation, 0))
+        return false;
+    top->status = session_call(session, "status", NULL);
+    if (top->may_measure && json_at(top->status, "mixer.loudness") &&
+        !session_order(session, "measure", NULL))
+        top->may_measure = session->fault.code != FAULT_DENIED;
+    top->voices = top->status ? session_call(session, "voices", NULL) : NULL;
+    return top->voices && build_view(top);
+}
+
+static void draw(struct top *top)
+{
+    static const char *const keys[] = {[ROW_NONE] = "up/down select  r restarts the meters",
+                                       [ROW_CLIENT] = "-/+ volume  0 reset  m mute  x disconnect",
+                                       [ROW_CHANNEL] = "-/+ trim  0 reset  m mute  s solo",
+                                       [ROW_DISCONNECTED] = "x lets it back in",
+                                       [ROW_VOICE] = "x stops the voice"};
+    struct session *session = &top->invocation->session;
+    if (!ask_daemon(top)) {
+        forget_view(top);
+        top_screen_draw_waiting(session->fault.message);
+        session_close(session);
+        return;
+    }
+    const struct view *view = &top->view;
+    const struct row *row =
+        view->selected < 0 ? &(struct row){ROW_NONE, NULL, NULL} : &view->rows[view->selected];
+    char question[2 * NAME_SIZE];
+    snprintf(question, sizeof question, "Press y to disconnect %s", text_at(row->client, "name"));
+    top_screen_draw(view, top->is_asking ? question : *top->notice ? top->notice : keys[row->kind]);
+}
+
+static void order(struct top *top, const char *method, json_t *args)
+{
+    struct session *session = &top->invocation->session;
+    if (!session_order(session, method, args))
+        snprintf(top->notice, sizeof top->notice, "%s", session_problem(session));
+}
+
+static void move_selection(struct top *top, int rows)
+{
+    const struct view *view = &top->view;
+    if (!view->count)
+        return;
+    int index = view->selected < 0 && abs(rows) == 1 ? top->last_index : top->last_index + rows;
+    top->last_index = MIN(MAX(index, 0), view->count - 1);
+    top->selection = selection_of(&view->rows[top->last_index]);
+}
+
+/* Returns the decibels by which a key steps, or 0. */
+static double step_of(int key)
+{
+    return key == '+' || key == '=' || key == KEY_RIGHT ? STEP_DB
+           : key == '-' || key == KEY_LEFT              ? -STEP_DB
+                                                        : 0;
+}
+
+static void handle_client_key(struct top *top, const json_t *client, int key)
+{
+    const char *name = text_at(client, "name");
+    if (step_of(key) != 0)
+        order(top, "step_volume", json_pack("{ss sf}", "client", name, "decibels", step_of(key)));
+    else if (key == '0')
+        order(top, "volume", json_pack("{ss sf}", "client", name, "gain", 1.0));
+    else if (key == 'm')
+        order(top, "volume", json_pack("{ss sb}", "client", name, "muted", !flag_at(client, "muted")));
+    top->is_asking = key == 'x';
+}
+
+static void change_trim(struct top *top, const struct row *row, const char *field, json_t *value)
+{
+    order(top, "trim",
+          json_pack("{sO sO so}", "client", json_at(row->client, "name"), "channel",
+                    json_at(row->item, "channel"), field, value));
+}
+
+static void handle_channel_key(struct top *top, const struct row *row, int key)
+{
+    struct volume_step step = {.decibels = step_of(key)};
+    if (step.decibels != 0)
+        change_trim(top, row, "gain", json_real(trim_after_step(number_at(row->item, "trim"), step)));
+    else if (key == '0')
+        change_trim(top, row, "gain", json_real(1));
+    else if (key == 'm')
+        change_trim(top, row, "muted", json_boolean(!flag_at(row->item, "muted")));
+    else if (key == 's')
+        change_trim(top, row, "solo", json_boolean(!flag_at(row->item, "solo")));
+}
+
+static void handle_row_key(struct top *top, const struct row *row, int key)
+{
+    if (row->kind == ROW_CLIENT)
+        handle_client_key(top, row->client, key);
+    else if (row->kind == ROW_CHANNEL)
+        handle_channel_key(top, row, key);
+    else if (key == 'x' && row->kind == ROW_VOICE)
+        order(top, "stop_voice", voice_target(row->item));
+    else if (key == 'x')
+        order(top, "readmit", client_target(row->client));
+}
+
+/* Returns how many rows a key moves the selection by, or 0. */
+static int move_of(const struct view *view, int key)
+{
+    const struct {
+        int key, rows;
+    } moves[] = {{KEY_UP, -1},
+                 {'k', -1},
+                 {KEY_DOWN, 1},
+                 {'j', 1},
+                 {KEY_PPAGE, -PAGE_ROWS},
+                 {KEY_NPAGE, PAGE_ROWS},
+                 {KEY_HOME, -view->count},
+                 {KEY_END, view->count}};
+    for (size_t i = 0; i < sizeof moves / sizeof *moves; i++)
+        if (moves[i].key == key)
+            return moves[i].rows;
+    return 0;
+}
+
+static void handle_key(struct top *top, int key)
+{
+    const struct view *view = &top->view;
+    if (key == ERR || key == KEY_RESIZE || !view->rows)
+        return;
+    bool was_asking = top->is_asking;
+    top->is_asking = false;
+    *top->notice = '\0';
+    if (was_asking && key == 'y')
+        order(top, "disconnect", client_target(view->rows[view->selected].client));
+    else if (was_asking)
+        return;
+    else if (move_of(view, key))
+        move_selection(top, move_of(view, key));
+    else if (key == 'r')
+        order(top, "measure", json_pack("{sb}", "reset", true));
+    else if (view->selected >= 0)
+        handle_row_key(top, &view->rows[view->selected], key);
 }
 
 int command_top(struct invocation *invocation)
@@ -179,10 +260,15 @@ int command_top(struct invocation *invocation)
             "top needs a terminal; \"foleyctl status\" and \"foleyctl voices\" print the same once");
     cbreak();
     noecho();
+    keypad(stdscr, true);
     curs_set(0);
     timeout(REFRESH_MS);
-    for (int key = 0; key != 'q' && key != 'Q' && !is_interrupted(); key = getch())
-        draw(invocation);
+    struct top top = {.invocation = invocation, .may_measure = true};
+    for (int key = ERR; key != 'q' && key != 'Q' && !is_interrupted(); key = getch()) {
+        handle_key(&top, key);
+        draw(&top);
+    }
+    forget_view(&top);
     endwin();
     delscreen(terminal);
     return 0;

@@ -1,8 +1,7 @@
 /* The commands that show, set, mute, list and forget volumes. */
 #include "client-lib/foleyctl/command.h"
 #include "client-lib/foleyctl/show.h"
-#include "protocol/base/text.h"
-#include "protocol/rules/volume.h"
+#include "client-lib/foleyctl/trims.h"
 #include "protocol/wire/messages.h"
 
 #include <ctype.h>
@@ -14,7 +13,7 @@ static json_t *volume_args(const char *client)
     name_text name;
     if (!client || strcmp(client, "master") == 0)
         return json_object();
-    text_copy(name, sizeof name, client, strlen(client));
+    clean_name(name, client);
     return json_pack("{ss}", "client", name);
 }
 
@@ -30,19 +29,11 @@ static void print_volume(const json_t *volume, const json_t *status)
            connected ? "" : "; no client of that name is connected now");
 }
 
-static int report_call_error(const struct invocation *invocation)
-{
-    return invocation->session.fault.code == FAULT_UNKNOWN_METHOD
-               ? report_error(
-                     "the running foleyd is too old for that; \"foleyctl restart\" starts the installed one")
-               : report_session_error(invocation);
-}
-
 static int call_volume(struct invocation *invocation, const char *method, json_t *args)
 {
     json_t *volume = session_call(&invocation->session, method, args);
     if (!volume)
-        return report_call_error(invocation);
+        return report_session_error(invocation);
     json_t *status = json_at(volume, "client") ? session_call(&invocation->session, "status", NULL) : NULL;
     if (invocation->flags[FLAG_json])
         print_json(volume, false);
@@ -87,7 +78,7 @@ int command_volumes(struct invocation *invocation)
     json_t *volumes = session_call(&invocation->session, "volumes", NULL), *volume;
     size_t i;
     if (!volumes)
-        return report_call_error(invocation);
+        return report_session_error(invocation);
     json_t *status = session_call(&invocation->session, "status", NULL);
     if (invocation->flags[FLAG_json])
         print_json(volumes, false);
@@ -106,30 +97,30 @@ int command_forget(struct invocation *invocation)
     return call_volume(invocation, "forget_volume", volume_args(invocation->words[0]));
 }
 
-static int set_muted(struct invocation *invocation, const char *client, bool muted)
+/* The command's first `names` words are a client and a channel, as far as they go. */
+static int set_muted(struct invocation *invocation, int names, enum toggle toggle)
 {
+    if (names == 2)
+        return trims_mute(invocation, toggle);
+    const char *client = names ? invocation->words[0] : NULL;
+    json_t *now =
+        toggle == TOGGLE_FLIP ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
     json_t *args = volume_args(client);
-    json_object_set_new(args, "muted", json_boolean(muted));
+    json_object_set_new(args, "muted",
+                        json_boolean(toggle == TOGGLE_FLIP ? !flag_at(now, "muted") : toggle == TOGGLE_ON));
+    json_decref(now);
     return call_volume(invocation, "volume", args);
 }
 
 int command_mute(struct invocation *invocation)
 {
-    enum { OFF, ON, TOGGLE };
-    static const char *const words[] = {"off", "on", "toggle", NULL};
-    int count = invocation->word_count;
-    int choice =
-        count ? choice_find(words, invocation->words[count - 1], strlen(invocation->words[count - 1])) : -1;
-    if (count == 2 && choice < 0)
-        return report_usage_error("\"%s\" is not on, off or toggle", invocation->words[1]);
-    const char *client = count > (choice >= 0) ? invocation->words[0] : NULL;
-    json_t *now = choice == TOGGLE ? session_call(&invocation->session, "volume", volume_args(client)) : NULL;
-    bool muted = choice == TOGGLE ? !flag_at(now, "muted") : choice != OFF;
-    json_decref(now);
-    return set_muted(invocation, client, muted);
+    int count = invocation->word_count, toggle = count ? toggle_parse(invocation->words[count - 1]) : -1;
+    if (toggle < 0 && (count == 3 || (count == 2 && strcmp(invocation->words[0], "master") == 0)))
+        return report_usage_error("\"%s\" is not on, off or toggle", invocation->words[count - 1]);
+    return set_muted(invocation, count - (toggle >= 0), toggle < 0 ? TOGGLE_ON : (enum toggle)toggle);
 }
 
 int command_unmute(struct invocation *invocation)
 {
-    return set_muted(invocation, invocation->word_count ? invocation->words[0] : NULL, false);
+    return set_muted(invocation, invocation->word_count, TOGGLE_OFF);
 }

@@ -193,7 +193,8 @@ typedef enum foley_end_reason {
     FOLEY_END_FAILED,      /* its sound cannot be played */
     FOLEY_END_CULLED,      /* it has FOLEY_VIRTUAL_END, and it became virtual */
     FOLEY_END_INTERRUPTED, /* it has FOLEY_VIRTUAL_END, and the daemon went away */
-    FOLEY_END_CANCELLED    /* the game cancelled its start */
+    FOLEY_END_CANCELLED,   /* the game cancelled its start */
+    FOLEY_END_OPERATOR     /* the operator stopped it; foley_set_loops does not start its key again */
 } foley_end_reason;
 
 typedef struct foley_event {
@@ -911,6 +912,39 @@ foley_result foley_limit_channel(foley *audio, int channel, int instances, foley
  * have 16 rules, and one more gives FOLEY_ERROR_QUOTA. */
 foley_result foley_duck(foley *audio, int channel, int by, float gain, float attack, float release);
 
+/* ---- Meters ----
+ *
+ * The daemon measures only what a game reads. So the first call for a meter or a level gives silence, and
+ * turns it on. From then on the daemon sends 60 readings a second, which foley_update receives, and each call
+ * gives the newest. What has not been read for 5 to 10 seconds is turned off again. A reading is of sound
+ * that has just been mixed, which is heard foley_status.latency later.
+ *
+ * On a daemon of release 0.1.0, these give silence and return FOLEY_ERROR_UNSUPPORTED. */
+
+/* The level of all the game's sound as it reaches the speakers, after the operator's volumes. */
+typedef struct foley_meter {
+    uint32_t size;
+    float peak;     /* the largest recent sample, where 1 is full scale; it falls by 29 dB a second */
+    float rms;      /* the root mean square of the last sixtieth of a second */
+    float max_peak; /* the largest sample since the meter started */
+    /* The loudness by EBU R 128, in LUFS: of the last 0.4 s, of the last 3 s, and since the meter started.
+     * Each is -INFINITY in silence, and until there is enough sound to measure. */
+    float momentary, short_term, integrated;
+    float seconds; /* how long the meter has run; it starts afresh when the daemon restarts */
+} foley_meter;
+
+/* Fills in the caller's `meter`. */
+foley_result foley_get_meter(foley *audio, foley_meter *meter);
+
+/* Writes an estimate of the present peak of a channel and the channels within it, for a level display. It
+ * counts each voice's gains and distance, but not filters or effects. */
+foley_result foley_get_channel_level(foley *audio, int channel, float *level);
+
+/* Writes the present peak of a voice's own sound, from 0 to 1, for lip sync. Gains and distance do not change
+ * it, but it is 0 unless the voice is real. The levels of 16 voices can be read at once, and one more gives
+ * FOLEY_ERROR_QUOTA. */
+foley_result foley_get_voice_level(foley *audio, foley_voice voice, float *level);
+
 /* ---- Sound devices ----
  *
  * All games play on one device, and only the operator may choose it. On a desktop that is the player, whose
@@ -974,6 +1008,7 @@ foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout);
      1, 1, 1, 1, {FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT, FOLEY_SEND_INIT}, \
      0, 0, 0, 0, 0, 0, 4, FOLEY_ON_BEAT, {0}}
 #define FOLEY_EMITTER_INIT {0, {0}, {0, 0, 0}, {0, 0, 0}, 1, 1, 0, 0, NULL}
+#define FOLEY_METER_INIT {sizeof(foley_meter), 0, 0, 0, 0, 0, 0, 0}
 #define FOLEY_VOICE_INFO_INIT {sizeof(foley_voice_info), 0, 0, 0, 0}
 #define FOLEY_LISTENER_INIT {sizeof(foley_listener), {0, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}, 1, 1, 1, 0}
 #define FOLEY_EFFECT_INIT {sizeof(foley_effect), FOLEY_EFFECT_NONE, NULL, NULL, 0, 1, 1, 0}
@@ -992,6 +1027,7 @@ void foley_variations_init(foley_variations *variations, size_t size);
 void foley_clip_info_init(foley_clip_info *info, size_t size);
 void foley_sound_init(foley_sound *sound, size_t size);
 void foley_emitter_init(foley_emitter *emitter);
+void foley_meter_init(foley_meter *meter, size_t size);
 void foley_voice_info_init(foley_voice_info *info, size_t size);
 void foley_listener_init(foley_listener *listener, size_t size);
 void foley_send_init(foley_send *send);

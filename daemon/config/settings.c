@@ -118,6 +118,43 @@ bool settings_forget_volume(struct settings *settings, const char *client, const
     return true;
 }
 
+struct trim settings_trim(const struct settings *settings, const char *client, int channel)
+{
+    int i = state_find_trim(&settings->saved, client, channel);
+    if (i >= 0)
+        return settings->saved.trims[i];
+    struct trim trim = {.channel = channel, .volume.gain = 1};
+    snprintf(trim.client, sizeof trim.client, "%s", client);
+    return trim;
+}
+
+bool settings_set_trim(struct settings *settings, const struct trim *trim, struct fault *fault)
+{
+    struct state *saved = &settings->saved;
+    int i = state_find_trim(saved, trim->client, trim->channel);
+    if (trim->volume.gain == 1 && !trim->volume.muted && !trim->solo) {
+        if (i >= 0)
+            saved->trims[i] = saved->trims[--saved->trim_count];
+        return true;
+    }
+    if (i < 0 && saved->trim_count == MAX_TRIMS)
+        return fault_set(fault, FAULT_QUOTA,
+                         "trims are kept for at most %d channels; remove some with \"foleyctl untrim\"",
+                         MAX_TRIMS);
+    saved->trims[i < 0 ? saved->trim_count++ : i] = *trim;
+    return true;
+}
+
+void settings_add_ban(struct settings *settings, const struct ban *ban)
+{
+    settings->saved.bans[settings->saved.ban_count++] = *ban;
+}
+
+void settings_remove_ban(struct settings *settings, int index)
+{
+    settings->saved.bans[index] = settings->saved.bans[--settings->saved.ban_count];
+}
+
 const struct state *settings_saved(const struct settings *settings)
 {
     return &settings->saved;

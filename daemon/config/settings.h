@@ -1,5 +1,5 @@
-/* The settings that the operator can change while the daemon runs: volumes, the device and the HRTF mode.
- * Loop thread only.
+/* The settings that the operator can change while the daemon runs: volumes, trims, bans, the device and the
+ * HRTF mode. Loop thread only.
  *
  * The value in force is the latest change. Without one it is the flag's value, or else the one saved in the
  * state file, or else the one in foley.conf. A NULL client name means the master volume. Other names must
@@ -26,6 +26,12 @@ bool settings_set_volume(struct settings *settings, const char *client, struct v
 /* Removes a saved volume, or fails if there is none. The master volume goes back to what the options give. */
 bool settings_forget_volume(struct settings *settings, const char *client, const struct options *options,
                             struct fault *fault);
+/* A channel that has no saved trim gets one that changes nothing, and saving such a trim removes it. */
+struct trim settings_trim(const struct settings *settings, const char *client, int channel);
+bool settings_set_trim(struct settings *settings, const struct trim *trim, struct fault *fault);
+/* There must be fewer than MAX_BANS. Removing a ban moves the last one to its index in the saved `bans`. */
+void settings_add_ban(struct settings *settings, const struct ban *ban);
+void settings_remove_ban(struct settings *settings, int index);
 void settings_set_hrtf(struct settings *settings, enum hrtf_mode mode);
 void settings_set_device(struct settings *settings, const char *device);
 

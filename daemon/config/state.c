@@ -6,6 +6,7 @@
 #include "protocol/rules/volume.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,14 @@ int state_find_client(const struct state *state, const char *name)
 {
     for (int i = 0; i < state->client_count; i++)
         if (strcmp(state->clients[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+int state_find_trim(const struct state *state, const char *client, int channel)
+{
+    for (int i = 0; i < state->trim_count; i++)
+        if (state->trims[i].channel == channel && strcmp(state->trims[i].client, client) == 0)
             return i;
     return -1;
 }
@@ -59,6 +68,30 @@ static void print_gain(FILE *out, float gain)
     fprintf(out, "volume = %s\n", text);
 }
 
+static void print_trim(FILE *out, const struct trim *trim)
+{
+    fputs("\n[trim]\n", out);
+    print_name(out, "client", trim->client);
+    fprintf(out, "channel = %d\n", trim->channel);
+    if (*trim->name)
+        print_name(out, "name", trim->name);
+    print_gain(out, trim->volume.gain);
+    if (trim->volume.muted)
+        fputs("muted = yes\n", out);
+    if (trim->solo)
+        fputs("solo = yes\n", out);
+}
+
+/* A ban whose process could be mistaken for another is not saved. */
+static void print_ban(FILE *out, const struct ban *ban)
+{
+    if (!ban->started)
+        return;
+    fputs("\n[disconnected]\n", out);
+    print_name(out, "client", ban->client);
+    fprintf(out, "pid = %d\nstarted = %" PRId64 "\n", ban->pid, ban->started);
+}
+
 char *state_text(const struct state *state)
 {
     static const char *const modes[] = {[HRTF_AUTO] = "auto", [HRTF_ON] = "on", [HRTF_OFF] = "off"};
@@ -84,6 +117,10 @@ char *state_text(const struct state *state)
         if (state->clients[i].volume.muted)
             fputs("muted = yes\n", out);
     }
+    for (int i = 0; i < state->trim_count; i++)
+        print_trim(out, &state->trims[i]);
+    for (int i = 0; i < state->ban_count; i++)
+        print_ban(out, &state->bans[i]);
     bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)
         return text;
@@ -98,6 +135,12 @@ struct reading {
      * change another client's volume. */
     struct volume *client;
     int section_line;
+    /* A [trim] or [disconnected] section is gathered here, and is added to the state at its end. */
+    enum { IN_OTHER, IN_TRIM, IN_BAN } section;
+    struct trim trim;
+    struct ban ban;
+    const char *path;
+    struct config_errors *errors;
 };
 
 static bool take_volume(struct volume *volume, const char *key, const char *value, struct fault *fault)
@@ -141,6 +184,93 @@ static bool take_device(struct state *state, const char *value, struct fault *fa
     return state->has_device = true;
 }
 
+/* Takes a name that the daemon will show and compare with clients' names. */
+static bool take_clean_name(char name[NAME_SIZE], const char *value, struct fault *fault)
+{
+    char raw[NAME_SIZE];
+    if (!parse_name(value, raw, sizeof raw, fault))
+        return false;
+    text_copy(name, NAME_SIZE, raw, strlen(raw));
+    return true;
+}
+
+static bool take_trim_key(struct trim *trim, const char *key, const char *value, struct fault *fault)
+{
+    if (strcasecmp(key, "client") == 0)
+        return take_clean_name(trim->client, value, fault);
+    if (strcasecmp(key, "name") == 0)
+        return take_clean_name(trim->name, value, fault);
+    if (strcasecmp(key, "channel") == 0)
+        return value_integer(value, 0, LIMIT_CHANNELS - 1, &trim->channel, fault);
+    if (strcasecmp(key, "solo") == 0)
+        return value_boolean(value, &trim->solo, fault);
+    return take_volume(&trim->volume, key, value, fault);
+}
+
+static bool take_ban_key(struct ban *ban, const char *key, const char *value, struct fault *fault)
+{
+    if (strcasecmp(key, "client") == 0)
+        return take_clean_name(ban->client, value, fault);
+    if (strcasecmp(key, "pid") == 0)
+        return value_integer(value, 1, INT_MAX, &ban->pid, fault);
+    if (strcasecmp(key, "started") != 0)
+        return fault_set(fault, FAULT_INVALID, "there is no key \"%.80s\"", key);
+    char *end;
+    int64_t started = strtoll(value, &end, 10);
+    if (*end || started <= 0)
+        return fault_set(fault, FAULT_INVALID, "\"%.80s\" is not a positive whole number", value);
+    ban->started = started;
+    return true;
+}
+
+/* These two return what is wrong with the section, or NULL. */
+static const char *add_trim(struct state *state, const struct trim *trim)
+{
+    if (!*trim->client || trim->channel < 0)
+        return "a trim needs a client and a channel";
+    if (state_find_trim(state, trim->client, trim->channel) >= 0)
+        return "this channel is listed twice";
+    if (state->trim_count == MAX_TRIMS)
+        return "there are too many trims";
+    state->trims[state->trim_count++] = *trim;
+    return NULL;
+}
+
+static const char *add_ban(struct state *state, const struct ban *ban)
+{
+    if (!*ban->client || !ban->pid || !ban->started)
+        return "this section needs client, pid and started";
+    if (state->ban_count == MAX_BANS)
+        return "there are too many disconnected clients";
+    state->bans[state->ban_count++] = *ban;
+    return NULL;
+}
+
+static void end_section(struct reading *reading)
+{
+    const char *mistake = reading->section == IN_TRIM  ? add_trim(reading->state, &reading->trim)
+                          : reading->section == IN_BAN ? add_ban(reading->state, &reading->ban)
+                                                       : NULL;
+    struct fault fault;
+    if (!mistake)
+        return;
+    fault_set(&fault, FAULT_INVALID, "%s:%d: %s", reading->path, reading->section_line, mistake);
+    config_errors_add(reading->errors, &fault);
+}
+
+static void begin_section(struct reading *reading, const struct ini_setting *setting)
+{
+    end_section(reading);
+    reading->section_line = setting->section_line;
+    reading->in_clients = true;
+    reading->client = NULL;
+    reading->section = strcasecmp(setting->section, "trim") == 0           ? IN_TRIM
+                       : strcasecmp(setting->section, "disconnected") == 0 ? IN_BAN
+                                                                           : IN_OTHER;
+    reading->trim = (struct trim){.channel = -1, .volume.gain = 1};
+    reading->ban = (struct ban){0};
+}
+
 static bool take_key(void *user, const struct ini_setting *setting, struct fault *fault)
 {
     struct reading *reading = user;
@@ -148,11 +278,12 @@ static bool take_key(void *user, const struct ini_setting *setting, struct fault
     const char *key = setting->key, *value = setting->value;
     if (state->version > STATE_VERSION)
         return true;
-    if (setting->section_line != reading->section_line) {
-        reading->section_line = setting->section_line;
-        reading->in_clients = true;
-        reading->client = NULL;
-    }
+    if (setting->section_line != reading->section_line)
+        begin_section(reading, setting);
+    if (reading->section == IN_TRIM)
+        return take_trim_key(&reading->trim, key, value, fault);
+    if (reading->section == IN_BAN)
+        return take_ban_key(&reading->ban, key, value, fault);
     if (strcasecmp(key, "version") == 0) {
         reading->has_version_line = true;
         return value_integer(value, 1, INT_MAX, &state->version, fault);
@@ -175,9 +306,10 @@ static bool take_key(void *user, const struct ini_setting *setting, struct fault
 bool state_read(struct state *state, FILE *file, const char *path, struct config_errors *errors,
                 struct fault *fault)
 {
-    struct reading reading = {.state = state};
+    struct reading reading = {.state = state, .path = path, .errors = errors};
     if (!ini_file_read(file, path, take_key, &reading, errors, fault))
         return false;
+    end_section(&reading);
     if (!reading.has_version_line) {
         fault_set(fault, FAULT_INVALID, "%s:1: the first setting should be \"version = %d\"", path,
                   STATE_VERSION);

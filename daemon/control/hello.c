@@ -1,5 +1,7 @@
 #include "daemon/control/hello.h"
 
+#include "daemon/control/desk.h"
+
 static void pack_limits(struct buffer *out, const struct options *options)
 {
     const struct {
@@ -53,8 +55,12 @@ bool hello_handle(const struct session_services *services, const struct settings
         return false;
     if (!*hello.name)
         stpcpy(hello.name, "unnamed");
-    if (!client_start_session(client, &hello, services, settings_gain(settings, hello.name), &request->fault))
+    if (!desk_check_admitted(settings, hello.name, client_identity(client)->pid, &request->fault) ||
+        !client_start_session(client, &hello, services, settings_gain(settings, hello.name), &request->fault))
         return false;
+    struct trims trims = desk_trims_of(settings, hello.name);
+    if (trims.trimmed)
+        session_set_trims(client_session(client), &trims);
     struct fault why_not = {0};
     bool is_shared = hello.fd && client_offer_memory(client, request, &why_not);
     if (request->call.wants_reply)

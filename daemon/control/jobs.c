@@ -93,6 +93,7 @@ void jobs_returned(struct jobs *jobs)
 {
     struct suspended_request *request = first_of(&jobs->running);
     if (request) {
+        meters_collect(jobs->config.meters);
         request->method == METHOD_advance ? answer_advance(jobs, request) : answer_query(jobs, request);
         client_resume(request->client);
     }

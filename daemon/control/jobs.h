@@ -12,6 +12,7 @@ struct jobs_config {
     struct list *clients;
     const struct status *status;
     struct watchers *watchers;
+    struct meters *meters;
     const struct mix_clock *clock;
 };
 

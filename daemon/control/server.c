@@ -1,5 +1,6 @@
 #include "daemon/control/server.h"
 
+#include "daemon/control/desk.h"
 #include "daemon/control/hello.h"
 #include "daemon/control/jobs.h"
 #include "daemon/control/status_log.h"
@@ -42,6 +43,8 @@ struct server {
     struct mix_clock *clock;
     struct volumes *volumes;
     struct devices *devices;
+    struct desk desk;
+    struct meters *meters;
     struct watchers *watchers;
     struct status *status;
     struct jobs *jobs;
@@ -78,6 +81,20 @@ static bool handle_request(void *owner, struct client *client, struct request *r
         return volumes_forget(server->volumes, client, request);
     case METHOD_volumes:
         return volumes_list(server->volumes, request);
+    case METHOD_trim:
+        return desk_trim(&server->desk, client, request);
+    case METHOD_trims:
+        return desk_list_trims(&server->desk, request);
+    case METHOD_stop_voice:
+        return desk_stop_voice(&server->desk, request);
+    case METHOD_disconnect:
+        return desk_disconnect(&server->desk, client, request);
+    case METHOD_readmit:
+        return desk_readmit(&server->desk, client, request);
+    case METHOD_measure:
+        return meters_measure(server->meters, request);
+    case METHOD_meter:
+        return meters_subscribe(server->meters, client, request);
     case METHOD_output:
         return devices_select(server->devices, client, request);
     case METHOD_devices:
@@ -232,13 +249,16 @@ static bool open_handlers(struct server *server)
         !(server->volumes = volumes_open(options, settings, server->state_writer, engine, clients)) ||
         !(server->devices =
               devices_open(options, server->output, settings, server->state_writer, engine, tasks)) ||
+        !(server->meters = meters_open(options, engine, server->clock, clients)) ||
         !(server->watchers = watchers_open(engine, server->clock, options->channels)))
         return false;
+    server->desk = (struct desk){.settings = settings, .writer = server->state_writer, .clients = clients};
     server->services.observer = watchers_observer(server->watchers);
     struct status_sources sources = {.options = options,
                                      .settings = settings,
                                      .devices = server->devices,
                                      .clock = server->clock,
+                                     .meters = server->meters,
                                      .clients = clients,
                                      .memory = server->accounts.memory,
                                      .decoders = server->decoders,
@@ -250,6 +270,7 @@ static bool open_handlers(struct server *server)
                                .clients = clients,
                                .status = server->status,
                                .watchers = server->watchers,
+                               .meters = server->meters,
                                .clock = server->clock};
     return (server->jobs = jobs_open(&jobs)) &&
            (server->restart = restart_open(tasks, server->host.checker)) &&
@@ -300,6 +321,7 @@ void server_close(struct server *server)
     restart_free(server->restart);
     jobs_free(server->jobs);
     status_free(server->status);
+    meters_free(server->meters);
     watchers_free(server->watchers);
     devices_free(server->devices);
     volumes_free(server->volumes);
@@ -364,6 +386,7 @@ void server_collect(struct server *server)
     jobs_start_next(server->jobs);
     watchers_send_mix(server->watchers);
     devices_tell_watchers(server->devices);
+    meters_collect(server->meters);
     status_log_gauges(server->status_log, engine_gauges(server->engine));
     mix_clock_check_drift(server->clock);
     if (atomic_exchange(&server->output_changed, false))

@@ -1,6 +1,7 @@
 #include "daemon/control/status.h"
 
 #include "daemon/base/realtime.h"
+#include "daemon/control/desk.h"
 #include "protocol/base/clock.h"
 
 #include <stdlib.h>
@@ -98,13 +99,14 @@ static void pack_volume(struct map *map, struct volume volume)
 }
 
 static void pack_channels(struct buffer *out, const struct world_summary *settings,
-                          const struct world_snapshot *world)
+                          const struct world_snapshot *world, const struct trims *trims)
 {
     struct map list = open_array(out);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel_snapshot *channel = &world->channels[number];
         const char *name = settings->channel_names[number];
-        if (!*name && !channel->voices && channel->gain == 1 && channel->level == 0)
+        bool is_trimmed = trims->trimmed & BIT(number);
+        if (!*name && !is_trimmed && !channel->voices && channel->gain == 1 && channel->level == 0)
             continue;
         struct map map = open_map(item(&list));
         pack_int(key(&map, "channel"), number);
@@ -112,6 +114,10 @@ static void pack_channels(struct buffer *out, const struct world_summary *settin
         pack_int(key(&map, "parent"), settings->channels.parents[number]);
         pack_int(key(&map, "voices"), channel->voices);
         pack_float(key(&map, "gain"), channel->gain);
+        pack_float(key(&map, "own_gain"), channel->own_gain);
+        pack_float(key(&map, "trim"), is_trimmed ? trims->gains[number] : 1);
+        pack_bool(key(&map, "muted"), trims->muted & BIT(number));
+        pack_bool(key(&map, "solo"), trims->soloed & BIT(number));
         pack_float(key(&map, "duck"), channel->duck);
         pack_float(key(&map, "level"), channel->level);
         pack_bool(key(&map, "paused"), settings->channels.paused & BIT(number));
@@ -158,6 +164,7 @@ static void pack_client(struct buffer *out, const struct status_sources *sources
     pack_float(key(&map, "duck"), world->duck);
     pack_float(key(&map, "level"), world->level);
     pack_float(key(&map, "peak"), submix->peak);
+    meters_pack(sources->meters, key(&map, "loudness"), client);
     pack_float(key(&map, "limiter"), submix->limiter_gain);
     pack_bool(key(&map, "hrtf"), submix->hrtf);
     pack_bool(key(&map, "shared"), submix->shared);
@@ -165,7 +172,8 @@ static void pack_client(struct buffer *out, const struct status_sources *sources
     pack_string(key(&map, "reverb"), preset_words[effect_preset(&session.world->effects[0])]);
     pack_effects(key(&map, "effects"), session.world->effects);
     pack_int(key(&map, "zones"), session.zones);
-    pack_channels(key(&map, "channels"), session.world, world);
+    struct trims trims = desk_trims_of(sources->settings, identity->name);
+    pack_channels(key(&map, "channels"), session.world, world, &trims);
     close_map(&map);
 }
 
@@ -207,7 +215,7 @@ static void pack_realtime(struct map *map)
     pack_int(key(map, "locked_bytes"), realtime.locked_bytes);
 }
 
-static void pack_mixer(struct buffer *out, const struct job *job)
+static void pack_mixer(struct buffer *out, const struct status_sources *sources, const struct job *job)
 {
     const struct mixer_status *mixer = &job->mixer;
     struct map map = open_map(out);
@@ -218,6 +226,7 @@ static void pack_mixer(struct buffer *out, const struct job *job)
     pack_int(key(&map, "work_budget"), job->work_budget);
     pack_int(key(&map, "work_high_water"), job->work_high_water);
     pack_float(key(&map, "peak"), mixer->peak);
+    meters_pack(sources->meters, key(&map, "loudness"), NULL);
     pack_float(key(&map, "limiter"), mixer->limiter_gain);
     pack_id(key(&map, "limited_blocks"), mixer->limited_blocks);
     pack_int(key(&map, "reverbs"), mixer->reverbs);
@@ -273,6 +282,20 @@ static void pack_sandbox(struct buffer *out, struct decoder_pool *decoders)
     close_map(&map);
 }
 
+static void pack_disconnected(struct buffer *out, const struct state *saved, const struct identity *asker)
+{
+    struct map list = open_array(out);
+    for (const struct ban *ban = saved->bans; ban < saved->bans + saved->ban_count; ban++) {
+        if (!asker->is_operator || !desk_ban_holds(ban))
+            continue;
+        struct map map = open_map(item(&list));
+        pack_string(key(&map, "name"), ban->client);
+        pack_int(key(&map, "pid"), ban->pid);
+        close_map(&map);
+    }
+    close_map(&list);
+}
+
 void status_pack(const struct status *status, struct buffer *out, const struct identity *asker,
                  const struct job *job)
 {
@@ -294,7 +317,7 @@ void status_pack(const struct status *status, struct buffer *out, const struct i
     pack_bool(key(&hrtf, "headphones"), output.headphones);
     pack_bool(key(&hrtf, "active"), job->mixer.hrtf);
     close_map(&hrtf);
-    pack_mixer(key(&map, "mixer"), job);
+    pack_mixer(key(&map, "mixer"), sources, job);
     pack_sandbox(key(&map, "sandbox"), sources->decoders);
     pack_voice_counts(key(&map, "voices"), sources, job);
     pack_pool(key(&map, "pool"), &job->mixer.pool);
@@ -307,6 +330,7 @@ void status_pack(const struct status *status, struct buffer *out, const struct i
             pack_client(item(&clients), sources, client, &job->worlds[i], &job->submixes[i]);
     }
     close_map(&clients);
+    pack_disconnected(key(&map, "disconnected"), settings_saved(sources->settings), asker);
     close_map(&map);
 }
 
@@ -373,6 +397,7 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
 {
     struct map map = open_map(out);
     pack_string(key(&map, "client"), client->name);
+    pack_int(key(&map, "pid"), client->pid);
     pack_id(key(&map, "voice"), summary->id);
     pack_string(key(&map, "name"), summary->input->name);
     pack_int(key(&map, "reloads"), summary->input->reloads);

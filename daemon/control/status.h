@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/control/devices.h"
-#include "daemon/control/mix_clock.h"
+#include "daemon/control/meters.h"
 
 /* Everything that a reply reads on the loop thread. */
 struct status_sources {
@@ -12,6 +12,7 @@ struct status_sources {
     const struct settings *settings;
     const struct devices *devices;
     const struct mix_clock *clock;
+    const struct meters *meters;
     const struct list *clients;
     const struct memory_quota *memory;
     struct decoder_pool *decoders;

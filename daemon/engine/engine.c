@@ -165,6 +165,11 @@ struct block_ring *engine_tap(struct engine *engine, int tap)
     return taps_ring(engine->taps, tap);
 }
 
+void engine_set_mix_meter(struct engine *engine, struct meter_ring *ring)
+{
+    pipeline_set_mix_meter(engine->pipeline, ring);
+}
+
 const struct gauges *engine_gauges(const struct engine *engine)
 {
     return &engine->gauges;

@@ -39,6 +39,8 @@ void engine_set_headphones(struct engine *engine, bool headphones);
 /* A tap is a ring that gets a copy of the sound while it is on, for clients that record: see tap.h. */
 void engine_set_tap(struct engine *engine, int tap, uint64_t key);
 struct block_ring *engine_tap(struct engine *engine, int tap);
+/* The ring gets a copy of the final mix, until this is called with NULL. It must outlive the audio thread. */
+void engine_set_mix_meter(struct engine *engine, struct meter_ring *ring);
 
 const struct gauges *engine_gauges(const struct engine *engine);
 const struct fault *engine_failure(const struct engine *engine);

@@ -7,11 +7,13 @@
 
 #include <sys/param.h>
 
-/* A threadless engine runs on the thread that reads the tap, so it cannot wait for room there. */
-static void wait_for_room(const struct pipeline_ports *ports)
+/* A threadless engine runs on the thread that reads the taps and meters, so it cannot wait for room there. */
+static void wait_for_room(const struct pipeline *pipeline, int frames)
 {
+    const struct pipeline_ports *ports = pipeline_ports(pipeline);
     output_wait_for_room(ports->output);
-    while (!ports->config->threadless && !mailbox_is_stopping(ports->mailbox) && taps_any_full(ports->taps))
+    while (!ports->config->threadless && !mailbox_is_stopping(ports->mailbox) &&
+           (taps_any_full(ports->taps) || !pipeline_meters_have_room(pipeline, frames)))
         mailbox_wait(ports->mailbox, monotonic_s() + 0.001);
 }
 
@@ -28,7 +30,7 @@ static void advance(struct pipeline *pipeline, int64_t frames)
         else if (!pipeline_ready_frames(pipeline))
             pipeline_render(pipeline);
         int count = (int)MIN(frames, MIN(pipeline_ready_frames(pipeline), config->block_frames));
-        wait_for_room(ports);
+        wait_for_room(pipeline, count);
         pipeline_write(pipeline, count);
         frames -= count;
         ports->gauges->clock_s = scene->time_s;

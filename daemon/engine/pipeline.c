@@ -18,6 +18,7 @@ struct pipeline {
     _Atomic float volume;
     _Atomic enum hrtf_mode hrtf;
     atomic_bool headphones;
+    _Atomic(struct meter_ring *) mix_meter;
 
     struct scene scene;
     struct candidate *heap;
@@ -152,6 +153,11 @@ void pipeline_set_headphones(struct pipeline *pipeline, bool headphones)
     pipeline->headphones = headphones;
 }
 
+void pipeline_set_mix_meter(struct pipeline *pipeline, struct meter_ring *ring)
+{
+    pipeline->mix_meter = ring;
+}
+
 const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline)
 {
     return &pipeline->ports;
@@ -217,6 +223,15 @@ static void set_gauge(struct pipeline *pipeline, atomic_int *gauge, int value)
     }
 }
 
+static void take_levels(struct scene *scene)
+{
+    LIST_EACH (link, &scene->worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        if (world->meter.ring)
+            snapshot_of_levels(scene, world, mixer_voice_peak, meter_ring_levels(world->meter.ring));
+    }
+}
+
 void pipeline_render(struct pipeline *pipeline)
 {
     const struct mixer_config *config = &pipeline->ports.config->mixer;
@@ -239,6 +254,7 @@ void pipeline_render(struct pipeline *pipeline)
     }
     set_gauge(pipeline, &gauges->audible_high_water, scene->audible_high_water);
     set_gauge(pipeline, &gauges->shed_cap, shedding->cap < shedding->most ? shedding->cap : 0);
+    take_levels(scene);
     scene_advance(scene, config->block_frames);
 }
 
@@ -256,6 +272,41 @@ void pipeline_flush(struct pipeline *pipeline)
 {
     pipeline->mixed = mixer_flush(pipeline->mixer);
     pipeline->written_frames = 0;
+}
+
+bool pipeline_meters_have_room(const struct pipeline *pipeline, int frames)
+{
+    struct meter_ring *mix_meter = pipeline->mix_meter;
+    bool have_room = !mix_meter || meter_ring_has_room(mix_meter, frames);
+    LIST_EACH (link, &pipeline->scene.worlds) {
+        struct meter_ring *ring = CONTAINER(link, struct world, link)->meter.ring;
+        have_room &= !ring || meter_ring_has_room(ring, frames);
+    }
+    return have_room;
+}
+
+/* `result` is laid out as `mixed` is, or is NULL for silence. */
+static void feed_meter(struct pipeline *pipeline, struct meter_ring *ring, const float *result, int frames)
+{
+    const struct scene *scene = &pipeline->scene;
+    int behind = pipeline_ready_frames(pipeline) + pipeline_held_frames(pipeline);
+    int skipped = pipeline->written_frames * pipeline->ports.config->mixer.channels;
+    if (meter_ring_write(ring, scene->now - behind, scene->time_s - (double)behind / scene->config.rate,
+                         result ? result + skipped : NULL, frames))
+        mailbox_request_notify(pipeline->ports.mailbox);
+}
+
+static void feed_meters(struct pipeline *pipeline, int frames)
+{
+    struct meter_ring *mix_meter = pipeline->mix_meter;
+    if (mix_meter)
+        feed_meter(pipeline, mix_meter, pipeline->mixed.samples, frames);
+    LIST_EACH (link, &pipeline->scene.worlds) {
+        const struct world *world = CONTAINER(link, struct world, link);
+        if (world->meter.ring)
+            feed_meter(pipeline, world->meter.ring,
+                       pipeline->mixer ? mixer_world_samples(pipeline->mixer, world) : NULL, frames);
+    }
 }
 
 void pipeline_write(struct pipeline *pipeline, int frames)
@@ -277,5 +328,6 @@ void pipeline_write(struct pipeline *pipeline, int frames)
         block_ring_commit(taps_ring(taps, tap));
         mailbox_request_notify(pipeline->ports.mailbox);
     }
+    feed_meters(pipeline, frames);
     pipeline->written_frames += frames;
 }

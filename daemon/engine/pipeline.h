@@ -31,6 +31,7 @@ bool pipeline_open_mixer(struct pipeline *pipeline, struct fault *fault);
 void pipeline_set_volume(struct pipeline *pipeline, float volume);
 void pipeline_set_hrtf(struct pipeline *pipeline, enum hrtf_mode mode);
 void pipeline_set_headphones(struct pipeline *pipeline, bool headphones);
+void pipeline_set_mix_meter(struct pipeline *pipeline, struct meter_ring *ring);
 
 const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline);
 struct scene *pipeline_scene(struct pipeline *pipeline);
@@ -55,5 +56,7 @@ int pipeline_ready_frames(const struct pipeline *pipeline);
 int pipeline_held_frames(const struct pipeline *pipeline);
 /* Makes the held frames ready without rendering. Call it only when no frames are ready. */
 void pipeline_flush(struct pipeline *pipeline);
-/* Writes some of the ready frames, at most a block, to the output and to the taps. */
+/* Returns whether so many frames can be written without a meter missing any. */
+bool pipeline_meters_have_room(const struct pipeline *pipeline, int frames);
+/* Writes some of the ready frames, at most a block, to the output, the taps and the meters. */
 void pipeline_write(struct pipeline *pipeline, int frames);

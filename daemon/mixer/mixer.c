@@ -309,6 +309,12 @@ void mixer_read_client(const struct mixer *mixer, uint64_t name_key, int first, 
     }
 }
 
+const float *mixer_world_samples(const struct mixer *mixer, const struct world *world)
+{
+    const struct submix *submix = submixes_find(mixer->submixes, world);
+    return submix ? submix->samples + mixer->finished.first_sample : NULL;
+}
+
 void mixer_rest(struct mixer *mixer, const struct scene *scene)
 {
     submixes_free_silent(mixer->submixes, true);

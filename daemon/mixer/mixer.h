@@ -50,6 +50,8 @@ int mixer_held_frames(const struct mixer *mixer);
 struct mixed mixer_flush(struct mixer *mixer);
 /* Writes the part that the clients of one name have in the last result, from the frame `first` of it. */
 void mixer_read_client(const struct mixer *mixer, uint64_t name_key, int first, int frames, float *samples);
+/* Returns one world's part in the last result, or NULL if that is silent. */
+const float *mixer_world_samples(const struct mixer *mixer, const struct world *world);
 
 /* Call this instead of rendering while the output is suspended. It frees what only sound needs, and keeps a
  * device ready for each client's mode. */

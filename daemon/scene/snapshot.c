@@ -1,8 +1,22 @@
 #include "daemon/scene/snapshot.h"
 
+#include "daemon/scene/budget.h"
 #include "daemon/scene/hearing/zone_mix.h"
 #include "daemon/scene/space.h"
+#include "daemon/scene/trims.h"
 #include "daemon/scene/voice_clock.h"
+
+#include <string.h>
+
+/* This is the work of finding one voice's peak. */
+enum { WORK_PEAK = 24 };
+
+/* Unrelated sounds add up by their power, so a channel's level is the root of a sum of squares. */
+static void add_power(float *powers, uint64_t channels, float level)
+{
+    while (channels)
+        powers[mask_take(&channels)] += level * level;
+}
 
 void snapshot_of_world(const struct scene *scene, const struct world *world,
                        float (*peak_of)(const struct voice *voice, double place),
@@ -16,20 +30,57 @@ void snapshot_of_world(const struct scene *scene, const struct world *world,
                                         .paused = world->paused,
                                         .duck = world->duck,
                                         .totals = world->totals};
-    /* Unrelated sounds add up by their power, so the levels are summed as squares. */
+    float powers[LIMIT_CHANNELS] = {0};
     LIST_EACH (link, &world->real) {
         const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         float level = voice->sound.level * peak_of(voice, voice_place(voice, scene->now));
         snapshot->level += level * level;
-        for (uint64_t ancestry = world->channels[voice->args.channel].ancestry; ancestry;)
-            snapshot->channels[mask_take(&ancestry)].level += level * level;
+        add_power(powers, world->channels[voice->args.channel].ancestry, level);
     }
     snapshot->level = sqrtf(snapshot->level);
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         const struct channel *channel = &world->channels[number];
-        snapshot->channels[number] = (struct channel_snapshot){
-            channel->group.count, channel->gain, channel->duck, sqrtf(snapshot->channels[number].level)};
+        snapshot->channels[number] =
+            (struct channel_snapshot){.voices = channel->group.count,
+                                      .gain = channel->gain,
+                                      .own_gain = channel->fades[channel_fade_index(CHANNEL_gain)].to,
+                                      .duck = channel->duck,
+                                      .level = sqrtf(powers[number])};
     }
+}
+
+static int find_metered(const struct meter_request *request, uint64_t id)
+{
+    for (int i = 0; i < request->voice_count; i++)
+        if (request->voices[i] == id)
+            return i;
+    return -1;
+}
+
+void snapshot_of_levels(struct scene *scene, const struct world *world,
+                        float (*peak_of)(const struct voice *voice, double place),
+                        struct meter_levels *levels)
+{
+    const struct meter_request *request = &world->meter;
+    *levels = (struct meter_levels){0};
+    memcpy(levels->voice_ids, request->voices, sizeof levels->voice_ids);
+    if (!request->channels && !request->voice_count)
+        return;
+    budget_charge(scene, world->real_count);
+    LIST_EACH (link, &world->real) {
+        const struct voice *voice = CONTAINER(link, struct voice, ranking_link);
+        uint64_t channels = world->channels[voice->args.channel].ancestry & request->channels;
+        int index = find_metered(request, voice->args.voice);
+        if (!channels && index < 0)
+            continue;
+        budget_charge(scene, WORK_PEAK);
+        float peak = peak_of(voice, voice_place(voice, scene->now));
+        add_power(levels->channels, channels, voice->sound.level * peak);
+        if (index >= 0)
+            levels->voices[index] = peak;
+    }
+    for (int number = 0; number < LIMIT_CHANNELS; number++)
+        levels->channels[number] = sqrtf(levels->channels[number]);
 }
 
 static const char *why_paused(const struct world *world, const struct voice *voice)
@@ -47,6 +98,7 @@ static const char *why_quiet(const struct channel *channel, const struct levels 
         const char *why;
     } causes[] = {
         {levels->client, "the operator has turned its client down"},
+        {levels->trim, "the operator has trimmed its channel down"},
         {levels->voice, "its own gain is too low"},
         {levels->channel, "its channel or the mix state is turned down"},
         {levels->cull, "it is beyond its cull distance"},
@@ -78,6 +130,9 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
         return "it starts with the next block";
     if (voice->hold != HOLD_NONE)
         return holds[voice->hold];
+    const char *silenced = trims_why_silent(world, voice->args.channel);
+    if (silenced)
+        return silenced;
     if (level < AUDIBLE_FLOOR && !(voice->source && snapshot->send_count))
         return why_quiet(&world->channels[voice->args.channel], &snapshot->levels);
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";

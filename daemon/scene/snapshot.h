@@ -1,4 +1,4 @@
-/* Copies of the scene's state, for the `status` and `voices` methods. The audio thread fills them in, and the
+/* Copies of the scene's state, for `status`, `voices` and the meters. The audio thread fills them in, and the
  * loop thread reads them afterwards. */
 #pragma once
 
@@ -9,7 +9,8 @@ enum { SNAPSHOT_VOICES = 4096 };
 struct channel_snapshot {
     int voices;
     float gain, duck;
-    float level; /* This is how loud the channel's voices are now, with those of the channels within it. */
+    float own_gain; /* This is what the client set, without the parents' gains or the mix state. */
+    float level;    /* This is how loud the channel's voices are now, with those of the channels within it. */
 };
 
 struct world_snapshot {
@@ -57,6 +58,11 @@ struct voice_snapshot {
 void snapshot_of_world(const struct scene *scene, const struct world *world,
                        float (*peak_of)(const struct voice *voice, double place),
                        struct world_snapshot *snapshot);
+
+/* Finds the levels that the world's `meter` asks for, in the block that starts now. */
+void snapshot_of_levels(struct scene *scene, const struct world *world,
+                        float (*peak_of)(const struct voice *voice, double place),
+                        struct meter_levels *levels);
 
 /* Lists the real voices, then the audible ones, then the rest. It covers the world with the id `only`, or all
  * worlds if that is 0. Returns the count, which is at most SNAPSHOT_VOICES. */

@@ -268,6 +268,7 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
         .fade = shaped(voice, fade_value(&voice->fade_in, time_s) * fade_value(&voice->fade_out, time_s)),
         .channel = channel->gain,
         .duck = channel->duck * world->duck,
+        .trim = channel->trim,
         .client = world->volume,
         .distance = falloff_gain(voice, distance),
         .cull = attenuation_cull(attenuation_cull_inverse(args->cull), distance),
@@ -277,7 +278,8 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
         .direct = args->direct_gain,
         .dry = channel->treatment.dry,
     };
-    float both = levels->fade * levels->channel * levels->duck * levels->cull * levels->occlusion;
+    float both =
+        levels->fade * levels->channel * levels->trim * levels->duck * levels->cull * levels->occlusion;
     float unclamped = levels->voice * levels->distance * levels->cone;
     float direct = attenuation_limit(args, unclamped);
     levels->clamp = clamp_factor(unclamped, direct);

@@ -214,6 +214,12 @@ void voice_command_fail(struct scene *scene, struct voice *voice, const void *no
     voice_end(scene, voice, END_FAILED, NULL);
 }
 
+void voice_command_halt(struct scene *scene, struct voice *voice, const void *nothing)
+{
+    (void)nothing;
+    voice_end(scene, voice, END_OPERATOR, "the operator stopped it");
+}
+
 void voice_command_feed(struct scene *scene, struct voice *voice, const struct feed_command *feed)
 {
     (void)scene;

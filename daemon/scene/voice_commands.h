@@ -43,6 +43,7 @@ struct feed_command {
     X(cue, struct cue_command) \
     X(cancel, struct cancel_args) \
     X(fail, void) \
+    X(halt, void) \
     X(feed, struct feed_command)
 /* clang-format on */
 

@@ -180,6 +180,23 @@ void world_command_grow(struct scene *scene, struct world *world, const struct g
     columns_grow(&world->columns, grow->memory, grow->capacity);
 }
 
+void world_command_trims(struct scene *scene, struct world *world, const struct trims *trims)
+{
+    budget_charge(scene, LIMIT_CHANNELS / CHANNELS_A_WORK);
+    /* With the last trim gone, trims_resolve does nothing. */
+    if (!(trims->trimmed | trims->muted | trims->soloed))
+        for (int number = 0; number < LIMIT_CHANNELS; number++)
+            world->channels[number].trim = 1;
+    world->trims = *trims;
+    world->channels_changed = true;
+}
+
+void world_command_meter(struct scene *scene, struct world *world, const struct meter_request *meter)
+{
+    (void)scene;
+    world->meter = *meter;
+}
+
 void world_command_volume(struct scene *scene, struct world *world, const float *volume)
 {
     (void)scene;

@@ -66,6 +66,8 @@ struct grow_command {
     X(hrtf, struct wish_args) \
     X(reload, struct reload_command) \
     X(grow, struct grow_command) \
+    X(trims, struct trims) \
+    X(meter, struct meter_request) \
     X(volume, float)
 /* clang-format on */
 

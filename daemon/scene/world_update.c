@@ -7,6 +7,7 @@
 #include "daemon/scene/ranking.h"
 #include "daemon/scene/records/attenuation.h"
 #include "daemon/scene/records/channel_effects.h"
+#include "daemon/scene/trims.h"
 #include "daemon/scene/voice_clock.h"
 #include "daemon/scene/voice_refresh.h"
 #include "daemon/scene/voice_stop.h"
@@ -68,6 +69,7 @@ static void resolve_channels(struct scene *scene, struct world *world)
         budget_charge(scene, LIMIT_CHANNELS / CHANNELS_A_WORK +
                                  4 * (int)mask_count(world->treating_channels) +
                                  channel_effects_resolve(world, scene_block_end_s(scene)) / 2);
+    trims_resolve(scene, world);
     world->channels_changed = false;
     world->resolved_s = scene->time_s;
     world->sounds_changed = true;

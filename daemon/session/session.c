@@ -16,6 +16,7 @@ struct session {
     struct command_batches *batches;
     struct world_settings *settings;
     struct zone_table zones;
+    struct client_meter *meter;
     struct curves *curves;
     struct limits *limits;
     struct loads *loads;
@@ -59,6 +60,7 @@ static bool open_parts(struct session *session, const struct session_services *s
     if (!(session->memory = memory_quota_open(account_memory(client->account), INT64_MAX)) ||
         !(session->batches = command_batches_open(services->engine, session->world, client->hooks)) ||
         !(session->settings = world_settings_open(session->batches)) ||
+        !(session->meter = client_meter_open(options, session->batches, client->outbox)) ||
         !(session->curves = curves_open(session->batches)) ||
         !(session->limits = limits_open(session->batches)))
         return false;
@@ -143,6 +145,7 @@ void session_free(struct session *session)
     limits_free(session->limits);
     curves_free(session->curves);
     zone_table_finish(&session->zones);
+    client_meter_free(session->meter);
     world_settings_free(session->settings);
     command_batches_free(session->batches);
     memory_quota_free(session->memory);
@@ -255,6 +258,7 @@ bool session_is_backed_up(const struct session *session)
 void session_flush(struct session *session)
 {
     loads_start_queued(session->loads);
+    client_meter_flush(session->meter);
     command_batch_send(session->batches);
 }
 
@@ -263,14 +267,40 @@ void session_send_updates(struct session *session)
     voices_send_updates(session->voices);
 }
 
-void session_set_volume(struct session *session, float volume)
+/* A client must not play on as if the operator had said nothing, so it is expelled if memory has run out. */
+static void send_for_operator(struct session *session, enum command_kind kind, const void *payload,
+                              size_t bytes)
 {
     struct fault fault;
-    if (command_batch_reserve(session->batches, sizeof volume, &fault))
-        COMMAND_BATCH_ADD(session->batches, volume, NULL, volume, 1);
+    if (command_batch_reserve(session->batches, bytes, &fault))
+        memcpy(command_batch_add(session->batches, kind, NULL, bytes, 1), payload, bytes);
     else
         session->hooks->expel(session->hooks->client, &fault);
     command_batch_send(session->batches);
+}
+
+void session_set_volume(struct session *session, float volume)
+{
+    send_for_operator(session, COMMAND_volume, &volume, sizeof volume);
+}
+
+void session_set_trims(struct session *session, const struct trims *trims)
+{
+    send_for_operator(session, COMMAND_trims, trims, sizeof *trims);
+}
+
+bool session_halt_voice(struct session *session, uint64_t id, struct fault *fault)
+{
+    if (!command_batch_reserve(session->batches, 0, fault))
+        return false;
+    client_voice_halt(voices_find(session->voices, id));
+    command_batch_send(session->batches);
+    return true;
+}
+
+struct client_meter *session_meter(const struct session *session)
+{
+    return session->meter;
 }
 
 struct session_summary session_summarize(const struct session *session)

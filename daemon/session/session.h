@@ -8,6 +8,7 @@
 #include "daemon/config/options.h"
 #include "daemon/media/decoder_pool.h"
 #include "daemon/session/account.h"
+#include "daemon/session/client_meter.h"
 #include "daemon/session/voices.h"
 #include "daemon/session/world_settings.h"
 
@@ -60,8 +61,13 @@ void session_flush(struct session *session);
 /* Sends the client the `anchor` and `played` events that are due, as far as its outbox has space. */
 void session_send_updates(struct session *session);
 
-/* Applies the operator's gain for this client. */
+/* These apply the operator's gain for this client, and the trims of its channels. */
 void session_set_volume(struct session *session, float volume);
+void session_set_trims(struct session *session, const struct trims *trims);
+/* Ends a voice for the operator. The voice must exist. This fails only if memory has run out. */
+bool session_halt_voice(struct session *session, uint64_t id, struct fault *fault);
+
+struct client_meter *session_meter(const struct session *session);
 
 struct session_summary session_summarize(const struct session *session);
 /* Returns NULL if there is no such voice. */

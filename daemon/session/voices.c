@@ -463,6 +463,12 @@ static void stop_one(struct client_voice *voice, const struct stop_args *args)
     set_state(voice, is_immediate ? CLIENT_VOICE_SILENCED : CLIENT_VOICE_STOPPING);
 }
 
+void client_voice_halt(struct client_voice *voice)
+{
+    command_batch_add(voice->voices->config.batches, COMMAND_halt, &voice->in_scene, 0, 2);
+    set_state(voice, CLIENT_VOICE_SILENCED);
+}
+
 static bool matches(const struct client_voice *voice, const struct stop_args *args, uint64_t channels)
 {
     return voice->state != CLIENT_VOICE_SILENCED && (channels & BIT(voice->summary.channel)) &&
@@ -563,6 +569,15 @@ bool voices_handle_cancel(struct voices *voices, struct request *request)
 
 /* Reports from the audio thread. */
 
+/* Level 1 has no word for a stop by the operator. Its library starts a loop of foley_set_loops again after
+ * `stopped`, but not after `failed`. */
+static enum end_reason reason_for_client(const struct client_voice *voice, enum end_reason reason)
+{
+    if (reason != END_OPERATOR || voice->voices->config.identity->level >= 2)
+        return reason;
+    return voice->summary.kind == KIND_LOOP ? END_FAILED : END_STOPPED;
+}
+
 static void end(struct client_voice *voice, enum end_reason reason, const char *cause)
 {
     const struct voice_summary *summary = &voice->summary;
@@ -570,7 +585,7 @@ static void end(struct client_voice *voice, enum end_reason reason, const char *
         cause = summary->input->failure;
     struct ended_args ended = {0};
     PUT(&ended, ENDED, voice, summary->id);
-    PUT(&ended, ENDED, reason, (int32_t)reason);
+    PUT(&ended, ENDED, reason, (int32_t)reason_for_client(voice, reason));
     if (cause)
         PUT(&ended, ENDED, message, span_of(cause));
     outbox_optional_event(voice->voices->config.outbox, EVENT_ended, &ended_table, &ended);

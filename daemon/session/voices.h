@@ -94,6 +94,9 @@ bool voices_reload(struct voices *voices, struct request *request, struct list *
 /* Tells the audio thread of new frames in a fed stream. The caller has reserved space for the command. */
 void client_voice_feed(struct client_voice *voice, struct feed_command feed);
 
+/* Ends the voice for the operator. The caller has reserved space for the command. */
+void client_voice_halt(struct client_voice *voice);
+
 /* Each of these handles the method that it is named for. A voice that does not exist is no error, because it
  * may have ended while the message was on its way. */
 bool voices_handle_set(struct voices *voices, struct request *request);

@@ -42,15 +42,25 @@ Each of these commands except *top* takes *--json*.
 	*--check*, it fails if no sound device is working. If the sound server hangs, it names the device that does not
 	answer.
 
+	It also shows the peak and the loudness of the mix and of each client that sounds. Loudness follows EBU R 128: M
+	covers the last 0.4 s, S the last 3 s, and I all the time since the meter started. The meters run for 10 s after each
+	*status* without *--check*. If they were off and there is sound, the command takes 0.4 s.
+
 *top*
 	Shows the same live, with level meters for clients and their channels, and a list of the voices. A client's
-	meter shows its peak, and "limit" shows how far its limiter has lowered it. Press *q* to quit.
+	meter shows its peak, and "limit" shows how far its limiter has lowered it.
+
+	The up and down arrows, or *j* and *k*, select a client, a channel or a voice. *-* and *+*, or the left and right
+	arrows, change a client's volume or a channel's trim by 1 dB, and *0* sets it to 0 dB. *m* mutes a client or a channel,
+	and *s* solos a channel. *x* stops a voice, disconnects a client after you press *y*, or readmits one. *r* starts the
+	meters afresh, and *q* quits.
 
 *clients*
 	Lists the connected clients.
 
 *voices* [_client_]
-	Shows each factor in each voice's gain, its size, cut-offs and effects, and why the voice is silent or virtual.
+	Shows each voice's kind and number, each factor in its gain, its size, cut-offs and effects, and why the voice is
+	silent or virtual.
 	It also shows a voice's tempo, its bar and beat, and what is scheduled for it.
 
 *monitor* [_client_]
@@ -92,6 +102,37 @@ to the whole mix.
 	which works with or without systemd. It checks the configuration first. If there is a mistake, this command prints
 	it and fails, and the sound plays on.
 
+# MIXING WHILE A GAME RUNS
+
+A _channel_ is a number from 0 to 63, or the name that the client has given it. Trims, mutes and solos also cover the channels
+within the channel. The daemon saves them under the client's name, so they outlast a restart of the daemon or of the game.
+
+*trim* _client_ _channel_ [_volume_]
+	Shows or sets a trim, which is a factor on whatever gain the client gives the channel. It takes the values and steps
+	of *volume*, but its steps go on past 100%, up to +20 dB.
+
+*mute* _client_ _channel_ [on|off|toggle], *unmute* _client_ _channel_
+	Silences a channel, or lets it be heard again. The client does not notice.
+
+*solo* _client_ _channel_ [on|off|toggle], *unsolo* _client_ [_channel_]
+	While any of a client's channels is solo, its other channels are silent. Other clients play on. Without a
+	_channel_, *unsolo* ends all the client's solos.
+
+*trims* [_client_] [*--code*|*--json*]
+	Lists the saved trims, mutes and solos. *--code* prints the trims as calls of *foley_set_channel_gain*, to copy into
+	the game. If the game is connected, each call includes the gain that the game has set.
+
+*untrim* _client_ [_channel_]
+	Removes the trim, the mute and the solo of one channel, or of all the client's.
+
+*stop* _client_ _voice_
+	Fades a voice out and ends it. _voice_ is the number that *voices* shows, or the name of a sound, to stop all its
+	voices. The library does not start a loop again that you have stopped, but the game may play the sound anew.
+
+*disconnect* _client_, *readmit* _client_
+	Closes a client's connection. The program runs on in silence, and the daemon refuses it until it is started again or
+	you readmit it. In these two commands and in *stop*, _client_ may also be a process id.
+
 # PLAYING AND RECORDING
 
 *play* _file_... [*--loop*] [*--stream*] [*--gain* _volume_] [*--pitch* _factor_] [*--position* _x,y,z_] [*--name* _client_]
@@ -118,6 +159,8 @@ foleyctl run --name speech -- aplay hello.wav
 espeak-ng --stdout hello | foleyctl play -
 foleyctl volume asteroids -6dB
 foleyctl volume 5%+
+foleyctl trim asteroids music -3dB
+foleyctl trims asteroids --code
 ```
 
 # EXIT STATUS

@@ -97,6 +97,9 @@ cut-offs, and *foley_set_channel_effect* sends its voices to an effect slot.
 *foley_set_state* pauses the game's sounds and turns channels down, as for a menu. *foley_duck* lowers one channel while
 another sounds. *foley_limit_clip* and *foley_limit_channel* limit how many voices play at once.
 
+*foley_get_meter* gives the peak and the loudness of the game's sound. *foley_get_channel_level* and
+*foley_get_voice_level* give the level of one channel or voice, for a display or for lip sync. None of them waits.
+
 # DEVICES
 
 *foley_list_devices* gives the entries of a menu of sound devices, and *foley_set_device* chooses one for all games. Only

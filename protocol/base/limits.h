@@ -26,6 +26,7 @@ enum { PROTOCOL_LEVEL = 2 };
     X(ZONES, "zones", 1024, "Reverb zones a client")                                          \
     X(DUCKS, "ducks", 16, "Ducking rules a client")                                           \
     X(SCHEDULED_FADES, "scheduled_fades", 16, "Scheduled fades waiting in one voice")         \
+    X(METERED_VOICES, "metered_voices", 16, "Voices of a client whose levels are read")       \
     X(DESCRIPTORS, "descriptors", 256, "Descriptors that came before their messages")         \
     X(NAME_BYTES, "name_bytes", 127, "Bytes kept of a name; the rest is cut")
 

@@ -30,7 +30,7 @@
 #define END_REASONS(X) \
     X(END_FINISHED, "finished") X(END_STOPPED, "stopped") X(END_STOLEN, "stolen") X(END_REFUSED, "refused") \
     X(END_FAILED, "failed") X(END_CULLED, "culled") X(END_INTERRUPTED, "interrupted") \
-    X(END_CANCELLED, "cancelled")
+    X(END_CANCELLED, "cancelled") X(END_OPERATOR, "operator")
 
 /* Each row is X(name in AL/efx-presets.h, word on the wire). */
 #define REVERB_PRESETS(X) \

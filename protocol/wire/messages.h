@@ -210,6 +210,33 @@
 #define FORGET_FIELDS(X, P) \
     X(P, client, NAME, OPTIONAL, "The name of a client. Without it, the message is about the master volume")
 
+#define TRIM_FIELDS(X, P) \
+    X(P, client, NAME, REQUIRED, "The name of a client, which need not be connected") \
+    X(P, channel, INT, REQUIRED, "The number of one of its channels", ANY_CHANNEL) \
+    X(P, gain, FLOAT, OPTIONAL, \
+      "The trim, which is a factor on whatever gain the client gives the channel", RANGE(0, 10)) \
+    X(P, muted, BOOL, OPTIONAL, "True silences the channel and the channels within it") \
+    X(P, solo, BOOL, OPTIONAL, \
+      "While any of a client's channels is solo, only those and the channels within them are heard from it")
+
+#define TARGET_FIELDS(X, P) \
+    X(P, client, NAME, REQUIRED, "The name of a client") \
+    X(P, pid, INT, OPTIONAL, \
+      "The id of its process. Without it, the message is about every client of that name", \
+      RANGE(0, INT32_MAX))
+
+#define HALT_FIELDS(X, P) \
+    TARGET_FIELDS(X, P) \
+    X(P, voice, ID, REQUIRED, "The id of the voice, as `voices` lists it")
+
+#define MEASURE_FIELDS(X, P) \
+    X(P, reset, BOOL, 0, "True starts every meter's measurement afresh", INITIAL(0))
+
+#define METER_FIELDS(X, P) \
+    WATCH_FIELDS(X, P) \
+    X(P, channels, LIST, OPTIONAL, "The numbers of the channels whose levels are wanted too") \
+    X(P, voices, LIST, OPTIONAL, "The ids of the voices whose levels are wanted too")
+
 #define OUTPUT_FIELDS(X, P) \
     X(P, device, TEXT, OPTIONAL, \
       "The name of the device to use. An empty name follows the system's default device") \
@@ -345,6 +372,25 @@
     X(P, missed, COUNT, 0, \
       "How many frames were left out before these, because the client read too slowly", ANY_NUMBER)
 
+#define ANY_LOUDNESS RANGE(-1000, 1000)
+
+#define READING_FIELDS(X, P) \
+    X(P, at, TIME, REQUIRED, "The time on the mix clock up to which the sound has been measured", ANY_TIME) \
+    X(P, peak, FLOAT, 0, "The largest recent sample. It falls by 29 dB a second", RANGE(0, 1e9)) \
+    X(P, rms, FLOAT, 0, "The root mean square of the last sixtieth of a second", RANGE(0, 1e9)) \
+    X(P, max_peak, FLOAT, 0, "The largest sample since the meter started", RANGE(0, 1e9)) \
+    X(P, momentary, FLOAT, OPTIONAL, \
+      "The loudness of the last 0.4 s, in LUFS. Like the next two, it is absent in silence, and until there " \
+      "is enough sound to measure", ANY_LOUDNESS) \
+    X(P, short_term, FLOAT, OPTIONAL, "The loudness of the last 3 s, in LUFS", ANY_LOUDNESS) \
+    X(P, integrated, FLOAT, OPTIONAL, "The gated loudness since the meter started, in LUFS", ANY_LOUDNESS) \
+    X(P, seconds, TIME, 0, "How long ago the meter started", RANGE(0, 1e10)) \
+    X(P, channels, LIST, OPTIONAL, \
+      "`[[channel, level], ...]`: an estimate of the peak of each wanted channel that sounds, after its " \
+      "voices' gains") \
+    X(P, voices, LIST, OPTIONAL, \
+      "`[[voice, level], ...]`: the peak of each wanted voice that is real, before any gain")
+
 /* Each entry is T(name of the struct and the table, prefix of the field numbers, list of fields). */
 #define MESSAGE_TABLES(T) \
     T(hello, HELLO, HELLO_FIELDS) T(source, SOURCE, SOURCE_FIELDS) T(clip, CLIP, CLIP_FIELDS) \
@@ -362,6 +408,8 @@
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
     T(wake, WAKE, WAKE_FIELDS) \
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
+    T(trim, TRIM, TRIM_FIELDS) T(target, TARGET, TARGET_FIELDS) T(halt, HALT, HALT_FIELDS) \
+    T(measure, MEASURE, MEASURE_FIELDS) T(meter, METER, METER_FIELDS) T(reading, READING, READING_FIELDS) \
     T(forget, FORGET, FORGET_FIELDS) T(recording, RECORDING, RECORDING_FIELDS) \
     T(enqueue, ENQUEUE, ENQUEUE_FIELDS)
 
@@ -452,6 +500,12 @@
       "Replies with a list of the voices that matter most, and the factors that make up the loudness of " \
       "each", NULL) \
     X(monitor, 0, "Asks for an `activity` event for every voice that starts or ends", &watch_table) \
+    X(meter, IN_BATCH, \
+      "Level 2. Asks for `reading` events, which measure the client's own sound. Each message replaces the " \
+      "lists of the one before", &meter_table) \
+    X(measure, FOR_OPERATOR, \
+      "Level 2. Runs the meters of the mix and of every client for the next 10 s, so that `status` has " \
+      "their readings", &measure_table) \
     X(record, FOR_OPERATOR, "Asks for the final mix or for one client's sound, as `mix` events", \
       &recording_table) \
     X(volume, FOR_OPERATOR, \
@@ -470,6 +524,19 @@
     X(step_volume, FOR_OPERATOR, \
       "Level 2. Works like `volume`, but changes the volume by a step from its present value. A step up " \
       "stops at a gain of 1, and a step down at 0", &step_table) \
+    X(trim, FOR_OPERATOR, \
+      "Level 2. Trims, mutes or solos a client's channel, and saves that. A field that is left out keeps " \
+      "its value", &trim_table) \
+    X(trims, FOR_OPERATOR, \
+      "Level 2. Replies with a list of the saved trims. Each has the fields of `trim`, and the `name` that " \
+      "the channel had when it was trimmed", NULL) \
+    X(stop_voice, FOR_OPERATOR, \
+      "Level 2. Ends a voice of any client, with the reason `operator`. A client of level 1 is told " \
+      "`failed` for a loop, so that it does not start the loop again, and otherwise `stopped`", &halt_table) \
+    X(disconnect, FOR_OPERATOR, \
+      "Level 2. Closes a client's connection. Its process is then refused under that name with `denied`, " \
+      "even after a restart, until `readmit`", &target_table) \
+    X(readmit, FOR_OPERATOR, "Level 2. Lets a client that was disconnected connect again", &target_table) \
     X(volumes, FOR_OPERATOR, \
       "Level 2. Replies with a list of the saved volumes, each with the fields of `volume`", NULL) \
     X(forget_volume, FOR_OPERATOR, \
@@ -494,6 +561,9 @@
     X(error, "A notification, an entry of `batch` or `move`, or a load has failed") \
     X(clock, "The mix clock has drifted 1 ms against CLOCK_MONOTONIC, or the output has changed") \
     X(activity, "A voice has started or ended. It is sent to a client that has called `monitor`") \
+    X(reading, \
+      "Level 2. A reading of the client's meter, after its limiter and the volumes. A client that has " \
+      "called `meter` gets up to 60 a second, and none during a long silence") \
     X(mix, "A piece of the final mix. It is sent to a client that has called `record`") \
     X(devices, \
       "Level 2. The sound devices, or the one in use or chosen, may have changed. It is sent to a client " \

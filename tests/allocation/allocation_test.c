@@ -123,6 +123,9 @@ static struct buffer raw_messages(void)
                   "'gain': 0.5}]]}"},
         {"stream", "{'voice': 2, 'data': 'abcdefgh', 'format': 's16', 'rate': 8000, 'channels': 1}"},
         {"volume", "{'client': 'unnamed', 'gain': 0.5}"},
+        {"trim", "{'client': 'unnamed', 'channel': 0, 'gain': 0.5}"},
+        {"meter", "{'channels': [0], 'voices': [1]}"},
+        {"measure", "{'reset': true}"},
         {"record", "{}"},
         {"advance", "{'frames': 600}"},
         {"status", "{}"},
@@ -187,9 +190,14 @@ TEST(steady_frame_is_one_write_and_allocates_nothing_in_the_library_or_on_the_au
         assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         foley_wait_advance(game, 800, TIMEOUT_S);
     }
+    float level;
+    foley_get_channel_level(game, 0, &level);
+    assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
     /* A second client queues a long advance, so that the audio thread's work can be measured alone. */
     struct client *advancer = embedded_open_client();
     pack_request(client_input(advancer), 1, "hello");
+    pack_map(client_input(advancer), 0);
+    pack_notification(client_input(advancer), "measure");
     pack_map(client_input(advancer), 0);
     pack_request(client_input(advancer), 2, "advance");
     pack_record(client_input(advancer), &advance_table,

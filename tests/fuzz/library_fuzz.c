@@ -61,6 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     foley_stream_push(game, voices[3], samples, 512, FOLEY_F32);
     foley_list_devices(game, NULL, 0);
     for (int round = 0; round < 2; round++) {
+        float level;
+        foley_get_channel_level(game, 0, &level);
+        foley_get_voice_level(game, voices[0], &level);
         foley_update(game);
         socket_send(daemon_end, data, round ? 0 : size, NULL, 0);
         foley_update(game);

@@ -184,7 +184,21 @@ TEST(devices_are_listed_or_the_game_is_told_why_not)
     assert_int_equal(foley_list_devices(game, NULL, 0), !daemon_is_old());
 }
 
-RUN_TESTS(RIGGED(devices_are_listed_or_the_game_is_told_why_not),
+TEST(meters_read_or_say_that_the_daemon_is_too_old)
+{
+    foley *game = rig_start("");
+    foley_voice voice = foley_loop(game, PLAIN(tone(game, 400, 1, 0.5)));
+    float level;
+    foley_get_voice_level(game, voice, &level);
+    assert_near(settled_level(400), 0.5, 0.01);
+    assert_int_equal(foley_get_voice_level(game, voice, &level),
+                     daemon_is_old() ? FOLEY_ERROR_UNSUPPORTED : FOLEY_OK);
+    assert_near(level, daemon_is_old() ? 0 : 0.5, 0.01);
+    assert_no_error(game);
+}
+
+RUN_TESTS(RIGGED(meters_read_or_say_that_the_daemon_is_too_old),
+          RIGGED(devices_are_listed_or_the_game_is_told_why_not),
           RIGGED(reload_works_or_leaves_the_old_sound),
           RIGGED(start_on_a_bar_is_exact_and_a_stop_comes_within_a_frame),
           RIGGED(voice_with_effects_sends_and_a_filter_plays),

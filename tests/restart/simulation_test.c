@@ -393,6 +393,17 @@ static void reload(foley *audio, foley_clip clip)
     foley_reload(audio, clip, below(4) ? &data : NULL);
 }
 
+static void read_meters(struct game *game)
+{
+    foley_meter meter = FOLEY_METER_INIT;
+    float level = 0;
+    foley_result result = !below(3)  ? foley_get_meter(game->audio, &meter)
+                          : below(2) ? foley_get_channel_level(game->audio, below(CHANNELS), &level)
+                                     : foley_get_voice_level(game->audio, some_voice(game), &level);
+    CHECK(result == FOLEY_OK || result == FOLEY_ERROR_QUOTA, "%s", foley_last_error());
+    CHECK(level >= 0 && meter.rms <= meter.max_peak && meter.max_peak <= 1, "%g", (double)meter.max_peak);
+}
+
 static void act(struct game *game)
 {
     foley *audio = game->audio;
@@ -407,7 +418,7 @@ static void act(struct game *game)
                        : below(2)  ? foley_stream_generator(audio, &sound, generator(0.19f))
                                    : foley_stream_live(audio, &sound, 8000, 1, between(0.02f, 0.3f)));
     } else if (choice == 6) {
-        post_loops(game);
+        below(4) ? post_loops(game) : read_meters(game);
     } else if (choice == 7 && below(2)) {
         reload(audio, game->clips[clip]);
     } else if (choice == 7) {
@@ -495,6 +506,8 @@ static void compare_world(struct game *game)
               "zone %llu", (unsigned long long)zone->object.id);
     }
     CHECK(seen.paused == mix->is_paused, "the world");
+    CHECK(seen.is_metered == model->meters.is_on && seen.metered_channels == model->meters.channels,
+          "meters");
     for (int slot = 0; slot < EFFECTS; slot++)
         compare_effect(&mix->effects[slot], &seen.effects[slot]);
     for (int index = 0; seen.voices && index < LIMIT_LISTENERS; index++)

@@ -76,6 +76,8 @@ void embedded_see_world(const char *name, struct seen_world *seen)
                                 .zones = world->zones ? world->zones->count : 0,
                                 .real = world->real_count,
                                 .ducks = world->duck_count,
+                                .is_metered = world->meter.ring != NULL,
+                                .metered_channels = world->meter.channels,
                                 .paused = world->paused};
     for (int index = 0; index < LIMIT_LISTENERS; index++)
         seen->listeners[index] = world->listeners.all[index].args;

@@ -13,7 +13,8 @@ struct seen_voice {
 
 struct seen_world {
     int voices, clips, curves, zones, real, ducks;
-    bool paused;
+    bool paused, is_metered;
+    uint64_t metered_channels;
     struct listener_args listeners[LIMIT_LISTENERS];
     struct effect effects[LIMIT_EFFECTS];
     struct {

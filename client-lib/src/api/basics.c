@@ -3,7 +3,7 @@
 #include "protocol/wire/choices.h"
 
 _Static_assert((int)FOLEY_ERROR_TIMEOUT == (int)FAULT_TIMEOUT &&
-                   (int)FOLEY_END_CANCELLED == (int)END_CANCELLED &&
+                   (int)FOLEY_END_OPERATOR == (int)END_OPERATOR &&
                    (int)FOLEY_VIRTUAL_END == (int)VIRTUAL_END && (int)FOLEY_MODEL_NONE == (int)MODEL_NONE &&
                    (int)FOLEY_STEAL_QUIETEST == (int)STEAL_QUIETEST && (int)FOLEY_HRTF_OFF == (int)HRTF_OFF &&
                    (int)FOLEY_FADE_POWER == (int)SHAPE_POWER && FOLEY_VOICE_WAITING == STATE_WAITING + 1,
@@ -38,6 +38,7 @@ DEFINE_INIT(generator, GENERATOR)
 DEFINE_INIT(variations, VARIATIONS)
 DEFINE_INIT(clip_info, CLIP_INFO)
 DEFINE_INIT(sound, SOUND)
+DEFINE_INIT(meter, METER)
 DEFINE_INIT(voice_info, VOICE_INFO)
 DEFINE_INIT(listener, LISTENER)
 DEFINE_INIT(reverb, REVERB)

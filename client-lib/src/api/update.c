@@ -18,6 +18,8 @@ void update_receive(foley *audio)
     double now_s = monotonic_s();
     replica_receive(audio->replica, now_s);
     model_pass_time(&audio->model, now_s);
+    if (meters_lapse(&audio->model.meters, &audio->model.mix) && audio->changed_s == 0)
+        audio->changed_s = now_s;
 }
 
 void update_send(foley *audio, bool frame_is_over)

@@ -29,6 +29,11 @@ static void note_change(struct mix *mix, struct mix_change change)
         observer->mix_changed(observer, change);
 }
 
+void mix_note_part(struct mix *mix, enum mix_part part)
+{
+    note_change(mix, (struct mix_change){.part = part});
+}
+
 void mix_set_listener(struct mix *mix, const struct listener_args *listener)
 {
     struct listener_args *kept = &mix->listeners[listener->index];

@@ -28,6 +28,8 @@ struct mix {
 
 void mix_init(struct mix *mix, struct context *context);
 
+/* Announces a change to a part that is kept elsewhere. */
+void mix_note_part(struct mix *mix, enum mix_part part);
 /* Changes the fields that are present, of the listener that `index` names. */
 void mix_set_listener(struct mix *mix, const struct listener_args *listener);
 void mix_set_effect(struct mix *mix, const struct effect *effect);

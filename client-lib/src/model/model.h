@@ -6,6 +6,7 @@
 
 #include "client-lib/src/model/device_menu.h"
 #include "client-lib/src/model/loaded/zones.h"
+#include "client-lib/src/model/meters.h"
 #include "client-lib/src/model/voice.h"
 
 struct model {
@@ -18,6 +19,7 @@ struct model {
     struct voices voices;
     struct loops *loops;
     struct device_menu devices;
+    struct meters meters;
     double outage_start_s; /* on the game's clock */
     double checked_s;      /* when model_pass_time last looked at the voices, on CLOCK_MONOTONIC */
 };

@@ -3,6 +3,7 @@
 #include "client-lib/src/replica/errands.h"
 #include "client-lib/src/replica/flush.h"
 #include "client-lib/src/replica/inbox.h"
+#include "client-lib/src/replica/metering.h"
 #include "client-lib/src/replica/watchdog.h"
 #include "protocol/base/text.h"
 
@@ -278,6 +279,8 @@ static bool take_message(void *user, const struct rpc *rpc)
         inbox_take_loaded(&replica->backlog, rpc->args);
     else if (event == EVENT_devices)
         take_devices(replica->model, rpc->args);
+    else if (event == EVENT_reading)
+        metering_take_reading(&replica->model->meters, rpc->args, replica->clock_shift_s);
     else if (event == EVENT_closing)
         replica->state = LINK_CLOSING;
     return true;

@@ -1,5 +1,7 @@
 #include "client-lib/src/replica/send_mix.h"
 
+#include "client-lib/src/replica/metering.h"
+
 /* A fade goes as two messages: one sets the value from which it starts, and the next fades to its target. */
 static void send_channel(struct batch *batch, struct channel *channel, uint64_t fields)
 {
@@ -143,6 +145,8 @@ void send_mix(struct batch *batch)
                   BIT(STATE_paused));
     if (parts & BIT(MIX_GAINS))
         send_gains(batch, mix);
+    if (parts & BIT(MIX_METERS))
+        metering_send(batch);
     if (parts & BIT(MIX_DUCKS))
         send_ducks(batch, mix, owed);
     while (owed->effects)

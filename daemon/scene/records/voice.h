@@ -99,6 +99,7 @@ enum release_mode {
     X(voice)      \
     X(fade)       \
     X(channel)    \
+    X(trim)       \
     X(duck) X(client) X(distance) X(cull) X(cone) X(occlusion) X(obstruction) X(direct) X(dry) X(clamp)
 
 struct levels {

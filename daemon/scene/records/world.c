@@ -48,6 +48,7 @@ void world_init(struct world *world, uint64_t id, struct scene_account *account)
         channel->effect = defaults.effect;
         channel->treatment.dry = 1;
         channel->state = fade_steady(1);
+        channel->trim = 1;
         channel->ancestry = channel->family = BIT(number);
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;
         limit_group_init(&channel->group);

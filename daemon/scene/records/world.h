@@ -2,6 +2,7 @@
  * frees it. In between, only the audio thread touches it. */
 #pragma once
 
+#include "daemon/base/meter_ring.h"
 #include "daemon/scene/records/columns.h"
 #include "daemon/scene/records/listener.h"
 #include "daemon/scene/records/zones.h"
@@ -41,12 +42,19 @@ struct channel {
     struct fade state; /* This is the gain that the mix state gives the channel. */
     /* The group's members are the channel's own voices, but its limit also covers the channels within it. */
     struct limit_group group;
+    float trim;                       /* This is the operator's factor, with the mutes and solos (trims.h). */
     uint64_t ancestry;                /* This mask has the channel and all those that it is part of. */
     uint64_t family;                  /* This mask has the channel and all those within it. */
     int family_count;                 /* The groups of that family have this many members together. */
     float gain, duck, pitch, lowpass; /* Each of these is the product over that ancestry. */
     struct treatment treatment;       /* So is this. */
     int effect;                       /* This is the slot that the channel itself names, or -1. */
+};
+
+/* What the operator has done to a world's channels. Each mask has one bit for each channel. */
+struct trims {
+    uint64_t trimmed, muted, soloed;
+    float gains[LIMIT_CHANNELS]; /* Only those of the `trimmed` channels count. */
 };
 
 /* One of a world's effect slots, as it is heard. */
@@ -101,6 +109,9 @@ struct world {
     uint32_t ducks_others, ducked_by; /* These have one bit for each of the operator's ducking rules. */
     float volume;                     /* The operator sets this. */
     float duck;                       /* This is the gain that the operator's ducking rules apply now. */
+
+    struct trims trims;
+    struct meter_request meter;
 
     struct listeners listeners;
     struct zones *zones; /* This is NULL until the client defines its first zone. */

@@ -19,9 +19,10 @@ static int connect_as_nobody(gid_t group)
             _exit(2);
         if (!session_open(&guest, NULL, "guest"))
             _exit(guest.fault.code == FAULT_DENIED ? 1 : 3);
-        const char *forbidden[] = {"record",  "volume",      "output",  "restart",
-                                   "advance", "step_volume", "volumes", "forget_volume"};
-        for (int i = 0; i < 8; i++)
+        const char *forbidden[] = {"record",      "volume",     "output",        "restart", "advance",
+                                   "step_volume", "volumes",    "forget_volume", "trim",    "trims",
+                                   "stop_voice",  "disconnect", "readmit",       "measure"};
+        for (size_t i = 0; i < sizeof forbidden / sizeof *forbidden; i++)
             if (session_call(&guest, forbidden[i], NULL) || guest.fault.code != FAULT_DENIED)
                 _exit(4);
         json_t *clients = json_at(session_call(&guest, "status", NULL), "clients");

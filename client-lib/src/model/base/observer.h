@@ -21,6 +21,7 @@ enum mix_part {
     MIX_PAUSE,
     MIX_GAINS,
     MIX_DUCKS,
+    MIX_METERS,
     MIX_CHANNEL,
     MIX_CHANNEL_LIMIT,
 };
