@@ -7,7 +7,7 @@ TEST(underrun_deepens_the_queue_and_calm_play_shrinks_it)
 {
     sound_server_start(PULSEAUDIO);
     const char *recording = sound_server_record("first");
-    foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best");
+    foley *game = rig_start(ON_DEVICE " --voices 4096 --hrtf on --resampler best --tiers off");
     int shortest = playback_has_callback() ? 0 : MIN_QUEUE_BLOCKS;
     start_test_tone(game);
     AWAIT(plays_test_tone(game, recording));
