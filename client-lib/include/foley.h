@@ -124,7 +124,7 @@ foley *foley_open(const char *name, const foley_options *options);
  * on this connection, and a generator's callback must not call this. */
 void foley_close(foley *audio);
 
-/* Does the library's work; call it once a frame. It sends everything that has changed in one write, so that
+/* Does the library's work; call it once a frame. It sends everything that has changed together, so that
  * all of it is heard from the same moment. It also reads the daemon's events, reconnects if it must, and runs
  * generators unless the library has a thread for that. */
 void foley_update(foley *audio);

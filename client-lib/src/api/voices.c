@@ -93,13 +93,13 @@ foley_result foley_move_voices(foley *audio, const foley_motion *motions, size_t
         motions || !count || FAIL(INVALID, "motions: it is NULL") ? call_enter(audio) : NULL;
     if (!model)
         return foley_last_result();
-    struct mover mover = {.motions = &model->voices.motions, .objects = &model->context.objects};
+    struct mover mover = {.rows = model->voices.motions.rows, .objects = &model->context.objects};
     bool succeeded = true;
     for (size_t i = 0; i < count; i++) {
         const foley_motion *motion = &motions[i];
-        if (motions_contain(mover.motions, motion->voice.id) &&
-            motion_is_in_range(&motion->position, &motion->velocity))
-            mover_move(&mover, object_slot(motion->voice.id), &motion->position, &motion->velocity);
+        struct motion_bits bits = motion_bits_at(motion, offsetof(foley_motion, position));
+        if (motions_contain(&model->voices.motions, motion->voice.id) && motion_is_in_range(bits))
+            mover_move(&mover, object_slot(motion->voice.id), bits);
         else
             succeeded &= move_with_checks(&model->voices, motion);
     }

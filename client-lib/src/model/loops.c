@@ -6,6 +6,7 @@
 #include "client-lib/src/model/voices.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* The properties that follow the emitter from frame to frame. */
 #define FOLLOWED_FIELDS (MOTION_FIELDS | BIT(VOICE_gain) | BIT(VOICE_pitch))
@@ -298,14 +299,15 @@ static const foley_emitter *emitter_at(const struct emitters *emitters, size_t i
     return (const void *)(emitters->bytes + index * emitters->stride);
 }
 
-static bool has_same_keys(const struct loops *loops, const struct emitters *emitters)
+/* The keys before `first` are known to be the same. */
+static bool has_same_keys(const struct loops *loops, const struct emitters *emitters, size_t first)
 {
     if (emitters->count != loops->count || loops->lacks_keys)
         return false;
-    uint64_t differences = 0;
-    for (size_t i = 0; i < emitters->count; i++)
-        differences |= loops->rows[i].key ^ emitter_at(emitters, i)->key;
-    return !differences;
+    for (size_t i = first; i < emitters->count; i++)
+        if (loops->rows[i].key != emitter_at(emitters, i)->key)
+            return false;
+    return true;
 }
 
 /* Finds or makes each emitter's key, and stops the keys that are missing. It goes backwards, so that of
@@ -346,30 +348,46 @@ static bool apply(struct loops *loops, struct loop_key *key, const foley_emitter
     return succeeded;
 }
 
-static bool only_moves(const struct loop_row *row, const foley_emitter *emitter)
+static bool differs_only_in_motion(const struct loop_row *row, const foley_emitter *emitter)
 {
-    return row->slot != NO_SLOT && row->clip == emitter->clip.id && row->gain == emitter->gain &&
-           row->pitch == emitter->pitch && row->channel == emitter->channel && !emitter->flat &&
-           motion_is_in_range(&emitter->position, &emitter->velocity);
+    uint64_t ours, theirs;
+    memcpy(&ours, (const char *)row + offsetof(struct loop_row, gain), 2 * sizeof(float));
+    memcpy(&theirs, (const char *)emitter + offsetof(foley_emitter, gain), 2 * sizeof(float));
+    return row->slot != NO_SLOT && row->key == emitter->key && row->clip == emitter->clip.id &&
+           ours == theirs && row->channel == emitter->channel && !emitter->flat;
+}
+
+/* The usual case. It moves the emitters' voices from `first` on, and returns the index of the first emitter
+ * that needs more than that. */
+static size_t move_run(const struct loops *loops, struct emitters emitters, size_t first)
+{
+    struct mover mover = {.rows = loops->voices->motions.rows, .objects = &loops->voices->context->objects};
+    const struct loop_row *rows = loops->rows;
+    size_t i = first;
+    for (size_t end = MIN(emitters.count, loops->count); i < end; i++) {
+        const foley_emitter *emitter = emitter_at(&emitters, i);
+        struct motion_bits bits = motion_bits_at(emitter, offsetof(foley_emitter, position));
+        if (!differs_only_in_motion(&rows[i], emitter) || !motion_is_in_range(bits))
+            break;
+        mover_move(&mover, rows[i].slot, bits);
+    }
+    mover_announce(&mover);
+    return i;
 }
 
 /* Stopping comes before starting, so that the new voices can use the room that the old ones leave. */
 bool loops_replace(struct loops *loops, const struct emitters *emitters)
 {
-    if (!has_same_keys(loops, emitters)) {
-        if (!reserve(loops, emitters->count))
-            return false;
+    if (!reserve(loops, emitters->count))
+        return false;
+    size_t i = move_run(loops, *emitters, 0);
+    if (!has_same_keys(loops, emitters, i)) {
         match_keys(loops, emitters);
+        i = move_run(loops, *emitters, 0);
     }
-    struct mover mover = {.motions = &loops->voices->motions, .objects = &loops->voices->context->objects};
     bool succeeded = true;
-    for (size_t i = 0; i < emitters->count; i++) {
-        const foley_emitter *emitter = emitter_at(emitters, i);
-        if (only_moves(&loops->rows[i], emitter))
-            mover_move(&mover, loops->rows[i].slot, &emitter->position, &emitter->velocity);
-        else if (loops->order[i])
-            succeeded &= apply(loops, loops->order[i], emitter);
-    }
-    mover_announce(&mover);
+    for (; i < emitters->count; i = move_run(loops, *emitters, i + 1))
+        if (loops->order[i])
+            succeeded &= apply(loops, loops->order[i], emitter_at(emitters, i));
     return loops->lacks_keys ? fault_no_memory(last_fault()) : succeeded;
 }

@@ -39,19 +39,35 @@ static inline bool motions_contain(const struct motions *motions, uint64_t voice
            motions->rows[object_slot(voice)].voice == voice;
 }
 
-/* A quick test, which passes all but absurd vectors and fails for NaN. The table has the last word on those
- * that fail it. */
-static inline bool motion_is_in_range(const foley_vec3 *position, const foley_vec3 *velocity)
+/* A position and a velocity as the bits of their six floats, which are tested and copied two at a time. */
+struct motion_bits {
+    uint64_t pairs[3];
+};
+
+/* The velocity must follow the position, as it does in foley_emitter, foley_motion and struct motion. */
+static inline struct motion_bits motion_bits_at(const void *record, size_t position_offset)
 {
-    return (fabsf(position->x) + fabsf(position->y)) + (fabsf(position->z) + fabsf(velocity->x)) +
-               (fabsf(velocity->y) + fabsf(velocity->z)) <
-           1e9f;
+    struct motion_bits bits;
+    for (size_t i = 0; i < 3; i++)
+        memcpy(&bits.pairs[i], (const char *)record + position_offset + 8 * i, 8);
+    return bits;
+}
+
+/* A quick test that each float is below 2^29, which fails for NaN. The table has the last word on those that
+ * fail it. Without its sign, a float's bits grow with its size, so the addition carries into the sign's place
+ * just when it is too large. */
+static inline bool motion_is_in_range(struct motion_bits bits)
+{
+    const uint64_t signs = 0x8000000080000000, limits = 0x4e0000004e000000, gaps = signs - limits;
+    return !((((bits.pairs[0] & ~signs) + gaps) | ((bits.pairs[1] & ~signs) + gaps) |
+              ((bits.pairs[2] & ~signs) + gaps)) &
+             signs);
 }
 
 /* Moves a run of voices, and announces neighbouring slots together. Start with only the first two members
- * set, and end with mover_announce. */
+ * set, and end with mover_announce. No voice may be made meanwhile, since that can move the rows. */
 struct mover {
-    struct motions *motions;
+    struct motion *rows;
     const struct objects *objects;
     uint32_t group; /* of 64 slots */
     uint64_t moved; /* a bit for each of them */
@@ -65,17 +81,17 @@ static inline void mover_announce(struct mover *mover)
 }
 
 /* The slot must be that of a positioned voice. */
-static inline void mover_move(struct mover *mover, uint32_t slot, const foley_vec3 *position,
-                              const foley_vec3 *velocity)
+static inline void mover_move(struct mover *mover, uint32_t slot, struct motion_bits to)
 {
-    struct motion *row = &mover->motions->rows[slot];
-    if (!memcmp(&row->position, position, sizeof *position) &&
-        !memcmp(&row->velocity, velocity, sizeof *velocity))
+    struct motion *row = &mover->rows[slot];
+    struct motion_bits from = motion_bits_at(row, offsetof(struct motion, position));
+    if (from.pairs[0] == to.pairs[0] && from.pairs[1] == to.pairs[1] && from.pairs[2] == to.pairs[2])
         return;
-    memcpy(&row->position, position, sizeof *position);
-    memcpy(&row->velocity, velocity, sizeof *velocity);
-    if (slot / 64 != mover->group)
+    for (size_t i = 0; i < 3; i++)
+        memcpy((char *)row + offsetof(struct motion, position) + 8 * i, &to.pairs[i], 8);
+    if (slot / 64 != mover->group) {
         mover_announce(mover);
-    mover->group = slot / 64;
+        mover->group = slot / 64;
+    }
     mover->moved |= BIT(slot % 64);
 }

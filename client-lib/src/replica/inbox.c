@@ -45,7 +45,8 @@ static void end_voice(struct backlog *backlog, struct voice *voice, enum end_rea
 {
     struct voices *voices = &backlog->model->voices;
     backlog_forget(backlog, backlog_record(backlog, &voice->object));
-    voice_end(voices, voice, reason, message, voices_now(voices));
+    /* Only an outage needs the exact time, so this spares a reading of the clock. */
+    voice_end(voices, voice, reason, message, voices->context->clock.latest_s);
 }
 
 static void take_ended(struct backlog *backlog, const struct ended_args *args)

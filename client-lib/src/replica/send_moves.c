@@ -46,7 +46,8 @@ bool move_entry_add(struct move_entry *entry, struct batch *batch, const struct 
 }
 
 /* Takes owed rows out of the backlog, a group at a time, for as long as a whole group is sure to fit. Returns
- * how many it has copied. The daemon ignores a row whose voice it has yet to be sent. */
+ * how many it has copied. The daemon ignores a row whose voice it has yet to be sent, and one whose voice has
+ * since ended or become 2D, which has the id 0. */
 static size_t take_motions(struct backlog *backlog, struct motion *to, size_t room)
 {
     const struct motion *rows = backlog->model->voices.motions.rows;
@@ -54,9 +55,12 @@ static size_t take_motions(struct backlog *backlog, struct motion *to, size_t ro
     while (backlog->moved_groups && count + 64 <= room) {
         size_t group = --backlog->moved_groups;
         for (uint64_t slots = backlog->moved[group]; slots;) {
-            const struct motion *row = &rows[64 * group + (size_t)mask_take(&slots)];
-            to[count] = *row;
-            count += row->voice != 0;
+            /* Adding the lowest bit carries through the run of bits that starts there. */
+            uint64_t rest = slots & (slots + (slots & -slots)), run = slots & ~rest;
+            size_t first = (size_t)__builtin_ctzll(run), length = 64 - (size_t)__builtin_clzll(run) - first;
+            memcpy(to + count, rows + 64 * group + first, length * sizeof *rows);
+            count += length;
+            slots = rest;
         }
         backlog->moved[group] = 0;
     }
