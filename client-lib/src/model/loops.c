@@ -238,10 +238,10 @@ uint64_t loops_find_voice(const struct loops *loops, uint64_t wanted)
     return key && key->voice ? key->voice->object.id : 0;
 }
 
-void loops_retry_failed(struct loops *loops)
+void loops_retry_clip(struct loops *loops, const struct clip *clip)
 {
     for (struct loop_key *key = loops->by_key; key; key = key->hh.next)
-        if (key->state == KEY_FAILED)
+        if (key->state == KEY_FAILED && clip_may_play(clips_find(loops->voices->clips, key->clip), clip))
             set_state(key, KEY_IDLE, NULL);
 }
 

@@ -22,8 +22,9 @@ void loops_free(struct loops *loops);
 bool loops_replace(struct loops *loops, const struct emitters *emitters);
 /* The id of the voice that plays a key now, or 0. */
 uint64_t loops_find_voice(const struct loops *loops, uint64_t wanted);
-/* A clip that had failed has a sound now, so the keys that failed start again when they are next posted. */
-void loops_retry_failed(struct loops *loops);
+/* A clip that had failed has a sound now, so the keys that it silenced start again when they are next posted.
+ */
+void loops_retry_clip(struct loops *loops, const struct clip *clip);
 
 /* Starts the keys that have lost their voices and now have room. Returns whether it started any. */
 bool loops_resume(struct loops *loops);

@@ -51,5 +51,5 @@ void reload_succeed(struct model *model, struct clip *clip)
     asset_replace(&model->assets, clip->asset, next);
     clip_drop_successor(&model->clips, clip);
     if (had_failed)
-        loops_retry_failed(model->loops);
+        loops_retry_clip(model->loops, clip);
 }

@@ -204,6 +204,14 @@ struct clip *clip_make_set(struct clips *clips, const foley_variations *given)
     return set;
 }
 
+bool clip_may_play(const struct clip *named, const struct clip *clip)
+{
+    for (int i = 0; named && named->members && i < named->variation.count; i++)
+        if (named->members[i] == clip)
+            return true;
+    return named == clip;
+}
+
 void clip_set_limit(struct clips *clips, struct clip *clip, const struct limit_args *limit)
 {
     clip->limit = *limit;

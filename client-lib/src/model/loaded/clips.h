@@ -61,6 +61,9 @@ void clip_unload(struct clips *clips, struct clip *clip);
 void clip_hold(struct clip *clip);
 void clip_release(struct clips *clips, struct clip *clip);
 
+/* Whether `named`, which may be NULL, is that clip or a set that has it. */
+bool clip_may_play(const struct clip *named, const struct clip *clip);
+
 void clip_set_limit(struct clips *clips, struct clip *clip, const struct limit_args *limit);
 
 /* Fills in the info. For a clip that has failed, it then returns false with the clip's error. */
