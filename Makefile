@@ -1,6 +1,6 @@
 # make            builds build/foleyd, build/foleyctl, build/libfoley.{so,a} and the examples
 # make setup      gets the Debian packages for building and testing; "make setup demo" gets only those for building
-# make demo       plays the demo scene
+# make demo       plays the demo; SCENES="music zones" picks some of its scenes
 # make test       runs the tests, plain and under sanitizers; tests/tests.mk has the other test targets
 # make lint       checks format and runs the linters; "make format" rewrites, "make lint-includes" checks only the layers
 # make install    and its kin are in systemd/install.mk
@@ -109,7 +109,7 @@ $(B)/examples/%: $(B)/obj/client-lib/examples/%.o $(B)/libfoley.a
 	@$(LINK) $^ -lm -o $@
 
 demo: all
-	@client-lib/examples/demo.sh $(B)
+	@client-lib/examples/demo.sh $(B) $(SCENES)
 
 C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 
