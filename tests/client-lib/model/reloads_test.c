@@ -290,21 +290,23 @@ TEST(reload_in_an_outage_is_heard_instead_of_the_old_sound_unless_it_fails)
     SAVE(.hz = 500);
     foley_clip clip = loop_file(game);
     rig_outage(0.1);
-    foley_data data = FOLEY_DATA_INIT;
-    data.path = sandbox_path("bad.wav");
-    file_write(data.path, "no sound", 8);
-    foley_reload(game, clip, &data);
-    rig_start("");
-    assert_near(settled_level(500), 0.5, 0.001);
-    assert_contains(next_event(game, FOLEY_EVENT_ERROR).message, "bad.wav: ");
-
-    rig_outage(0.1);
     remove_file();
     reload_level(game, clip, 0.25f, 0.1);
     rig_start("");
     assert_near(last_level(0.05), 0.25, 1e-6);
     assert_int_equal(next_event(game, FOLEY_EVENT_LOADED).clip.id, clip.id);
     assert_no_event(game);
+
+    rig_outage(0.1);
+    foley_data data = FOLEY_DATA_INIT;
+    data.path = PATH;
+    foley_reload(game, clip, &data);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).result, FOLEY_ERROR_NOT_FOUND);
+    overwrite_in_place();
+    foley_reload(game, clip, &data);
+    rig_start("");
+    assert_near(last_level(0.05), 0.25, 1e-6);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).result, FOLEY_ERROR_BAD_FILE);
 }
 
 TEST(reload_revives_a_clip_that_failed_and_its_emitters)
@@ -375,7 +377,8 @@ TEST(game_that_never_updates_hears_its_reload)
     foley_clip clip = steady(game, 0.1, 0.1);
     foley_loop(game, PLAIN(clip));
     AWAIT(samples_peak(rig_output(0)) > 0.05);
-    reload_level(game, clip, 0.5f, 0.1);
+    /* The thread has long sent the call when so much sound has loaded. */
+    reload_level(game, clip, 0.5f, 30);
     AWAIT(samples_peak(rig_output(0)) > 0.3);
     foley_close(game);
 }
