@@ -9,6 +9,44 @@ struct client_schedule {
     struct schedule in_scene;    /* Once it has been attached, only the audio thread may touch this. */
 };
 
+bool stop_moment_check(const struct stop_args *args, struct fault *fault)
+{
+    uint64_t ways = args->present & (STOP_MOMENT | BIT(STOP_with) | BIT(STOP_fade_at));
+    return !(ways & STOP_MOMENT) || mask_count(ways) == 1 ||
+           fault_set(fault, FAULT_INVALID, "%s: give only one of at, sync, with and fade_at",
+                     HAS(args, STOP_sync) ? "sync" : "at");
+}
+
+bool fade_moment_check(const struct schedule_args *args, struct fault *fault)
+{
+    return HAS(args, SCHEDULE_at) != HAS(args, SCHEDULE_sync) ||
+           fault_set(fault, FAULT_INVALID, "at: give either it or sync");
+}
+
+struct cue_plan cue_plan_of_start(const struct voice_args *args)
+{
+    return (struct cue_plan){.sync = args->sync, .quantize = (enum quantize)args->quantize};
+}
+
+struct cue_plan cue_plan_of_stop(const struct stop_args *args)
+{
+    return (struct cue_plan){.sync = args->sync,
+                             .quantize = (enum quantize)args->quantize,
+                             .at_s = args->at,
+                             .fade_s = args->fade};
+}
+
+struct cue_plan cue_plan_of_fade(const struct schedule_args *args)
+{
+    return (struct cue_plan){.id = args->cue,
+                             .sync = args->sync,
+                             .quantize = (enum quantize)args->quantize,
+                             .property = (enum fade_property)args->property,
+                             .value = args->value,
+                             .at_s = args->at,
+                             .fade_s = args->fade};
+}
+
 bool client_schedule_ensure(struct client_schedule **schedule, struct voice *voice,
                             struct memory_quota *memory, struct fault *fault)
 {

@@ -10,6 +10,17 @@
 /* The caller of each function that takes `batches` has reserved this much there. */
 enum { CUE_COMMAND_BYTES = sizeof(struct command) + sizeof(struct cue_command) };
 
+/* A `stop` with either of these is a cue. */
+#define STOP_MOMENT (BIT(STOP_at) | BIT(STOP_sync))
+
+/* These refuse a message that says in two ways when it is to happen, or a fade that says so in none. */
+bool stop_moment_check(const struct stop_args *args, struct fault *fault);
+bool fade_moment_check(const struct schedule_args *args, struct fault *fault);
+
+struct cue_plan cue_plan_of_start(const struct voice_args *args);
+struct cue_plan cue_plan_of_stop(const struct stop_args *args);
+struct cue_plan cue_plan_of_fade(const struct schedule_args *args);
+
 struct client_schedule;
 
 /* Makes `*schedule` unless there is one already. That changes nothing which the client can see. */

@@ -156,8 +156,7 @@ static bool needs_schedule(const struct voice_args *args)
 /* This follows the command for a `play` or a `set` that needs a schedule. */
 static void add_start_cue(struct client_voice *voice, const struct voice_args *args)
 {
-    add_cue(voice, HAS(args, VOICE_sync) ? CUE_START : NO_CUE,
-            (struct cue_plan){.sync = args->sync, .quantize = (enum quantize)args->quantize});
+    add_cue(voice, HAS(args, VOICE_sync) ? CUE_START : NO_CUE, cue_plan_of_start(args));
 }
 
 /* Starting a voice. */
@@ -421,8 +420,6 @@ bool voices_handle_move(struct voices *voices, struct request *request)
            voices_move(voices, request, &layout, args.data);
 }
 
-#define STOP_MOMENT (BIT(STOP_at) | BIT(STOP_sync))
-
 /* The commands that stop one voice take this many bytes at most. */
 static size_t stop_bytes(const struct stop_args *args)
 {
@@ -441,11 +438,7 @@ static bool prepare_stop(struct client_voice *voice, const struct stop_args *arg
 static void stop_one(struct client_voice *voice, const struct stop_args *args)
 {
     if (args->present & STOP_MOMENT) {
-        add_cue(voice, CUE_STOP,
-                (struct cue_plan){.sync = args->sync,
-                                  .quantize = (enum quantize)args->quantize,
-                                  .at_s = args->at,
-                                  .fade_s = args->fade});
+        add_cue(voice, CUE_STOP, cue_plan_of_stop(args));
         return;
     }
     struct client_voice *replacement = HAS(args, STOP_with) ? voices_find(voice->voices, args->with) : NULL;
@@ -504,12 +497,8 @@ static bool stop_many(struct voices *voices, struct request *request, const stru
 bool voices_handle_stop(struct voices *voices, struct request *request)
 {
     struct stop_args args;
-    if (!UNPACK(request, stop, &args))
+    if (!UNPACK(request, stop, &args) || !stop_moment_check(&args, &request->fault))
         return false;
-    if ((args.present & STOP_MOMENT) &&
-        mask_count(args.present & (STOP_MOMENT | BIT(STOP_with) | BIT(STOP_fade_at))) > 1)
-        return REFUSE(request, INVALID, "%s: give only one of at, sync, with and fade_at",
-                      HAS(&args, STOP_sync) ? "sync" : "at");
     BACKDATE_FADE(request, &args, STOP);
     if (!HAS(&args, STOP_voice))
         return args.all || HAS(&args, STOP_channel)
@@ -528,10 +517,9 @@ bool voices_handle_stop(struct voices *voices, struct request *request)
 bool voices_handle_schedule(struct voices *voices, struct request *request)
 {
     struct schedule_args args;
-    if (!UNPACK(request, schedule, &args) || !schedule_check(&args, &request->fault))
+    if (!UNPACK(request, schedule, &args) || !schedule_check(&args, &request->fault) ||
+        !fade_moment_check(&args, &request->fault))
         return false;
-    if (HAS(&args, SCHEDULE_at) == HAS(&args, SCHEDULE_sync))
-        return REFUSE(request, INVALID, "at: give either it or sync");
     struct client_voice *voice = voices_find(voices, args.voice);
     if (!voice)
         return true;
@@ -540,14 +528,7 @@ bool voices_handle_schedule(struct voices *voices, struct request *request)
         return false;
     int slot = client_schedule_find_slot(voice->schedule, &request->fault);
     if (slot != NO_CUE)
-        add_cue(voice, slot,
-                (struct cue_plan){.id = args.cue,
-                                  .sync = args.sync,
-                                  .quantize = (enum quantize)args.quantize,
-                                  .property = (enum fade_property)args.property,
-                                  .value = args.value,
-                                  .at_s = args.at,
-                                  .fade_s = args.fade});
+        add_cue(voice, slot, cue_plan_of_fade(&args));
     return slot != NO_CUE;
 }
 

@@ -70,13 +70,24 @@ static double time_passed(const struct mix *mix, const struct voice *voice, doub
     return high_s;
 }
 
+/* A new voice would start afresh if a daemon answered soon, but something is now in time with it. */
+static void keep_to_its_time(const struct voices *voices, struct voice *conductor)
+{
+    if (conductor->phase != VOICE_UNSENT || conductor->playhead.is_timed)
+        return;
+    conductor->playhead.is_timed = true;
+    conductor->args.at = conductor->playhead.at_s - voices->context->clock.origin_s;
+}
+
 static void fire_waiting(struct voices *voices, struct schedule *schedule, bool is_bar, double time_s)
 {
     LIST_EACH (link, &schedule->waiting) {
         struct cue *cue = CONTAINER(link, struct cue, link);
         bool is_held = cue == &cue->voice->schedule->cues[CUE_START] && cue->voice->playhead.is_paused;
-        if ((is_bar || cue->quantize == QUANTIZE_BEAT) && cue->made_s <= time_s + ROUNDING_S && !is_held)
+        if ((is_bar || cue->quantize == QUANTIZE_BEAT) && cue->made_s <= time_s + ROUNDING_S && !is_held) {
             cue_fire(voices, cue, time_s);
+            keep_to_its_time(voices, schedule->voice);
+        }
     }
     /* One of those starts may have begun the crossfade that ends this voice, and with it its beats. */
     if (voices->context->in_outage)

@@ -143,6 +143,39 @@ TEST(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_sam
         assert_near(voice_place(&silent[i], scene.now), voice_place(first, scene.now), 0);
 }
 
+static void add_cue(struct batch *batch, struct voice *voice, int slot, struct voice *conductor)
+{
+    struct cue_command cue = {keep(malloc(sizeof(struct schedule))), slot, {.sync = 1}, conductor};
+    schedule_init(cue.schedule, voice);
+    add(batch, COMMAND_cue, voice, &cue, sizeof cue);
+}
+
+TEST(crowd_that_waits_for_one_beat_starts_in_phase_and_within_the_budget)
+{
+    enum { GROUP = 1000, GROUPS = 6 };
+    open_scene();
+    struct world *world = new_world(new_account());
+    struct batch *batch = new_batch(world);
+    struct voice *music = start_voices(batch, world, 1, 1), *crowd[GROUPS];
+    music->args.tempo = 60;
+    add_cue(batch, music, NO_CUE, NULL);
+    run_block();
+    for (int group = 0; group < GROUPS; group++) {
+        batch = new_batch(world);
+        crowd[group] = start_voices(batch, world, GROUP, 0);
+        for (int i = 0; i < GROUP; i++)
+            add_cue(batch, &crowd[group][i], CUE_START, music);
+    }
+    int late_blocks = 0;
+    while (scene.now < RATE + RATE / 4) {
+        run_block();
+        late_blocks += scene.now > RATE && world_has_backlog(world);
+    }
+    assert_in_range(late_blocks, 2, 30);
+    for (int i = 0; i < GROUPS * GROUP; i++)
+        assert_near(voice_place(&crowd[i / GROUP][i % GROUP], scene.now), (double)(scene.now - RATE), 0);
+}
+
 static struct source *acquire_mixer_source(void *mixer)
 {
     return mixer_acquire_source(mixer);
@@ -460,6 +493,7 @@ TEST(first_and_last_play_of_a_large_batch_start_on_the_same_frame_of_the_real_cl
 }
 
 RUN_TESTS(SANDBOXED(large_batch_takes_several_blocks_and_every_part_of_it_is_heard_from_the_same_one),
+          SANDBOXED(crowd_that_waits_for_one_beat_starts_in_phase_and_within_the_budget),
           SANDBOXED(mixer_hears_no_change_to_a_real_voice_before_its_batch_is_prepared),
           SANDBOXED(other_account_is_heard_at_once_while_one_with_many_worlds_shares_one_budget),
           SANDBOXED(world_that_is_preparing_still_gives_up_sources_to_another),

@@ -191,16 +191,19 @@ TEST(bar_follows_pitch_seeks_and_pauses_that_come_after_the_wait_was_asked_for)
     }
 }
 
-/* The bar falls on each part of a block in turn, while both voices slow down fast. */
+/* The bar falls on each part of a block in turn, while the music slows down fast. Every other stinger slows
+ * down with it, and starts on the nearest of its own samples. */
 TEST(stinger_in_slow_motion_lands_on_the_bar)
 {
     foley *game = rig_start("");
+    foley_clip clip = foley_load_pcm(game, click_track(RATE, 0).samples, 2 * BAR, FOLEY_F32, RATE, 1);
     for (int round = 0; round < 12; round++) {
-        foley_set_channel_pitch(game, 0, 1, 0);
-        foley_voice music = play_file(game, click_track(RATE, 0), WITH(on_left(), s.offset = 0.4), false);
-        sting(game, music);
-        foley_set_channel_pitch(game, 0, 0.4f, 0.17 + 0.002 * round);
-        assert_on_the_bar(rig_render(0.2), 1.5);
+        foley_set_channel_pitch(game, SLOW_MOTION, 1, 0);
+        foley_voice music = foley_play(game, WITH(on_left(), s.clip = clip, s.channel = SLOW_MOTION,
+                                                  s.offset = (double)(BAR - 1200 - 13 * round) / RATE));
+        foley_play(game, WITH(stinger(game, music), s.channel = round % 2 ? SLOW_MOTION : 0));
+        foley_set_channel_pitch(game, SLOW_MOTION, 0.4f, 0.05);
+        assert_on_the_bar(rig_render(0.05), round % 2 ? 1.5 : 0.75);
         clear(game);
     }
 }
@@ -517,14 +520,18 @@ TEST(each_beat_comes_once_whenever_the_daemon_restarts)
 {
     foley *game = rig_start("");
     for (int streams = 0; streams < 2; streams++) {
-        play_file(game, click_track(RATE, 0), WITH(on_left(), (void)0), streams);
-        /* The daemon has mixed the second beat, but the game's clock is still short of it. */
-        rig_render(BEAT_S - 0.001);
+        foley_voice music = play_file(game, click_track(RATE, 0), WITH(on_left(), (void)0), streams);
+        /* The library does not hear of so slight a change of pitch, so its playhead is still short of the
+         * second beat when the daemon has mixed that. */
+        render_blocks(1);
+        foley_set_pitch(game, music, 1.03f, 0);
+        render_blocks(22);
+        assert_string_equal(beats_of(game), "0.0 0.1 ");
         restart(0);
-        rig_render(BEAT_S);
+        render_blocks(24);
         restart(50);
         render_blocks(40);
-        assert_string_equal(beats_of(game), "0.0 0.1 0.2 0.3 1.0 1.1 ");
+        assert_string_equal(beats_of(game), "0.2 0.3 1.0 1.1 ");
         clear(game);
     }
 }
@@ -593,6 +600,33 @@ TEST(fade_and_stop_that_began_before_a_restart_go_on_after_it)
     render_blocks(40);
     restart(30);
     assert_level_at(rig_render(0.3), 0.225, 0.125);
+}
+
+TEST(voices_that_began_together_in_an_outage_stay_in_phase)
+{
+    foley *game = rig_start("");
+    foley_clip clip = ruler(game, 1);
+    rig_outage(0);
+    foley_voice music = foley_play(game, WITH(on_left(), s.clip = clip));
+    foley_play(game, WITH(on_right(clip), s.sync = music));
+    restart(5);
+    struct samples output = rig_render(0.1);
+    assert_between(samples_at(output, 4000, LEFT), 0.02, 0.03);
+    assert_near(samples_at(output, 4000, RIGHT), samples_at(output, 4000, LEFT), 1e-8);
+}
+
+/* Nothing is heard, so the daemon has suspended its output and sleeps between beats. */
+TEST(sleeping_daemon_wakes_for_beats_and_cues)
+{
+    rig_start_daemon("--clock real --output null --rest 0.01");
+    rig_wire_tone(1, 1000, 1, 0.5);
+    AWAIT(rig_status("uptime") > 0.1);
+    rig_call("loop", "{'voice': 1, 'clip': 1, 'tempo': 600, 'gain': 0}");
+    for (int beat = 0; beat < 2; beat++)
+        rig_event("beat");
+    rig_call("set", "{'voice': 1, 'tempo': 0}");
+    rig_call("stop", "{'voice': 1, 'at': %f}", rig_status("clock") + 0.1);
+    assert_string_equal(text_at(rig_event("ended"), "reason"), "stopped");
 }
 
 /* ---- The wire, and refusals ---- */
@@ -692,4 +726,6 @@ RUN_TESTS(RIGGED(play_starts_on_the_next_beat_or_bar_of_a_clip_or_a_stream),
           RIGGED(waits_that_are_pending_survive_a_restart),
           RIGGED(what_falls_due_in_an_outage_has_happened_at_its_time),
           RIGGED(fade_and_stop_that_began_before_a_restart_go_on_after_it),
-          RIGGED(raw_client_waits_for_bars_and_sees_what_is_scheduled), RIGGED(bad_waits_are_refused_by_name))
+          RIGGED(raw_client_waits_for_bars_and_sees_what_is_scheduled),
+          RIGGED(voices_that_began_together_in_an_outage_stay_in_phase),
+          RIGGED(sleeping_daemon_wakes_for_beats_and_cues), RIGGED(bad_waits_are_refused_by_name))
