@@ -116,7 +116,7 @@ static int find_idle_room(const struct zones *zones, uint64_t in_use)
 {
     int found = -1;
     for (int room = 0; room < ROOMS; room++)
-        if (!(in_use & BIT(room)) && (found < 0 || zones->room_used_s[room] < zones->room_used_s[found]))
+        if (!(in_use & BIT(room)) && (found < 0 || zones->room_used_at[room] < zones->room_used_at[found]))
             found = room;
     return found;
 }
@@ -177,7 +177,7 @@ static void give_rooms(struct world *world, const struct zone **chosen, double n
         move_in(zones, near, &chosen[i]->reverb.args, room, now_s);
     }
     for (uint64_t rooms = rooms_in_use(zones, wanted, 0) & (BIT(ROOMS) - 1); rooms;)
-        zones->room_used_s[mask_take(&rooms)] = now_s;
+        zones->room_used_at[mask_take(&rooms)] = zones->choices;
 }
 
 /* Returns whether a listener has moved, come or gone. */
@@ -200,6 +200,7 @@ int near_zones_update(const struct scene *scene, struct world *world)
         const struct zone *chosen[NEAR_ZONES];
         int count = choose(zones, chosen);
         zones->has_changed = false;
+        zones->choices++;
         replace_near(zones, chosen, count, scene->time_s);
         give_rooms(world, chosen, scene->time_s);
         zone_mix_order(zones);

@@ -63,7 +63,8 @@ struct zones {
     struct room_shares at_listeners[LIMIT_LISTENERS];
     double mixed_s, fading_until_s; /* Those shares are for the first time, and move until the second. */
     uint64_t room_keys[ROOMS];      /* Each is the `reverb_key` of what the room plays, or 0. */
-    double room_used_s[ROOMS];      /* A near zone last had the room at this time. */
+    uint64_t choices;               /* This counts the times that the near zones have been chosen. */
+    uint64_t room_used_at[ROOMS];   /* A near zone last had the room at this count. */
     int count;
     struct zone_row rows[LIMIT_ZONES];
 };

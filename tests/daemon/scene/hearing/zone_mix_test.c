@@ -64,7 +64,7 @@ static double level(struct samples output)
     return hypot(samples_rms(output, LEFT), samples_rms(output, RIGHT));
 }
 
-/* Muting the game for a moment would leave the tails in their slots, so this restarts the daemon. */
+/* A new daemon has no tails. */
 static void forget_tails(void)
 {
     rig_outage(0);
@@ -97,7 +97,7 @@ static double whole_tail(void)
     return tail;
 }
 
-/* Each measurement here is on a daemon that has just restarted, so these also show that zones are restored.
+/* Most tails here are measured after a restart, which also shows that the zones are restored.
  */
 TEST(reverb_fades_over_the_blend_into_the_one_outside)
 {
@@ -298,6 +298,7 @@ TEST(many_zones_voices_and_listeners_keep_to_the_budget)
             stand(index, (float)(30 * index + frame));
         assert_between(level(blocks(1)), SILENT, 1);
     }
+    assert_between(rig_status("voices.virtual"), 16000, LIMIT_VOICES);
     assert_between(rig_status("mixer.work_high_water") / rig_status("mixer.work_budget"), 0, 1.25);
 }
 
