@@ -3,11 +3,11 @@
 #include "tests/support/rig.h"
 
 /* A tail is measured this many blocks after its shot, when a short reverb has died away. */
-enum { TAIL_BLOCKS = 50, BURST_FRAMES = 960 };
+enum { TAIL_BLOCKS = 40, BURST_FRAMES = 960 };
 
-#define LONG_S 1.0f
+#define LONG_S 0.5f
 #define SHORT_S 0.1f
-#define SILENT 1e-5
+#define SILENT 1e-6
 
 static foley *game;
 static foley_clip burst;
@@ -64,11 +64,10 @@ static double level(struct samples output)
     return hypot(samples_rms(output, LEFT), samples_rms(output, RIGHT));
 }
 
-/* A new daemon has no tails. */
-static void forget_tails(void)
+static void let_tails_end(void)
 {
-    rig_outage(0);
-    rig_start("");
+    blocks(200);
+    assert_near(rig_status("mixer.reverbs"), 0, 0);
 }
 
 static double tail_of(foley_sound sound)
@@ -76,7 +75,7 @@ static double tail_of(foley_sound sound)
     foley_play(game, &sound);
     blocks(TAIL_BLOCKS);
     double tail = level(blocks(10));
-    forget_tails();
+    let_tails_end();
     return tail;
 }
 
@@ -97,8 +96,6 @@ static double whole_tail(void)
     return tail;
 }
 
-/* Most tails here are measured after a restart, which also shows that the zones are restored.
- */
 TEST(reverb_fades_over_the_blend_into_the_one_outside)
 {
     start();
@@ -191,7 +188,7 @@ TEST(tail_rings_on_when_its_zone_is_changed_removed_or_left_behind)
             blocks(5);
         }
         assert_near(level(blocks(10)) / whole, 1, 0.01);
-        forget_tails();
+        let_tails_end();
     }
     assert_near(tail_at(0), 0, 0);
 }
@@ -326,6 +323,22 @@ TEST(wire_changes_only_the_given_fields_and_names_each_mistake)
     rig_call("zone", "{'zone': 1, 'radius': 1}");
 }
 
+TEST(zones_are_restored_after_a_restart)
+{
+    start();
+    double whole = whole_tail();
+    foley_zone gone = add(sphere(0, 1, 0), NULL), moved = add(sphere(50, 5, 0), lasting(SHORT_S));
+    for (int i = 2; i < LIMIT_ZONES; i++)
+        add(sphere(20 * (float)i, 5, 0), lasting(SHORT_S));
+    assert_near(tail_at(0), 0, 0);
+    rig_outage(1);
+    foley_free_zone(game, gone);
+    foley_set_zone(game, moved, (foley_area[]){sphere(0, 5, 0)}, lasting(LONG_S), 10);
+    rig_start("");
+    assert_near(tail_at(0) / whole, 1, 0.01);
+    assert_near(rig_status("clients.1.zones"), LIMIT_ZONES - 1, 0);
+}
+
 TEST(library_names_each_mistake)
 {
     start();
@@ -356,4 +369,4 @@ RUN_TESTS(RIGGED(reverb_fades_over_the_blend_into_the_one_outside),
           RIGGED(run_through_a_thousand_zones_does_not_click),
           RIGGED(many_zones_voices_and_listeners_keep_to_the_budget),
           RIGGED(wire_changes_only_the_given_fields_and_names_each_mistake),
-          RIGGED(library_names_each_mistake))
+          RIGGED(zones_are_restored_after_a_restart), RIGGED(library_names_each_mistake))
