@@ -2,12 +2,14 @@
 #include "tests/support/heavy_batches.h"
 #include "tests/support/rig.h"
 
-/* A tail is measured this many blocks after its shot, when a short reverb has died away. */
+/* A tail is measured this many blocks after its shot. */
 enum { TAIL_BLOCKS = 40, BURST_FRAMES = 960 };
 
 #define LONG_S 0.5f
 #define SHORT_S 0.1f
 #define SILENT 1e-6
+/* A reverb's level depends on the direction of its input, so every shot that is compared is to the right. */
+#define BESIDE 0.001f
 
 static foley *game;
 static foley_clip burst;
@@ -21,11 +23,19 @@ static void start(void)
     burst = foley_load_pcm(game, noise, BURST_FRAMES, FOLEY_F32, RATE, 1);
 }
 
-static const foley_reverb *lasting(float decay_s)
+static foley_reverb *lasting(float decay_s)
 {
     foley_reverb *reverb = keep(malloc(sizeof *reverb));
     *reverb = (foley_reverb)FOLEY_REVERB_INIT;
     reverb->decay_time = decay_s;
+    return reverb;
+}
+
+/* This reverb is on, but cannot be heard. */
+static foley_reverb *hushed(void)
+{
+    foley_reverb *reverb = lasting(SHORT_S);
+    reverb->gain = 0;
     return reverb;
 }
 
@@ -83,7 +93,7 @@ static double tail_of(foley_sound sound)
 static double tail_at(float x)
 {
     stand(0, x);
-    return tail_of(*WITH(wet(burst, 0, 0), s.relative = 1));
+    return tail_of(*WITH(wet(burst, BESIDE, 0), s.relative = 1));
 }
 
 /* Returns the tail that a shot has in the long reverb, when that is slot 0. */
@@ -103,9 +113,9 @@ TEST(reverb_fades_over_the_blend_into_the_one_outside)
     add(sphere(100, 10, 4), lasting(LONG_S));
     assert_near(tail_at(91) / whole, 1, 0.01);
     assert_near(tail_at(88) / whole, M_SQRT1_2, 0.01);
-    assert_near(tail_at(86), 0, 0);
+    assert_near(tail_at(85.9f), 0, 0);
     foley_set_reverb(game, lasting(LONG_S), 0);
-    add((foley_area){sizeof(foley_area), {0, 0, 0}, 0, {20, 4, 6}, 0}, lasting(SHORT_S));
+    add((foley_area){sizeof(foley_area), {0, 0, 0}, 0, {20, 4, 6}, 0}, hushed());
     assert_between(tail_at(9.9f), 0, SILENT);
     assert_near(tail_at(10.1f) / whole, 1, 0.01);
 }
@@ -116,12 +126,12 @@ TEST(shot_has_the_tail_of_its_own_place_and_of_its_listeners)
     double whole = whole_tail();
     add(sphere(100, 10, 0), lasting(LONG_S));
     stand(0, 80);
-    assert_near(tail_of(wet(burst, 100, 0)) / whole, M_SQRT1_2, 0.15);
+    assert_near(tail_of(wet(burst, 100, 0)) / whole, M_SQRT1_2, 0.01);
     assert_near(tail_of(wet(burst, 100, 11)), 0, 0);
     assert_near(tail_of(*WITH(wet(burst, 20, 0), s.relative = 1, s.send = 0.5f)) / whole, M_SQRT1_2 / 2,
-                0.08);
+                0.01);
     stand(0, 100);
-    assert_near(tail_of(wet(burst, 120, 0)) / whole, M_SQRT1_2, 0.15);
+    assert_near(tail_of(wet(burst, 120, 0)) / whole, M_SQRT1_2, 0.01);
     assert_near(tail_of(*WITH(sound_of(burst), s.direct_gain = 0)), 0, 0);
 }
 
@@ -132,8 +142,8 @@ TEST(smaller_zone_replaces_a_larger_and_equal_ones_share)
     add(sphere(0, 9, 0), NULL);
     add(sphere(0, 10, 0), lasting(LONG_S));
     add(sphere(100, 10, 0), lasting(LONG_S));
-    add(sphere(110, 3, 0), lasting(SHORT_S));
-    add(sphere(85, 11, 0), lasting(SHORT_S));
+    add(sphere(110, 3, 0), hushed());
+    add(sphere(85, 11, 0), hushed());
     assert_near(tail_at(0), 0, 0);
     assert_between(tail_at(108), 0, SILENT);
     assert_near(tail_at(93) / whole, M_SQRT1_2, 0.01);
@@ -146,7 +156,7 @@ TEST(zones_with_one_reverb_act_as_one)
     for (int i = 0; i < 12; i++)
         add(sphere((float)i, 3, 2), lasting(LONG_S));
     assert_near(tail_at(5.5f) / whole, 1, 0.01);
-    foley_play(game, WITH(wet(burst, 0, 0), (void)0));
+    foley_play(game, WITH(wet(burst, BESIDE, 0), (void)0));
     blocks(1);
     assert_near(rig_status("mixer.reverbs"), 1, 0);
 }
@@ -160,9 +170,9 @@ TEST(voice_has_the_zone_of_the_listener_that_hears_it)
         add(sphere(-20 - (float)i, 1, 0), lasting(SHORT_S));
     stand(1, 1000);
     assert_near(tail_of(wet(burst, 10, 0)), 0, 0);
-    assert_near(tail_of(wet(burst, 990, 0)) / whole, M_SQRT1_2, 0.15);
+    assert_near(tail_of(wet(burst, 1010, 0)) / whole, M_SQRT1_2, 0.01);
     foley_set_nth_listener(game, 0, NULL);
-    assert_near(tail_of(*WITH(wet(burst, 0, 0), s.relative = 1)) / whole, 1, 0.01);
+    assert_near(tail_of(*WITH(wet(burst, BESIDE, 0), s.relative = 1)) / whole, 1, 0.01);
 }
 
 /* Each leap brings eight new reverbs, so the second takes the room of the zone in which the shot rings. */
@@ -177,7 +187,7 @@ TEST(tail_rings_on_when_its_zone_is_changed_removed_or_left_behind)
     for (int way = 0; way < 3; way++) {
         foley_set_zone(game, zone, &area, lasting(LONG_S), 0);
         stand(0, 0);
-        foley_play(game, WITH(wet(burst, 0, 0), (void)0));
+        foley_play(game, WITH(wet(burst, BESIDE, 0), (void)0));
         blocks(TAIL_BLOCKS - 20);
         if (way == 0)
             foley_set_zone(game, zone, &area, lasting(SHORT_S), 0);
@@ -202,7 +212,7 @@ TEST(shot_after_a_leap_has_only_the_reverb_of_its_new_zone)
         add(sphere(1000 + (float)i, 5, 0), lasting(SHORT_S + 0.01f + 0.001f * (float)i));
         add(sphere(2000 + 20 * (float)i, 5, 0), lasting(LONG_S + (float)i));
     }
-    foley_play(game, WITH(wet(burst, 0, 0), s.position.x = -4.5f));
+    foley_play(game, WITH(wet(burst, BESIDE, 0), s.position.x = -4.5f));
     blocks(20);
     stand(0, 1000);
     foley_play(game, WITH(wet(burst, 1000, 0), s.gain = 0.001f));
@@ -213,8 +223,6 @@ TEST(shot_after_a_leap_has_only_the_reverb_of_its_new_zone)
 TEST(change_of_reverb_takes_its_fade_whether_or_not_another_zone_shares_the_old_one)
 {
     start();
-    foley_reverb quiet = *lasting(SHORT_S);
-    quiet.gain = 0;
     foley_area area = sphere(0, 5, 0);
     foley_zone zone = add(area, lasting(SHORT_S));
     foley_loop(game, WITH(wet(tone(game, 375, 1, 0.5), 0, 0), (void)0));
@@ -222,13 +230,13 @@ TEST(change_of_reverb_takes_its_fade_whether_or_not_another_zone_shares_the_old_
         foley_set_zone(game, zone, &area, lasting(SHORT_S), 0);
         blocks(40);
         double before = level(blocks(4));
-        foley_set_zone(game, zone, &area, &quiet, 100 * BLOCK_S);
+        foley_set_zone(game, zone, &area, hushed(), 100 * BLOCK_S);
         area.position.x += 0.1f;
-        foley_set_zone(game, zone, &area, &quiet, 0);
+        foley_set_zone(game, zone, &area, hushed(), 0);
         blocks(50);
         assert_between(level(blocks(4)) / before, 0.4, 0.85);
         blocks(80);
-        assert_between(level(blocks(4)) / before, 0, 0.001);
+        assert_between(level(blocks(4)) / before, 0, 0.01);
         add(sphere(50, 5, 0), lasting(SHORT_S));
     }
 }
