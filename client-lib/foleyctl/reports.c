@@ -217,7 +217,7 @@ static void print_unless_zero(const json_t *voice, const char *name, const char 
         printf("%s%.*f%s", before, value > 1 ? 0 : 2, value, after);
 }
 
-static void print_music(const json_t *voice)
+static void print_music(const json_t *voice, double now_s)
 {
     if (json_at(voice, "tempo"))
         printf("\n    %g beats a minute, %.0f a bar", number_at(voice, "tempo"), number_at(voice, "beats"));
@@ -231,17 +231,32 @@ static void print_music(const json_t *voice)
         if (json_at(cue, "sync"))
             printf(" on the next %s of voice %.0f", text_at(cue, "quantize"), number_at(cue, "sync"));
         else
-            printf(" at %.3f", number_at(cue, "at"));
+            printf(" at %.3f (in %.1f s)", number_at(cue, "at"), fmax(number_at(cue, "at") - now_s, 0));
     }
     if (number_at(voice, "scheduled_fades") > 1)
         printf(", and %.0f more", number_at(voice, "scheduled_fades") - 1);
 }
 
-static void print_voice(const json_t *voice)
+/* Only `status` has the name of the voice's channel. */
+static struct shown channel_of(const json_t *voice, const json_t *status)
 {
-    printf("%s: %s (%s %.0f, channel %.0f) is %s at %s", text_at(voice, "client"), text_at(voice, "name"),
-           text_at(voice, "kind"), number_at(voice, "voice"), number_at(voice, "channel"),
-           text_at(voice, "state"), show_time(number_at(voice, "offset")).text);
+    const json_t *client, *channel;
+    size_t i, j;
+    json_array_foreach (json_at(status, "clients"), i, client)
+        if (json_equal(json_at(client, "name"), json_at(voice, "client")) &&
+            json_equal(json_at(client, "pid"), json_at(voice, "pid")))
+            json_array_foreach (json_at(client, "channels"), j, channel)
+                if (json_equal(json_at(channel, "channel"), json_at(voice, "channel")))
+                    return show_channel(channel);
+    return show_count(number_at(voice, "channel"));
+}
+
+static void print_voice(const json_t *voice, const json_t *status)
+{
+    printf("%s: %s (%s, voice %.0f, channel %s) is %s at %s", text_at(voice, "client"),
+           text_at(voice, "name"), text_at(voice, "kind"), number_at(voice, "voice"),
+           channel_of(voice, status).text, text_at(voice, "state"),
+           show_time(number_at(voice, "offset")).text);
     if (number_at(voice, "reloads") > 0)
         printf(", after %.0f reload%s", number_at(voice, "reloads"),
                number_at(voice, "reloads") > 1 ? "s" : "");
@@ -252,7 +267,8 @@ static void print_voice(const json_t *voice)
     print_unless_zero(voice, "spread", ", spread ", "");
     print_unless_zero(voice, "width", ", width ", "");
     printf("\n    gain %.3g (%s)", number_at(voice, "loudness"),
-           show_decibels(number_at(voice, "loudness")).text);
+           is_heard_only_in_effects(voice) ? "heard only through effects"
+                                           : show_decibels(number_at(voice, "loudness")).text);
     const char *name, *separator = " =";
     json_t *factor;
     json_object_foreach (json_at(voice, "gains"), name, factor)
@@ -273,7 +289,7 @@ static void print_voice(const json_t *voice)
             printf(" effect %.0f", number_at(send, "effect"));
         printf(" at %.3g", number_at(send, "gain"));
     }
-    print_music(voice);
+    print_music(voice, number_at(status, "clock"));
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }
 
@@ -302,7 +318,7 @@ int command_voices(struct invocation *invocation)
     } else if (voices) {
         print_common_causes(status);
         json_array_foreach (voices, i, voice)
-            print_voice(voice);
+            print_voice(voice, status);
         double all = number_at(status, "voices.real") + number_at(status, "voices.virtual");
         if (listed >= 4096 && all > (double)listed)
             printf("Only the %zu that matter most are listed, of %.0f.\n", listed, all);

@@ -21,6 +21,11 @@ static struct shown show(const char *format, ...)
     return shown;
 }
 
+struct shown show_count(double count)
+{
+    return show("%.0f", count);
+}
+
 struct shown show_decibels(double gain)
 {
     return gain >= 1e-5 ? show("%.1f dB", round(200 * log10(gain)) / 10 + 0.0) : show("silent");
@@ -98,6 +103,12 @@ struct shown show_fitted(const char *text, int columns)
         left -= size;
     }
     return show("%.*s%-*s", (int)length, text, MAX(columns - used, 0), left && columns > 0 ? "~" : "");
+}
+
+bool is_heard_only_in_effects(const json_t *voice)
+{
+    return number_at(voice, "loudness") == 0 && !*text_at(voice, "why") &&
+           json_array_size(json_at(voice, "sends"));
 }
 
 struct shown show_output(const json_t *status)

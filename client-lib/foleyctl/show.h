@@ -9,6 +9,7 @@ struct shown {
     char text[768];
 };
 
+struct shown show_count(double count);
 struct shown show_decibels(double gain);
 
 /* Formats an object's `volume` or `gain`, and its `muted`, as in "50% (-6.0 dB)". */
@@ -34,6 +35,9 @@ struct shown show_meter(double level, int columns);
 
 /* Pads or cuts the text so that it takes exactly `columns` columns of the terminal. */
 struct shown show_fitted(const char *text, int columns);
+
+/* Says whether an entry of `voices` has no direct sound but is heard all the same, as on an insert. */
+bool is_heard_only_in_effects(const json_t *voice);
 
 /* Says what the output is doing, given the daemon's reply to `status`. */
 struct shown show_output(const json_t *status);

@@ -103,13 +103,6 @@ static struct shown show_bare(double gain, const char *for_silence)
     return shown;
 }
 
-static struct shown show_count(double count)
-{
-    struct shown shown;
-    snprintf(shown.text, sizeof shown.text, "%.0f", count);
-    return shown;
-}
-
 static struct shown client_note(const struct screen *screen, const json_t *client)
 {
     struct shown note = {""};
@@ -186,7 +179,8 @@ static void draw_voice(struct screen *screen, attr_t attributes, const json_t *v
                  number_at(voice, "distance"));
     draw_line(screen, attributes | (strcmp(text_at(voice, "state"), "real") == 0 ? A_NORMAL : A_DIM),
               "%s %-7s %6s %8s  %s", show_fitted(text_at(voice, "name"), voice_name_columns(screen)).text,
-              text_at(voice, "state"), distance, show_decibels(number_at(voice, "loudness")).text,
+              text_at(voice, "state"), distance,
+              is_heard_only_in_effects(voice) ? "effects" : show_decibels(number_at(voice, "loudness")).text,
               screen->columns >= WIDE ? text_at(voice, "client") : "");
 }
 
@@ -205,26 +199,42 @@ static void draw_row(struct screen *screen, const struct view *view, int index)
                   number_at(row->item, "pid"));
 }
 
-/* `unfolded` is the one client whose channels are shown, or NULL for all. */
-static bool is_shown(const struct row *row, const json_t *unfolded)
+/* Draws the rows from `first` up to `end`, and leaves out those channels for which the others leave no room.
+ */
+static void draw_overview(struct screen *screen, const struct view *view, int first, int end, int end_row)
 {
-    return row->kind != ROW_CHANNEL || !unfolded || row->client == unfolded;
+    int spare = end_row - screen->row;
+    for (int i = first; i < end; i++)
+        spare -= view->rows[i].kind != ROW_CHANNEL;
+    for (int i = first; i < end && screen->row < end_row; i++)
+        if (view->rows[i].kind != ROW_CHANNEL || spare-- > 0)
+            draw_row(screen, view, i);
 }
 
-/* Draws as many of the rows from `first` up to `end` as fit above `end_row`, scrolled so that the selected
- * one is among them. If they do not all fit, only one client's channels are shown. */
+static bool is_shown(const struct row *row, const struct row *selected)
+{
+    return row->kind != ROW_CHANNEL || row->client == selected->client;
+}
+
+/* Draws as many of the rows as fit above `end_row`. If that is not all and the selected row is among them,
+ * they scroll to show it, and only the selected client has its channels. */
 static void draw_rows(struct screen *screen, const struct view *view, int first, int end, int end_row)
 {
-    int room = end_row - screen->row, skipped = 0;
-    bool has_selection = view->selected >= first && view->selected < end;
-    const json_t *unfolded =
-        end - first > MAX(room, 0) ? view->rows[has_selection ? view->selected : first].client : NULL;
-    for (int i = first; has_selection && i <= view->selected; i++)
-        skipped += is_shown(&view->rows[i], unfolded);
-    skipped -= room;
-    for (int i = first; i < end && screen->row < end_row; i++)
-        if (is_shown(&view->rows[i], unfolded) && skipped-- <= 0)
+    int room = end_row - screen->row, skipped = -room;
+    if (end - first <= room || view->selected < first || view->selected >= end) {
+        draw_overview(screen, view, first, end, end_row);
+        return;
+    }
+    const struct row *selected = &view->rows[view->selected];
+    for (int i = first; i <= view->selected; i++)
+        skipped += is_shown(&view->rows[i], selected);
+    for (int i = first; i < end && screen->row < end_row; i++) {
+        const struct row *row = &view->rows[i];
+        /* A client's own line stays in view above its channels. */
+        bool is_pinned = row->kind == ROW_CLIENT && row->client == selected->client && room > 1;
+        if (is_pinned || (is_shown(row, selected) && skipped-- <= 0))
             draw_row(screen, view, i);
+    }
 }
 
 void top_screen_draw(const struct view *view, const char *footer)

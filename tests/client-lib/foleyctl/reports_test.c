@@ -27,6 +27,26 @@ TEST(voices_says_why_each_is_not_heard)
     }
 }
 
+TEST(voices_names_the_channel_and_does_not_call_a_voice_on_an_insert_silent)
+{
+    foley *game = rig_start("");
+    foley_effect effect = FOLEY_EFFECT_INIT;
+    effect.type = FOLEY_EFFECT_DISTORTION;
+    foley_set_effect(game, 1, &effect, 0);
+    foley_set_channel_name(game, 2, "radio");
+    foley_set_channel_effect(game, 2, 1, 1, 0, 0);
+    foley_voice voice = foley_loop(game, WITH(sound_of(tone(game, 500, 0.1, 0.5)), s.channel = 2));
+    foley_schedule_stop(game, voice, 0, foley_at_time(5));
+    assert_between(samples_peak(rig_render(1)), 0.001, 1);
+    const char *text = process_run(FOLEYCTL " voices").text;
+    assert_contains(text, formatted("(loop, voice %llu, channel 2 radio)", (unsigned long long)voice.id));
+    assert_contains(text, "gain 0 (heard only through effects)");
+    assert_contains(text, "stop at 5.000 (in 4.0 s)");
+    process_run(FOLEYCTL " mute game radio");
+    assert_between(samples_peak(samples_part(rig_render(0.3), 0.2, 0.3)), 0, 1e-5);
+    assert_contains(process_run(FOLEYCTL " voices").text, "gain 0 (silent)");
+}
+
 TEST(monitor_prints_starts_refusals_and_ends_with_their_reasons)
 {
     foley *game = rig_start("");
@@ -40,5 +60,6 @@ TEST(monitor_prints_starts_refusals_and_ends_with_their_reasons)
     assert_int_equal(process_end(monitor, SIGINT), 0);
 }
 
-RUN_TESTS(RIGGED(voices_says_why_each_is_not_heard),
+RUN_TESTS(RIGGED(voices_names_the_channel_and_does_not_call_a_voice_on_an_insert_silent),
+          RIGGED(voices_says_why_each_is_not_heard),
           RIGGED(monitor_prints_starts_refusals_and_ends_with_their_reasons))

@@ -18,6 +18,12 @@ TEST(top_shows_voices_in_a_narrow_terminal_and_lives_through_a_restart)
     AWAIT(process_run("tmux -N -S %s new-session -d -x 44 -y 20 '" FOLEYCTL " top'", sandbox_path("tmux"))
               .status == 0);
     AWAIT(screen_shows("engine.ogg") && screen_shows("0 effects") && screen_shows("12.0"));
+    for (int channel = 1; channel < 20; channel++)
+        foley_set_channel_name(game, channel, "more");
+    rig_render(0.01);
+    AWAIT(screen_shows("1 more"));
+    process_run("tmux -S %s send-keys NPage NPage", sandbox_path("tmux"));
+    AWAIT(screen_shows("18 more") && screen_shows("\ngame ") && !screen_shows("0 effects"));
     rig_kill(SIGKILL);
     AWAIT(screen_shows("Waiting for foleyd"));
     rig_start("");

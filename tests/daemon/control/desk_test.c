@@ -302,6 +302,20 @@ TEST(disconnected_game_stays_out_through_a_restart_until_it_is_readmitted)
     assert_gains(1, 1, 1);
 }
 
+TEST(only_so_many_programs_are_kept_disconnected)
+{
+    rig_start_daemon("--state none");
+    for (int i = 0; i <= 256; i++) {
+        struct session other;
+        assert_true(session_open(&other, NULL, formatted("c%d", i)));
+        if (i < 256)
+            rig_call("disconnect", "{'client': 'c%d'}", i);
+        else
+            assert_contains(rig_refusal("disconnect", "{'client': 'c%d'}", i), "at most 256");
+        session_close(&other);
+    }
+}
+
 TEST(ban_does_not_catch_a_later_process_with_the_same_id)
 {
     const char *text =
@@ -313,7 +327,8 @@ TEST(ban_does_not_catch_a_later_process_with_the_same_id)
     assert_int_equal(json_array_size(json_at(rig_call("status", "{}"), "disconnected")), 0);
 }
 
-RUN_TESTS(RIGGED(trim_multiplies_the_games_gain_and_covers_the_channels_within),
+RUN_TESTS(RIGGED(only_so_many_programs_are_kept_disconnected),
+          RIGGED(trim_multiplies_the_games_gain_and_covers_the_channels_within),
           RIGGED(mute_and_solo_follow_the_nesting_and_leave_other_clients_alone),
           RIGGED(game_does_not_notice_a_mute), RIGGED(trimmed_channel_is_ranked_as_it_is_heard),
           RIGGED(no_change_clicks), RIGGED(trims_are_added_to_a_released_state_file_and_outlive_a_restart),
