@@ -119,17 +119,17 @@ struct source {
     bool has_twin;    /* `openal` plays only the left of a wide sound, and `twin` plays the right. */
     bool has_cutoffs; /* One of `cutoffs` is on. */
     bool has_filters; /* Its sound has had `has_filters`, so changes of tone are smoothed. */
+    uint8_t used_sends, applied_sends; /* These have a bit for each of `sends` that has a slot, or had one. */
     struct mix_matrix matrix;
     float pan;
-    int32_t repeat;
     double ramp_start;    /* A fade that is written into the samples starts at this place. */
     double ramp_frames;   /* This is that fade's length, and is negative for a fade out. */
     struct filter direct; /* This moves toward the voice's direct sound. */
     struct applied_filter applied_direct;
-    uint8_t used_sends, applied_sends; /* These have a bit for each of `sends` that has a slot, or had one. */
     double measured_lead; /* It was this many frames ahead of its voice's place when last read. */
     double lead;          /* The scene is told this, which may include the next block's drift. */
     int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
+    int32_t repeat;
     int tail_blocks;
     float tail_fade; /* A released source loses this much gain in each block. */
     struct tier tier;
