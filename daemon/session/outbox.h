@@ -39,8 +39,6 @@ bool outbox_is_full(const struct outbox *outbox);
  */
 struct buffer *outbox_begin_event(struct outbox *outbox, enum event event);
 struct buffer *outbox_begin_reply(struct outbox *outbox, struct call call);
-/* The same for an event: pack one map. */
-struct buffer *outbox_begin_event(struct outbox *outbox, enum event event);
 void outbox_end(struct outbox *outbox);
 
 /* These two do nothing if the call wants no reply. With a NULL table, the reply is nil. */
