@@ -92,7 +92,8 @@ static bool set_up_context(struct loopback *loopback)
 {
     struct loopback_traits *traits = &loopback->traits;
     alcSetThreadContext(loopback->context);
-    struct source_setup setup = {.resamplers = resamplers_find(loopback->config->resampler)};
+    struct source_setup setup = {.resamplers = resamplers_find(loopback->config->resampler),
+                                 .has_treble = loopback->config->rate > 10000};
     snprintf(traits->resampler, sizeof traits->resampler, "%s",
              alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
     snprintf(traits->openal, sizeof traits->openal, "%s", alGetString(AL_VERSION));

@@ -133,13 +133,14 @@ static bool take_change(struct applied_filter *last, struct applied_filter wante
 
 static ALint filter_for(const struct source_setup *setup, const struct applied_filter *filter)
 {
+    float gain_hf = setup->has_treble ? filter->gain_hf : 1;
     if (filter->gain_lf == 1) {
         alFilterf(setup->lowpass, AL_LOWPASS_GAIN, filter->gain);
-        alFilterf(setup->lowpass, AL_LOWPASS_GAINHF, filter->gain_hf);
+        alFilterf(setup->lowpass, AL_LOWPASS_GAINHF, gain_hf);
         return (ALint)setup->lowpass;
     }
     alFilterf(setup->bandpass, AL_BANDPASS_GAIN, filter->gain);
-    alFilterf(setup->bandpass, AL_BANDPASS_GAINHF, filter->gain_hf);
+    alFilterf(setup->bandpass, AL_BANDPASS_GAINHF, gain_hf);
     alFilterf(setup->bandpass, AL_BANDPASS_GAINLF, filter->gain_lf);
     return (ALint)setup->bandpass;
 }

@@ -28,6 +28,8 @@ enum { MAX_SOURCE_SENDS = 6 };
 struct source_setup {
     /* A source copies the filter that it is given, so one of each type is enough. They are 0 without EFX. */
     ALuint lowpass, bandpass;
+    /* The mix's rate reaches above the filters' corner at 5 kHz. If not, OpenAL Soft 1.19's are unstable. */
+    bool has_treble;
     int sends;
     struct resamplers resamplers;
 };

@@ -299,15 +299,47 @@ static double largest_level_error(struct renderings both, int blocks)
  * difference of 0.1 is a shift of one frame, which is as far as OpenAL itself drifts. */
 TEST(moving_voice_changes_tier_with_no_click_and_keeps_its_level_and_time)
 {
-    const char *const setups[] = {"--hrtf on", "--hrtf off", "--speakers 5.1", "--speakers 7.1"};
+    const char *const setups[] = {"--hrtf on", "--hrtf on --block 32", "--hrtf off", "--speakers 5.1",
+                                  "--speakers 7.1"};
     for (size_t setup = 0; setup < COUNT(setups); setup++) {
         struct renderings both = render_both(formatted("%s " QUIET_RESAMPLER, setups[setup]), orbit);
-        bool hrtf = setup == 0;
+        bool hrtf = setup < 2;
         assert_between(largest_kink(blocks_of(both.tiered, 1, ORBIT_BLOCKS - 1), ORBIT_HZ), 0,
                        largest_kink(blocks_of(both.full, 1, ORBIT_BLOCKS - 1), ORBIT_HZ) + 0.001);
         assert_between(largest_level_error(both, ORBIT_BLOCKS), 0, hrtf ? 0.15 : 0.055);
         if (!hrtf)
             assert_between(error_in(both, 0, ORBIT_BLOCKS), 0, 0.1);
+    }
+}
+
+/* At this pitch OpenAL Soft 1.19 drifts as fast as it can, and at this frequency one frame is a sixth of a
+ * period. A crossfade that is out of step would dip. */
+TEST(drifting_voice_keeps_its_level_while_it_changes_tier)
+{
+    const double hz = 7500, pitch = (3686 + 0.49) / 4096;
+    for (int block = BLOCK; block <= 8 * BLOCK; block *= 8) {
+        foley *game = start_afresh(formatted("--resampler best --block %d", block));
+        start_crowd(game, CROWD);
+        foley_play(game, WITH(sound_of(tone(game, hz / pitch, 2, PEAK)), s.pitch = (float)pitch));
+        for (int change = 0; change < 3; change++) {
+            set_crowd_loud(game, change == 1);
+            struct samples output = rig_render((block == BLOCK ? 30 : 12) * (double)block / RATE);
+            for (int i = !change; i < output.frames / BLOCK; i++)
+                assert_near(samples_rms(blocks_of(output, i, 1), LEFT) * M_SQRT2, PEAK * CENTRED,
+                            0.01 * PEAK * CENTRED);
+        }
+    }
+}
+
+/* The filters' corner is above half of this rate. */
+TEST(muffled_voice_keeps_its_level_in_either_tier_at_the_lowest_rate)
+{
+    foley *game = rig_start("--rate 8000");
+    start_crowd(game, CROWD);
+    foley_loop(game, WITH(sound_of(tone(game, 500, 1, PEAK)), s.pitch = 0.25f, s.direct_gain_hf = 0.3f));
+    for (int loud = 0; loud < 2; loud++) {
+        set_crowd_loud(game, loud);
+        assert_near(samples_peak(samples_part(rig_render(0.6), 0.5, 0.6)), PEAK * CENTRED, 0.02 * PEAK);
     }
 }
 
@@ -458,5 +490,7 @@ RUN_TESTS(RIGGED(voice_has_the_same_samples_in_either_tier_and_between_them),
           RIGGED(voice_that_the_bed_cannot_play_stays_in_the_full_tier),
           RIGGED(voice_in_the_bed_starts_seeks_pauses_and_ends_on_time),
           RIGGED(moving_voice_changes_tier_with_no_click_and_keeps_its_level_and_time),
+          RIGGED(drifting_voice_keeps_its_level_while_it_changes_tier),
+          RIGGED(muffled_voice_keeps_its_level_in_either_tier_at_the_lowest_rate),
           RIGGED(changes_in_the_bed_do_not_click), RIGGED(status_says_whether_there_are_tiers),
           RIGGED(busy_scene_keeps_each_ears_third_octave_levels), RIGGED(bed_alone_keeps_those_levels_too))
