@@ -295,7 +295,7 @@ static double largest_level_error(struct renderings both, int blocks)
     return largest;
 }
 
-/* Under HRTF the bed plays from the nearest point, which moves the voice by up to 12 degrees. On speakers, a
+/* Under HRTF the bed plays from the nearest point, which moves the voice by some degrees. On speakers, a
  * difference of 0.1 is a shift of one frame, which is as far as OpenAL itself drifts. */
 TEST(moving_voice_changes_tier_with_no_click_and_keeps_its_level_and_time)
 {
