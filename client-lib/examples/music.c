@@ -29,7 +29,8 @@ static size_t generate_piece(void *user, float *samples, size_t frames)
     for (size_t i = 0; i < NOTES * note_frames; i++) {
         double time = (double)(i % note_frames) / RATE,
                left = 1 - (double)(i % note_frames) / (double)note_frames;
-        double hz = piece->hz * exp2(piece->semitones[i / note_frames] / 12.0), sample = 0;
+        int semitone = piece->semitones[i / note_frames];
+        double hz = piece->hz * exp2(semitone / 12.0), sample = 0;
         for (int harmonic = 1; harmonic <= piece->harmonics; harmonic++)
             sample += sin(2 * M_PI * hz * harmonic * time) / harmonic;
         samples[i] = (float)(0.3 * sample * fmin(time * 300, 1) * left * left);
