@@ -8,6 +8,10 @@
 
 /* Where a block's start is uncertain, there is a look this often for as long as it may come. */
 #define LOOK_EVERY_S 0.0005
+/* A look is not worth making this soon after another. */
+#define TOO_SOON_S 0.0001
+/* The last look before a block has this many times the usual time for its work. */
+#define MARGIN 2
 
 void estimate_add(struct estimate *estimate, double length_s)
 {
@@ -16,6 +20,8 @@ void estimate_add(struct estimate *estimate, double length_s)
     double mean_s = estimate->mean_s > 0 ? estimate->mean_s : length_s, spread_s = estimate->spread_s;
     estimate->mean_s = mean_s + WEIGHT * (length_s - mean_s);
     estimate->spread_s = spread_s + WEIGHT * (fabs(length_s - mean_s) - spread_s);
+    double usual_s = estimate->usual_s > 0 ? estimate->usual_s : length_s;
+    estimate->usual_s = usual_s * (length_s > usual_s ? 1 + WEIGHT : 1 - WEIGHT);
 }
 
 void cadence_note_block(struct cadence *cadence, double now_s, bool after_wait)
@@ -28,20 +34,24 @@ void cadence_note_block(struct cadence *cadence, double now_s, bool after_wait)
     cadence->block_s = now_s;
 }
 
-/* The looks for a burst begin early enough for its first block, even if that is early and the look is slow.
- * They end with the last that could be in time for its last block. With a steady device that is one look. */
+/* The looks for a burst begin early enough for its first block, even if that is early and the look is slow,
+ * as it may be on a busy machine. They go on until just before its last block. With a steady device on a
+ * quiet machine, that makes one look. */
 double cadence_next_look_s(const struct cadence *cadence, const struct estimate *work, double now_s)
 {
     const struct estimate *gap = &cadence->gap, *span = &cadence->span;
-    double early_s = work->mean_s + 2 * (work->spread_s + gap->spread_s);
-    double late_s = span->mean_s + span->spread_s - work->mean_s, soon_s = now_s + LOOK_EVERY_S;
-    double burst_s = cadence->burst_s, next_s = burst_s + gap->mean_s;
-    if (soon_s < burst_s + late_s)
-        return soon_s;
-    if (now_s < next_s - early_s)
-        return next_s - early_s;
-    if (soon_s < next_s + late_s + 2 * gap->spread_s)
-        return soon_s;
-    /* That burst is about to begin, so this plans for the one after it. */
-    return fmax(next_s + gap->mean_s - early_s, soon_s);
+    double last_s = span->mean_s - MARGIN * work->usual_s, doubt_s = 2 * (gap->spread_s + span->spread_s);
+    double first_s = fmin(-work->mean_s - 2 * work->spread_s, -MARGIN * work->usual_s) - 2 * gap->spread_s;
+    double soon_s = now_s + LOOK_EVERY_S, begun_s = cadence->burst_s;
+    /* The burst that has begun may still be going on, and it may be too late for the next. */
+    for (int burst = 0; burst < 3; burst++) {
+        double burst_s = begun_s + burst * gap->mean_s;
+        if (burst && now_s + TOO_SOON_S < burst_s + first_s)
+            return burst_s + first_s;
+        if (now_s + TOO_SOON_S < burst_s + last_s)
+            return fmin(soon_s, burst_s + last_s);
+        if (soon_s < burst_s + last_s + (burst ? doubt_s : 2 * span->spread_s))
+            return soon_s;
+    }
+    return soon_s;
 }

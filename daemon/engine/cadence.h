@@ -7,9 +7,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* A running average of a length of time, and of how far it strays from that. All zero is no estimate. */
+/* What a length of time has been lately. All zero is no estimate. */
 struct estimate {
-    _Atomic double mean_s, spread_s;
+    _Atomic double mean_s;
+    _Atomic double spread_s; /* This is the mean distance from the mean. */
+    _Atomic double usual_s;  /* This follows the median, so a few long ones hardly move it. */
 };
 
 void estimate_add(struct estimate *estimate, double length_s);

@@ -32,7 +32,7 @@ struct lookout *lookout_open(const struct gauges *gauges, bool manual_clock)
     *lookout = (struct lookout){.gauges = gauges,
                                 .manual_clock = manual_clock,
                                 .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
-                                .work.mean_s = FIRST_WORK_S};
+                                .work = {.mean_s = FIRST_WORK_S, .usual_s = FIRST_WORK_S}};
     list_init(&lookout->watches);
     if (lookout->timer >= 0)
         return lookout;

@@ -234,7 +234,7 @@ static void compare_delays(const char *output, const char *flags)
     foley_clip click = tone(game, 1000, 0.001, 0.5);
     rig_wire_tone(1, 1000, 0.001, 0.5);
     const char *path = sandbox_path("clicks.wav");
-    pid_t recorder = process_start(FOLEYCTL " record %s", path);
+    pid_t recorder = process_start(FOLEYCTL " record %s 2>/dev/null >&2", path);
     sleep_until(monotonic_s() + 0.5);
     for (int round = 0; round < rounds(3); round++)
         play_pairs(game, click, 1 + round * PAIRS);
