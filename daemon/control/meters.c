@@ -77,6 +77,15 @@ bool meters_subscribe(struct meters *meters, struct client *client, struct reque
     return client_meter_handle(session_meter(client_session(client)), request);
 }
 
+/* A meter takes half a megabyte, so the operator's reading starts none for a client with nothing to play. */
+static bool is_worth_measuring(const struct session *session)
+{
+    if (client_meter_running(session_meter(session)))
+        return true;
+    struct session_summary summary = session_summarize(session);
+    return summary.clips || summary.streams;
+}
+
 void meters_collect(struct meters *meters)
 {
     if (!meters->any_runs)
@@ -93,7 +102,7 @@ void meters_collect(struct meters *meters)
         struct session *session = client_session(client_of_link(link));
         if (!session)
             continue;
-        if (client_meter_set_watched(session_meter(session), meters->mix != NULL))
+        if (client_meter_set_watched(session_meter(session), meters->mix && is_worth_measuring(session)))
             session_flush(session);
         meters->any_runs |= client_meter_collect(session_meter(session));
     }

@@ -504,8 +504,8 @@
       "Level 2. Asks for `reading` events, which measure the client's own sound. Each message replaces the " \
       "lists of the one before", &meter_table) \
     X(measure, FOR_OPERATOR, \
-      "Level 2. Runs the meters of the mix and of every client for the next 10 s, so that `status` has " \
-      "their readings", &measure_table) \
+      "Level 2. Runs the meters of the mix and of every client with a clip or a stream for the next 10 s, " \
+      "so that `status` has their readings", &measure_table) \
     X(record, FOR_OPERATOR, "Asks for the final mix or for one client's sound, as `mix` events", \
       &recording_table) \
     X(volume, FOR_OPERATOR, \

@@ -123,6 +123,7 @@ TEST(meters_run_only_while_somebody_reads_them)
     rig_call("measure", "{}");
     rig_render(9.9);
     assert_false(is_null("mixer.loudness") || is_null("clients.1.loudness"));
+    assert_true(is_null("clients.0.loudness")); /* The rig's own client has nothing to play. */
     rig_render(0.2);
     assert_true(is_null("mixer.loudness") && is_null("clients.1.loudness"));
     for (int i = 0; i < 4; i++) {
