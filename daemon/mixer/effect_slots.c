@@ -319,7 +319,8 @@ static void glide(const struct effect_slots *slots, struct slot *slot, const str
 static void move_gain(const struct effect_slots *slots, struct slot *slot, const struct scene *scene)
 {
     float gain = wanted_gain(slot, scene);
-    int steps = effect_gain_ramps(slot->effect.args.type) ? slots->config.fade_blocks : UNRAMPED_STEPS;
+    int steps = effect_gain_ramps((enum effect_type)slot->effect.args.type) ? slots->config.fade_blocks
+                                                                            : UNRAMPED_STEPS;
     float step = 1 / (float)steps;
     if (gain != slot->gain)
         set_gain(slot, MIN(MAX(gain, slot->gain - step), slot->gain + step));

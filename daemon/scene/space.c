@@ -165,7 +165,7 @@ static struct distance_law law_of(const struct voice *voice)
         return (struct distance_law){MODEL_INVERSE_CLAMPED, args->reference,
                                      voice->falloff->points[voice->falloff->count - 1].distance,
                                      args->rolloff};
-    return (struct distance_law){args->model, args->reference, args->max, args->rolloff};
+    return (struct distance_law){(enum distance_model)args->model, args->reference, args->max, args->rolloff};
 }
 
 static float falloff_gain(const struct voice *voice, float distance)

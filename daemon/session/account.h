@@ -6,8 +6,8 @@
 #pragma once
 
 #include "daemon/scene/records/world.h"
-#include "daemon/session/descriptor_quota.h"
-#include "daemon/session/memory_quota.h"
+#include "daemon/session/base/descriptor_quota.h"
+#include "daemon/session/base/memory_quota.h"
 #include "protocol/base/list.h"
 
 #include <sys/types.h>

@@ -4,8 +4,8 @@
 
 #include "daemon/base/meter.h"
 #include "daemon/config/options.h"
-#include "daemon/session/command_batch.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/request.h"
 
 struct client_meter;
 

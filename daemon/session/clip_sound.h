@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/base/task.h"
-#include "daemon/session/command_batch.h"
+#include "daemon/session/base/command_batch.h"
 #include "daemon/session/loads.h"
 
 struct clip_sound {

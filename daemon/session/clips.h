@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/session/clip_sound.h"
-#include "daemon/session/voices.h"
+#include "daemon/session/voices/voices.h"
 
 struct clips;
 

@@ -2,8 +2,8 @@
  * finds the descriptor that belongs to it, and splits a `batch` into its entries. Loop thread only. */
 #pragma once
 
-#include "daemon/session/descriptor_inbox.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/descriptor_inbox.h"
+#include "daemon/session/base/request.h"
 #include "protocol/wire/reader.h"
 
 struct dispatcher {

@@ -10,9 +10,9 @@
 #include "daemon/media/clip_progress.h"
 #include "daemon/media/pcm.h"
 #include "daemon/media/remote_file.h"
-#include "daemon/session/descriptor_quota.h"
-#include "daemon/session/memory_quota.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/descriptor_quota.h"
+#include "daemon/session/base/memory_quota.h"
+#include "daemon/session/base/request.h"
 
 struct loads_config {
     const struct identity *identity;

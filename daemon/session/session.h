@@ -9,7 +9,7 @@
 #include "daemon/media/decoder_pool.h"
 #include "daemon/session/account.h"
 #include "daemon/session/client_meter.h"
-#include "daemon/session/voices.h"
+#include "daemon/session/voices/voices.h"
 #include "daemon/session/world_settings.h"
 
 /* The parts of the daemon that all sessions use. They outlive every session. */

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "daemon/session/loads.h"
-#include "daemon/session/voices.h"
+#include "daemon/session/voices/voices.h"
 
 struct streams_config {
     struct loads *loads;

@@ -3,8 +3,8 @@
  * each setting to check the change against. Loop thread only. */
 #pragma once
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/request.h"
 
 /* The settings that `status` shows. */
 struct world_summary {

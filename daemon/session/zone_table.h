@@ -2,9 +2,9 @@
  * Loop thread only. */
 #pragma once
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/memory_quota.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/memory_quota.h"
+#include "daemon/session/base/request.h"
 
 /* It starts with only the first two fields set. */
 struct zone_table {

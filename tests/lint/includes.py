@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROTOCOL = ["protocol/wire", "protocol/rules", "protocol/base"]
-DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/frames",
+DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/session/voices",
+          "daemon/session/base", "daemon/frames",
           "daemon/config", "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
           "daemon/output/backend", "daemon/mixer", "daemon/mixer/bed",
           "daemon/mixer/shaping",

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "daemon/session/descriptor_quota.h"
+#include "daemon/session/base/descriptor_quota.h"
 
 #include <stdint.h>
 

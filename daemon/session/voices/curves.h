@@ -3,8 +3,8 @@
  * thread only. */
 #pragma once
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/request.h"
 
 struct curves;
 

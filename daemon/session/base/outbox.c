@@ -1,4 +1,4 @@
-#include "daemon/session/outbox.h"
+#include "daemon/session/base/outbox.h"
 
 #include "protocol/wire/trace.h"
 

@@ -1,15 +1,15 @@
 /* One client's voices as the loop thread knows them, from the message that starts a voice until the audio
- * thread reports its end. This file checks each change and passes it on as a command, and it turns the audio
- * thread's reports into events for the client. clips.c and streams.c start voices through it. Loop thread
- * only.
+ * thread reports its end. These functions check each change and pass it on as a command, and they turn the
+ * audio thread's reports into events for the client. clips.c and streams.c start voices through it. Loop
+ * thread only.
  *
  * Properties pass through here in a `struct voice_args` as a whole, so a new property needs no change here.
  */
 #pragma once
 
-#include "daemon/session/curves.h"
-#include "daemon/session/limits.h"
-#include "daemon/session/memory_quota.h"
+#include "daemon/session/base/memory_quota.h"
+#include "daemon/session/voices/curves.h"
+#include "daemon/session/voices/limits.h"
 
 /* What a voice plays. Each clip and each stream embeds one of these. */
 struct voice_input {

@@ -1,4 +1,4 @@
-#include "daemon/session/memory_quota.h"
+#include "daemon/session/base/memory_quota.h"
 
 #include <stdlib.h>
 

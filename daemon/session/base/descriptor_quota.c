@@ -1,4 +1,4 @@
-#include "daemon/session/descriptor_quota.h"
+#include "daemon/session/base/descriptor_quota.h"
 
 #include "daemon/base/closer.h"
 #include "protocol/base/limits.h"

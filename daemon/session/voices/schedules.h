@@ -3,9 +3,9 @@
  * records/schedule.h defines the terms. Loop thread only. */
 #pragma once
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/memory_quota.h"
-#include "daemon/session/outbox.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/memory_quota.h"
+#include "daemon/session/base/outbox.h"
 
 /* The caller of each function that takes `batches` has reserved this much there. */
 enum { CUE_COMMAND_BYTES = sizeof(struct command) + sizeof(struct cue_command) };

@@ -1,4 +1,4 @@
-#include "daemon/session/schedules.h"
+#include "daemon/session/voices/schedules.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "daemon/session/request.h"
+#include "daemon/session/base/request.h"
 
 /* One megabyte of bad entries would produce sixty megabytes of errors. Past this size they are only counted.
  */

@@ -6,7 +6,7 @@
  * the reply is nil. */
 #pragma once
 
-#include "daemon/session/outbox.h"
+#include "daemon/session/base/outbox.h"
 #include "protocol/wire/unpack.h"
 
 /* What all the entries of one message share. */

@@ -1,4 +1,4 @@
-#include "daemon/session/limits.h"
+#include "daemon/session/voices/limits.h"
 
 #include "protocol/base/hash.h"
 

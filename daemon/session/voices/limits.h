@@ -3,8 +3,8 @@
  * the limit is removed, it lives until its last voice has gone. Loop thread only. */
 #pragma once
 
-#include "daemon/session/command_batch.h"
-#include "daemon/session/request.h"
+#include "daemon/session/base/command_batch.h"
+#include "daemon/session/base/request.h"
 
 struct limits;
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "daemon/frames/client_memory.h"
-#include "daemon/session/client_hooks.h"
-#include "daemon/session/identity.h"
+#include "daemon/session/base/client_hooks.h"
+#include "daemon/session/base/identity.h"
 #include "protocol/wire/pack.h"
 
 /* Says where the answer to a message goes. A MessagePack-RPC notification wants no reply. */

@@ -1,4 +1,4 @@
-#include "daemon/session/descriptor_inbox.h"
+#include "daemon/session/base/descriptor_inbox.h"
 
 #include "daemon/base/closer.h"
 #include "protocol/base/buffer.h"

@@ -1,4 +1,4 @@
-#include "daemon/session/curves.h"
+#include "daemon/session/voices/curves.h"
 
 #include "protocol/base/hash.h"
 

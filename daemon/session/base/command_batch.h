@@ -10,7 +10,7 @@
 
 #include "daemon/engine/engine.h"
 #include "daemon/scene/commands.h"
-#include "daemon/session/client_hooks.h"
+#include "daemon/session/base/client_hooks.h"
 
 struct command_batches;
 

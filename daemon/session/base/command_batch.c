@@ -1,4 +1,4 @@
-#include "daemon/session/command_batch.h"
+#include "daemon/session/base/command_batch.h"
 
 #include <stdlib.h>
 
