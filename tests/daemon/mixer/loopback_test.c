@@ -51,7 +51,7 @@ static int render(struct loopback *loopback, int blocks)
         loopback_deliver(loopback, &scene, NULL, block);
     }
     struct mixer_status status = {0};
-    loopback_count_effects(loopback, &status);
+    loopback_add_status(loopback, &status);
     return status.effects;
 }
 
