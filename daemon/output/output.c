@@ -7,6 +7,7 @@
 #include "daemon/output/pipewire/automatic.h"
 #include "daemon/output/pipewire/pipewire.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ static const struct backend *const device_backends[] = {
 struct output {
     const struct backend *backend;
     void *self;
-    atomic_bool suspended;
+    atomic_bool suspended, awaits_device;
 };
 
 bool output_has_backend(enum backend_choice choice)
@@ -82,6 +83,7 @@ void output_status(struct output *output, struct output_status *status)
     *status = (struct output_status){.state = output->suspended ? OUTPUT_SUSPENDED : OUTPUT_PLAYING};
     if (output->backend->status)
         output->backend->status(output->self, status);
+    output->awaits_device = status->awaits_device;
 }
 
 void output_probe(struct output *output)
@@ -99,6 +101,12 @@ void output_select_device(struct output *output, const char *name)
 char *output_list_devices(struct output *output)
 {
     return output->backend->list_devices ? output->backend->list_devices(output->self) : calloc(2, 1);
+}
+
+void output_take_over(struct output *output)
+{
+    if (output->backend->take_over)
+        output->backend->take_over(output->self);
 }
 
 enum output_demand output_demand(struct output *output)
@@ -123,6 +131,34 @@ void output_suspend(struct output *output, bool suspended)
     output->suspended = suspended;
     if (output->backend->suspend)
         output->backend->suspend(output->self, suspended);
+}
+
+double output_next_heard_s(struct output *output)
+{
+    return output->backend->next_heard_s ? output->backend->next_heard_s(output->self) : (double)NAN;
+}
+
+void output_aim(struct output *output, double heard_s)
+{
+    if (output->backend->aim)
+        output->backend->aim(output->self, heard_s);
+}
+
+void output_release(struct output *output)
+{
+    if (output->backend->release)
+        output->backend->release(output->self);
+}
+
+bool output_awaits_device(const struct output *output)
+{
+    return output->awaits_device;
+}
+
+void output_go_ahead(struct output *output)
+{
+    if (output->backend->go_ahead)
+        output->backend->go_ahead(output->self);
 }
 
 void output_wait_for_room(struct output *output)

@@ -24,6 +24,11 @@ void output_status(struct output *output, struct output_status *status);
 /* Asks for a suspended device to be checked now, because someone is about to ask for its status. */
 void output_probe(struct output *output);
 void output_select_device(struct output *output, const char *name);
+/* Closes the device for good, as soon as what has been written has been heard, so that the new daemon can
+ * open it. The status tells when that is done. */
+void output_release(struct output *output);
+/* Says that the old daemon has let go of the device, or will never need its file again. */
+void output_take_over(struct output *output);
 
 /* Lists the devices. It waits up to 0.6 s for the sound server, so call it on a pool thread, and on only one
  * at a time. A NUL ends each name, and a second NUL ends the list. The caller frees it. Returns NULL when
@@ -40,6 +45,17 @@ void output_skip(struct output *output, int64_t frames);
 /* Nothing may be written to a suspended output. Its threads wake only once in a few seconds, which saves
  * power. */
 void output_suspend(struct output *output, bool suspended);
+/* Returns when the next frame that is written will be heard, on CLOCK_MONOTONIC. It is NaN if that is not
+ * known. Some devices are timed only while this keeps being called, so the first answers may be NaN. */
+double output_next_heard_s(struct output *output);
+/* Has the device leave out frames, or put in silent ones, until the next frame that is written is heard at
+ * this time. That is for a mix that is silent, and NaN puts an end to it. */
+void output_aim(struct output *output, double heard_s);
+/* Returns `awaits_device` of the status that was last read. */
+bool output_awaits_device(const struct output *output);
+/* Says that all that follows is a tail, which lies ahead of the next daemon's time. A file keeps it, but
+ * counts it only as the next daemon gets there. This waits, so it too is only for the manual clock. */
+void output_go_ahead(struct output *output);
 /* These two wait, so only the manual clock calls them. The first waits for room before a write. The second
  * waits until a reader of the file would see everything that has been written. */
 void output_wait_for_room(struct output *output);

@@ -13,11 +13,16 @@ struct backend {
     void (*probe)(void *self);
     void (*select_device)(void *self, const char *name);
     char *(*list_devices)(void *self);
+    void (*release)(void *self);
+    void (*take_over)(void *self);
 
     enum output_demand (*demand)(void *self);
     void (*write)(void *self, const float *samples, int frames);
     void (*skip)(void *self, int64_t frames);
     void (*suspend)(void *self, bool suspended);
+    double (*next_heard_s)(void *self);
+    void (*aim)(void *self, double heard_s);
+    void (*go_ahead)(void *self);
     void (*wait_for_room)(void *self);
     void (*wait_until_written)(void *self);
 };

@@ -31,9 +31,13 @@ struct pull {
     _Atomic double slow_after_s; /* The blocks that are wanted are slow after this time. 0 if none are. */
     _Atomic double cautious_until_s;
     _Atomic uint64_t underruns;
+    /* A frame is heard as long after the origin as all the frames that were written before it last. */
+    _Atomic double origin_s, aimed_origin_s;
+    _Atomic int64_t written_blocks;
 
     /* Only the callback uses the rest. */
     struct queue_depth depth;
+    int64_t released_blocks;
     int used_frames; /* This many frames of the ring's oldest block have been read. */
     bool is_starved; /* The last callback did not get all its frames. */
     bool has_played; /* A callback has got all its frames since the device started. */
@@ -48,6 +52,7 @@ struct pull *pull_open(const struct output_config *config, int least_ahead_block
         return NULL;
     }
     pull->config = config;
+    pull->origin_s = pull->aimed_origin_s = NAN;
     pull->ahead_blocks = least_ahead_blocks;
     queue_depth_init(&pull->depth, least_ahead_blocks);
     sem_init(&pull->written, 0, 0);
@@ -68,13 +73,24 @@ static int blocks_for(const struct pull *pull, int frames)
     return howmany(frames, pull->config->block_frames);
 }
 
+static double seconds_of(const struct pull *pull, int64_t blocks, int frames)
+{
+    return (double)(blocks * pull->config->block_frames + frames) / pull->config->rate;
+}
+
+static void release(struct pull *pull, int blocks)
+{
+    block_ring_release(&pull->ring, blocks);
+    pull->released_blocks += blocks;
+}
+
 /* Drops what was rendered before the callbacks stopped, because the mix has moved on since. */
 static void start_afresh(struct pull *pull)
 {
     if (pull->has_played && pull->due_s == 0)
         queue_depth_rest(&pull->depth);
     pull->wanted_blocks = 0;
-    block_ring_release(&pull->ring, block_ring_count(&pull->ring));
+    release(pull, block_ring_count(&pull->ring));
     pull->used_frames = 0;
     pull->slow_after_s = 0;
     pull->is_starved = pull->has_played = false;
@@ -103,7 +119,7 @@ static int take(struct pull *pull, float *samples, int frames)
         if (!pull->used_frames) {
             /* In the other order, the audio thread could see room for one block too many. */
             pull->wanted_blocks--;
-            block_ring_release(&pull->ring, 1);
+            release(pull, 1);
         }
     }
     return taken;
@@ -124,17 +140,10 @@ static void note_outcome(struct pull *pull, bool is_whole, double cycle_s)
     pull->has_played |= is_whole;
 }
 
-void pull_read(struct pull *pull, float *samples, int frames, double deadline_s)
+/* Returns whether all the frames came in time. Silence replaces those that did not. */
+static bool fill(struct pull *pull, float *samples, int frames, double deadline_s)
 {
     int channels = pull->config->channels, done = 0;
-    double now_s = monotonic_s(), cycle_s = (double)frames / pull->config->rate;
-    if (now_s > pull->due_s)
-        start_afresh(pull);
-    pull->due_s = fmax(pull->due_s, now_s + STOPPED_S) + DUE_PART * cycle_s;
-    int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
-    pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
-    if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
-        pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * fmax(deadline_s - now_s, 0) : 0;
     for (;;) {
         ask_for(pull, frames - done);
         done += take(pull, samples + done * channels, frames - done);
@@ -144,7 +153,39 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s)
         worker_wait(&pull->written, deadline_s);
     }
     memset(samples + done * channels, 0, (size_t)((frames - done) * channels) * sizeof(float));
-    note_outcome(pull, done == frames, cycle_s);
+    return done == frames;
+}
+
+/* `heard_s` is when the next frame of the ring would be heard. */
+static double origin_for(const struct pull *pull, double heard_s)
+{
+    return heard_s - seconds_of(pull, pull->released_blocks, pull->used_frames);
+}
+
+/* Returns by how many frames the ring would miss its aim, as far as one callback can make up for that. */
+static int frames_late(const struct pull *pull, double heard_s, int most)
+{
+    double late = (origin_for(pull, heard_s) - pull->aimed_origin_s) * pull->config->rate;
+    return isnan(late) ? 0 : (int)lround(fmax(fmin(late, most), -most));
+}
+
+void pull_read(struct pull *pull, float *samples, int frames, double deadline_s, double heard_s)
+{
+    int channels = pull->config->channels;
+    double now_s = monotonic_s(), cycle_s = (double)frames / pull->config->rate;
+    if (now_s > pull->due_s)
+        start_afresh(pull);
+    pull->due_s = fmax(pull->due_s, now_s + STOPPED_S) + DUE_PART * cycle_s;
+    int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
+    pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
+    if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
+        pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * fmax(deadline_s - now_s, 0) : 0;
+    int late = frames_late(pull, heard_s, frames), padding = MAX(-late, 0);
+    if (late > 0)
+        fill(pull, samples, late, deadline_s);
+    memset(samples, 0, (size_t)(padding * channels) * sizeof(float));
+    note_outcome(pull, fill(pull, samples + padding * channels, frames - padding, deadline_s), cycle_s);
+    pull->origin_s = origin_for(pull, heard_s + cycle_s);
 }
 
 enum output_demand pull_demand(struct pull *pull)
@@ -164,9 +205,21 @@ void pull_write(struct pull *pull, const float *block)
     memcpy(next->samples, block,
            (size_t)(pull->config->block_frames * pull->config->channels) * sizeof(float));
     block_ring_commit(&pull->ring);
+    pull->written_blocks++;
     sem_post(&pull->written);
     if (slow_after_s > 0 && now_s > slow_after_s)
         pull->cautious_until_s = now_s + CAUTION_S;
+}
+
+double pull_next_heard_s(const struct pull *pull)
+{
+    return monotonic_s() > pull->due_s ? (double)NAN
+                                       : pull->origin_s + seconds_of(pull, pull->written_blocks, 0);
+}
+
+void pull_aim(struct pull *pull, double heard_s)
+{
+    pull->aimed_origin_s = heard_s - seconds_of(pull, pull->written_blocks, 0);
 }
 
 void pull_stop(struct pull *pull)

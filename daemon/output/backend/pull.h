@@ -24,15 +24,20 @@ void pull_close(struct pull *pull);
 
 /* The callback, on one thread at a time. Fills `samples` with any number of interleaved frames. It waits for
  * them until `deadline_s` on CLOCK_MONOTONIC. Silence replaces those that come later, which counts as an
- * underrun, and the configuration's `changed` is then called. */
-void pull_read(struct pull *pull, float *samples, int frames, double deadline_s);
+ * underrun, and the configuration's `changed` is then called. The first frame will be heard at `heard_s`,
+ * which is NaN if that is not known. */
+void pull_read(struct pull *pull, float *samples, int frames, double deadline_s, double heard_s);
 
 /* Audio thread. The demand is OUTPUT_UNPACED while no callbacks come, and blocks are then dropped. */
 enum output_demand pull_demand(struct pull *pull);
 void pull_write(struct pull *pull, const float *block);
+/* This is output_aim. */
+void pull_aim(struct pull *pull, double heard_s);
 
 /* The rest is for any thread. */
 
+/* This is output_next_heard_s. Only the audio thread gets an exact answer. */
+double pull_next_heard_s(const struct pull *pull);
 /* Says that the callbacks have been stopped on purpose, so that the pause is not an underrun. */
 void pull_stop(struct pull *pull);
 /* Returns the time on CLOCK_MONOTONIC by which the next callback should have come, or 0 after pull_stop. */

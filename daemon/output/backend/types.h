@@ -14,6 +14,13 @@ enum backend_choice { BACKEND_AUTO, BACKEND_PIPEWIRE, BACKEND_OPENAL };
 
 enum { DEVICE_NAME_SIZE = 256, MIN_QUEUE_BLOCKS = 2, MAX_QUEUE_BLOCKS = 64 };
 
+/* Tells one recording from another. It is all zero for an output that is not a file. */
+struct recording {
+    uint64_t device, inode;
+    double first_s; /* The file begins at this time on the mix clock. */
+    int32_t rate, channels;
+};
+
 struct output_config {
     enum output_kind kind;
     enum backend_choice backend;
@@ -23,6 +30,10 @@ struct output_config {
     int channels; /* The number of speakers: 2, 6 or 8, in WAV order. */
     int block_frames;
     int queue_blocks; /* This is --queue, the least number of blocks that are rendered ahead. */
+    double first_s;   /* The first frame that is written or skipped has this time on the mix clock. */
+    /* In a handover, the old daemon is writing this recording, or playing through OpenAL on this device. */
+    struct recording old_recording;
+    bool old_daemon_has_device;
     /* The output calls these two from any thread, with `owner`. They must not block. */
     void (*wake)(void *owner);    /* output_demand may have a new answer. */
     void (*changed)(void *owner); /* The status has a change worth logging, or `headphones` has changed. */
@@ -48,8 +59,11 @@ struct output_status {
     char problem[FAULT_MESSAGE_BYTES];
     bool headphones;          /* The device is a pair of headphones. */
     bool needs_fresh_process; /* A sound server has appeared that this process cannot reach. */
-    int queue_blocks;         /* This is the queue's length now. It grows after an underrun. */
-    double latency_s;         /* This is the time from output_write to the speaker. */
+    bool awaits_device;       /* The device will not open until the old daemon has closed it. */
+    bool has_released_device; /* output_release has done its work. */
+    struct recording recording;
+    int queue_blocks;  /* This is the queue's length now. It grows after an underrun. */
+    double latency_s;  /* This is the time from output_write to the speaker. */
     int period_frames; /* The device takes this many frames at a time. This and the next are 0 if unknown. */
     int device_channels;
     uint64_t xruns; /* This many of the underruns were gaps on the device's side. */

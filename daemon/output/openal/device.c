@@ -31,6 +31,11 @@
 #define RESTART_S 2.0
 /* libpulse gives up on a server after 30 s, so a connection that took this long has probably failed. */
 #define CONNECTING_S 25.0
+/* The device is timed at this interval, until nobody has asked for TIMED_S. */
+#define TIMING_S 0.005
+#define TIMED_S 0.1
+/* Before the device is closed, it is given this long beyond its latency to play the last blocks. */
+#define DRAINING_S 0.02
 #define NO_DEVICE "no sound device can be opened; is PulseAudio or PipeWire running, or a sound card present?"
 #define NO_SERVICE "no sound device can be opened, though a sound server is there; is it stopped or hung?"
 
@@ -44,6 +49,9 @@ struct device {
     _Atomic enum device_phase phase;
     _Atomic double starting_until_s;
     atomic_bool close_requested, reopen_requested, probe_requested;
+    _Atomic double origin_s, timed_until_s; /* `origin_s` is measured only until that time. */
+    _Atomic double release_s;               /* The device is to be closed for good at this time. */
+    atomic_bool old_daemon_has_device;
 
     /* Only the device thread uses the rest. */
     struct playback *playback; /* This is NULL while no device is open. */
@@ -160,6 +168,8 @@ static bool awaits_restart(struct device *device)
 
 static void start_playing(struct device *device)
 {
+    device->origin_s = NAN;
+    device->status.awaits_device = false;
     device->feed_kind->start(device->feed, device->playback);
     device->opened_s = device->progress_s = monotonic_s();
     device->next_check_s = device->opened_s + RETRY_S;
@@ -175,24 +185,39 @@ static void start_playing(struct device *device)
     publish_open_device(device);
 }
 
+/* OpenAL does not say why a device will not open. But if the old daemon plays on it, it is only busy. */
+static void await_device(struct device *device)
+{
+    device_phase_apply(&device->phase, DEVICE_ON_FAILURE);
+    wake_audio_thread(device);
+    device->status.awaits_device = true;
+    publish(device);
+}
+
 static void try_to_open(struct device *device)
 {
-    if (awaits_restart(device))
+    bool is_taken = device->old_daemon_has_device, has_waited = device->status.awaits_device;
+    if (awaits_restart(device) || (is_taken && has_waited))
         return;
     char chosen[DEVICE_NAME_SIZE];
     device_names_get_chosen(device->names, chosen);
-    if (*chosen && refresh_list(device))
+    /* A listing would lengthen the gap after a wait, and one was made before it. */
+    bool is_listed = *chosen && (has_waited || refresh_list(device));
+    if (is_listed)
         device->playback = playback_open(&device->config, chosen);
     device->is_fallback = *chosen && !device->playback;
-    if (!device->playback)
+    if (!device->playback && !(is_listed && is_taken))
         device->playback = playback_open(&device->config, "");
-    if (!device->playback) {
+    if (!device->playback && is_taken) {
+        await_device(device);
+    } else if (!device->playback) {
+        device->status.awaits_device = false;
         bool is_new = device->status.state != OUTPUT_ABSENT;
         report_absence(device, is_new && sound_server_is_listening() ? NO_SERVICE : NO_DEVICE);
         device->next_try_s = monotonic_s() + RETRY_S;
-        return;
+    } else {
+        start_playing(device);
     }
-    start_playing(device);
 }
 
 static bool is_stalled(const struct device *device)
@@ -224,11 +249,20 @@ static bool had_gap(const struct device *device, const struct feed_report *repor
            report->longest_pause_s > device->holds_s + block_s(device);
 }
 
+static void measure_origin(struct device *device)
+{
+    bool is_timed = monotonic_s() < device->timed_until_s && device->phase == DEVICE_PLAYING;
+    device->origin_s = is_timed ? playback_origin_s(device->playback) : (double)NAN;
+    if (is_timed)
+        device->next_feed_s = fmin(device->next_feed_s, monotonic_s() + TIMING_S);
+}
+
 /* Keeps the open device supplied, and notices an underrun or a stall. */
 static void feed(struct device *device)
 {
     struct feed_report report = device->feed_kind->serve(device->feed, device->playback);
     device->next_feed_s = report.next_s;
+    measure_origin(device);
     bool gap = had_gap(device, &report);
     if (gap || report.ran_dry || report.queue_blocks != device->status.queue_blocks) {
         device->status.xruns += gap;
@@ -395,7 +429,8 @@ static void drain(struct device *device)
     struct output_status status = device->status;
     status.latency_s = playback_latency_s(device->playback) + (status.queue_blocks + 1) * block_s(device);
     pull_add_status(device->pull, &status);
-    for (double until_s = monotonic_s() + status.latency_s + 0.02; monotonic_s() < until_s;)
+    for (double until_s = fmin(monotonic_s() + status.latency_s + DRAINING_S, device->release_s);
+         monotonic_s() < until_s;)
         worker_wait(&device->wakeup,
                     fmin(device->feed_kind->serve(device->feed, device->playback).next_s, until_s));
 }
@@ -414,7 +449,7 @@ static void *run(void *argument)
     struct device *device = argument;
     realtime_ask(REALTIME_PLAYING);
     choose_backend(device);
-    while (!device->close_requested) {
+    while (!device->close_requested && device->release_s == WORKER_NEVER) {
         device_status_set_deadline(device->published);
         step(device);
         if (device_status_clear_deadline(device->published))
@@ -424,6 +459,9 @@ static void *run(void *argument)
     if (device->phase == DEVICE_PLAYING)
         drain(device);
     playback_close(device->playback);
+    device->status.has_released_device = true;
+    if (!device->close_requested)
+        publish(device);
     pulse_watch_close(device->watch);
     return NULL;
 }
@@ -447,7 +485,7 @@ static bool create_feed(struct device *device)
     device->pull = pull_open(config, has_callback ? pull_least_ahead_blocks(config) : 0);
     device->feed_kind = has_callback ? &callback_feed : &queue_feed;
     device->feed = device->feed_kind->create(
-        &(struct feed_ports){config, device->pull, &device->phase, &device->wakeup});
+        &(struct feed_ports){config, device->pull, &device->phase, &device->origin_s, &device->wakeup});
     return device->pull && device->feed;
 }
 
@@ -461,6 +499,9 @@ static void *device_open(const struct output_config *config, struct fault *fault
     *device = (struct device){.config = *config,
                               .phase = DEVICE_STARTING,
                               .starting_until_s = monotonic_s() + STARTING_S,
+                              .origin_s = NAN,
+                              .release_s = WORKER_NEVER,
+                              .old_daemon_has_device = config->old_daemon_has_device,
                               .ping = sound_server_ping()};
     device->published = device_status_open(&device->config);
     device->names = device_names_open(config->device);
@@ -520,6 +561,13 @@ static char *device_list(void *self)
     return device_names_await_list(device->names, monotonic_s() + LISTING_S);
 }
 
+static void device_take_over(void *self)
+{
+    struct device *device = self;
+    device->old_daemon_has_device = false;
+    sem_post(&device->wakeup);
+}
+
 static enum output_demand device_demand(void *self)
 {
     struct device *device = self;
@@ -550,6 +598,27 @@ static void device_suspend(void *self, bool suspended)
     sem_post(&device->wakeup);
 }
 
+static double device_next_heard_s(void *self)
+{
+    struct device *device = self;
+    double now_s = monotonic_s();
+    if (atomic_exchange(&device->timed_until_s, now_s + TIMED_S) < now_s)
+        sem_post(&device->wakeup);
+    return pull_next_heard_s(device->pull);
+}
+
+static void device_aim(void *self, double heard_s)
+{
+    pull_aim(((struct device *)self)->pull, heard_s);
+}
+
+static void device_release(void *self)
+{
+    struct device *device = self;
+    device->release_s = fmin(pull_next_heard_s(device->pull), monotonic_s() + CLOSING_S);
+    sem_post(&device->wakeup);
+}
+
 const struct backend openal_backend = {
     .open = device_open,
     .close = device_close,
@@ -557,7 +626,11 @@ const struct backend openal_backend = {
     .probe = device_probe,
     .select_device = device_select,
     .list_devices = device_list,
+    .take_over = device_take_over,
     .demand = device_demand,
     .write = device_write,
     .suspend = device_suspend,
+    .next_heard_s = device_next_heard_s,
+    .aim = device_aim,
+    .release = device_release,
 };

@@ -23,8 +23,10 @@ void feed_read(const struct feed_ports *ports, struct feed_pace *pace, float *sa
                double deadline_s)
 {
     if (*ports->phase == DEVICE_PLAYING)
-        pull_read(ports->pull, samples, frames, deadline_s);
+        pull_read(ports->pull, samples, frames, deadline_s,
+                  *ports->origin_s + (double)pace->frames / ports->config->rate);
     else
         memset(samples, 0, (size_t)(frames * ports->config->channels) * sizeof(float));
+    pace->frames += frames;
     keep_pace(pace, (double)frames / ports->config->rate);
 }

@@ -13,6 +13,7 @@ struct feed_ports {
     const struct output_config *config;
     struct pull *pull;
     _Atomic enum device_phase *phase; /* The feed gives silence unless this is DEVICE_PLAYING. */
+    _Atomic double *origin_s;         /* This is playback_origin_s, or NaN while that is not measured. */
     sem_t *wakeup;                    /* This wakes the device thread. */
 };
 
@@ -43,6 +44,7 @@ extern const struct feed_kind queue_feed;
 /* This starts zeroed. */
 struct feed_pace {
     double heard_until_s; /* The fastest device would have played all that was read by this time. */
+    int64_t frames;       /* The source has been given this many frames since it was started. */
 };
 
 /* Any one thread at a time. Fills `samples` with the mix, as pull_read does, or with silence. It holds back a

@@ -3,6 +3,7 @@
 #include "daemon/base/openal.h"
 #include "daemon/base/openal_lock.h"
 #include "daemon/output/openal/pulse_settings.h"
+#include "protocol/base/clock.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,6 +29,7 @@ struct playback {
     ALCdevice *device;
     ALCcontext *context;
     ALuint source;
+    double started_s; /* The source began at this time on the device's clock. */
     int queued;
     ALuint buffers[PLAYBACK_BUFFERS]; /* The idle buffers are a stack that starts at index `queued`. */
 };
@@ -166,6 +168,14 @@ double playback_latency_s(const struct playback *playback)
     return (double)latency_ns / 1e9;
 }
 
+double playback_origin_s(const struct playback *playback)
+{
+    ALCint64SOFT clock_and_latency_ns[2] = {0};
+    alcGetInteger64vSOFT(playback->device, ALC_DEVICE_CLOCK_LATENCY_SOFT, 2, clock_and_latency_ns);
+    return monotonic_s() + (double)(clock_and_latency_ns[1] - clock_and_latency_ns[0]) / 1e9 +
+           playback->started_s;
+}
+
 void playback_start_callback(struct playback *playback, playback_callback *callback, void *owner)
 {
     const struct output_config *config = playback->config;
@@ -220,6 +230,11 @@ bool playback_is_running(const struct playback *playback)
 void playback_start(struct playback *playback)
 {
     alSourcePlay(playback->source);
+    /* This first question waits for OpenAL's mixer to finish, so that the second need not spin. */
+    playback_latency_s(playback);
+    ALdouble offset_and_clock_s[2] = {0};
+    alGetSourcedvSOFT(playback->source, AL_SEC_OFFSET_CLOCK_SOFT, offset_and_clock_s);
+    playback->started_s = offset_and_clock_s[1] - offset_and_clock_s[0];
 }
 
 char *playback_list(void)

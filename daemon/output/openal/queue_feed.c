@@ -59,6 +59,8 @@ static void start_with_silence(struct queue_feed *feed, struct playback *playbac
     for (int i = 0; i < feed->depth.blocks; i++)
         queue_block(feed, playback, config->block_frames);
     playback_start(playback);
+    feed->pace.frames = LEAD_IN_FRAMES + feed->depth.blocks * config->block_frames;
+    *feed->ports.origin_s = NAN;
     feed->started_s = monotonic_s();
 }
 

@@ -113,6 +113,14 @@ static char *automatic_list_devices(void *self)
     return way->backend->list_devices(way->self);
 }
 
+static void automatic_take_over(void *self)
+{
+    struct automatic *automatic = self;
+    automatic->config.old_daemon_has_device = false;
+    if (automatic->openal.self)
+        openal_backend.take_over(automatic->openal.self);
+}
+
 static enum output_demand automatic_demand(void *self)
 {
     const struct way *way = current(self);
@@ -137,6 +145,25 @@ static void automatic_suspend(void *self, bool suspended)
     pthread_mutex_unlock(&automatic->lock);
 }
 
+static double automatic_next_heard_s(void *self)
+{
+    const struct way *way = current(self);
+    return way->backend->next_heard_s(way->self);
+}
+
+static void automatic_aim(void *self, double heard_s)
+{
+    const struct way *way = current(self);
+    way->backend->aim(way->self, heard_s);
+}
+
+static void automatic_release(void *self)
+{
+    const struct way *way = current(self);
+    if (way->backend->release)
+        way->backend->release(way->self);
+}
+
 const struct backend automatic_backend = {
     .open = automatic_open,
     .close = automatic_close,
@@ -144,7 +171,11 @@ const struct backend automatic_backend = {
     .probe = automatic_probe,
     .select_device = automatic_select_device,
     .list_devices = automatic_list_devices,
+    .take_over = automatic_take_over,
     .demand = automatic_demand,
     .write = automatic_write,
     .suspend = automatic_suspend,
+    .next_heard_s = automatic_next_heard_s,
+    .aim = automatic_aim,
+    .release = automatic_release,
 };

@@ -439,6 +439,16 @@ static void pipewire_write(void *self, const float *samples, int frames)
     pull_write(((struct pipewire *)self)->pull, samples);
 }
 
+static double pipewire_next_heard_s(void *self)
+{
+    return pull_next_heard_s(((struct pipewire *)self)->pull);
+}
+
+static void pipewire_aim(void *self, double heard_s)
+{
+    pull_aim(((struct pipewire *)self)->pull, heard_s);
+}
+
 static void pipewire_suspend(void *self, bool suspended)
 {
     struct pipewire *pipewire = self;
@@ -464,4 +474,6 @@ const struct backend pipewire_backend = {
     .demand = pipewire_demand,
     .write = pipewire_write,
     .suspend = pipewire_suspend,
+    .next_heard_s = pipewire_next_heard_s,
+    .aim = pipewire_aim,
 };

@@ -26,6 +26,7 @@ struct playback_stream {
     bool has_priority;
     struct spa_io_clock last_cycle;
     double deadline_s;
+    double heard_s; /* The next frame that the stream is given will be heard at this time. */
 };
 
 static double duration_s(const struct spa_io_clock *cycle)
@@ -56,6 +57,8 @@ static void begin_cycle(struct playback_stream *stream, const struct spa_io_cloc
     double delay_s = (double)time.delay * time.rate.num / SPA_MAX(time.rate.denom, 1U);
     /* A sink that states no delay still plays each cycle's frames only during the next. */
     figures->latency_s = (delay_s > 0 ? delay_s : duration_s(cycle)) + (double)time.buffered / rate;
+    /* All streams are told the same start of the cycle, so two of them can be lined up to the sample. */
+    stream->heard_s = (double)cycle->nsec / 1e9 + figures->latency_s;
 }
 
 static void fill(struct playback_stream *stream, const struct pw_buffer *buffer)
@@ -65,7 +68,8 @@ static void fill(struct playback_stream *stream, const struct pw_buffer *buffer)
     uint64_t wanted = buffer->requested ? buffer->requested : (uint64_t)stream->figures->period_frames;
     uint32_t frames = data->data ? (uint32_t)SPA_MIN(wanted, data->maxsize / frame_bytes) : 0;
     if (frames)
-        pull_read(stream->pull, data->data, (int)frames, stream->deadline_s);
+        pull_read(stream->pull, data->data, (int)frames, stream->deadline_s, stream->heard_s);
+    stream->heard_s += (double)frames / stream->config->rate;
     *data->chunk = (struct spa_chunk){.size = frames * frame_bytes, .stride = (int32_t)frame_bytes};
 }
 

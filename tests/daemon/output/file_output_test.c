@@ -1,8 +1,8 @@
 /* The null and file outputs, driven as the audio thread drives them. */
 #include "daemon/output/output.h"
-#include "daemon/output/wav.h"
 
 #include <setjmp.h>
+#include <sndfile.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -21,6 +21,8 @@ struct fixture {
     int channels;
     int64_t frames;
     atomic_int changes;
+    struct recording old_recording;
+    double first_s;
 };
 
 static void on_wake(void *owner)
@@ -59,6 +61,8 @@ static struct output *try_open(struct fixture *f, enum output_kind kind, const c
                                    .channels = f->channels,
                                    .block_frames = BLOCK,
                                    .queue_blocks = 3,
+                                   .old_recording = f->old_recording,
+                                   .first_s = f->first_s,
                                    .wake = on_wake,
                                    .changed = on_changed,
                                    .owner = f};
@@ -243,6 +247,64 @@ static void file_ends_validly_at_the_limit_of_wav(void **state)
     assert_in_range(declared_frames(f), (1 << 29) - 999, (1 << 29) - 16);
 }
 
+/* Opens the output of a new daemon that starts at this frame, and returns the old daemon's. */
+static struct output *open_beside(struct fixture *f, int channels, int64_t frame)
+{
+    struct output *old = f->output;
+    struct output_status status;
+    output_wait_until_written(old);
+    output_status(old, &status);
+    f->output = NULL;
+    f->old_recording = status.recording;
+    f->first_s = (double)frame / RATE;
+    open_file(f, channels);
+    return old;
+}
+
+static void write_halves(struct output *output, int64_t first, int64_t end)
+{
+    for (int64_t frame = first; frame < end; frame++) {
+        output_wait_for_room(output);
+        output_write(output, (float[]){sample_at(2 * frame) / 2, sample_at(2 * frame + 1) / 2}, 1);
+    }
+}
+
+static void two_daemons_add_into_one_file_and_a_tail_counts_only_in_its_time(void **state)
+{
+    struct fixture *f = *state;
+    open_file(f, 2);
+    write_frames(f, 1000);
+    struct output *old = open_beside(f, 2, 900);
+    output_skip(f->output, 100);
+    output_go_ahead(old);
+    write_halves(old, 1000, 5000);
+    write_halves(f->output, 1000, 3000);
+    output_close(old);
+    output_wait_until_written(f->output);
+    assert_int_equal(check_file(f, 3000), 0);
+    output_close(f->output);
+    f->output = NULL;
+    assert_int_equal(declared_frames(f), 3000);
+}
+
+static void other_speakers_begin_another_file_and_keep_the_old_one(void **state)
+{
+    struct fixture *f = *state;
+    open_file(f, 2);
+    write_frames(f, 1000);
+    output_close(open_beside(f, 6, 1000));
+    write_frames(f, 300);
+    output_wait_until_written(f->output);
+    struct fixture old = {.channels = 2};
+    stpcpy(old.path, f->path);
+    assert_int_equal(check_file(&old, 1000), 0);
+    output_take_over(f->output);
+    assert_int_equal(check_file(f, 300), 0);
+    stpcpy(strchr(old.path, 0), ".old");
+    assert_int_equal(check_file(&old, 1000), 0);
+    unlink(old.path);
+}
+
 static void file_that_cannot_be_made_is_a_failure_that_names_it(void **state)
 {
     struct fixture *f = *state;
@@ -265,6 +327,8 @@ int main(void)
         TEST(writer_that_outruns_the_disk_loses_sound_but_not_time),
         TEST(full_disk_is_reported_and_leaves_whole_frames),
         TEST(file_ends_validly_at_the_limit_of_wav),
+        TEST(two_daemons_add_into_one_file_and_a_tail_counts_only_in_its_time),
+        TEST(other_speakers_begin_another_file_and_keep_the_old_one),
         TEST(file_that_cannot_be_made_is_a_failure_that_names_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "protocol/base/clock.h"
 #include "tests/support/process.h"
 
+#include <math.h>
 #include <unistd.h>
 
 enum { BLOCK = 64, MOST_FRAMES = 20000 };
@@ -54,7 +55,7 @@ static int read_frames(int frames, double wait_s)
 {
     static float samples[MOST_FRAMES];
     memset(samples, 0xff, sizeof samples);
-    pull_read(mixer.pull, samples, frames, monotonic_s() + wait_s);
+    pull_read(mixer.pull, samples, frames, monotonic_s() + wait_s, NAN);
     int sounded = 0;
     for (; sounded < frames && samples[sounded] != 0; sounded++)
         assert_true(samples[sounded] == (float)++mixer.heard);
@@ -127,9 +128,27 @@ TEST(stop_ends_the_wait_is_no_underrun_and_leaves_nothing_stale)
     assert_int_equal(status_now().underruns, 0);
 }
 
+TEST(aim_is_met_to_the_frame_by_padding_or_by_leaving_out)
+{
+    start(0);
+    float samples[BLOCK];
+    double heard_s = 1000;
+    pull_read(mixer.pull, samples, BLOCK, monotonic_s() + TIMEOUT_S, heard_s);
+    const int shifts[] = {5, -7, 150, -150};
+    for (int i = 0; i < 4; i++) {
+        double lag_s = pull_next_heard_s(mixer.pull) - mixer.rendered;
+        pull_aim(mixer.pull, pull_next_heard_s(mixer.pull) + shifts[i]);
+        for (int callback = 0; callback < 4; callback++)
+            pull_read(mixer.pull, samples, BLOCK, monotonic_s() + TIMEOUT_S, heard_s += BLOCK);
+        assert_near(heard_s - (samples[0] - 1), lag_s + shifts[i], 0);
+    }
+    assert_int_equal(status_now().underruns, 0);
+}
+
 #define PULLED(name) cmocka_unit_test_teardown(name, finish)
 
 RUN_TESTS(PULLED(callback_of_any_size_gets_every_frame_and_none_is_rendered_early),
           PULLED(stuck_mixer_is_waited_for_once_and_then_gets_ahead),
           PULLED(block_that_was_nearly_late_puts_the_next_ahead_with_no_gap),
+          PULLED(aim_is_met_to_the_frame_by_padding_or_by_leaving_out),
           PULLED(stop_ends_the_wait_is_no_underrun_and_leaves_nothing_stale))
