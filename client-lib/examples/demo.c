@@ -146,7 +146,7 @@ static void effects_scene(struct game *game)
     if (say_at(game, 1.5, "The same voice on a radio: thin and rough.")) {
         foley_set_channel_highpass_hz(audio, VOICES, 400, 0);
         foley_set_channel_lowpass_hz(audio, VOICES, 3000, 0);
-        foley_set_channel_effect(audio, VOICES, CRACKLE, 1, 0, 0);
+        foley_set_channel_effect(audio, VOICES, CRACKLE, 2.5f, 0, 0);
     }
     if (say_at(game, 3, "You dive into a river, and come up again. The low-pass sweeps without steps.")) {
         foley_set_channel_highpass_hz(audio, VOICES, 0, 0);
@@ -222,7 +222,7 @@ static void mixing_scene(struct game *game)
 {
     if (say_at(game, 0, "Mixing while the game runs. It plays music, an engine and a voice.")) {
         loop(game, CALM, MUSIC);
-        foley_set_gain(game->audio, loop(game, ENGINE, EFFECTS), 0.3f, 0);
+        foley_set_gain(game->audio, loop(game, ENGINE, EFFECTS), 0.7f, 0);
     }
     if (every(game, 1.25, 0))
         speak(game);

@@ -95,7 +95,7 @@ static size_t speech(void *user, float *samples, size_t frames)
         phase = fmod(phase + (170 - 15 * syllable) / RATE, 1);
         for (int n = 0; n < 3; n++) {
             double angle = 2 * M_PI * vowels[(int)syllable][n] / RATE;
-            double next = (phase - 0.5) * 0.02 * sin(angle) + 1.98 * cos(angle) * last[n] - 0.98 * before[n];
+            double next = (phase - 0.5) * 0.012 * sin(angle) + 1.98 * cos(angle) * last[n] - 0.98 * before[n];
             before[n] = last[n];
             last[n] = next;
             sample += next * (n + 1);
