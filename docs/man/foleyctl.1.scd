@@ -63,6 +63,7 @@ Each of these commands except *top* takes *--json*.
 	silent or virtual.
 	It also shows a voice's tempo, its bar and beat, and what is scheduled for it.
 	It names the reverb zones that the voice feeds and, on a split screen, the listener that hears it.
+	If its clip has been reloaded, it says how often.
 
 *monitor* [_client_]
 	Prints a line whenever a voice starts, ends, is refused, or is stolen to make room for another, with the reason.

@@ -76,10 +76,10 @@ TEST(loop_goes_on_with_a_sound_of_any_shape_without_a_click)
         SAVE(.hz = 500);
         foley_clip clip = foley_load_file(game, PATH);
         foley_voice voice = foley_loop(game, is_positioned ? AT(clip, 0, 0, -1) : PLAIN(clip));
-        double old_hz = 500;
         rig_render(0.1013);
         next_event(game, FOLEY_EVENT_LOADED);
-        for (const struct soundfile *sound = sounds; sound < sounds + 4; old_hz = sound++->hz) {
+        for (const struct soundfile *sound = sounds; sound < sounds + 4; sound++) {
+            double old_hz = sound == sounds ? 500 : sound[-1].hz;
             soundfile_save(sound, PATH);
             reload_file(game, clip);
             int64_t before = rig.frames_read - 1;
