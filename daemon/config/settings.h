@@ -11,8 +11,9 @@
 
 struct settings;
 
-/* Reads the state file with state_file_load. Returns NULL only if memory has run out. */
-struct settings *settings_open(const struct options *options);
+/* Reads the state file with state_file_load. If there is to be none, it reads `inherited`, which may be NULL.
+ * Returns NULL only if memory has run out. */
+struct settings *settings_open(const struct options *options, FILE *inherited);
 void settings_close(struct settings *settings);
 
 struct volume settings_volume(const struct settings *settings, const char *client);

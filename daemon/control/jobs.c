@@ -41,6 +41,14 @@ static bool any_client_is_loading(const struct jobs *jobs)
     return false;
 }
 
+bool jobs_has_advance(const struct jobs *jobs)
+{
+    LIST_EACH (link, &jobs->queued)
+        if (CONTAINER(link, struct suspended_request, link)->method == METHOD_advance)
+            return true;
+    return jobs->in_flight && jobs->job.kind == JOB_ADVANCE;
+}
+
 void jobs_start_next(struct jobs *jobs)
 {
     struct suspended_request *request = first_of(&jobs->queued);

@@ -28,6 +28,8 @@ bool jobs_query(struct jobs *jobs, struct client *client, struct request *reques
  * same samples. */
 bool jobs_advance(struct jobs *jobs, struct client *client, struct request *request);
 
+bool jobs_has_advance(const struct jobs *jobs);
+
 /* Sends the next job, unless one is with the audio thread or the next has to wait for loads. */
 void jobs_start_next(struct jobs *jobs);
 /* The audio thread has done the job. */

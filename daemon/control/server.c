@@ -3,6 +3,7 @@
 #include "daemon/control/desk.h"
 #include "daemon/control/hello.h"
 #include "daemon/control/jobs.h"
+#include "daemon/control/link.h"
 #include "daemon/control/status_log.h"
 #include "daemon/control/volumes.h"
 #include "daemon/media/file_stream.h"
@@ -11,6 +12,7 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* With HRTF on, a fade that is shorter than either of these can be heard as a click. */
 #define MIN_FADE_S 0.02
@@ -20,6 +22,7 @@ struct server {
     const struct options *options;
     struct server_host host;
     bool stopped;
+    struct offer offer; /* This is empty unless the server took over from another. */
 
     /* The audio side. */
     struct decoder_pool *decoders;
@@ -29,7 +32,7 @@ struct server {
     atomic_bool output_changed;
 
     /* The clients, and what they share. */
-    struct list clients;
+    struct list clients, lingering;
     int unfreed_clients; /* This includes those whose connection has closed. */
     uint64_t last_client_id, refused_messages;
     struct accounts accounts;
@@ -49,12 +52,15 @@ struct server {
     struct status *status;
     struct jobs *jobs;
     struct restart *restart;
+    struct handover *handover;
     struct status_log *status_log;
 };
 
 static bool handle_request(void *owner, struct client *client, struct request *request)
 {
     struct server *server = owner;
+    if (!handover_allows(server->handover, request))
+        return false;
     switch (request->method) {
     case METHOD_hello:
         return hello_handle(&server->services, server->settings, server->clock, client, request);
@@ -101,6 +107,8 @@ static bool handle_request(void *owner, struct client *client, struct request *r
         return devices_list(server->devices, client, request);
     case METHOD_watch_devices:
         return devices_watch(server->devices, client, request);
+    case METHOD_follow:
+        return handover_follow(server->handover, client, request);
     case METHOD_restart:
         return restart_request(server->restart, client, request);
     default:
@@ -173,6 +181,7 @@ static struct engine_config engine_config_of(struct server *server)
                                    .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
                                    .hrtf = settings_hrtf(server->settings),
                                    .volume = settings_gain(server->settings, NULL),
+                                   .overlap = server->offer.overlap,
                                    .await_decoders = await_decoders,
                                    .decoders_owner = server,
                                    .notify = server->host.notify,
@@ -237,6 +246,34 @@ static bool open_client_services(struct server *server)
            server->accounts.memory;
 }
 
+/* A client keeps its id in the new daemon, because the two find each other's voices by it. */
+static void adopt(void *owner, int fd, uint64_t id)
+{
+    struct server *server = owner;
+    uint64_t last_id = server->last_client_id;
+    server->last_client_id = id - 1;
+    server->host.adopt(server->host.owner, fd);
+    server->last_client_id = MAX(last_id, id);
+}
+
+static bool is_advancing(void *owner)
+{
+    return jobs_has_advance(((struct server *)owner)->jobs);
+}
+
+static bool open_handover(struct server *server)
+{
+    struct handover_config config = {.options = server->options,
+                                     .settings = server->settings,
+                                     .engine = server->engine,
+                                     .clients = &server->clients,
+                                     .predecessor_fd = server->host.has_predecessor ? server->host.predecessor_fd : -1,
+                                     .adopt = adopt,
+                                     .is_advancing = is_advancing,
+                                     .owner = server};
+    return (server->handover = handover_open(&config));
+}
+
 static bool open_handlers(struct server *server)
 {
     const struct options *options = server->options;
@@ -272,14 +309,16 @@ static bool open_handlers(struct server *server)
                                .watchers = server->watchers,
                                .meters = server->meters,
                                .clock = server->clock};
-    return (server->jobs = jobs_open(&jobs)) &&
+    return (server->jobs = jobs_open(&jobs)) && open_handover(server) &&
            (server->restart = restart_open(tasks, server->host.checker)) &&
            (server->status_log = status_log_open(options->voices));
 }
 
 static bool open_parts(struct server *server, struct fault *fault)
 {
-    if (!(server->settings = settings_open(server->options)))
+    if (server->host.has_predecessor && !link_await_offer(server->host.predecessor_fd, &server->offer, fault))
+        return false;
+    if (!(server->settings = settings_open(server->options, server->offer.settings)))
         return fault_no_memory(fault);
     struct decoder_pool_config decoders = {
         .program = server->host.decoder_program, .notify = server->host.notify, .owner = server->host.owner};
@@ -305,6 +344,7 @@ struct server *server_open(const struct options *options, const struct server_ho
     server->options = options;
     server->host = *host;
     list_init(&server->clients);
+    list_init(&server->lingering);
     list_init(&server->file_streams);
     if (open_parts(server, fault))
         return server;
@@ -319,6 +359,10 @@ void server_close(struct server *server)
     decoder_pool_close(server->decoders);
     status_log_free(server->status_log);
     restart_free(server->restart);
+    if (!server->handover && server->host.has_predecessor)
+        close(server->host.predecessor_fd);
+    handover_free(server->handover);
+    offer_finish(&server->offer);
     jobs_free(server->jobs);
     status_free(server->status);
     meters_free(server->meters);
@@ -369,18 +413,28 @@ static void collect_output_status(struct server *server)
         restart_unrequested(server->restart, "to reach the sound server that has appeared");
 }
 
+/* A retired daemon on the manual clock renders ahead, so what it has to say of its voices has yet to happen. */
+static void take_reports(struct server *server)
+{
+    bool is_ahead = server->options->manual_clock && handover_has_retired(server->handover);
+    for (struct engine_report report; engine_take(server->engine, &report);) {
+        if (report.message && report.message->job)
+            jobs_returned(server->jobs);
+        else if (report.message)
+            command_batch_returned(report.message);
+        else if (!is_ahead)
+            voices_take_event(&report.event);
+    }
+}
+
 void server_collect(struct server *server)
 {
     if (server->stopped)
         engine_run_pending(server->engine);
-    for (struct engine_report report; engine_take(server->engine, &report);) {
-        if (!report.message)
-            voices_take_event(&report.event);
-        else if (report.message->job)
-            jobs_returned(server->jobs);
-        else
-            command_batch_returned(report.message);
-    }
+    take_reports(server);
+    handover_work(server->handover);
+    if (handover_has_retired(server->handover) && !server->stopped)
+        server->client_host.lingering = &server->lingering;
     serve_decoders(server);
     lookout_look(server->client_host.lookout);
     jobs_start_next(server->jobs);
@@ -423,6 +477,16 @@ bool server_wants_restart(const struct server *server)
     return restart_is_approved(server->restart);
 }
 
+struct handover *server_handover(const struct server *server)
+{
+    return server->handover;
+}
+
+bool server_has_rung_out(const struct server *server)
+{
+    return crossover_has_rung_out(engine_crossover(server->engine));
+}
+
 struct client *server_find_client(const struct server *server, const char *name)
 {
     LIST_EACH (link, &server->clients)
@@ -452,6 +516,9 @@ void server_stop(struct server *server)
     engine_stop(server->engine);
     restart_disable(server->restart);
     server->stopped = true;
+    server->client_host.lingering = NULL;
+    LIST_EACH (link, &server->lingering)
+        client_dismiss(client_of_link(link));
 }
 
 bool server_has_clients(const struct server *server)

@@ -3,6 +3,7 @@
  * does not use libuv, so a test can run all of it in one thread. Loop thread only. */
 #pragma once
 
+#include "daemon/control/handover.h"
 #include "daemon/control/restart.h"
 #include "daemon/session/client.h"
 
@@ -15,6 +16,11 @@ struct server_host {
     void (*notify)(void *owner);
     void *owner;
     bool threadless; /* There is no audio thread, and the host calls engine_run_pending itself. */
+    /* These are for the new daemon of a handover. The server takes the link, even if it fails to open. */
+    bool has_predecessor;
+    int predecessor_fd;
+    /* Takes a connection that the old daemon has passed on, as if it had just been accepted. */
+    void (*adopt)(void *owner, int fd);
 };
 
 struct server;
@@ -42,6 +48,9 @@ void server_finish_loads(struct server *server);
 struct engine *server_engine(const struct server *server);
 /* Whether a restart has been asked for and has passed its check. */
 bool server_wants_restart(const struct server *server);
+struct handover *server_handover(const struct server *server);
+/* Whether the tails of the effects have died away, after a handover that is done. */
+bool server_has_rung_out(const struct server *server);
 /* Returns the oldest connected client with this name, or NULL. */
 struct client *server_find_client(const struct server *server, const char *name);
 /* Returns how much memory the clips and streams of all clients take. */

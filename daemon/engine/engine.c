@@ -4,6 +4,7 @@
 #include "daemon/base/worker.h"
 #include "daemon/engine/manual_clock.h"
 #include "daemon/engine/real_clock.h"
+#include "protocol/base/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@ struct engine {
     struct taps *taps;
     struct pipeline *pipeline;
     struct gauges gauges;
+    double opened_s;
     struct fault failure;
     pthread_t thread, opener;
     bool has_thread, has_opener;
@@ -32,6 +34,7 @@ struct engine *engine_open(const struct engine_config *config, struct fault *fau
     struct engine *engine = calloc(1, sizeof *engine);
     if (engine) {
         engine->config = *config;
+        engine->opened_s = monotonic_s();
         engine->config.mixer.wake = wake;
         engine->config.mixer.owner = engine;
         if ((engine->mailbox = mailbox_open(&engine->config, &engine->gauges)) &&
@@ -98,7 +101,7 @@ void engine_close(struct engine *engine)
     if (!engine)
         return;
     if (engine->has_opener &&
-        !worker_join_or_abandon(engine->opener, engine_scene(engine)->config.start_s + OPENING_S))
+        !worker_join_or_abandon(engine->opener, engine->opened_s + OPENING_S))
         return;
     pipeline_close(engine->pipeline);
     taps_close(engine->taps);
@@ -168,6 +171,17 @@ struct block_ring *engine_tap(struct engine *engine, int tap)
 void engine_set_mix_meter(struct engine *engine, struct meter_ring *ring)
 {
     pipeline_set_mix_meter(engine->pipeline, ring);
+}
+
+struct crossover *engine_crossover(const struct engine *engine)
+{
+    return pipeline_crossover(engine->pipeline);
+}
+
+double engine_first_output_s(const struct engine *engine)
+{
+    struct origin origin = crossover_origin(engine_crossover(engine));
+    return origin.start_s + (double)(origin.now - origin.silent_frames) / engine->config.mixer.rate;
 }
 
 const struct gauges *engine_gauges(const struct engine *engine)

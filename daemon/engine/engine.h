@@ -3,7 +3,7 @@
  * Only engine_stop and engine_close wait for another thread. */
 #pragma once
 
-#include "daemon/engine/config.h"
+#include "daemon/engine/crossover.h"
 #include "daemon/engine/gauges.h"
 #include "daemon/engine/message.h"
 #include "daemon/engine/tap.h"
@@ -41,6 +41,10 @@ void engine_set_tap(struct engine *engine, int tap, uint64_t key);
 struct block_ring *engine_tap(struct engine *engine, int tap);
 /* The ring gets a copy of the final mix, until this is called with NULL. It must outlive the audio thread. */
 void engine_set_mix_meter(struct engine *engine, struct meter_ring *ring);
+
+struct crossover *engine_crossover(const struct engine *engine);
+/* Returns the time on the mix clock of the first frame that the output is given. */
+double engine_first_output_s(const struct engine *engine);
 
 const struct gauges *engine_gauges(const struct engine *engine);
 const struct fault *engine_failure(const struct engine *engine);

@@ -55,11 +55,40 @@ static void on_message(void *pipeline, struct engine_message *message)
         scene_run_batches(pipeline_scene(pipeline), message->world);
 }
 
+/* The old daemon of a handover writes the rest of its sound at once, ahead of the new daemon's time. Its own
+ * clock seems to stand still meanwhile. */
+static void ring_out(struct pipeline *pipeline)
+{
+    const struct pipeline_ports *ports = pipeline_ports(pipeline);
+    struct crossover *crossover = pipeline_crossover(pipeline);
+    for (;;) {
+        for (int frames; (frames = MIN(pipeline_ready_frames(pipeline), ports->config->mixer.block_frames));) {
+            output_wait_for_room(ports->output);
+            pipeline_write(pipeline, frames);
+        }
+        if (crossover_tail_is_over(crossover))
+            break;
+        pipeline_render(pipeline);
+    }
+    output_wait_until_written(ports->output);
+    crossover_note_rung_out(crossover);
+}
+
 void manual_clock_run_pending(struct pipeline *pipeline)
 {
     struct mailbox *mailbox = pipeline_ports(pipeline)->mailbox;
+    /* This is read first, so that it comes after all the messages that were sent before it was asked for. */
+    enum crossover_chore chore = crossover_chore(pipeline_crossover(pipeline));
     pipeline_attach_mixer(pipeline);
     mailbox_receive(mailbox, on_message, pipeline);
+    if (chore == CHORE_BEGIN && pipeline_is_standing_by(pipeline))
+        pipeline_begin_between_blocks(pipeline);
+    else if (chore == CHORE_RING_OUT)
+        ring_out(pipeline);
+    else if (chore == CHORE_PUBLISH)
+        scene_preview(pipeline_scene(pipeline));
+    if (chore == CHORE_PUBLISH || !crossover_is_running(pipeline_crossover(pipeline)))
+        pipeline_report_to_crossover(pipeline);
     mailbox_report(mailbox, pipeline_scene(pipeline), true);
 }
 

@@ -4,7 +4,6 @@
 #include "daemon/media/clip_progress.h"
 #include "daemon/media/file_stream.h"
 #include "daemon/scene/step.h"
-#include "protocol/base/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +23,7 @@ struct pipeline {
     struct candidate *heap;
     struct mixer *mixer; /* This is `opened_mixer`, once the audio thread has seen it. */
     struct shedding shedding;
+    struct crossover *crossover;
     float *silence; /* This block is played until the mixer has opened. */
     struct mixed mixed;
     int written_frames; /* This many frames of `mixed` have been written. */
@@ -40,7 +40,8 @@ static void release_source(void *owner, const struct voice *voice, enum release_
 {
     struct pipeline *pipeline = owner;
     if (pipeline->mixer)
-        mixer_release_source(pipeline->mixer, voice, mode);
+        mixer_release_source(pipeline->mixer, voice,
+ crossover_release_mode(pipeline->crossover, voice->source, mode));
 }
 
 static void await_refill(const struct pipeline_ports *ports, const struct file_stream *file_stream)
@@ -88,8 +89,11 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
     pipeline->volume = config->volume;
     pipeline->hrtf = config->hrtf;
     pipeline->heap = calloc((size_t)mix->voices, sizeof *pipeline->heap);
-    pipeline->silence = calloc((size_t)mix->block_frames * (size_t)mix->channels, sizeof(float));
-    if (!pipeline->heap || !pipeline->silence) {
+    pipeline->crossover = crossover_open(config);
+    struct origin origin = pipeline->crossover ? crossover_origin(pipeline->crossover) : (struct origin){0};
+    pipeline->silence =
+        calloc((size_t)MAX(mix->block_frames, origin.silent_frames) * (size_t)mix->channels, sizeof(float));
+    if (!pipeline->heap || !pipeline->crossover || !pipeline->silence) {
         pipeline_close(pipeline);
         return NULL;
     }
@@ -98,7 +102,7 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
                                  .block_frames = mix->block_frames,
                                  .fade_frames = mix->fade_blocks * mix->block_frames,
                                  .time_waits = config->mixer.manual_clock,
-                                 .start_s = config->mixer.manual_clock ? 0 : monotonic_s()};
+                                 .start_s = origin.start_s};
     memcpy(scene.client_ducks, config->client_ducks, sizeof scene.client_ducks);
     struct scene_hooks hooks = {.owner = pipeline,
                                 .acquire_source = acquire_source,
@@ -108,6 +112,11 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
                                 .request_frames = request_frames,
                                 .forget_world = forget_world};
     scene_init(&pipeline->scene, &scene, &hooks, pipeline->heap);
+    scene_advance(&pipeline->scene, origin.now);
+    scene_silence(&pipeline->scene, pipeline_is_standing_by(pipeline));
+    pipeline->mixed = (struct mixed){pipeline->silence, origin.silent_frames};
+    gauges->clock_s = pipeline->scene.time_s;
+    gauges->offset_s = origin.offset_s;
     return pipeline;
 }
 
@@ -121,6 +130,7 @@ void pipeline_close(struct pipeline *pipeline)
     if (!pipeline)
         return;
     mixer_close(pipeline->opened_mixer);
+    crossover_close(pipeline->crossover);
     free(pipeline->heap);
     free(pipeline->silence);
     free(pipeline);
@@ -171,6 +181,21 @@ struct scene *pipeline_scene(struct pipeline *pipeline)
 struct shedding *pipeline_shedding(struct pipeline *pipeline)
 {
     return &pipeline->shedding;
+}
+
+struct crossover *pipeline_crossover(const struct pipeline *pipeline)
+{
+    return pipeline->crossover;
+}
+
+struct overlap *pipeline_overlap(const struct pipeline *pipeline)
+{
+    return crossover_overlap(pipeline->crossover);
+}
+
+bool pipeline_is_standing_by(const struct pipeline *pipeline)
+{
+    return crossover_is_standing_by(pipeline->crossover);
 }
 
 const struct mixer *pipeline_mixer(const struct pipeline *pipeline)
@@ -232,16 +257,45 @@ static void take_levels(struct scene *scene)
     }
 }
 
+static void assign(struct pipeline *pipeline)
+{
+    scene_assign(&pipeline->scene, pipeline->blocked ? 0 : pipeline_cap(pipeline));
+    crossover_finish_assigning(pipeline->crossover, &pipeline->scene, pipeline->mixer);
+}
+
+void pipeline_begin_between_blocks(struct pipeline *pipeline)
+{
+    crossover_prepare(pipeline->crossover, &pipeline->scene);
+    assign(pipeline);
+}
+
+void pipeline_report_to_crossover(struct pipeline *pipeline)
+{
+    crossover_finish_block(pipeline->crossover, &pipeline->scene, pipeline->mixer,
+                           pipeline_ready_frames(pipeline) + pipeline_held_frames(pipeline),
+                           pipeline->ports.gauges->offset_s);
+}
+
+static void fall_into_step(struct pipeline *pipeline)
+{
+    int frames = crossover_frames_out_of_step(pipeline->crossover, &pipeline->scene);
+    if (frames) {
+        scene_advance(&pipeline->scene, frames);
+        output_skip(pipeline->ports.output, frames);
+    }
+}
+
 void pipeline_render(struct pipeline *pipeline)
 {
     const struct mixer_config *config = &pipeline->ports.config->mixer;
     const struct shedding *shedding = &pipeline->shedding;
     struct scene *scene = &pipeline->scene;
     struct gauges *gauges = pipeline->ports.gauges;
-    scene_prepare(scene);
+    fall_into_step(pipeline);
+    crossover_prepare(pipeline->crossover, scene);
     /* While OpenAL cannot render, every voice is made virtual, so that it comes back at the right place. */
     pipeline->blocked = pipeline->mixer && !mixer_begin_block(pipeline->mixer);
-    scene_assign(scene, pipeline->blocked ? 0 : pipeline_cap(pipeline));
+    assign(pipeline);
     pipeline->mixed = (struct mixed){pipeline->silence, config->block_frames};
     pipeline->written_frames = 0;
     if (pipeline->mixer) {
@@ -256,6 +310,7 @@ void pipeline_render(struct pipeline *pipeline)
     set_gauge(pipeline, &gauges->shed_cap, shedding->cap < shedding->most ? shedding->cap : 0);
     take_levels(scene);
     scene_advance(scene, config->block_frames);
+    pipeline_report_to_crossover(pipeline);
 }
 
 int pipeline_ready_frames(const struct pipeline *pipeline)

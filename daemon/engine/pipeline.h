@@ -3,6 +3,7 @@
  * except where noted. */
 #pragma once
 
+#include "daemon/engine/crossover.h"
 #include "daemon/engine/mailbox.h"
 #include "daemon/engine/shedding.h"
 #include "daemon/engine/tap.h"
@@ -36,6 +37,12 @@ void pipeline_set_mix_meter(struct pipeline *pipeline, struct meter_ring *ring);
 const struct pipeline_ports *pipeline_ports(const struct pipeline *pipeline);
 struct scene *pipeline_scene(struct pipeline *pipeline);
 struct shedding *pipeline_shedding(struct pipeline *pipeline);
+/* Any thread. */
+struct crossover *pipeline_crossover(const struct pipeline *pipeline);
+/* Returns NULL unless a handover is under way. */
+struct overlap *pipeline_overlap(const struct pipeline *pipeline);
+/* Returns whether this is the new daemon of a handover, and is still silent. */
+bool pipeline_is_standing_by(const struct pipeline *pipeline);
 /* Returns NULL until the mixer has been attached. */
 const struct mixer *pipeline_mixer(const struct pipeline *pipeline);
 /* Returns the most voices that may be real now. */
@@ -48,6 +55,11 @@ void pipeline_mixer_status(struct pipeline *pipeline, struct mixer_status *statu
 void pipeline_attach_mixer(struct pipeline *pipeline);
 /* Call this now and then while the output is suspended. */
 void pipeline_rest(struct pipeline *pipeline);
+
+/* These are for the manual clock, whose time stands still in a handover. The first gives the new daemon's
+ * voices their sources, and the second does what is otherwise done after each block. */
+void pipeline_begin_between_blocks(struct pipeline *pipeline);
+void pipeline_report_to_crossover(struct pipeline *pipeline);
 
 /* Renders the next block, and moves the scene past it. Call it only when no frames are ready. The limiters
  * hold back the last frames that have been rendered, and the others become ready. */

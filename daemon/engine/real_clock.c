@@ -21,6 +21,7 @@ struct real_clock {
     struct pipeline_ports ports;
     struct engine_message *job; /* This job has yet to be answered. */
     double block_s;
+    double started_s; /* The thread began at this time on CLOCK_MONOTONIC. */
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
     double tracked_s; /* The offset was last measured at this time on the mix clock. */
     double sounded_s; /* Something last sounded at this time on the mix clock. */
@@ -71,7 +72,7 @@ static void idle(struct real_clock *clock)
 static void wait_for_device(struct real_clock *clock)
 {
     struct mailbox *mailbox = clock->ports.mailbox;
-    double deadline_s = clock->scene->config.start_s + MIXER_WAIT_S;
+    double deadline_s = clock->started_s + MIXER_WAIT_S;
     mailbox_wake_on_message(mailbox, true);
     for (;;) {
         idle(clock);
@@ -89,7 +90,7 @@ static void wait_for_device(struct real_clock *clock)
 static bool needs_output(const struct real_clock *clock)
 {
     return clock->scene->audible_count || taps_any_on(clock->ports.taps) ||
-           mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene);
+           mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene) || pipeline_overlap(clock->pipeline);
 }
 
 /* Suspends the output, and returns when it is needed again. Meanwhile the thread wakes only for a message or
@@ -179,6 +180,7 @@ void real_clock_run(struct pipeline *pipeline)
     struct real_clock clock = {.pipeline = pipeline,
                                .scene = scene,
                                .ports = *ports,
+ .started_s = monotonic_s(), .offset_s = ports->gauges->offset_s, .tracked_s = scene->time_s,
                                .block_s = (double)scene->config.block_frames / scene->config.rate};
     double suspend_after_s = ports->config->suspend_after_s;
     wait_for_device(&clock);

@@ -128,6 +128,31 @@ int64_t mixer_source_read_until(const struct source *source)
     return source->queue.end;
 }
 
+struct seam mixer_source_seam(const struct source *source)
+{
+    bool is_ramping =
+        source->ramp_frames > 0 && source->ramp_start + source->ramp_frames > (double)source->queue.end;
+    if (source->path == SOURCE_DIRECT_SUM && !source->has_cutoffs && !is_ramping)
+        return (struct seam){SEAM_CUT, source->direct.gain, source->direct.slew, source->pan};
+    return (struct seam){.kind = source->path == SOURCE_IDLE ? SEAM_NONE : SEAM_FADED};
+}
+
+void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, int64_t now)
+{
+    struct source *source = voice->source;
+    if (seam.kind != SEAM_CUT || !direct_sum_suits(voice) || !submixes_take(mixer->submixes, voice->world)) {
+        source->joins_fade = seam.kind != SEAM_NONE;
+        return;
+    }
+    double place = voice_place(voice, now);
+    source_begin(source, SOURCE_DIRECT_SUM, voice, &mixer->config, place, round(place));
+    source->ramp_frames = 0;
+    source->direct.gain = seam.gain;
+    source->direct.slew = seam.slew;
+    source->pan = seam.pan;
+    mix_matrix_init(&source->matrix, voice->media.format, source_channels(voice, &mixer->config), seam.pan);
+}
+
 void mixer_forget_world(struct mixer *mixer, const struct world *world)
 {
     struct loopback *loopbacks[MAX_LOOPBACKS];

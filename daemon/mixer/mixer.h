@@ -7,6 +7,7 @@
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/mixer_status.h"
+#include "daemon/base/seam.h"
 #include "daemon/scene/records/scene.h"
 
 /* What the operator and the sound device say about HRTF. */
@@ -71,3 +72,7 @@ void mixer_status(struct mixer *mixer, const struct scene *scene, struct mixer_s
 struct submix_status mixer_submix_status(const struct mixer *mixer, const struct world *world);
 /* Returns the largest sample of a real voice near a place, for the meters. */
 float mixer_voice_peak(const struct voice *voice, double place);
+
+/* In a handover, these say how a source can be passed on, and make a voice's new source go on from there. */
+struct seam mixer_source_seam(const struct source *source);
+void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, int64_t now);

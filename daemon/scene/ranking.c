@@ -175,9 +175,9 @@ static void deny_source(struct scene *scene, struct world *world, struct voice *
     voice_release_source(scene, voice, RELEASE_FADE);
     list_remove(&voice->ranking_link);
     voice_change_playhead(voice, ON_RANKED);
-    if (voice->phase == VOICE_STOPPING && scene->time_s >= voice->fade_out.start_s)
+    if (voice->phase == VOICE_STOPPING && scene->time_s >= voice->fade_out.start_s && !world->is_silenced)
         voice_end(scene, voice, END_STOPPED, NULL);
-    else if (voice->args.when_virtual == VIRTUAL_END && world->volume > 0)
+    else if (voice->args.when_virtual == VIRTUAL_END && world_is_heard(world))
         voice_end(scene, voice, audible ? END_STOLEN : END_CULLED,
                   audible ? "other voices matter more, and there is no source left" : NULL);
     else

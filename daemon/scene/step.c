@@ -181,6 +181,21 @@ static void rank_worlds(struct scene *scene, int cap)
                 rank(scene, worlds[i]);
 }
 
+void scene_silence(struct scene *scene, bool is_silenced)
+{
+    if (is_silenced == scene->is_silenced)
+        return;
+    scene->is_silenced = is_silenced;
+    LIST_EACH (link, &scene->worlds) {
+        struct world *world = CONTAINER(link, struct world, link);
+        world->is_silenced = is_silenced;
+        world->all_changed = true;
+        /* All the voices must come or go in this very block, whatever that costs. */
+        if (can_be_ranked(world))
+            measure(scene, world);
+    }
+}
+
 void scene_assign(struct scene *scene, int cap)
 {
     rank_worlds(scene, cap);

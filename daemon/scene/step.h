@@ -18,3 +18,7 @@ void scene_assign(struct scene *scene, int cap);
 /* Moves time on by frames that were never rendered. Every voice gives up its source. A fed stream, or a voice
  * that waits while it is virtual, loses none of its sound. */
 void scene_skip(struct scene *scene, int64_t frames);
+
+/* While another daemon of a handover is the one that is heard, no voice has a source. Call this between
+ * scene_prepare and scene_assign. */
+void scene_silence(struct scene *scene, bool is_silenced);

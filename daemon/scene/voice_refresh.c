@@ -40,6 +40,9 @@ static double update_anchor(struct scene *scene, struct voice *voice)
         now.at_s += MAX(voice->first_place - voice->place, 0) / voice->step / scene->config.rate;
     }
     const struct anchor *last = &voice->anchor;
+    /* The other daemon of a handover is playing it. */
+    if (voice->world->is_silenced && now.state == STATE_VIRTUAL && last->state == STATE_REAL)
+        now.state = STATE_REAL;
     double error_s = now.offset_s - last->offset_s - last->speed * (now.at_s - last->at_s);
     if (fabs(error_s) >= ANCHOR_ERROR_S || now.state != last->state || now.seeks != last->seeks ||
         (now.speed == 0) != (last->speed == 0)) {

@@ -57,7 +57,8 @@ static bool has_stopped(const struct scene *scene, const struct voice *voice)
         return false;
     bool starts_soon = voice->hold == HOLD_NONE || voice->hold == HOLD_LOADING || voice->hold == HOLD_STARVED;
     bool awaits_its_turn = !voice_has_started(voice) && (voice->args.restored || starts_soon);
-    return fade_is_over(fade, scene->time_s + 1e-9) || (!voice->source && !awaits_its_turn);
+    return fade_is_over(fade, scene->time_s + 1e-9) ||
+           (!voice->source && !awaits_its_turn && !voice->world->is_silenced);
 }
 
 void voice_update(struct scene *scene, struct voice *voice)

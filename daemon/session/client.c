@@ -33,6 +33,7 @@ struct client {
     struct outbox *outbox;
     bool clock_event_due;
     struct suspended_request suspended;
+    struct follower follower;
     struct session *session;
 };
 
@@ -57,7 +58,7 @@ static void free_if_finished(void *owner)
 {
     struct client *client = owner;
     const struct client_host *host = client->host;
-    if (client->state != CLIENT_CLOSED || (client->session && !session_is_idle(client->session)))
+    if (client->state != CLIENT_CLOSED || !list_is_empty(&client->link) || (client->session && !session_is_idle(client->session)))
         return;
     destroy(client);
     host->freed(host->owner);
@@ -146,6 +147,15 @@ void client_close(struct client *client)
     descriptor_inbox_drop_until(client->descriptors, UINT64_MAX);
     descriptor_quota_count(client->quota, client->connection_kind, -1);
     client->host->closed(client->host->owner, client);
+    if (client->host->lingering)
+        list_append(client->host->lingering, &client->link);
+    else
+        client_dismiss(client);
+}
+
+void client_dismiss(struct client *client)
+{
+    list_remove(&client->link);
     if (client->session)
         session_end(client->session);
     free_if_finished(client);
@@ -396,6 +406,7 @@ bool client_start_session(struct client *client, const struct hello_args *hello,
     identity->level = MIN(hello->level, PROTOCOL_LEVEL);
     identity->wants_events = hello->events;
     identity->wants_anchors = hello->anchors;
+    identity->follows = hello->follows && identity->level >= 2;
     struct session_client parts = {
         .identity = identity, .hooks = &client->hooks, .outbox = client->outbox, .account = client->account};
     if (!(client->session = session_create(services, &parts, volume))) {
@@ -438,6 +449,11 @@ void client_announce_clock(struct client *client)
 {
     client->clock_event_due = client->identity.wants_anchors;
     request_service(client);
+}
+
+struct follower *client_follower(struct client *client)
+{
+    return &client->follower;
 }
 
 struct suspended_request *client_suspend(struct client *client, struct request *request, struct list *list)

@@ -21,6 +21,8 @@ enum client_state {
 /* What a client needs of the server. All clients share one of these. */
 struct client_host {
     struct list *clients; /* A client is in this list, oldest first, until its connection closes. */
+    /* While this is set, a closed client goes into this list, and keeps its world until client_dismiss. */
+    struct list *lingering;
     struct accounts *accounts;
     struct lookout *lookout;
     msgpack_zone *zone;
@@ -49,6 +51,8 @@ struct client *client_open(const struct client_host *host, uint64_t id, const st
                            struct fault *fault);
 /* The connection has gone. The client's voices fade out, and the caller must not use the client again. */
 void client_close(struct client *client);
+/* Ends the world of a client that lingers, and so cuts the tails of its effects. */
+void client_dismiss(struct client *client);
 /* Logs the fault, sends it as an `error` event even if no events were asked for, and has the connection
  * closed. */
 void client_expel(struct client *client, const struct fault *fault);
@@ -97,6 +101,13 @@ bool client_wake(struct client *client, struct request *request);
 /* Sends a `clock` event soon, if the client asked for anchors. Changes that come close together make one
  * event. */
 void client_announce_clock(struct client *client);
+
+/* How far a client has got in a handover. control/handover.c keeps this. */
+struct follower {
+    enum { FOLLOWER_UNASKED, FOLLOWER_ASKED, FOLLOWER_RESTORING, FOLLOWER_READY, FOLLOWER_LEFT_BEHIND } state;
+    double spoke_s; /* It last sent `follow` at this time on CLOCK_MONOTONIC. */
+};
+struct follower *client_follower(struct client *client);
 
 /* A request whose answer has to wait for another thread. A client has at most one. */
 struct suspended_request {

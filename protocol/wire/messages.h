@@ -21,7 +21,19 @@
       "True asks for the events `anchor` and `clock`, by which a client can follow its voices' positions", \
       INITIAL(0)) \
     X(P, fd, BOOL, LEVEL_2, \
-      "True offers the daemon shared memory, whose descriptor comes with this message", INITIAL(0))
+      "True offers the daemon shared memory, whose descriptor comes with this message", INITIAL(0)) \
+    X(P, follows, BOOL, LEVEL_2, "True asks for the event `handover`, and promises to answer it", INITIAL(0))
+
+#define FOLLOW_FIELDS(X, P) \
+    X(P, fd, BOOL, 0, \
+      "True means that one end of a socket pair comes with this message. The new daemon takes it as a " \
+      "connection", INITIAL(0)) \
+    X(P, ready, BOOL, 0, "True means that the new daemon has loaded all the client's sound", INITIAL(0))
+
+#define HANDOVER_FIELDS(X, P) \
+    X(P, patience, TIME, REQUIRED, \
+      "The client is left behind if it sends no `follow` for this many seconds before it is ready", \
+      RANGE(0.1, 60))
 
 #define SOURCE_FIELDS(X, P) \
     X(P, name, NAME, OPTIONAL, "A name for the sound, shown in error messages and in `foleyctl`") \
@@ -406,7 +418,7 @@
     T(watch, WATCH, WATCH_FIELDS) T(welcome, WELCOME, WELCOME_FIELDS) T(clock, CLOCK, CLOCK_FIELDS) \
     T(ended, ENDED, ENDED_FIELDS) T(loaded, LOADED, LOADED_FIELDS) T(played, PLAYED, PLAYED_FIELDS) \
     T(anchor, ANCHOR, ANCHOR_FIELDS) T(error, ERROR, ERROR_FIELDS) T(activity, ACTIVITY, ACTIVITY_FIELDS) \
-    T(wake, WAKE, WAKE_FIELDS) \
+    T(wake, WAKE, WAKE_FIELDS) T(follow, FOLLOW, FOLLOW_FIELDS) T(handover, HANDOVER, HANDOVER_FIELDS) \
     T(mix, MIX, MIX_FIELDS) T(closing, CLOSING, CLOSING_FIELDS) T(step, STEP, STEP_FIELDS) \
     T(trim, TRIM, TRIM_FIELDS) T(target, TARGET, TARGET_FIELDS) T(halt, HALT, HALT_FIELDS) \
     T(measure, MEASURE, MEASURE_FIELDS) T(meter, METER, METER_FIELDS) T(reading, READING, READING_FIELDS) \
@@ -521,6 +533,9 @@
       "Restarts the daemon, which first runs `foleyd --check` with its own flags. If the check finds a " \
       "mistake, the error names it and the sound plays on. Otherwise the daemon replies, fades out and " \
       "executes itself afresh", NULL) \
+    X(follow, 0, \
+      "Level 2. Answers `handover`. Without either field, it only says that the client is still at work", \
+      &follow_table) \
     X(step_volume, FOR_OPERATOR, \
       "Level 2. Works like `volume`, but changes the volume by a step from its present value. A step up " \
       "stops at a gain of 1, and a step down at 0", &step_table) \
@@ -568,6 +583,8 @@
     X(devices, \
       "Level 2. The sound devices, or the one in use or chosen, may have changed. It is sent to a client " \
       "that has called `watch_devices`") \
+    X(handover, \
+      "Level 2. A new daemon is ready to be given the client's sound, and will then take over from this one") \
     X(closing, \
       "Level 2. The daemon has begun to shut down or restart in an orderly way, and will close the " \
       "connection")
@@ -593,6 +610,9 @@ extern const unsigned method_traits[METHOD_COUNT];
 /* A voice whose message arrives late by no more than this plays from its beginning. If the message is later,
  * the voice starts part-way, where it would have been by now. */
 #define LATE_S 0.1
+
+/* A client that says nothing for this long cannot hold up a handover any longer. */
+#define FOLLOWER_PATIENCE_S 1.0
 
 /* A cue is a start, a stop or a fade that is scheduled for a voice. Both ends keep a voice's cues in slots.
  */

@@ -150,6 +150,9 @@
     X(P, restored, BOOL, OPTIONAL, \
       "True means that the voice is being restored after a restart, so neither a limit nor a paused world " \
       "refuses it") \
+    X(P, skipped, COUNT, LEVEL_2, \
+      "For a fed stream or a queue that is being restored: how many of its frames came before the first that " \
+      "this daemon gets. In a handover, the two daemons compare its place by this", ANY_FRAME) \
     X(P, sends, SENDS, LIVE | LEVEL_2, \
       "The effect slots that the voice feeds, as up to 4 maps with the fields of `send`, below. An entry for " \
       "slot 0 replaces the property `send`", ITEMS(&send_table))

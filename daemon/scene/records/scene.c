@@ -23,6 +23,7 @@ void scene_add_world(struct scene *scene, struct world *world)
     list_join(&scene->accounts, &world->account->link);
     list_append(&world->account->worlds, &world->account_link);
     world->send_law = &scene->send_law;
+    world->is_silenced = scene->is_silenced;
     world->index = 0;
     while (scene->index_in_use[world->index])
         world->index++;

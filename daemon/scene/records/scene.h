@@ -65,6 +65,7 @@ struct scene {
     struct list accounts_with_batches; /* These have a batch in `finished`. */
     struct budget budget;
     bool is_previewing; /* See scene_preview. */
+    bool is_silenced;   /* See scene_silence. */
     int real_count, audible_count;
     int64_t rank_work; /* This is the cost, in rows, of ranking every world once. */
     uint64_t ranking;  /* This counts the rankings. */

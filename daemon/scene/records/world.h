@@ -165,6 +165,7 @@ struct world {
     bool ranking_paid; /* Its turn has been charged for a ranking that is yet to be done. */
     bool restoring;    /* A voice that was restored after a restart has just got its source. */
     bool behind;       /* Its last turn ended with updates left to do. They go before any further batch. */
+    bool is_silenced; /* This is the scene's. */
     bool wants_anchors;
     bool paused;
     struct voice_totals totals;
@@ -200,9 +201,15 @@ static inline bool world_has_near_zones(const struct world *world)
     return world->zones && world->zones->near_count;
 }
 
+/* The voices of a world that is not heard have no sources, and keep time whatever they have asked for. */
+static inline bool world_is_heard(const struct world *world)
+{
+    return world->volume > 0 && !world->is_silenced;
+}
+
 static inline int world_wanted_sources(const struct world *world)
 {
-    int audible = world->volume > 0 ? world->audible_count : 0;
+    int audible = world_is_heard(world) ? world->audible_count : 0;
     return world->shed_cap && world->shed_cap < audible ? world->shed_cap : audible;
 }
 

@@ -14,5 +14,5 @@ struct identity {
     /* These are all zero until the client has sent `hello`. */
     name_text name;
     int level; /* The protocol level in use. */
-    bool wants_events, wants_anchors;
+    bool wants_events, wants_anchors, follows;
 };
