@@ -24,7 +24,8 @@ struct settings *settings_open(const struct options *options, FILE *inherited)
     if (options->state[0])
         state_file_load(saved, options->state);
     else if (inherited)
-        state_read(saved, inherited, "the old daemon's settings", &(struct config_errors){0}, &(struct fault){0});
+        state_read(saved, inherited, "the old daemon's settings", &(struct config_errors){0},
+                   &(struct fault){0});
     settings->master.gain =
         saved->has_gain && !options->volume_is_flag ? saved->master.gain : options->volume;
     settings->master.muted = saved->master.muted;

@@ -19,7 +19,8 @@ enum step {
     STEP_STARTING,
     STEP_RESTORING,
     STEP_SWITCHING,
-    STEP_RETIRING, /* On the manual clock, its tails must be in the output before the new daemon's time runs. */
+    STEP_RETIRING, /* On the manual clock, its tails must be in the output before the new daemon's time runs.
+                    */
     STEP_DONE,
     STEP_FAILED,
     /* The new daemon goes down this list, and from any of these to STEP_NONE. */
@@ -43,8 +44,8 @@ struct handover {
     struct handover_config config;
     struct crossover *crossover;
     enum step step;
-    double step_s; /* The step began at this time. Times are on CLOCK_MONOTONIC. */
-    int link;      /* This is -1 while there is none. */
+    double step_s;  /* The step began at this time. Times are on CLOCK_MONOTONIC. */
+    int link;       /* This is -1 while there is none. */
     double spoke_s; /* The new daemon last sent a message at this time. */
     int overlap_fd; /* This is -1 until the audio thread has been asked for the overlap. */
     struct fault failure;
@@ -67,7 +68,8 @@ static void close_link(struct handover *handover)
 /* If a message is lost, the other daemon's time limit ends the handover. */
 static void tell(struct handover *handover, enum link_kind kind, uint64_t client, double time_s)
 {
-    link_send(handover->link, (struct link_message){.kind = kind, .client = client, .time_s = time_s}, NULL, 0);
+    link_send(handover->link, (struct link_message){.kind = kind, .client = client, .time_s = time_s}, NULL,
+              0);
 }
 
 struct handover *handover_open(const struct handover_config *config)
@@ -112,7 +114,8 @@ int handover_begin(struct handover *handover, struct fault *fault)
 
 static void fail(struct handover *handover, enum fault_code code, const char *what)
 {
-    fault_set(&handover->failure, code, "the new daemon %s while it was %s", what, steps[handover->step].doing);
+    fault_set(&handover->failure, code, "the new daemon %s while it was %s", what,
+              steps[handover->step].doing);
     crossover_cancel(handover->crossover);
     enter(handover, STEP_FAILED);
 }
@@ -211,7 +214,8 @@ bool handover_follow(struct handover *handover, struct client *client, struct re
         return true;
     follower->spoke_s = monotonic_s();
     struct link_message message = {.kind = LINK_CLIENT, .client = client_identity(client)->id};
-    if (follower->state == FOLLOWER_ASKED && request->fd >= 0 && link_send(handover->link, message, &request->fd, 1))
+    if (follower->state == FOLLOWER_ASKED && request->fd >= 0 &&
+        link_send(handover->link, message, &request->fd, 1))
         follower->state = FOLLOWER_RESTORING;
     else if (follower->state == FOLLOWER_RESTORING && args.ready)
         follower->state = FOLLOWER_READY;
@@ -294,7 +298,8 @@ static void work_as_new_daemon(struct handover *handover, bool has_ended)
         log_line("the old daemon has ended in the middle of the handover, so this one takes over now");
         take_over(handover);
     } else if (handover->step == STEP_OPENING) {
-        if (!crossover_is_running(handover->crossover) || engine_gauges(handover->config.engine)->is_lining_up)
+        if (!crossover_is_running(handover->crossover) ||
+            engine_gauges(handover->config.engine)->is_lining_up)
             return;
         tell(handover, LINK_READY, 0, 0);
         enter(handover, STEP_STANDING_BY);

@@ -52,7 +52,8 @@ enum link_result link_receive(int link, struct link_message *message, int fds[2]
 bool link_send_offer(int link, int overlap_fd, const char *settings)
 {
     int fds[] = {overlap_fd, settings ? memfd_create("foley-settings", MFD_CLOEXEC) : -1};
-    bool has_settings = fds[1] >= 0 && pwrite(fds[1], settings, strlen(settings), 0) == (ssize_t)strlen(settings);
+    bool has_settings =
+        fds[1] >= 0 && pwrite(fds[1], settings, strlen(settings), 0) == (ssize_t)strlen(settings);
     bool is_sent = has_settings == (settings != NULL) &&
                    link_send(link, (struct link_message){.kind = LINK_OFFER}, fds, 1 + has_settings);
     if (fds[1] >= 0)
@@ -64,7 +65,8 @@ static bool map_overlap(struct offer *offer, int fd, struct fault *fault)
 {
     if (!shared_memfd_check(fd, sizeof *offer->overlap, SIZE_SEALS, "the old daemon's memory", fault))
         return false;
-    void *memory = mmap(NULL, sizeof *offer->overlap, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+    void *memory =
+        mmap(NULL, sizeof *offer->overlap, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
     offer->overlap = memory == MAP_FAILED ? NULL : memory;
     return offer->overlap || fault_no_memory(fault);
 }

@@ -210,7 +210,10 @@ static bool open_audio(struct server *server, struct fault *fault)
                                    .owner = server};
     output_prepare_process(&output);
     struct engine_config engine = engine_config_of(server);
-    return (server->engine = engine_open(&engine, fault)) && (server->output = output_open(&output, fault));
+    if (!(server->engine = engine_open(&engine, fault)))
+        return false;
+    output.first_s = engine_first_output_s(server->engine);
+    return (server->output = output_open(&output, fault));
 }
 
 /* Returns false if memory has run out, as the next function does. */
@@ -267,7 +270,8 @@ static bool open_handover(struct server *server)
                                      .settings = server->settings,
                                      .engine = server->engine,
                                      .clients = &server->clients,
-                                     .predecessor_fd = server->host.has_predecessor ? server->host.predecessor_fd : -1,
+                                     .predecessor_fd =
+                                         server->host.has_predecessor ? server->host.predecessor_fd : -1,
                                      .adopt = adopt,
                                      .is_advancing = is_advancing,
                                      .owner = server};
@@ -413,7 +417,8 @@ static void collect_output_status(struct server *server)
         restart_unrequested(server->restart, "to reach the sound server that has appeared");
 }
 
-/* A retired daemon on the manual clock renders ahead, so what it has to say of its voices has yet to happen. */
+/* A retired daemon on the manual clock renders ahead, so what it has to say of its voices has yet to happen.
+ */
 static void take_reports(struct server *server)
 {
     bool is_ahead = server->options->manual_clock && handover_has_retired(server->handover);

@@ -14,7 +14,8 @@ struct engine_config {
     double suspend_after_s; /* The output is suspended after this much silence. 0 means never. */
     enum hrtf_mode hrtf;
     float volume;
-    struct overlap *overlap; /* This is the old daemon's, if this one is taking over. It outlives the engine. */
+    struct overlap
+        *overlap; /* This is the old daemon's, if this one is taking over. It outlives the engine. */
     /* A threadless engine calls this over and over while it waits for a file stream to be refilled. */
     void (*await_decoders)(void *decoders_owner);
     void *decoders_owner;

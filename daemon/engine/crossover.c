@@ -57,7 +57,8 @@ static struct origin origin_after(const struct overlap *old, const struct mixer_
 {
     int64_t now = old->now;
     if (has_same_blocks(old, config))
-        return (struct origin){old->start_s, now, config->manual_clock ? old->ahead_frames : 0, old->offset_s};
+        return (struct origin){old->start_s, now, config->manual_clock ? old->ahead_frames : 0,
+                               old->offset_s};
     return (struct origin){.start_s = old->start_s + (double)now / old->rate, .offset_s = old->offset_s};
 }
 

@@ -100,8 +100,7 @@ void engine_close(struct engine *engine)
 {
     if (!engine)
         return;
-    if (engine->has_opener &&
-        !worker_join_or_abandon(engine->opener, engine->opened_s + OPENING_S))
+    if (engine->has_opener && !worker_join_or_abandon(engine->opener, engine->opened_s + OPENING_S))
         return;
     pipeline_close(engine->pipeline);
     taps_close(engine->taps);

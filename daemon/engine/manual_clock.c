@@ -61,8 +61,10 @@ static void ring_out(struct pipeline *pipeline)
 {
     const struct pipeline_ports *ports = pipeline_ports(pipeline);
     struct crossover *crossover = pipeline_crossover(pipeline);
+    output_go_ahead(ports->output);
     for (;;) {
-        for (int frames; (frames = MIN(pipeline_ready_frames(pipeline), ports->config->mixer.block_frames));) {
+        for (int frames;
+             (frames = MIN(pipeline_ready_frames(pipeline), ports->config->mixer.block_frames));) {
             output_wait_for_room(ports->output);
             pipeline_write(pipeline, frames);
         }

@@ -208,7 +208,8 @@ void places_follow(const struct places *places, struct scene *scene, enum places
         /* Downwards, because a voice that ends gives its row to the last one. */
         for (int i = world_has_backlog(world) ? 0 : world->columns.count; i-- > 0;) {
             struct voice *voice = world->columns.voice[i];
-            if (voice->source || !voice->media.format || (scope == PLACES_UNSTARTED && voice_has_started(voice)))
+            if (voice->source || !voice->media.format ||
+                (scope == PLACES_UNSTARTED && voice_has_started(voice)))
                 continue;
             const struct place_row *row = find(places, voice);
             if (row)

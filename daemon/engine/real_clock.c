@@ -90,7 +90,8 @@ static void wait_for_device(struct real_clock *clock)
 static bool needs_output(const struct real_clock *clock)
 {
     return clock->scene->audible_count || taps_any_on(clock->ports.taps) ||
-           mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene) || pipeline_overlap(clock->pipeline);
+           mailbox_is_stopping(clock->ports.mailbox) || scene_expects_sound(clock->scene) ||
+           pipeline_overlap(clock->pipeline);
 }
 
 /* Suspends the output, and returns when it is needed again. Meanwhile the thread wakes only for a message or
@@ -180,7 +181,9 @@ void real_clock_run(struct pipeline *pipeline)
     struct real_clock clock = {.pipeline = pipeline,
                                .scene = scene,
                                .ports = *ports,
- .started_s = monotonic_s(), .offset_s = ports->gauges->offset_s, .tracked_s = scene->time_s,
+                               .started_s = monotonic_s(),
+                               .offset_s = ports->gauges->offset_s,
+                               .tracked_s = scene->time_s,
                                .block_s = (double)scene->config.block_frames / scene->config.rate};
     double suspend_after_s = ports->config->suspend_after_s;
     wait_for_device(&clock);

@@ -58,7 +58,8 @@ static void free_if_finished(void *owner)
 {
     struct client *client = owner;
     const struct client_host *host = client->host;
-    if (client->state != CLIENT_CLOSED || !list_is_empty(&client->link) || (client->session && !session_is_idle(client->session)))
+    if (client->state != CLIENT_CLOSED || !list_is_empty(&client->link) ||
+        (client->session && !session_is_idle(client->session)))
         return;
     destroy(client);
     host->freed(host->owner);

@@ -153,8 +153,10 @@ static void say_hello(struct replica *replica, double now_s)
     }
     replica->state = LINK_HELLO_SENT;
     watchdog_note_connected(&replica->watchdog, now_s);
-    struct hello_args hello = {
-        .present = ALL_FIELDS(HELLO) & ~BIT(HELLO_follows), .level = PROTOCOL_LEVEL, .events = true, .anchors = true};
+    struct hello_args hello = {.present = ALL_FIELDS(HELLO) & ~BIT(HELLO_follows),
+                               .level = PROTOCOL_LEVEL,
+                               .events = true,
+                               .anchors = true};
     hello.fd = connection_fd_count(replica->connection) > 0;
     memcpy(hello.name, replica->name, sizeof hello.name);
     send_request(replica, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);

@@ -165,7 +165,7 @@ struct world {
     bool ranking_paid; /* Its turn has been charged for a ranking that is yet to be done. */
     bool restoring;    /* A voice that was restored after a restart has just got its source. */
     bool behind;       /* Its last turn ended with updates left to do. They go before any further batch. */
-    bool is_silenced; /* This is the scene's. */
+    bool is_silenced;  /* This is the scene's. */
     bool wants_anchors;
     bool paused;
     struct voice_totals totals;
