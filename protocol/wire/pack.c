@@ -82,11 +82,6 @@ void pack_text(struct buffer *out, const char *text, size_t length)
     buffer_append(out, text, length);
 }
 
-void pack_string(struct buffer *out, const char *text)
-{
-    pack_text(out, text, strlen(text));
-}
-
 void pack_bytes_header(struct buffer *out, size_t size)
 {
     msgpack_pack_bin(PACKER(out), size);

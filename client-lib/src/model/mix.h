@@ -18,8 +18,8 @@ struct mix {
     struct listener_args listeners[LIMIT_LISTENERS];
     struct wish_args hrtf;
     struct channel_tree tree;
-    struct channel channels[LIMIT_CHANNELS];
     bool is_paused;
+    struct channel channels[LIMIT_CHANNELS];
     struct fade gains[LIMIT_CHANNELS];   /* the mix state's factors, which all fade together */
     struct duck_args ducks[LIMIT_DUCKS]; /* an unused one has nothing present */
     uint64_t used_effects;               /* a bit for each slot that the game has ever set */

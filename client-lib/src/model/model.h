@@ -15,13 +15,13 @@ struct model {
     struct clips clips;
     struct curves curves;
     struct zones zones;
-    struct mix mix;
     struct voices voices;
     struct loops *loops;
     struct device_menu devices;
     struct meters meters;
     double outage_start_s; /* on the game's clock */
     double checked_s;      /* when model_pass_time last looked at the voices, on CLOCK_MONOTONIC */
+    struct mix mix;        /* it is large and comes last, so that the rest shares a page */
 };
 
 /* Call model_finish even if this fails. */

@@ -13,7 +13,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 * 1024, SEND_BUFFER_BYTES = 1 << 20 };
+enum { READ_BYTES = 64 * 1024, SEND_BUFFER_BYTES = 1 << 20, EVENTS_AT_ONCE = 32 };
 
 struct connection {
     struct shared_memory memory;
@@ -195,27 +195,32 @@ enum write_result connection_write(struct connection *connection)
     return sent > 0 && was_blocked ? WRITE_RESUMED : WRITE_NO_NEWS;
 }
 
+static void take_event(const struct connection *connection, const struct receiver *receiver, const struct shared_event *copy)
+{
+    union frequent_event args;
+    enum event event = shared_event_read(copy, &args);
+    if (event == EVENT_COUNT)
+        return;
+    if (connection->trace_name)
+        trace_event(connection->trace_name, "<-", event, frequent_event_table(event), &args);
+    receiver->take_event(receiver->user, event, &args);
+}
+
 /* Takes the events in the shared memory that come before the socket's next message. One ringful is all that
  * can. */
 static bool take_events(struct connection *connection, const struct receiver *receiver, struct fault *fault)
 {
-    for (int count = 0; count < SHARED_EVENTS; count++) {
-        struct shared_event copy;
-        union frequent_event args;
-        enum shared_event_result result =
-            shared_memory_take_event(&connection->memory, connection->bytes_taken, &copy);
-        if (result == SHARED_DAMAGED)
-            return fault_set(fault, FAULT_PROTOCOL, "the memory that is shared with foleyd is damaged");
-        if (result == SHARED_NOTHING)
-            break;
-        enum event event = shared_event_read(&copy, &args);
-        if (event == EVENT_COUNT)
-            continue;
-        if (connection->trace_name)
-            trace_event(connection->trace_name, "<-", event, frequent_event_table(event), &args);
-        receiver->take_event(receiver->user, event, &args);
+    struct shared_event copies[EVENTS_AT_ONCE];
+    int count = EVENTS_AT_ONCE;
+    for (int taken = 0; count == EVENTS_AT_ONCE && taken < SHARED_EVENTS; taken += count) {
+        count = shared_memory_take_events(&connection->memory, connection->bytes_taken, copies, EVENTS_AT_ONCE);
+        for (int i = 0; i < count; i++)
+            if (copies[i].kind != SHARED_CLOCK)
+                receiver->expect_voice(receiver->user, copies[i].ended.voice);
+        for (int i = 0; i < count; i++)
+            take_event(connection, receiver, &copies[i]);
     }
-    return true;
+    return count >= 0 || fault_set(fault, FAULT_PROTOCOL, "the memory that is shared with foleyd is damaged");
 }
 
 static bool take_messages(struct connection *connection, const struct receiver *receiver, struct fault *fault)

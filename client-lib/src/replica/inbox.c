@@ -110,6 +110,23 @@ static void take_played(struct backlog *backlog, const struct played_args *args)
     voice->feed->played = MIN(MAX(record->feed_base + args->frames, voice->feed->played), given);
 }
 
+void inbox_expect_voice(const struct backlog *backlog, uint64_t id)
+{
+    enum { LINE_BYTES = 64 };
+    const struct objects *objects = &backlog->model->context.objects;
+    uint32_t slot = object_slot(id);
+    const char *voice = slot < objects->capacity ? (const char *)objects->slots[slot] : NULL;
+    if (!voice)
+        return;
+    const struct record *record = records_at(&backlog->records, slot);
+    __builtin_prefetch(record);
+    __builtin_prefetch(&record->seeks);
+    __builtin_prefetch(voice);
+    /* An event needs little of the properties. */
+    for (size_t offset = offsetof(struct voice, kind); offset < sizeof(struct voice) + LINE_BYTES - 1; offset += LINE_BYTES)
+        __builtin_prefetch(voice + offset);
+}
+
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
                             double clock_shift_s)
 {

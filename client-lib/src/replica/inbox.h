@@ -11,6 +11,9 @@ bool inbox_unpack(const struct table *table, const msgpack_object *map, void *ar
 /* Reads an error's code and message into the fault. This cannot fail. */
 void inbox_unpack_error(const msgpack_object *map, struct error_args *error, struct fault *fault);
 
+/* Starts to fetch a voice's records into the cache. Done for all of a frame's events before any is taken, it
+ * lets their misses overlap. Any id is safe. */
+void inbox_expect_voice(const struct backlog *backlog, uint64_t id);
 /* Takes `ended`, `anchor` or `played`, whose arguments have been checked against their table. */
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
                             double clock_shift_s);

@@ -53,10 +53,14 @@ struct record *records_add(struct records *records, struct object *object);
 /* Takes the record out of every list, and makes it say that the daemon knows nothing of its object. */
 void record_reset(struct record *record);
 
+static inline struct record *records_at(const struct records *records, uint32_t slot)
+{
+    return &records->pages[slot / RECORDS_A_PAGE][slot % RECORDS_A_PAGE];
+}
+
 static inline struct record *records_of(const struct records *records, const struct object *object)
 {
-    uint32_t slot = object_slot(object->id);
-    return &records->pages[slot / RECORDS_A_PAGE][slot % RECORDS_A_PAGE];
+    return records_at(records, object_slot(object->id));
 }
 
 static inline bool record_is_sent(const struct record *record)

@@ -219,6 +219,11 @@ static void take_frequent_event(void *user, enum event event, const union freque
         inbox_take_voice_event(&replica->backlog, event, args, replica->clock_shift_s);
 }
 
+static void expect_voice(void *user, uint64_t voice)
+{
+    inbox_expect_voice(&((struct replica *)user)->backlog, voice);
+}
+
 static void unpack_frequent_event(struct replica *replica, enum event event, const msgpack_object *map)
 {
     union frequent_event args;
@@ -290,7 +295,7 @@ static bool take_message(void *user, const struct rpc *rpc)
 
 static void receive(struct replica *replica, double now_s)
 {
-    const struct receiver receiver = {take_message, take_frequent_event, replica};
+    const struct receiver receiver = {take_message, take_frequent_event, expect_voice, replica};
     for (int reads = 0; reads < READS_AN_UPDATE; reads++) {
         enum receive_result result = connection_receive(replica->connection, &receiver, &replica->problem);
         if (result == RECEIVED_END || result == RECEIVE_FAILED) {

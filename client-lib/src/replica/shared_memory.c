@@ -1,6 +1,7 @@
 #include "client-lib/src/replica/shared_memory.h"
 
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 int shared_memory_open(struct shared_memory *memory)
@@ -84,19 +85,20 @@ bool shared_memory_put_batch(struct shared_memory *memory, const char *bytes, si
     return true;
 }
 
-enum shared_event_result shared_memory_take_event(struct shared_memory *memory, uint32_t socket_bytes,
-                                                  struct shared_event *copy)
+int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes, struct shared_event *copies, int most)
 {
-    if (!shared_memory_has_events(memory))
-        return SHARED_NOTHING;
     struct shared_frames *shared = memory->shared;
-    if (shared->events_written - memory->events_read > SHARED_EVENTS)
-        return SHARED_DAMAGED;
-    *copy = shared->events[memory->events_read % SHARED_EVENTS];
-    if (!count_has_reached(socket_bytes, copy->socket_bytes))
-        return SHARED_NOTHING;
-    atomic_store_explicit(&shared->events_read, ++memory->events_read, memory_order_release);
-    return SHARED_TAKEN;
+    uint32_t first = memory->events_read, unread = memory->is_sealed ? shared->events_written - first : 0, count = 0;
+    if (unread > SHARED_EVENTS)
+        return -1;
+    for (; count < MIN(unread, (uint32_t)most); count++) {
+        copies[count] = shared->events[(first + count) % SHARED_EVENTS];
+        if (!count_has_reached(socket_bytes, copies[count].socket_bytes))
+            break;
+    }
+    if (count)
+        atomic_store_explicit(&shared->events_read, memory->events_read += count, memory_order_release);
+    return (int)count;
 }
 
 void shared_memory_set_waiting(struct shared_memory *memory, bool is_waiting)

@@ -47,10 +47,8 @@ static inline bool shared_memory_has_events(const struct shared_memory *memory)
     return memory->is_sealed && memory->shared->events_written != memory->events_read;
 }
 
-enum shared_event_result { SHARED_NOTHING, SHARED_TAKEN, SHARED_DAMAGED };
-
-/* Copies the next event, unless it comes after more of the socket than `socket_bytes`. */
-enum shared_event_result shared_memory_take_event(struct shared_memory *memory, uint32_t socket_bytes,
-                                                  struct shared_event *copy);
+/* Copies the next events, as far as they come within `socket_bytes` of the socket. Returns how many, or -1 if
+ * the memory is damaged. */
+int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes, struct shared_event *copies, int most);
 /* Says whether the daemon is to send `wake` with its next event. After true, look for events once more. */
 void shared_memory_set_waiting(struct shared_memory *memory, bool is_waiting);

@@ -29,7 +29,8 @@ static void drop_oldest(struct events *events)
 {
     char *message = events->ring[events->first].message;
     events->message_count -= message != NULL;
-    free(message);
+    if (message)
+        free(message);
     events->first = --events->count ? (events->first + 1) % CAPACITY : 0;
 }
 
