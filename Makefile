@@ -88,8 +88,12 @@ $(B)/obj/protocol.a: $(PROTOCOL)
 # The whole library as one object, which holds msgpack-c and needs only the C library. Every name but the public
 # ones is made local, so that none can clash with a game's own. A static link would need -lm for any function of
 # libm, so the library calls none: it has MIN, MAX and protocol/base/rounding.h, and the link of libfoley.so checks that.
-$(B)/obj/libfoley.o: $(LIBRARY) $(B)/obj/protocol.a
-	@$(CC) -r -nostdlib $^ -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
+FRAME_ORDER := client-lib/frame_order.ld
+$(LIBRARY) $(PROTOCOL): SOURCE_FLAGS += -ffunction-sections
+MERGE_LIBRARY = $(CC) -r -nostdlib -T $(FRAME_ORDER) $(filter-out $(FRAME_ORDER),$^) \
+	-Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
+$(B)/obj/libfoley.o: $(LIBRARY) $(B)/obj/protocol.a $(FRAME_ORDER)
+	@$(MERGE_LIBRARY)
 	@$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='foley_*' $@
 
 $(B)/libfoley.so: $(B)/obj/libfoley.o client-lib/libfoley.map

@@ -148,7 +148,12 @@ fuzz-run-%: $(B)/tests/fuzz/%_fuzz fuzz-seeds-%
 soak: all $(B)/tests/soak/soak
 	@$(B)/tests/soak/soak
 
-$(B)/bench: $(call objects,tests/bench/*.c) $(B)/obj/everything.a
+# The benchmarks get the library laid out as it is shipped, with its own copy of the protocol's code.
+$(B)/obj/bench_library.o: $(LIBRARY) $(LIBRARY_VIEW) $(B)/obj/protocol.a $(FRAME_ORDER)
+	@$(MERGE_LIBRARY)
+	@$(OBJCOPY) --wildcard --keep-global-symbol='foley_*' --keep-global-symbol='library_*' $@
+
+$(B)/bench: $(call objects,tests/bench/*.c) $(B)/obj/bench_library.o $(B)/obj/everything.a
 	@echo "  LINK  $@"
 	@$(LINK) $^ $(TEST_LIBS) $(call libs,libpulse) -o $@
 

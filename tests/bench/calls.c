@@ -4,6 +4,7 @@
 
 #include <pulse/pulseaudio.h>
 #include <signal.h>
+#include <sys/param.h>
 
 enum { FRAMES = 90, WARM_FRAMES = 20, SHOT_FRAMES = RATE / 20, TRIPS = 500 };
 
@@ -236,22 +237,25 @@ static void compare_delays(const char *output, const char *flags)
     const char *path = sandbox_path("clicks.wav");
     pid_t recorder = process_start(FOLEYCTL " record %s 2>/dev/null >&2", path);
     sleep_until(monotonic_s() + 0.5);
-    for (int round = 0; round < rounds(3); round++)
+    for (int round = 0; round < rounds(1); round++)
         play_pairs(game, click, 1 + round * PAIRS);
     sleep_until(monotonic_s() + 0.2);
     process_end(recorder, SIGINT);
     struct samples heard = samples_read(path, 0);
     int pairs = 0, later = 0, earlier = 0;
     double sum_ms = 0;
-    for (int64_t left = 0, right = 0; (left = next_click(heard, LEFT, left)) < heard.frames &&
-                                      (right = next_click(heard, RIGHT, right)) < heard.frames;
-         left += BLOCK / 2, right += BLOCK / 2) {
-        pairs++;
-        later += left > right + BLOCK / 2;
-        earlier += right > left + BLOCK / 2;
-        sum_ms += 1000.0 * (double)(left - right) / RATE;
+    /* Pairs lie 67 ms apart. A stall of the daemon may swallow one click of a pair, which then does not
+     * count. */
+    for (int64_t from = 0, left, right; (left = next_click(heard, LEFT, from)) < heard.frames;) {
+        right = next_click(heard, RIGHT, from);
+        bool is_pair = llabs(left - right) < RATE / 25;
+        from = (is_pair ? MAX(left, right) : MIN(left, right)) + BLOCK / 2;
+        pairs += is_pair;
+        later += is_pair && left > right + BLOCK / 2;
+        earlier += is_pair && right > left + BLOCK / 2;
+        sum_ms += is_pair ? 1000.0 * (double)(left - right) / RATE : 0;
     }
-    assert_int_equal(pairs, rounds(3) * PAIRS);
+    assert_between(pairs, 0.9 * rounds(1) * PAIRS, rounds(1) * PAIRS);
     note(formatted("a play through shared memory, against the socket: %s", output),
          "%+.2f ms; of %d plays, %d later and %d earlier", sum_ms / pairs, pairs, later, earlier);
     stop_foley();

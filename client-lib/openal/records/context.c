@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/timerfd.h>
 
-/* Changes are sent this long after the first of them, so that a frame's calls go out in one write. */
+/* Changes are sent this long after the first of them, so that a frame's calls go out together. */
 enum { GATHER_NS = 1000000 };
 /* Starts and stops wait for the end of a deferral, but no longer than this. OpenAL Soft does not defer them,
  * so a game may suspend its context, stop its sources and expect silence. */

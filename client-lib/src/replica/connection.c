@@ -195,7 +195,8 @@ enum write_result connection_write(struct connection *connection)
     return sent > 0 && was_blocked ? WRITE_RESUMED : WRITE_NO_NEWS;
 }
 
-static void take_event(const struct connection *connection, const struct receiver *receiver, const struct shared_event *copy)
+static void take_event(const struct connection *connection, const struct receiver *receiver,
+                       const struct shared_event *copy)
 {
     union frequent_event args;
     enum event event = shared_event_read(copy, &args);
@@ -213,7 +214,8 @@ static bool take_events(struct connection *connection, const struct receiver *re
     struct shared_event copies[EVENTS_AT_ONCE];
     int count = EVENTS_AT_ONCE;
     for (int taken = 0; count == EVENTS_AT_ONCE && taken < SHARED_EVENTS; taken += count) {
-        count = shared_memory_take_events(&connection->memory, connection->bytes_taken, copies, EVENTS_AT_ONCE);
+        count =
+            shared_memory_take_events(&connection->memory, connection->bytes_taken, copies, EVENTS_AT_ONCE);
         for (int i = 0; i < count; i++)
             if (copies[i].kind != SHARED_CLOCK)
                 receiver->expect_voice(receiver->user, copies[i].ended.voice);

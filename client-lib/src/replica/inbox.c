@@ -123,7 +123,8 @@ void inbox_expect_voice(const struct backlog *backlog, uint64_t id)
     __builtin_prefetch(&record->seeks);
     __builtin_prefetch(voice);
     /* An event needs little of the properties. */
-    for (size_t offset = offsetof(struct voice, kind); offset < sizeof(struct voice) + LINE_BYTES - 1; offset += LINE_BYTES)
+    for (size_t offset = offsetof(struct voice, kind); offset < sizeof(struct voice) + LINE_BYTES - 1;
+         offset += LINE_BYTES)
         __builtin_prefetch(voice + offset);
 }
 

@@ -85,10 +85,12 @@ bool shared_memory_put_batch(struct shared_memory *memory, const char *bytes, si
     return true;
 }
 
-int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes, struct shared_event *copies, int most)
+int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes,
+                              struct shared_event *copies, int most)
 {
     struct shared_frames *shared = memory->shared;
-    uint32_t first = memory->events_read, unread = memory->is_sealed ? shared->events_written - first : 0, count = 0;
+    uint32_t first = memory->events_read, unread = memory->is_sealed ? shared->events_written - first : 0,
+             count = 0;
     if (unread > SHARED_EVENTS)
         return -1;
     for (; count < MIN(unread, (uint32_t)most); count++) {

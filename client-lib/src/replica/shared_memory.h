@@ -49,6 +49,7 @@ static inline bool shared_memory_has_events(const struct shared_memory *memory)
 
 /* Copies the next events, as far as they come within `socket_bytes` of the socket. Returns how many, or -1 if
  * the memory is damaged. */
-int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes, struct shared_event *copies, int most);
+int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes,
+                              struct shared_event *copies, int most);
 /* Says whether the daemon is to send `wake` with its next event. After true, look for events once more. */
 void shared_memory_set_waiting(struct shared_memory *memory, bool is_waiting);
