@@ -9,7 +9,7 @@
 # make check-games              real games and tools, with and without Foley; see tests/games.mk
 # make test-systemd             the shipped units under real systemd, in a QEMU guest
 # make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
-# make soak, make bench         see docs/performance.md
+# make soak, make bench         see docs/performance.md, whose chart the second draws
 # make fixtures                 records the protocol and the ABI, after an addition
 # make setup-checks             installs what lint, fuzz and check-ffmpeg need; setup-bench and setup-systemd likewise
 #

@@ -23,7 +23,8 @@ double measurements_quantile(struct measurements *results, double fraction);
 
 /* Prints both medians and the ratio of ours to theirs. A positive target is the highest ratio that meets the
  * goal, a negative one (without its sign) is the lowest, and 0 means that there is no goal. A row with a goal
- * also goes into the chart, so its `measure` must make sense alone. */
+ * also goes into the chart, where its `measure` must make sense alone. An indented one may
+ * lean on the last such row. */
 void report(const char *measure, const char *unit, struct measurements *ours, struct measurements *theirs,
             double target);
 void note(const char *measure, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -79,8 +79,9 @@ def draw_row(row: Row, y: int) -> list[str]:
     is_floor = float(row["target"]) < 0
     verdict = "met" if (ratio >= target if is_floor else ratio <= target) else "missed"
     goal = f"{'≥' if is_floor else '≤'} {target:g}"
+    indent = 14 if row["measure"].startswith(" ") else 0
     return [
-        text("ink", MEASURE_X, y + 15, row["measure"]),
+        text("ink", MEASURE_X + indent, y + 15, row["measure"].strip()),
         box("goal", x_of(target), x_of(HIGHEST if is_floor else LOWEST), y + 3, 16),
         box(verdict, x_of(1), x_of(ratio), y + 6, 10),
         box("ink", x_of(target) - 1, x_of(target) + 1, y + 3, 16),

@@ -1,15 +1,12 @@
 /* What an unmodified OpenAL game spends on the drop-in libopenal, against the same game on OpenAL Soft, and
  * how soon the drop-in sends a change. */
+#include "protocol/wire/shared_frames.h"
 #include "tests/bench/bench.h"
 #include "tests/openal/harness.h"
 
-#include <linux/sockios.h>
-#include <signal.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-enum { CLIP_RATE = 44100, FRAMES = 60, WARM_FRAMES = 20, CHANGES = 200, MOST_DESCRIPTORS = 64 };
+enum { CLIP_RATE = 44100, FRAMES = 60, WARM_FRAMES = 20, CHANGES = 200 };
 /* A variant is a side, plus POLLS if the game also asks for each source's state in each frame. */
 enum { POLLS = SIDES };
 
@@ -104,44 +101,35 @@ static void compare_games(int polls, const char *calls_row, const char *process_
     }
     report(process_row, "us", &process[DROP_IN], &process[REAL], 0.25);
     report(calls_row, "us", &calls[DROP_IN], &calls[REAL], 1);
-    report("  the game and the daemon together, each with its default resampler", "us", &whole[DROP_IN],
-           &whole[REAL], 0);
+    report("  with the daemon's, each on its default resampler", "us", &whole[DROP_IN], &whole[REAL], 0);
 }
 
-/* The bytes that this process has written to the daemon, and that the daemon has not read. */
-static int unread_bytes(const bool is_to_daemon[MOST_DESCRIPTORS])
+/* The memory through which the drop-in's library sends its changes to the daemon. */
+static const struct shared_frames *find_shared_frames(void)
 {
-    int total = 0;
-    for (int fd = 0, bytes; fd < MOST_DESCRIPTORS; fd++)
-        if (is_to_daemon[fd] && ioctl(fd, SIOCOUTQ, &bytes) == 0)
-            total += bytes;
-    return total;
+    const char *maps = file_text("/proc/self/maps"), *name = strstr(maps, "foley-frames");
+    assert_non_null(name);
+    const char *line_end = memrchr(maps, '\n', (size_t)(name - maps));
+    void *address = NULL;
+    assert_int_equal(sscanf(line_end ? line_end + 1 : maps, "%p", &address), 1);
+    return address;
 }
 
-/* The daemon is stopped for each change, so that the write stays in the socket, where it can be seen. */
 static void time_writes(struct measurements *results, int variant)
 {
     static struct game game;
     (void)variant;
     open_game(&game, DROP_IN, 1);
     AWAIT(rig_status("voices.real") == 1);
-    bool is_to_daemon[MOST_DESCRIPTORS];
-    for (int fd = 0; fd < MOST_DESCRIPTORS; fd++) {
-        struct ucred peer;
-        is_to_daemon[fd] = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-                           peer.pid == rig.pid;
-    }
+    const struct shared_frames *shared = find_shared_frames();
     for (int change = 0; change < CHANGES; change++) {
         sleep_until(monotonic_s() + 0.005 + 0.00013 * (change % 100));
-        kill(rig.pid, SIGSTOP);
-        sleep_until(monotonic_s() + 0.001);
-        int before = unread_bytes(is_to_daemon);
+        uint32_t before = shared->batch_bytes_written;
         double start_s = monotonic_s();
         game.al->alSource3f(game.sources[0], AL_POSITION, (float)change + 1, 0, 0);
-        while (unread_bytes(is_to_daemon) <= before && monotonic_s() < start_s + 0.1)
+        while (shared->batch_bytes_written == before && monotonic_s() < start_s + 0.1)
             usleep(20);
         measurements_add(results, (monotonic_s() - start_s) * 1000);
-        kill(rig.pid, SIGCONT);
     }
 }
 
@@ -157,6 +145,6 @@ void bench_dropin(void)
     rig_start_daemon(ON_NULL);
     in_child(time_writes, &delays, 0);
     double usual_ms = measurements_quantile(&delays, 0.5), slow_ms = measurements_quantile(&delays, 0.95);
-    note("drop-in's delay from a call to the socket: median, 95%", "%9.3g %9.3g ms           <= 2: %s",
+    note("drop-in's delay from a call until it is sent: median, 95%", "%9.3g %9.3g ms           <= 2: %s",
          usual_ms, slow_ms, slow_ms <= 2 ? "met" : "MISSED");
 }

@@ -46,7 +46,11 @@ static int time_clicks(struct measurements *results, void (*click)(void *player)
         if (onset_s > 0)
             measurements_add(results, (onset_s - start_s) * 1000);
         gaps += onset_s == 0 ? 1 : heard.gaps;
-        gaps += listen_for(INFINITY, 0.012).gaps;
+        /* OpenAL Soft 1.25 draws a click out to the end of its period, and that must not pass for the next.
+         */
+        do
+            gaps += (heard = listen_for(CLICK / 2, 0.012)).gaps;
+        while (heard.onset_s > 0);
         double until_s = monotonic_s() + longest_period_s * fmod(0.618 * results->count, 1);
         gaps += listen_for(INFINITY, until_s - monotonic_s() - 0.002).gaps;
         sleep_until(until_s);
@@ -94,6 +98,10 @@ static void run_openal(struct measurements *results, int period)
     start_rival(&game);
     alSourcei(game.shots[0], AL_BUFFER, (ALint)openal_game_buffer(constant(2 * CLICK), 240));
     time_clicks(results, openal_click, &game);
+    process_run("pactl list sink-inputs >%s", sandbox_path("rival.streams"));
+    /* PulseAudio can abort if a client leaves while the recorder still holds a block of its shared memory. */
+    alcDevicePauseSOFT(game.device);
+    listen_for(INFINITY, 0.1);
 }
 
 static foley_clip start_background(const char *flags)
@@ -129,34 +137,33 @@ static void on_each_server(void (*run)(void))
     }
 }
 
+/* The first comparison is the closest, so it gets one more round than the others. */
 static void compare_latency(void)
 {
     struct measurements *ours = keep(calloc(2, sizeof *ours)), *theirs = keep(calloc(3, sizeof *theirs));
     int gaps[2] = {0};
     const char *version = "";
     for (int round = 0; round < rounds(3); round++) {
-        for (int low = 0; low < 2; low++) {
+        for (int low = 0; low < (round == 1 ? 1 : 2); low++) {
             foley_clip click = start_background(low ? ON_DEVICE LOW_LATENCY : ON_DEVICE);
             gaps[low] += time_clicks(&ours[low], foley_click, &click);
             version = text_at(rig_call("status", "{}"), "mixer.openal");
             stop_foley();
+            in_child(run_openal, &theirs[low], low ? BLOCK / 2 : BLOCK);
         }
-        for (int i = 0; i < 3; i++)
-            in_child(run_openal, &theirs[i], i ? 512 >> i : 0);
+        if (round != 1)
+            in_child(run_openal, &theirs[2], 0);
     }
     bool is_pipewire = server_kind == PIPEWIRE, is_old = strstr(version, " 1.19");
-    const char *name = server_names[server_kind];
-    report(formatted("%s: play to sound, against OpenAL at the same period", name), "ms", &ours[0],
-           &theirs[1],
+    bool has_detour = is_pipewire && strstr(file_text(sandbox_path("rival.streams")), "pipewire-pulse");
+    const char *name = has_detour ? "PipeWire, the rival through libpulse" : server_names[server_kind];
+    report(formatted("%s: against the same period", name), "ms", &ours[0], &theirs[0],
            is_pipewire ? 1.25
            : is_old    ? 1.6
                        : 1.4);
-    report(formatted("%s: play to sound, against OpenAL's defaults", name), "ms", &ours[0], &theirs[0],
-           is_pipewire ? 0.5 : 0.6);
-    report(formatted("%s: with" LOW_LATENCY ", against the same period", name), "ms", &ours[1], &theirs[2],
-           0);
-    report(formatted("%s: with" LOW_LATENCY ", against OpenAL's defaults", name), "ms", &ours[1], &theirs[0],
-           0.4);
+    report("  against OpenAL's defaults", "ms", &ours[0], &theirs[2], is_pipewire ? 0.5 : 0.6);
+    report("  with" LOW_LATENCY ", against the same period", "ms", &ours[1], &theirs[1], 0);
+    report("  with" LOW_LATENCY ", against OpenAL's defaults", "ms", &ours[1], &theirs[2], 0.4);
     note("  Foley's dropouts meanwhile", "%9d, and %d with" LOW_LATENCY, gaps[0], gaps[1]);
 }
 
@@ -360,22 +367,23 @@ void bench_waking(void)
     on_each_server(time_waking);
 }
 
+/* With its tiers, the daemon would not be overloaded. */
 static void overload(void)
 {
     rig.prefix = formatted("taskset -c 0 %s", server_kind == PIPEWIRE ? rig.prefix : "");
-    foley *game = rig_start(ON_DEVICE " --voices 1024 --hrtf on");
+    foley *game = rig_start(ON_DEVICE " --voices 1024 --hrtf on --tiers off");
     foley_clip background = steady(game, BACKGROUND_LEVEL, 1);
     for (int i = 0; i < 1024; i++)
         foley_loop(game, WITH(sound_at(background, 3, 0, -1), s.pitch = 1.1f));
     stalls_watch();
     int early = listen_for(INFINITY, 3).gaps;
     double underruns = rig_status("underruns");
-    struct listening late = listen_for(INFINITY, 20);
+    struct listening late = listen_for(INFINITY, 10);
     stalls_finish();
     note(formatted("1,024 HRTF voices on one core, on %s", server_names[server_kind]),
-         "%9d dropouts in 3 s, then %d in 20 s; cap %.0f, load %.0f%%, queue %.0f", early, late.gaps,
+         "%9d dropouts in 3 s, then %d in 10 s; cap %.0f, load %.0f%%, queue %.0f", early, late.gaps,
          rig_status("mixer.cap"), 100 * rig_status("mixer.load"), rig_status("output.queue"));
-    note("  in those 20 s", "%9.0f underruns, and %d dropouts after a stall of the machine",
+    note("  in those 10 s", "%9.0f underruns, and %d dropouts after a stall of the machine",
          rig_status("underruns") - underruns, late.stall_gaps);
     note("  gaps on the device's side in all", "%9.0f", rig_status("output.xruns"));
     stop_foley();

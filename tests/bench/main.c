@@ -42,7 +42,7 @@ void report(const char *measure, const char *unit, struct measurements *ours, st
         printf("  %s %g: %s", target > 0 ? "<=" : ">=", fabs(target),
                (target > 0 ? ratio <= target : ratio >= -target) ? "met" : "MISSED");
         fprintf(session.rows, "%s\t%s\t%s\t%s\t%s\t%.6g\t%.6g\t%g\n", session.name, session.openal,
-                session.date, measure + strspn(measure, " "), unit, foley, rival, target);
+                session.date, measure, unit, foley, rival, target);
     }
     puts("");
 }

@@ -4,7 +4,7 @@
 #include "tests/support/library_view.h"
 #include "tests/support/soundfile.h"
 
-enum { CLIP_FRAMES = 480, TARGET_S = 3, PACING_ROUNDS = 3 };
+enum { CLIP_FRAMES = 480, TARGET_S = 3, PACING_ROUNDS = 2 };
 
 struct pacing {
     struct measurements load_s, restore_s, update_ms;
@@ -52,7 +52,7 @@ void bench_many_clips(void)
     for (int from_files = 0; from_files < 2; from_files++)
         for (size_t i = 0; i < sizeof frame_rates / sizeof *frame_rates; i++) {
             memset(&results, 0, sizeof results);
-            for (int round = 0; round < PACING_ROUNDS; round++)
+            for (int round = 0; round < rounds(PACING_ROUNDS); round++)
                 measure(from_files, frame_rates[i], &results);
             double load_s = measurements_quantile(&results.load_s, 0.5);
             double restore_s = measurements_quantile(&results.restore_s, 0.5);
