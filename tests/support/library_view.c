@@ -39,7 +39,7 @@ void library_skip_time(foley *game, double seconds)
 
 bool library_has_socket(foley *game)
 {
-    return replica_state(game->replica) != LINK_DOWN;
+    return replica_state(game->replicas.heard) != LINK_DOWN;
 }
 
 static int count_clips(foley *game, enum record_state state)
@@ -47,7 +47,7 @@ static int count_clips(foley *game, enum record_state state)
     int count = 0;
     LIST_EACH (link, &game->model.clips.all) {
         const struct clip *clip = CONTAINER(link, struct clip, link);
-        count += backlog_record(replica_backlog(game->replica), &clip->object)->state == state;
+        count += backlog_record(replica_backlog(game->replicas.heard), &clip->object)->state == state;
     }
     return count;
 }
@@ -64,7 +64,7 @@ int library_unanswered_clips(foley *game)
 
 static struct record *record_of(foley *game, foley_voice stream)
 {
-    return backlog_record(replica_backlog(game->replica),
+    return backlog_record(replica_backlog(game->replicas.heard),
                           &voices_find(&game->model.voices, stream.id)->object);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client-lib/src/model/model.h"
-#include "client-lib/src/replica/replica.h"
+#include "client-lib/src/replica/replicas.h"
 
 #include <pthread.h>
 
@@ -12,7 +12,7 @@ enum thread_state { THREAD_NONE, THREAD_RUNNING, THREAD_STOPPING };
 struct foley {
     volatile char *is_own_process; /* points at a page that reads as zero in a child of fork */
     pthread_mutex_t lock;          /* it guards everything below */
-    struct replica *replica;
+    struct replicas replicas;
     int epoll; /* what foley_fd returns */
 
     double changed_s;  /* when the oldest unsent change was made, on CLOCK_MONOTONIC; 0 for none */

@@ -34,8 +34,8 @@ static bool start(foley *audio, const char *name, const foley_options *options)
         return false;
     if (audio->epoll < 0 || audio->wake_fd < 0)
         return FAIL(SYSTEM, "cannot make a descriptor to wait on: %s", strerror(error));
-    audio->replica = replica_make(&audio->model, options->socket, name, audio->epoll);
-    if (!audio->replica || !mark_own_process(audio))
+    if (!replicas_init(&audio->replicas, &audio->model, options->socket, name, audio->epoll) ||
+        !mark_own_process(audio))
         return false;
     update_receive(audio);
     return !options->thread || thread_start(audio);
@@ -56,7 +56,7 @@ static void destroy(foley *audio)
     model_clear(&audio->model);
     callbacks_run(audio, &audio->model);
     pthread_mutex_unlock(&audio->lock);
-    replica_free(audio->replica);
+    replicas_finish(&audio->replicas);
     model_finish(&audio->model);
     close_descriptors(audio);
     if (audio->is_own_process)
@@ -87,7 +87,7 @@ void foley_close(foley *audio)
         destroy(audio);
     } else if (audio) {
         /* A child of fork may have caught the model half changed, so it closes only its descriptors. */
-        replica_abandon(audio->replica);
+        replicas_abandon(&audio->replicas);
         store_finish(&audio->model.assets.store);
         close_descriptors(audio);
     }
@@ -111,15 +111,15 @@ foley_result foley_get_status(foley *audio, foley_status *theirs)
     if (!model)
         return foley_last_result();
     const struct daemon_traits *daemon = &model->context.daemon;
-    foley_status status = {.connected = replica_is_up(audio->replica),
+    foley_status status = {.connected = replica_is_up(audio->replicas.heard),
                            .rate = daemon->rate,
                            .block = daemon->rate ? (double)daemon->block_frames / daemon->rate : 0,
                            .voices = model->voices.count,
                            .loading = model->assets.loading,
                            .loaded = model->assets.settled,
-                           .latency = replica_latency_s(audio->replica),
+                           .latency = replica_latency_s(audio->replicas.heard),
                            .dropped_events = events_dropped(model->context.events)};
-    snprintf(status.problem, sizeof status.problem, "%s", replica_problem(audio->replica));
+    snprintf(status.problem, sizeof status.problem, "%s", replica_problem(audio->replicas.heard));
     return call_leave(audio, sized_write(theirs, &status, sizeof status, "status"));
 }
 

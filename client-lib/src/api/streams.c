@@ -108,7 +108,7 @@ size_t foley_stream_push(foley *audio, foley_voice stream, const void *samples, 
     struct feed *feed;
     find_feed(model, stream, &feed);
     size_t taken = takes_samples(feed) && !feed->is_ended ? feed_push(feed, samples, frames, format) : 0;
-    if (!taken || feed->is_watched || model->context.in_outage)
+    if (!taken || (feed->is_watched && !model->context.has_standby) || model->context.in_outage)
         call_leave(audio, true);
     else
         call_leave_changed(audio, true);

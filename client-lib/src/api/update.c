@@ -16,7 +16,7 @@
 void update_receive(foley *audio)
 {
     double now_s = monotonic_s();
-    replica_receive(audio->replica, now_s);
+    replicas_receive(&audio->replicas, now_s);
     model_pass_time(&audio->model, now_s);
     if (meters_lapse(&audio->model.meters, &audio->model.mix) && audio->changed_s == 0)
         audio->changed_s = now_s;
@@ -27,10 +27,12 @@ void update_send(foley *audio, bool frame_is_over)
     /* Waiting loops are not resumed in the middle of a frame, when the game may be about to use their room.
      */
     bool is_between_frames = frame_is_over || audio->changed_s == 0;
-    bool has_resumed = is_between_frames && replica_is_up(audio->replica) && loops_resume(audio->model.loops);
+    bool has_resumed =
+        is_between_frames && replica_is_up(audio->replicas.heard) && loops_resume(audio->model.loops);
     /* A reload ends between two frames as well, and must not wait for the game's next change. */
-    bool may_reload = is_between_frames && !list_is_empty(&audio->model.clips.reloads);
-    if (replica_send(audio->replica, frame_is_over || has_resumed || may_reload) || frame_is_over)
+    bool may_reload =
+        is_between_frames && !list_is_empty(&audio->model.clips.reloads) && !audio->replicas.standby;
+    if (replicas_send(&audio->replicas, frame_is_over || has_resumed || may_reload) || frame_is_over)
         audio->changed_s = 0;
 }
 
@@ -53,8 +55,8 @@ void foley_update(foley *audio)
 
 static double next_turn_s(const foley *audio, double now_s)
 {
-    double turn_s = MIN(replica_deadline_s(audio->replica), model_deadline_s(&audio->model));
-    if (replica_is_up(audio->replica))
+    double turn_s = MIN(replicas_deadline_s(&audio->replicas), model_deadline_s(&audio->model));
+    if (replica_is_up(audio->replicas.heard))
         turn_s = MIN(turn_s, now_s + loops_timeout_s(audio->model.loops));
     return callbacks_have_work(&audio->model) ? MIN(turn_s, now_s + PULL_AGAIN_S) : turn_s;
 }
@@ -62,7 +64,7 @@ static double next_turn_s(const foley *audio, double now_s)
 void update_sleep(foley *audio, double until_s, enum sleeper sleeper)
 {
     int listeners = sleeper != THREAD_BEHIND_FRAMES;
-    replica_count_sleepers(audio->replica, listeners);
+    replicas_count_sleepers(&audio->replicas, listeners);
     double now_s = monotonic_s(), turn_s = next_turn_s(audio, now_s);
     int64_t wait_ns = (int64_t)(MIN(MAX(MIN(until_s, turn_s) - now_s, 0), LONGEST_SLEEP_S) * 1e9);
     struct timespec timeout = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
@@ -70,7 +72,7 @@ void update_sleep(foley *audio, double until_s, enum sleeper sleeper)
     call_unlock(audio);
     ppoll(ready, sleeper == GAME_THREAD ? 1 : 2, &timeout, NULL);
     call_relock(audio);
-    replica_count_sleepers(audio->replica, -listeners);
+    replicas_count_sleepers(&audio->replicas, -listeners);
 }
 
 int foley_fd(foley *audio)
@@ -78,7 +80,7 @@ int foley_fd(foley *audio)
     if (!call_enter(audio))
         return -1;
     int fd = audio->epoll;
-    replica_count_sleepers(audio->replica, !audio->is_polled);
+    replicas_count_sleepers(&audio->replicas, !audio->is_polled);
     audio->is_polled = true;
     call_leave(audio, true);
     return fd;

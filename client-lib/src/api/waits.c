@@ -34,7 +34,7 @@ static bool wait_until(const struct wait *wait, bool (*is_done)(const struct wai
         if (is_done(wait))
             return true;
         if (monotonic_s() >= wait->until_s) {
-            const char *cause = replica_obstacle(audio->replica);
+            const char *cause = replica_obstacle(audio->replicas.heard);
             return FAIL(TIMEOUT, "timed out%s%s", *cause ? ": " : "", cause);
         }
         sleep_briefly(wait);
@@ -43,17 +43,18 @@ static bool wait_until(const struct wait *wait, bool (*is_done)(const struct wai
 
 static bool is_connected(const struct wait *wait)
 {
-    return replica_is_up(wait->audio->replica);
+    return replica_is_up(wait->audio->replicas.heard);
 }
 
 static bool has_sent_all(const struct wait *wait)
 {
-    return replica_has_sent_all(wait->audio->replica) && !wait->audio->model.context.generators.are_running;
+    return replica_has_sent_all(wait->audio->replicas.heard) &&
+           !wait->audio->model.context.generators.are_running;
 }
 
 static bool is_answered(const struct wait *wait)
 {
-    return replica_answer(wait->audio->replica);
+    return replica_answer(wait->audio->replicas.heard);
 }
 
 static bool has_ended(const struct wait *wait)
@@ -67,8 +68,8 @@ static const struct fault *ask(const struct wait *wait, enum method method, cons
 {
     if (!wait_until(wait, has_sent_all))
         return NULL;
-    replica_ask(wait->audio->replica, method, table, args);
-    return wait_until(wait, is_answered) ? replica_answer(wait->audio->replica) : NULL;
+    replica_ask(wait->audio->replicas.heard, method, table, args);
+    return wait_until(wait, is_answered) ? replica_answer(wait->audio->replicas.heard) : NULL;
 }
 
 static bool begin(struct wait *wait, foley *audio, double timeout_s)
@@ -134,18 +135,25 @@ foley_result foley_wait_loaded(foley *audio, double timeout)
 static bool advance(const struct wait *wait, uint64_t frames)
 {
     const struct context *context = &wait->audio->model.context;
-    do {
+    for (;;) {
         uint64_t most = list_is_empty(&context->generators.queue)
                             ? INT32_MAX
                             : (uint64_t)context->daemon.rate / ADVANCE_STEPS_A_SECOND;
         struct advance_args step = {0};
         PUT(&step, ADVANCE, frames, (int64_t)MIN(frames, most));
         const struct fault *answer = ask(wait, METHOD_advance, &advance_table, &step);
+        /* The manual clock stands still during a handover, and goes on when that is over. */
+        if (answer && answer->code == FAULT_STATE && context->clock.is_manual &&
+            monotonic_s() < wait->until_s) {
+            sleep_briefly(wait);
+            continue;
+        }
         if (!answer || answer->code)
             return answer && fault_set(last_fault(), answer->code, "%s", answer->message);
         frames -= (uint64_t)step.frames;
-    } while (frames);
-    return true;
+        if (!frames)
+            return true;
+    }
 }
 
 foley_result foley_wait_advance(foley *audio, uint64_t frames, double timeout)

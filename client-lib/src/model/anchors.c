@@ -54,6 +54,19 @@ void anchor_start(const struct voices *voices, struct voice *voice, double now_s
     voice->phase = VOICE_IN_DAEMON;
 }
 
+void anchor_start_standby(const struct voices *voices, const struct voice *voice, bool is_new, double now_s,
+                          struct voice_args *start)
+{
+    struct voice copy = *voice;
+    if (is_new) {
+        copy.phase = VOICE_UNSENT;
+    } else if (voice->phase == VOICE_IN_DAEMON) {
+        playhead_settle(voices->mix, &copy, now_s);
+        copy.phase = VOICE_ORPHANED;
+    }
+    anchor_start(voices, &copy, now_s, start);
+}
+
 void anchor_seek(struct voice *voice, double now_s)
 {
     voice->playhead.offset_s = voice->args.offset;

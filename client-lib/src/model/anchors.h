@@ -10,6 +10,11 @@
  * it starts. A new voice starts from its beginning. One that was heard before, or that has run on through an
  * outage, starts from where it is by now. */
 void anchor_start(const struct voices *voices, struct voice *voice, double now_s, struct voice_args *start);
+/* Does the same for the standby daemon of a handover, and leaves the voice as it is. `is_new` says that the
+ * game has only just made the voice, so that both daemons start it from its beginning. */
+void anchor_start_standby(const struct voices *voices, const struct voice *voice, bool is_new, double now_s,
+                          struct voice_args *start);
+
 /* A seek is being sent to the daemon, so it takes effect now. */
 void anchor_seek(struct voice *voice, double now_s);
 

@@ -31,15 +31,20 @@ static void move(struct feed *feed, float *samples, struct shared_ring *ring, in
     free_samples(&old);
 }
 
-void feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, float pitch)
+int64_t feed_needed_frames(const struct feed *feed, const struct daemon_traits *daemon, float pitch)
 {
     double queue_s = daemon->level == 1 ? MAX(feed->shape.queue_s, SHORT_QUEUE_S) : feed->shape.queue_s;
     if (daemon->rate)
         queue_s = queue_that_works_s(queue_s, (double)daemon->block_frames / daemon->rate, pitch);
-    int64_t capacity = queue_frames(queue_s, feed->shape.rate);
+    return queue_frames(queue_s, feed->shape.rate);
+}
+
+void feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, float pitch)
+{
+    int64_t capacity = feed_needed_frames(feed, daemon, pitch);
     if (capacity <= feed->capacity || feed->is_of_clips)
         return;
-    float *samples = malloc((size_t)(capacity * feed->shape.channels) * sizeof(float));
+    float *samples = calloc((size_t)(capacity * feed->shape.channels), sizeof(float));
     if (samples)
         move(feed, samples, NULL, capacity);
 }
@@ -101,7 +106,8 @@ size_t feed_room(const struct feed *feed)
 
 float *feed_span(const struct feed *feed, int64_t frame, int64_t *frames)
 {
-    int64_t index = (frame - feed->first) % feed->capacity;
+    /* A standby daemon that lags may be owed frames from before the queue last moved. */
+    int64_t index = ((frame - feed->first) % feed->capacity + feed->capacity) % feed->capacity;
     *frames = MIN(*frames, feed->capacity - index);
     return feed->samples + index * feed->shape.channels;
 }

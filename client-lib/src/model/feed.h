@@ -41,6 +41,8 @@ struct feed {
 struct feed *feed_make(struct feed_shape shape, const struct daemon_traits *daemon, float pitch);
 /* Takes NULL. */
 void feed_free(struct feed *feed);
+/* Returns how many frames a queue must hold at least, to keep the stream going in this daemon. */
+int64_t feed_needed_frames(const struct feed *feed, const struct daemon_traits *daemon, float pitch);
 /* Makes the queue long enough for a daemon that has just answered, unless memory has run out. */
 void feed_fit_daemon(struct feed *feed, const struct daemon_traits *daemon, float pitch);
 

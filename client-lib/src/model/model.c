@@ -101,21 +101,22 @@ static double follow_clock(struct model *model, bool is_manual, double clock_off
     return shift_s;
 }
 
-double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool is_manual,
-                         double clock_offset_s)
+void model_change_daemon(struct model *model, struct daemon_traits daemon)
 {
-    if (model->context.in_outage) {
-        outage_pass_time(&model->voices, model->outage_start_s);
-        /* The new daemon has no earlier effects to fade from. */
-        for (int slot = 0; slot < LIMIT_EFFECTS; slot++)
-            model->mix.effects[slot].args.fade = 0;
-    }
-    model->context.in_outage = false;
     model->context.daemon = daemon;
     LIST_EACH (link, &model->voices.fed) {
         struct voice *voice = CONTAINER(link, struct voice, kind_link);
         feed_fit_daemon(voice->feed, &daemon, voice->args.pitch);
     }
+}
+
+double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool is_manual,
+                         double clock_offset_s)
+{
+    if (model->context.in_outage)
+        outage_pass_time(&model->voices, model->outage_start_s);
+    model->context.in_outage = false;
+    model_change_daemon(model, daemon);
     return follow_clock(model, is_manual, clock_offset_s);
 }
 

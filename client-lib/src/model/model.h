@@ -39,6 +39,9 @@ bool model_set_channel(struct model *model, const struct channel_args *args, int
  * the shift from that clock to the game's, which keeps the game's from jumping. */
 double model_gain_daemon(struct model *model, struct daemon_traits daemon, bool is_manual,
                          double clock_offset_s);
+/* The standby daemon of a handover has taken over, on the same clock. */
+void model_change_daemon(struct model *model, struct daemon_traits daemon);
+
 /* The daemon has gone, or is not there. It was last known to be playing `silent_for_s` ago. */
 void model_lose_daemon(struct model *model, double silent_for_s);
 

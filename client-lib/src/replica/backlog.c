@@ -1,6 +1,9 @@
 #include "client-lib/src/replica/backlog.h"
 
+#include "client-lib/src/model/anchors.h"
 #include "client-lib/src/model/schedule.h"
+
+#include <sys/param.h>
 
 static struct backlog *backlog_of(struct observer *observer)
 {
@@ -96,7 +99,22 @@ static void mix_changed(struct observer *observer, struct mix_change change)
     }
 }
 
-void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads)
+static bool add_all(struct backlog *backlog)
+{
+    struct model *model = backlog->model;
+    bool has_all = true;
+    LIST_EACH (link, &model->clips.all)
+        has_all &= added(&backlog->observer, &CONTAINER(link, struct clip, link)->object);
+    LIST_EACH (link, &model->curves.all)
+        has_all &= added(&backlog->observer, &CONTAINER(link, struct curve, link)->object);
+    LIST_EACH (link, &model->zones.all)
+        has_all &= added(&backlog->observer, &CONTAINER(link, struct zone, link)->object);
+    LIST_EACH (link, &model->voices.all)
+        has_all &= added(&backlog->observer, &CONTAINER(link, struct voice, link)->object);
+    return has_all;
+}
+
+bool backlog_init(struct backlog *backlog, struct model *model, struct loads *loads)
 {
     backlog->observer = (struct observer){
         .added = added, .changed = changed, .moved = moved, .removed = removed, .mix_changed = mix_changed};
@@ -108,12 +126,14 @@ void backlog_init(struct backlog *backlog, struct model *model, struct loads *lo
     list_init(&backlog->zones);
     list_init(&backlog->clip_limits);
     objects_add_observer(&model->context.objects, &backlog->observer);
+    return add_all(backlog);
 }
 
 void backlog_finish(struct backlog *backlog)
 {
     objects_remove_observer(&backlog->model->context.objects, &backlog->observer);
     buffer_finish(&backlog->removals);
+    buffer_finish(&backlog->held_events);
     records_finish(&backlog->records);
 }
 
@@ -168,7 +188,8 @@ void backlog_begin_restore(struct backlog *backlog)
 {
     struct model *model = backlog->model;
     owe_mix(&backlog->mix, &model->mix);
-    for (enum restore_rank rank = AUDIBLE_STREAM; rank < RESTORE_RANKS; rank++)
+    /* Nobody waits for a standby, so its voices keep the order in which limits would steal them. */
+    for (enum restore_rank rank = AUDIBLE_STREAM; rank < RESTORE_RANKS && !backlog->is_standby; rank++)
         LIST_EACH (link, &model->voices.all) {
             const struct voice *voice = CONTAINER(link, struct voice, link);
             if (rank_of(voice) == rank)
@@ -179,4 +200,41 @@ void backlog_begin_restore(struct backlog *backlog)
         backlog->moved[--backlog->moved_groups] = 0;
     backlog->is_restoring = true;
     backlog->flushed_s = voices_now(&model->voices);
+}
+
+static void promote_voice(struct backlog *backlog, struct voice *voice, double now_s)
+{
+    struct voices *voices = &backlog->model->voices;
+    struct record *record = backlog_record(backlog, &voice->object);
+    record->is_refused = false;
+    if (!record_is_sent(record)) {
+        if (voice->phase == VOICE_IN_DAEMON)
+            anchor_lose_daemon(voices, voice, now_s);
+        list_join(&backlog->voices, &record->backlog_link);
+        return;
+    }
+    if (voice->phase != VOICE_IN_DAEMON)
+        anchor_start(voices, voice, now_s, &(struct voice_args){0});
+    if (voice->feed) {
+        voice->feed->is_watched = false;
+        voice->feed->played = MAX(voice->feed->played, MIN(record->feed_played, voice->feed->pushed));
+    }
+}
+
+void backlog_promote(struct backlog *backlog)
+{
+    struct model *model = backlog->model;
+    double now_s = voices_now(&model->voices);
+    backlog->is_standby = false;
+    LIST_EACH (link, &model->clips.all) {
+        const struct clip *clip = CONTAINER(link, struct clip, link);
+        struct record *record = backlog_record(backlog, &clip->object);
+        if (record->is_refused)
+            list_join(&backlog->clips, &record->backlog_link);
+        record->is_refused = false;
+    }
+    LIST_EACH (link, &model->voices.all)
+        promote_voice(backlog, CONTAINER(link, struct voice, link), now_s);
+    backlog->is_due |= !list_is_empty(&backlog->voices);
+    model_change_daemon(model, backlog->daemon);
 }

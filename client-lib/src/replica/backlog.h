@@ -34,19 +34,28 @@ struct backlog {
     bool owes_queues;  /* a queue of clips has one that cannot be sent yet */
     bool is_due;       /* the game's frame is over, so all of this may be sent */
     bool is_restoring; /* it holds the whole model, for a daemon that has answered after an outage */
-    double flushed_s;  /* when it was last sent, on the game's clock */
+    /* Its daemon is the new one of a handover. Nothing that is sent there, or heard from there, may change
+     * the model. So that daemon's events are held until it takes over. */
+    bool is_standby;
+    struct buffer held_events;
+    struct daemon_traits daemon; /* only for a standby */
+    double flushed_s;            /* when it was last sent, on the game's clock */
     struct records records;
     uint64_t moved[OBJECT_SLOTS / 64]; /* a bit for each slot whose row of the model's motions is owed */
 };
 
-/* The backlog must start as all zero, and the model must have no objects yet. */
-void backlog_init(struct backlog *backlog, struct model *model, struct loads *loads);
+/* The backlog must start as all zero. Everything that the model has is then owed. This fails when memory has
+ * run out, and backlog_finish must be called all the same. */
+bool backlog_init(struct backlog *backlog, struct model *model, struct loads *loads);
 void backlog_finish(struct backlog *backlog);
 
 /* The daemon has gone, so every voice, clip, curve and zone is owed again. */
 void backlog_lose_daemon(struct backlog *backlog);
 /* A daemon has answered after an outage. This adds the mix, and puts the voices that were audible first. */
 void backlog_begin_restore(struct backlog *backlog);
+
+/* The standby daemon has taken over. */
+void backlog_promote(struct backlog *backlog);
 
 /* The daemon has ended a voice by itself, so it need not be told when the model frees that voice. */
 void backlog_forget(struct backlog *backlog, struct record *record);

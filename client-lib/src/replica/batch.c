@@ -17,8 +17,8 @@ void batch_add(struct batch *batch, enum method method, const struct table *tabl
 
 bool batch_includes_fade(const struct batch *batch, struct fade *fade)
 {
-    if (fade->length_s > 0 && fade->start_s > batch->backlog->flushed_s && fade->start_s < batch->now_s &&
-        batch->now_s - fade->start_s < LATE_S)
+    if (!batch->backlog->is_standby && fade->length_s > 0 && fade->start_s > batch->backlog->flushed_s &&
+        fade->start_s < batch->now_s && batch->now_s - fade->start_s < LATE_S)
         fade->start_s = batch->now_s;
     return !fade_is_over(fade, batch->now_s);
 }

@@ -65,9 +65,9 @@ void connection_abandon(const struct connection *connection)
     shared_memory_abandon(&connection->memory);
 }
 
-bool connection_open(struct connection *connection, struct fault *fault)
+static bool take_socket(struct connection *connection, int socket)
 {
-    connection->socket = socket_connect_any(&connection->places, fault);
+    connection->socket = socket;
     struct epoll_event event = {.events = EPOLLIN};
     if (connection->socket < 0 ||
         epoll_ctl(connection->epoll, EPOLL_CTL_ADD, connection->socket, &event) != 0)
@@ -77,6 +77,27 @@ bool connection_open(struct connection *connection, struct fault *fault)
     if (fd >= 0)
         connection_add_fd(connection, fd);
     return true;
+}
+
+bool connection_open(struct connection *connection, struct fault *fault)
+{
+    return take_socket(connection, socket_connect_any(&connection->places, fault));
+}
+
+struct connection *connection_make_pair(const struct connection *like, const char *name, int *other_end)
+{
+    int ends[2];
+    struct connection *connection =
+        connection_make(like->places.addresses[0].sun_path, like->epoll, name, &(struct fault){0});
+    if (connection && socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0) {
+        connection->places = like->places;
+        *other_end = ends[1];
+        if (take_socket(connection, ends[0]))
+            return connection;
+        close(ends[1]);
+    }
+    connection_free(connection);
+    return NULL;
 }
 
 static void pack_wake(struct connection *connection)

@@ -19,6 +19,9 @@ void connection_abandon(const struct connection *connection);
 
 /* If there can be shared memory, its descriptor then waits to go with `hello`. */
 bool connection_open(struct connection *connection, struct fault *fault);
+/* Makes a connection with the settings of `like`, that is one end of a socket pair, and opens it. Sets
+ * `other_end`. */
+struct connection *connection_make_pair(const struct connection *like, const char *name, int *other_end);
 /* Call it when the daemon has answered `hello`, and said whether it has mapped the memory. */
 void connection_settle_memory(struct connection *connection, bool is_mapped);
 /* Drops whatever has not been read or written. */

@@ -4,6 +4,8 @@
 
 void errands_send(struct errands *errands, const struct backlog *backlog, struct buffer *out)
 {
+    if (backlog->model->context.has_standby)
+        return;
     send_devices(&errands->devices, backlog->model, out);
     if (!errands->samples.present && reloads_want_samples(backlog, &errands->samples)) {
         pack_request(out, REQUEST_SAMPLES, method_words[METHOD_samples]);

@@ -22,7 +22,8 @@ static void add_entries(struct batch *batch)
 {
     if (batch->backlog->is_due) {
         send_removals(batch);
-        send_reloads(batch);
+        if (!batch->backlog->model->context.has_standby)
+            send_reloads(batch);
         send_mix(batch);
         send_curves(batch);
         send_zones(batch);

@@ -40,6 +40,24 @@ static struct record *find_load(const struct backlog *backlog, uint64_t clip_id,
     return clip ? backlog_record(backlog, &clip->object) : NULL;
 }
 
+/* An event of a standby daemon. The text of an `ended` event follows it. */
+struct held_event {
+    enum event event;
+    union {
+        union frequent_event frequent;
+        struct beat_args beat;
+        struct cue_args cue;
+    };
+};
+
+static void hold(struct backlog *backlog, const struct held_event *held)
+{
+    struct span text = held->event == EVENT_ended ? held->frequent.ended.message : (struct span){0};
+    buffer_append(&backlog->held_events, held, sizeof *held);
+    if (text.size)
+        buffer_append(&backlog->held_events, text.data, text.size);
+}
+
 static void end_voice(struct backlog *backlog, struct voice *voice, enum end_reason reason,
                       const char *message)
 {
@@ -80,24 +98,34 @@ static void take_anchor(struct backlog *backlog, struct anchor_args args, double
         anchor_take(&backlog->model->voices, voice, &args, load->state == RECORD_LOADING);
 }
 
-void inbox_take_beat(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
+static void take_beat(struct backlog *backlog, struct beat_args args, double clock_shift_s, bool was_held)
 {
-    struct beat_args args;
-    struct voice *voice =
-        inbox_unpack(&beat_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
+    struct voice *voice = find_sent(backlog, args.voice, OBJECT_VOICE);
     args.at += clock_shift_s;
     if (voice && voice->schedule)
-        schedules_take_beat(backlog, voice, &args);
+        schedules_take_beat(backlog, voice, &args, was_held);
+}
+
+void inbox_take_beat(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
+{
+    struct held_event held = {.event = EVENT_beat};
+    if (inbox_unpack(&beat_table, map, &held.beat))
+        backlog->is_standby ? hold(backlog, &held) : take_beat(backlog, held.beat, clock_shift_s, false);
+}
+
+static void take_cue(struct backlog *backlog, struct cue_args args, double clock_shift_s)
+{
+    struct voice *voice = find_sent(backlog, args.voice, OBJECT_VOICE);
+    args.at += clock_shift_s;
+    if (voice && voice->schedule)
+        cues_take_event(&backlog->model->voices, voice, &args);
 }
 
 void inbox_take_cue(struct backlog *backlog, const msgpack_object *map, double clock_shift_s)
 {
-    struct cue_args args;
-    struct voice *voice =
-        inbox_unpack(&cue_table, map, &args) ? find_sent(backlog, args.voice, OBJECT_VOICE) : NULL;
-    args.at += clock_shift_s;
-    if (voice && voice->schedule)
-        cues_take_event(&backlog->model->voices, voice, &args);
+    struct held_event held = {.event = EVENT_cue};
+    if (inbox_unpack(&cue_table, map, &held.cue))
+        backlog->is_standby ? hold(backlog, &held) : take_cue(backlog, held.cue, clock_shift_s);
 }
 
 static void take_played(struct backlog *backlog, const struct played_args *args)
@@ -105,9 +133,11 @@ static void take_played(struct backlog *backlog, const struct played_args *args)
     struct voice *voice = find_sent(backlog, args->voice, OBJECT_VOICE);
     if (!voice || !voice->feed)
         return;
-    const struct record *record = backlog_record(backlog, &voice->object);
+    struct record *record = backlog_record(backlog, &voice->object);
     int64_t given = record->feed_has_ring ? voice->feed->pushed : record->feed_sent;
-    voice->feed->played = MIN(MAX(record->feed_base + args->frames, voice->feed->played), given);
+    record->feed_played = MIN(MAX(record->feed_base + args->frames, record->feed_played), given);
+    if (!backlog->is_standby)
+        voice->feed->played = MAX(voice->feed->played, MIN(record->feed_played, voice->feed->pushed));
 }
 
 void inbox_expect_voice(const struct backlog *backlog, uint64_t id)
@@ -131,12 +161,35 @@ void inbox_expect_voice(const struct backlog *backlog, uint64_t id)
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
                             double clock_shift_s)
 {
-    if (event == EVENT_ended)
+    if (backlog->is_standby && event != EVENT_played)
+        hold(backlog, &(struct held_event){.event = event, .frequent = *args});
+    else if (event == EVENT_ended)
         take_ended(backlog, &args->ended);
     else if (event == EVENT_anchor)
         take_anchor(backlog, args->anchor, clock_shift_s);
     else if (event == EVENT_played)
         take_played(backlog, &args->played);
+}
+
+void inbox_take_held_events(struct backlog *backlog, double clock_shift_s)
+{
+    struct buffer *events = &backlog->held_events;
+    for (size_t at = 0; at < events->end;) {
+        struct held_event held;
+        memcpy(&held, events->data + at, sizeof held);
+        at += sizeof held;
+        if (held.event == EVENT_ended) {
+            held.frequent.ended.message.data = events->data + at;
+            at += held.frequent.ended.message.size;
+        }
+        if (held.event == EVENT_beat)
+            take_beat(backlog, held.beat, clock_shift_s, true);
+        else if (held.event == EVENT_cue)
+            take_cue(backlog, held.cue, clock_shift_s);
+        else
+            inbox_take_voice_event(backlog, held.event, &held.frequent, clock_shift_s);
+    }
+    buffer_finish(events);
 }
 
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map)
@@ -164,9 +217,14 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
     bool is_start =
         method == METHOD_play || method == METHOD_loop || method == METHOD_stream || method == METHOD_queue;
     struct record *load = is_load ? find_load(backlog, error->clip, error->voice) : NULL;
+    struct voice *voice = is_start ? find_sent(backlog, error->voice, OBJECT_VOICE) : NULL;
+    if (backlog->is_standby) {
+        if (load || voice)
+            loads_defer_refusal(backlog->loads, load ? load : backlog_record(backlog, &voice->object));
+        return;
+    }
     if (load)
         loads_fail(backlog->loads, load, fault);
-    struct voice *voice = is_start ? find_sent(backlog, error->voice, OBJECT_VOICE) : NULL;
     if (voice && backlog_record(backlog, &voice->object)->feed_has_ring) {
         retry_without_ring(backlog, voice);
     } else if (voice) {

@@ -19,6 +19,9 @@ void inbox_take_voice_event(struct backlog *backlog, enum event event, const uni
                             double clock_shift_s);
 void inbox_take_beat(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
 void inbox_take_cue(struct backlog *backlog, const msgpack_object *map, double clock_shift_s);
+/* The standby daemon has taken over, so what it has said of the voices now counts. The model takes each end,
+ * beat and cue only once, whichever daemon reports it first. */
+void inbox_take_held_events(struct backlog *backlog, double clock_shift_s);
 void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map);
 /* `method` is the one that failed. */
 void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,

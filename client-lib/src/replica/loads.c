@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
     FEW_LOADS = 16,      /* so many may always be unanswered, with a daemon of any level */
@@ -30,6 +31,7 @@ struct loads {
     struct list unanswered, just_opened; /* records, the oldest first */
     int unanswered_count;
     int daemon_limit, batch_limit; /* on the count: the daemon's own, and the one for this batch */
+    bool is_standby;
     struct fault problem;
     struct buffer cancelled; /* of struct stored_range, the oldest first */
 };
@@ -95,8 +97,9 @@ void loads_gain_daemon(struct loads *loads, int at_once)
     loads->daemon_limit = MAX(at_once, FEW_LOADS);
 }
 
-void loads_begin_batch(struct loads *loads)
+void loads_begin_batch(struct loads *loads, bool is_standby)
 {
+    loads->is_standby = is_standby;
     bool is_behind =
         loads->unanswered_count >= FEW_LOADS && connection_unread_bytes(loads->connection) > MAX_UNREAD_BYTES;
     loads->batch_limit = is_behind ? FEW_LOADS : loads->daemon_limit;
@@ -126,7 +129,10 @@ static void note_no_descriptor(struct loads *loads, const struct asset *asset, i
 bool loads_start(struct loads *loads, struct record *record, bool is_wanted)
 {
     struct asset *asset = asset_of(record);
-    if (!asset_is_playable(asset) || !may_start(loads, asset->deaths, is_wanted))
+    /* The heard daemon may still have the sound of a file that has gone, and the handover may yet fail. */
+    if (loads->is_standby && asset_depends_on_file(asset) && access(asset->path, R_OK) != 0)
+        record->is_refused = true;
+    if (record->is_refused || !asset_is_playable(asset) || !may_start(loads, asset->deaths, is_wanted))
         return false;
     int fd = asset_open(loads->assets, asset);
     if (fd < 0 && asset->state != ASSET_FAILED) {
@@ -167,6 +173,14 @@ void loads_fail(struct loads *loads, struct record *record, const struct fault *
         return;
     set_state(loads, record, RECORD_KNOWN);
     asset_fail(loads->assets, asset_of(record), fault);
+}
+
+void loads_defer_refusal(struct loads *loads, struct record *record)
+{
+    set_state(loads, record, RECORD_UNSENT);
+    if (record->object->type == OBJECT_VOICE)
+        record_reset(record);
+    record->is_refused = true;
 }
 
 /* Takes the asset's range of the store from it, if it has one. */

@@ -14,7 +14,7 @@ void loads_free(struct loads *loads);
 /* A daemon has answered, and said how many loads it takes at once. */
 void loads_gain_daemon(struct loads *loads, int at_once);
 /* Call it before each batch. It decides how many loads may be unanswered after that batch. */
-void loads_begin_batch(struct loads *loads);
+void loads_begin_batch(struct loads *loads, bool is_standby);
 
 /* Whether a load that no voice is waiting for could be started now. */
 bool loads_have_room(const struct loads *loads);
@@ -25,6 +25,9 @@ bool loads_start(struct loads *loads, struct record *record, bool is_wanted);
 /* The daemon's two answers. */
 void loads_succeed(struct loads *loads, struct record *record, const struct loaded_args *facts);
 void loads_fail(struct loads *loads, struct record *record, const struct fault *fault);
+/* A standby daemon has refused the record's clip or voice, which need not be a load. */
+void loads_defer_refusal(struct loads *loads, struct record *record);
+
 /* The record's object is being removed, or is losing its asset. Harmless if it is no load. */
 void loads_cancel(struct loads *loads, struct record *record);
 

@@ -18,6 +18,7 @@ enum record_state {
 struct record {
     struct object *object;
     enum record_state state;
+    bool is_refused;          /* a standby daemon has refused it, and is asked again when it takes over */
     uint64_t changes;         /* of a voice, since it was last sent */
     struct list backlog_link; /* in one of the backlog's lists while the daemon is owed it */
 
@@ -37,6 +38,9 @@ struct record {
     int64_t seeks_at_jump;     /* `seeks` after the last one that moved the voice, to tell that of a beat */
     uint64_t schedule_serial, start_serial; /* those of its schedule that have been sent */
     int64_t feed_base, feed_sent; /* the frame at which this daemon's stream began, and the next to send */
+    /* A stream that was started in a standby daemon may lag there, so it is held to that daemon's own room.
+     * The capacity is 0 for any other. */
+    int64_t feed_played, feed_capacity;
 };
 
 /* The table grows by pages, so that a record never moves. All zero is an empty table. */

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* A load that found no free descriptor is tried again after this time. */
 #define LOAD_AGAIN_S 0.05
@@ -37,6 +38,9 @@ struct replica {
     double latency_s;
     char output_problem[FAULT_MESSAGE_BYTES];
 
+    double invitation_s; /* the patience of a `handover` event that has yet to be acted on, or 0 */
+    bool has_standby, is_superseded;
+
     uint32_t request; /* the id of the last one that replica_ask sent */
     bool is_answered;
     struct fault answer;
@@ -64,8 +68,8 @@ struct replica *replica_make(struct model *model, const char *path, const char *
     fault_set(&replica->problem, FAULT_STATE, "foleyd has not answered yet");
     replica->connection = connection_make(path, epoll, replica->name, last_fault());
     replica->loads = loads_make(&model->assets, replica->connection);
-    backlog_init(&replica->backlog, model, replica->loads);
-    if (replica->connection && (replica->loads || fault_no_memory(last_fault())))
+    bool has_backlog = backlog_init(&replica->backlog, model, replica->loads);
+    if (replica->connection && ((replica->loads && has_backlog) || fault_no_memory(last_fault())))
         return replica;
     replica_free(replica);
     return NULL;
@@ -75,6 +79,8 @@ void replica_free(struct replica *replica)
 {
     if (!replica)
         return;
+    if (replica->loads)
+        loads_release_cancelled(replica->loads, loads_cancelled_count(replica->loads));
     backlog_finish(&replica->backlog);
     loads_free(replica->loads);
     connection_free(replica->connection);
@@ -106,6 +112,10 @@ static void go_down(struct replica *replica, enum loss loss)
     double now_s = monotonic_s();
     replica->state = LINK_DOWN;
     connection_close(replica->connection);
+    replica->invitation_s = 0;
+    replica->is_superseded = replica->has_standby && loss == LOSS_CLOSED;
+    if (replica->is_superseded || replica->backlog.is_standby)
+        return;
     if (!replica->problem.code)
         fault_set(&replica->problem, FAULT_SYSTEM, "foleyd has gone away");
     begin_outage(replica,
@@ -147,19 +157,24 @@ static void send_request(struct replica *replica, uint32_t id, enum method metho
 
 static void say_hello(struct replica *replica, double now_s)
 {
-    if (!connection_open(replica->connection, &replica->problem)) {
-        go_down(replica, LOSS_GIVEN_UP);
-        return;
-    }
     replica->state = LINK_HELLO_SENT;
     watchdog_note_connected(&replica->watchdog, now_s);
-    struct hello_args hello = {.present = ALL_FIELDS(HELLO) & ~BIT(HELLO_follows),
+    struct hello_args hello = {.present = ALL_FIELDS(HELLO),
                                .level = PROTOCOL_LEVEL,
                                .events = true,
-                               .anchors = true};
+                               .anchors = true,
+                               .follows = true};
     hello.fd = connection_fd_count(replica->connection) > 0;
     memcpy(hello.name, replica->name, sizeof hello.name);
     send_request(replica, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);
+}
+
+static void try_to_connect(struct replica *replica, double now_s)
+{
+    if (connection_open(replica->connection, &replica->problem))
+        say_hello(replica, now_s);
+    else
+        go_down(replica, LOSS_GIVEN_UP);
 }
 
 static void note_output(struct replica *replica, const struct clock_args *clock)
@@ -191,6 +206,13 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
     bool was_in_outage = model->context.in_outage;
     struct daemon_traits traits = {
         .level = welcome.level, .rate = welcome.rate, .block_frames = welcome.block};
+    if (replica->backlog.is_standby) {
+        replica->backlog.daemon = traits;
+        backlog_begin_restore(&replica->backlog);
+        replica->backlog.is_due = true;
+        /* Only a daemon on the same kind of clock goes on with the old one's time. */
+        return welcome.manual == model->context.clock.is_manual;
+    }
     replica->clock_shift_s =
         model_gain_daemon(model, traits, welcome.manual, clock_offset_s(&clock, welcome.manual));
     if (was_in_outage)
@@ -205,7 +227,8 @@ static bool go_up(struct replica *replica, const msgpack_object *reply)
 static void take_clock(struct replica *replica, const struct clock_args *clock)
 {
     struct game_clock *game_clock = &replica->model->context.clock;
-    game_clock->offset_s = clock_offset_s(clock, game_clock->is_manual) + replica->clock_shift_s;
+    if (!replica->backlog.is_standby)
+        game_clock->offset_s = clock_offset_s(clock, game_clock->is_manual) + replica->clock_shift_s;
     note_output(replica, clock);
 }
 
@@ -266,6 +289,13 @@ static void take_error(struct replica *replica, const msgpack_object *map)
         inbox_take_error(&replica->backlog, (enum method)method, &error, &fault);
 }
 
+static void take_invitation(struct replica *replica, const msgpack_object *map)
+{
+    struct handover_args args;
+    if (inbox_unpack(&handover_table, map, &args))
+        replica->invitation_s = args.patience;
+}
+
 static bool take_message(void *user, const struct rpc *rpc)
 {
     struct replica *replica = user;
@@ -286,7 +316,9 @@ static bool take_message(void *user, const struct rpc *rpc)
         inbox_take_loaded(&replica->backlog, rpc->args);
     else if (event == EVENT_devices)
         take_devices(replica->model, rpc->args);
-    else if (event == EVENT_reading)
+    else if (event == EVENT_handover)
+        take_invitation(replica, rpc->args);
+    else if (event == EVENT_reading && !replica->backlog.is_standby)
         metering_take_reading(&replica->model->meters, rpc->args, replica->clock_shift_s);
     else if (event == EVENT_closing)
         replica->state = LINK_CLOSING;
@@ -346,10 +378,13 @@ void replica_receive(struct replica *replica, double now_s)
         loads_clear_problem(replica->loads);
     if (replica->state != LINK_DOWN)
         receive(replica, now_s);
+    /* The old daemon watches a standby, and ends it if it hangs. */
+    if (replica->backlog.is_standby || replica->is_superseded)
+        return;
     if (replica->state != LINK_DOWN)
         watch_for_hang(replica, now_s);
     if (replica->state == LINK_DOWN && monotonic_s() >= replica->watchdog.retry_s)
-        say_hello(replica, now_s);
+        try_to_connect(replica, now_s);
 }
 
 static bool has_time_for_loads(const struct replica *replica)
@@ -361,7 +396,7 @@ static bool has_time_for_loads(const struct replica *replica)
 /* Returns whether to send another at once. */
 static bool send_batch(struct replica *replica)
 {
-    loads_begin_batch(replica->loads);
+    loads_begin_batch(replica->loads, replica->backlog.is_standby);
     bool is_full = flush(&replica->backlog, replica->connection, replica->level, replica->clock_shift_s);
     bool is_full_of_loads = connection_fd_count(replica->connection) == CONNECTION_MAX_FDS;
     connection_share_batch(replica->connection);
@@ -393,6 +428,8 @@ double replica_deadline_s(const struct replica *replica)
     const struct watchdog *watchdog = &replica->watchdog;
     if (replica->state == LINK_DOWN)
         return watchdog->retry_s;
+    if (replica->backlog.is_standby && !loads_problem(replica->loads)->code)
+        return connection_has_events(replica->connection) ? replica->turn_s : (double)INFINITY;
     if (replica->state == LINK_HELLO_SENT)
         return replica->model->context.in_outage ? (double)INFINITY : watchdog_hello_deadline_s(watchdog);
     if (connection_has_events(replica->connection))
@@ -452,4 +489,76 @@ void replica_ask(struct replica *replica, enum method method, const struct table
 const struct fault *replica_answer(const struct replica *replica)
 {
     return replica->is_answered ? &replica->answer : NULL;
+}
+
+/* ---- A handover ---- */
+
+bool replica_can_ask(const struct replica *replica)
+{
+    return replica_is_up(replica) && !buffer_size(connection_outbox(replica->connection));
+}
+
+double replica_take_invitation(struct replica *replica)
+{
+    double patience_s = replica->invitation_s;
+    replica->invitation_s = 0;
+    return patience_s;
+}
+
+void replica_follow(struct replica *replica, int fd, bool is_ready)
+{
+    struct follow_args args = {.present = ALL_FIELDS(FOLLOW), .fd = fd >= 0, .ready = is_ready};
+    if (args.fd)
+        connection_add_fd(replica->connection, fd);
+    pack_notification(connection_outbox(replica->connection), method_words[METHOD_follow]);
+    pack_record(connection_outbox(replica->connection), &follow_table, &args);
+    write_outbox(replica);
+}
+
+struct replica *replica_make_standby(const struct replica *heard, int *other_end)
+{
+    struct replica *replica = calloc(1, sizeof *replica);
+    if (!replica)
+        return NULL;
+    replica->model = heard->model;
+    replica->request = FIRST_ASKED_REQUEST;
+    replica->clock_shift_s = heard->clock_shift_s;
+    replica->turn_s = replica->previous_turn_s = heard->turn_s;
+    memcpy(replica->name, heard->name, sizeof replica->name);
+    replica->connection = connection_make_pair(heard->connection, replica->name, other_end);
+    replica->loads = loads_make(&heard->model->assets, replica->connection);
+    replica->backlog.is_standby = true;
+    if (backlog_init(&replica->backlog, heard->model, replica->loads) && replica->loads &&
+        replica->connection) {
+        say_hello(replica, heard->turn_s);
+        return replica;
+    }
+    if (replica->connection)
+        close(*other_end);
+    replica_free(replica);
+    return NULL;
+}
+
+void replica_receive_beside(struct replica *replica, const struct replica *standby, double now_s)
+{
+    replica->has_standby = standby && replica_is_up(standby) && !standby->backlog.held_events.failed;
+    replica_receive(replica, now_s);
+}
+
+bool replica_is_superseded(const struct replica *replica)
+{
+    return replica->is_superseded;
+}
+
+void replica_promote(struct replica *standby, const struct replica *superseded)
+{
+    backlog_promote(&standby->backlog);
+    inbox_take_held_events(&standby->backlog, standby->clock_shift_s);
+    watchdog_note_connected(&standby->watchdog, standby->turn_s);
+    /* A wait that was asking the old daemon must ask again, and no answer to the standby's own may count. */
+    standby->request++;
+    standby->is_answered = true;
+    standby->answer = superseded->answer;
+    if (!superseded->is_answered)
+        fault_set(&standby->answer, FAULT_STATE, "foleyd has been restarted");
 }

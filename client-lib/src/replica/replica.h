@@ -48,6 +48,23 @@ void replica_ask(struct replica *replica, enum method method, const struct table
  * or the reason that the connection was lost. */
 const struct fault *replica_answer(const struct replica *replica);
 
+/* For a handover: see replicas.h. */
+
+/* Whether the link is up, and a message could be sent now. */
+bool replica_can_ask(const struct replica *replica);
+/* Returns the `patience` of a `handover` event that has come since the last call, or 0. */
+double replica_take_invitation(struct replica *replica);
+/* Sends `follow`, and takes over `fd` unless it is -1. replica_can_ask must hold. */
+void replica_follow(struct replica *replica, int fd, bool is_ready);
+/* Makes a replica whose socket is one of a pair, and sets `other_end` to the other. It never reconnects.
+ * Returns NULL if that fails. */
+struct replica *replica_make_standby(const struct replica *heard, int *other_end);
+/* Does replica_receive. If the daemon has gone and `standby` is up, there is no outage, and the replica is
+ * superseded. `standby` may be NULL. */
+void replica_receive_beside(struct replica *replica, const struct replica *standby, double now_s);
+bool replica_is_superseded(const struct replica *replica);
+void replica_promote(struct replica *standby, const struct replica *superseded);
+
 static inline bool replica_is_up(const struct replica *replica)
 {
     return replica_state(replica) >= LINK_UP;

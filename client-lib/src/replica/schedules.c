@@ -11,7 +11,7 @@ static struct voice *voice_of(const struct record *record)
 void schedules_catch_up(const struct batch *batch)
 {
     struct voices *voices = &batch->backlog->model->voices;
-    if (batch->backlog->is_restoring)
+    if (batch->backlog->is_restoring && !batch->backlog->is_standby)
         metronome_pass_time(voices);
     if (batch->level < 2)
         metronome_fix_starts(voices);
@@ -135,13 +135,15 @@ void send_schedules(struct batch *batch)
     }
 }
 
-void schedules_take_beat(struct backlog *backlog, struct voice *voice, struct beat_args *beat)
+void schedules_take_beat(struct backlog *backlog, struct voice *voice, struct beat_args *beat, bool was_held)
 {
     const struct record *record = backlog_record(backlog, &voice->object);
     if (voice->feed)
         beat->offset += feed_seconds(voice->feed, record->feed_base);
     bool is_current = beat->seeks >= record->seeks_at_jump && !(record->changes & BIT(VOICE_offset));
-    metronome_take_beat(&backlog->model->voices, voice, beat, is_current);
+    /* A beat from before a seek cannot be told from one that the old daemon of a handover has reported. */
+    if (is_current || !was_held)
+        metronome_take_beat(&backlog->model->voices, voice, beat, is_current);
 }
 
 bool schedules_take_anchor(const struct record *record, const struct anchor_args *anchor)

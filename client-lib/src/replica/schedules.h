@@ -14,5 +14,5 @@ void send_schedules(struct batch *batch);
 
 /* These take a voice that has been sent and has a schedule, and an event with its time on the game's clock.
  * The second returns false for an anchor from before the voice was given a new start. */
-void schedules_take_beat(struct backlog *backlog, struct voice *voice, struct beat_args *beat);
+void schedules_take_beat(struct backlog *backlog, struct voice *voice, struct beat_args *beat, bool was_held);
 bool schedules_take_anchor(const struct record *record, const struct anchor_args *anchor);

@@ -115,9 +115,10 @@ static bool send_clip(struct batch *batch, struct record *record, bool is_wanted
 {
     const struct clip *clip = CONTAINER(record->object, struct clip, object);
     const struct asset *asset = clip->asset;
-    if (!record_is_sent(record) && !clip->successor && loads_start(batch->backlog->loads, record, is_wanted))
+    bool is_spared = clip->successor && !batch->backlog->is_standby;
+    if (!record_is_sent(record) && !is_spared && loads_start(batch->backlog->loads, record, is_wanted))
         write_clip(batch, clip->object.id, asset);
-    if (record_is_sent(record) || asset->state == ASSET_FAILED)
+    if (record_is_sent(record) || record->is_refused || asset->state == ASSET_FAILED)
         list_remove(&record->backlog_link);
     return record_is_sent(record);
 }

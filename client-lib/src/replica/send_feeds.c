@@ -66,11 +66,17 @@ static void send_lead_in(struct batch *batch, struct record *record, const struc
 void send_fed_stream(struct batch *batch, struct record *record, const struct voice_args *args)
 {
     struct feed *feed = CONTAINER(record->object, struct voice, object)->feed;
-    const struct daemon_traits *daemon = &batch->backlog->model->context.daemon;
+    const struct backlog *backlog = batch->backlog;
+    const struct daemon_traits *daemon =
+        backlog->is_standby ? &backlog->daemon : &backlog->model->context.daemon;
     bool is_level_1 = daemon->level == 1;
     int64_t lead_in = is_level_1 ? lead_in_frames(daemon, feed, args->pitch) : 0;
-    feed->is_watched = record->feed_has_ring = !is_level_1 && attach_ring(batch, feed);
-    record->feed_base = record->feed_sent = feed->played;
+    /* A stream has only one ring, which the heard daemon is reading. */
+    if (backlog->is_standby)
+        record->feed_capacity = MAX(feed->capacity, feed_needed_frames(feed, daemon, args->pitch));
+    else
+        feed->is_watched = record->feed_has_ring = !is_level_1 && attach_ring(batch, feed);
+    record->feed_base = record->feed_sent = record->feed_played = feed->played;
 
     struct source_args source = {0};
     struct queue_args queue = {0};
@@ -80,7 +86,7 @@ void send_fed_stream(struct batch *batch, struct record *record, const struct vo
     if (is_level_1)
         PUT(&queue, QUEUE, queue, MAX(feed_seconds(feed, feed->capacity + lead_in), SHORT_QUEUE_S));
     else
-        PUT(&queue, QUEUE, queue_frames, feed->capacity);
+        PUT(&queue, QUEUE, queue_frames, MAX(feed->capacity, record->feed_capacity));
     if (!is_level_1 && feed->shape.is_live)
         PUT(&queue, QUEUE, live, true);
     if (record->feed_has_ring) {
@@ -95,12 +101,18 @@ void send_fed_stream(struct batch *batch, struct record *record, const struct vo
     send_lead_in(batch, record, feed, lead_in);
 }
 
+static int64_t frames_to_send(const struct record *record, const struct feed *feed)
+{
+    int64_t end = record->feed_capacity ? record->feed_played + record->feed_capacity : INT64_MAX;
+    return MIN(feed->pushed, end) - record->feed_sent;
+}
+
 /* For a stream with a ring the message has no samples, and only makes the daemon look at the ring. */
 static void send_entry(struct batch *batch, struct record *record, const struct feed *feed, bool is_complete)
 {
     struct feed_args args = {0};
     PUT(&args, FEED, voice, record->object->id);
-    int64_t frames = feed->pushed - record->feed_sent;
+    int64_t frames = frames_to_send(record, feed);
     if (!record->feed_has_ring) {
         size_t size = frame_bytes(SAMPLES_F32, feed->shape.channels);
         frames = MIN(frames, ENTRY_BYTES / (int64_t)size);
@@ -116,8 +128,9 @@ static void send_entry(struct batch *batch, struct record *record, const struct 
 
 static bool is_owed(const struct record *record, const struct feed *feed, bool is_complete)
 {
-    return (record->feed_sent < feed->pushed && !feed->is_watched) ||
-           (is_complete && !record->feed_end_is_sent);
+    int64_t frames = frames_to_send(record, feed);
+    return (frames > 0 && !(record->feed_has_ring && feed->is_watched)) ||
+           (is_complete && !record->feed_end_is_sent && record->feed_sent + frames == feed->pushed);
 }
 
 void send_feeds(struct batch *batch)

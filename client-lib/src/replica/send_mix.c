@@ -105,12 +105,16 @@ static void send_effect(struct batch *batch, const struct effect *effect)
 {
     if (batch->level >= 2) {
         struct buffer *out = batch_entry(batch, METHOD_effect);
-        pack_map(out, mask_count(effect->args.present) + mask_count(effect->parameters.present));
-        pack_fields(out, &effect_table, &effect->args, effect->args.present);
+        /* A daemon that is being restored has no earlier effect to fade from. */
+        uint64_t fields = effect->args.present & ~(batch->backlog->is_restoring ? BIT(EFFECT_fade) : 0);
+        pack_map(out, mask_count(fields) + mask_count(effect->parameters.present));
+        pack_fields(out, &effect_table, &effect->args, fields);
         pack_fields(out, effect_parameter_table(effect), &effect->parameters, effect->parameters.present);
     } else if (effect->args.effect == 0) {
         struct reverb_args reverb;
         effect_to_reverb(effect, &reverb);
+        if (batch->backlog->is_restoring)
+            reverb.fade = 0;
         batch_add(batch, METHOD_reverb, &reverb_table, &reverb, reverb.present);
     }
 }

@@ -87,7 +87,7 @@ static void send_changes(struct batch *batch, struct record *record)
         args.fade = 0;
         fields |= BIT(VOICE_fade);
     }
-    if (fields & BIT(VOICE_offset))
+    if ((fields & BIT(VOICE_offset)) && !batch->backlog->is_standby)
         anchor_seek(voice, batch->now_s);
     if (fields & BIT(VOICE_fade_in))
         batch_includes_fade(batch, &voice->fade_in);
@@ -111,6 +111,12 @@ static void send_file_stream(struct batch *batch, const struct voice *voice, con
     pack_fields(batch->out, &source_table, source, source->present);
 }
 
+/* Whether the heard daemon has had the voice for no longer than this turn. */
+static bool is_new_to_both(const struct batch *batch, const struct voice *voice)
+{
+    return !batch->backlog->is_restoring && voice->made_s >= batch->backlog->flushed_s;
+}
+
 static void send_start(struct batch *batch, struct record *record)
 {
     const struct voices *voices = &batch->backlog->model->voices;
@@ -118,7 +124,12 @@ static void send_start(struct batch *batch, struct record *record)
     struct voice_args args = voice->args;
     args.present = (args.present & batch->voice_fields & ~TIMING_FIELDS) | BIT(VOICE_voice);
     uint64_t fading = rewind_fades(batch, voice, batch->voice_fields, &args);
-    anchor_start(voices, voice, batch->now_s, &args);
+    if (batch->backlog->is_standby)
+        anchor_start_standby(voices, voice, is_new_to_both(batch, voice), batch->now_s, &args);
+    else
+        anchor_start(voices, voice, batch->now_s, &args);
+    if (voice->feed && voice->feed->played && batch->level >= 2)
+        PUT(&args, VOICE, skipped, voice->feed->played);
     if (voice->schedule)
         schedules_add_to_start(record, &args);
     if (voice->feed && HAS(&args, VOICE_tempo))
@@ -153,7 +164,7 @@ static bool prepare_start(struct batch *batch, struct record *record)
 {
     struct voice *voice = voice_of(record);
     const struct voice *awaited = voice_awaited(voice);
-    if (awaited && !record_is_sent(backlog_record(batch->backlog, &awaited->object)))
+    if (record->is_refused || (awaited && !record_is_sent(backlog_record(batch->backlog, &awaited->object))))
         return false;
     if (voice->clip)
         return send_wanted_clip(batch, voice->clip) && !voice_has_failed(voice);

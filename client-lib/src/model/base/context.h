@@ -20,4 +20,5 @@ struct context {
     struct daemon_traits daemon;
     /* An outage is a time when the daemon is known to be absent. Waiting for the first answer is not one. */
     bool in_outage;
+    bool has_standby; /* A second daemon is being given the model, and will take over in a handover. */
 };
