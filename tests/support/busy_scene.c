@@ -7,17 +7,17 @@
 static const struct recipe {
     int frames;            /* a whole number of the tone's periods, so that the loop has no seam */
     int period, harmonics; /* of the tone; the period is in frames */
-    double noise, low_hz, high_hz;
     int pulses;
+    double noise, low_hz, high_hz;
 } recipes[BUSY_CLIPS] = {
-    {88200, 490, 40, 0.5, 50, 2000, 0}, /* an engine */
-    {44100, 980, 8, 6, 60, 900, 12},    /* a rotor */
-    {176400, 1, 0, 1, 100, 1200, 0},    /* wind */
-    {132300, 1, 0, 1, 500, 8000, 19},   /* a fire */
-    {154350, 1, 0, 1, 300, 5000, 0},    /* running water */
-    {66150, 1, 0, 1, 2500, 14000, 0},   /* steam */
-    {44100, 50, 9, 0, 1, 1, 2},         /* an alarm */
-    {110250, 14, 3, 2, 200, 10000, 0},  /* a turbine */
+    {88200, 490, 40, 0, 0.5, 50, 2000}, /* an engine */
+    {44100, 980, 8, 12, 6, 60, 900},    /* a rotor */
+    {176400, 1, 0, 0, 1, 100, 1200},    /* wind */
+    {132300, 1, 0, 19, 1, 500, 8000},   /* a fire */
+    {154350, 1, 0, 0, 1, 300, 5000},    /* running water */
+    {66150, 1, 0, 0, 1, 2500, 14000},   /* steam */
+    {44100, 50, 9, 2, 0, 1, 1},         /* an alarm */
+    {110250, 14, 3, 0, 2, 200, 10000},  /* a turbine */
 };
 
 /* The stream of numbers from 0 to 1 that belongs to one clip or voice. */
