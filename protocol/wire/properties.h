@@ -227,6 +227,7 @@
     X(P, auto_gain_hf, BOOL, 0, "True lets the voice's `cone_gain_hf` dull the send", INITIAL(1))
 /* clang-format on */
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the rows are in the order of the reference. */
 TABLE_DECLARE(voice, VOICE, VOICE_FIELDS)
 TABLE_DECLARE(channel, CHANNEL, CHANNEL_FIELDS)
 TABLE_DECLARE(listener, LISTENER, LISTENER_FIELDS)
