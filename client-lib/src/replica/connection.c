@@ -306,5 +306,5 @@ void connection_count_sleepers(struct connection *connection, int change)
 
 bool connection_has_events(const struct connection *connection)
 {
-    return shared_memory_has_events(&connection->memory);
+    return shared_memory_has_event(&connection->memory, connection->bytes_taken);
 }

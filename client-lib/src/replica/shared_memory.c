@@ -85,6 +85,13 @@ bool shared_memory_put_batch(struct shared_memory *memory, const char *bytes, si
     return true;
 }
 
+bool shared_memory_has_event(const struct shared_memory *memory, uint32_t socket_bytes)
+{
+    const struct shared_frames *shared = memory->shared;
+    return memory->is_sealed && shared->events_written != memory->events_read &&
+           count_has_reached(socket_bytes, shared->events[memory->events_read % SHARED_EVENTS].socket_bytes);
+}
+
 int shared_memory_take_events(struct shared_memory *memory, uint32_t socket_bytes,
                               struct shared_event *copies, int most)
 {

@@ -42,10 +42,8 @@ static inline bool shared_memory_must_wake(const struct shared_memory *memory)
     return !memory->shared->is_watching;
 }
 
-static inline bool shared_memory_has_events(const struct shared_memory *memory)
-{
-    return memory->is_sealed && memory->shared->events_written != memory->events_read;
-}
+/* Whether there is an event that comes within `socket_bytes` of the socket. */
+bool shared_memory_has_event(const struct shared_memory *memory, uint32_t socket_bytes);
 
 /* Copies the next events, as far as they come within `socket_bytes` of the socket. Returns how many, or -1 if
  * the memory is damaged. */
