@@ -247,6 +247,10 @@ static void die_in_a_frame(void)
     foley_voice voice = foley_loop(game, WITH(sound_at(clip, 0, 0, -1000), s.max = 1000));
     foley_wait_loaded(game, TIMEOUT_S);
     foley_wait_advance(game, 4 * BLOCK, TIMEOUT_S);
+    /* The daemon will find the `wake` of this silent frame only after the death, and so look at the ring. */
+    kill(rig.pid, SIGSTOP);
+    foley_play(game, WITH(sound_of(clip), s.gain = 0));
+    foley_update(game);
     foley_set_position(game, voice, (foley_vec3){0, 0, -1}, (foley_vec3){0});
     for (int i = 0; i < 200; i++)
         foley_play(game, PLAIN(clip));
@@ -264,11 +268,14 @@ TEST(nothing_is_heard_of_a_frame_in_which_its_game_was_killed)
     if (child == 0)
         die_in_a_frame();
     assert_int_equal(process_end(child, 0), 128 + SIGKILL);
+    kill(rig.pid, SIGCONT);
+    AWAIT(rig_status("voices.started") >= 3);
     rig.frames_read += 4 * BLOCK;
     struct samples output = rig_render(0.05);
     assert_near(samples_level(output, LEFT, 400), 0, 0.002);
     assert_near(samples_level(output, LEFT, 1000), 0.3 * CENTRED, 0.003);
-    assert_int_equal(rig_status("voices.started"), 2);
+    assert_int_equal(rig_status("voices.started"), 3);
+    assert_null(strstr(rig_log(), "closed the connection"));
     close_offender();
 }
 
