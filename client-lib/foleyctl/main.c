@@ -47,7 +47,7 @@ static const struct command {
     {"devices", "[--json]", "lists the sound devices", command_devices, 0, 0, ALLOWS(json), true},
     {"device", "[NAME|NUMBER|default]", "shows or switches the device", command_device, 0, 1, 0, true},
     {"hrtf", "[auto|on|off]", "shows or sets 3D sound for headphones", command_hrtf, 0, 1, 0, true},
-    {"restart", "", "checks the configuration and restarts; games play on", command_restart, 0, 0, 0, true},
+    {"restart", "", "hands over to a new daemon, with no break in the sound", command_restart, 0, 0, 0, true},
     {"record", "[CLIENT] FILE [--seconds N]", "records the mix or a client as .wav or .flac", command_record,
      1, 2, ALLOWS(seconds), true},
     {"play", "FILE... [OPTION...]", "plays files in turn; - is standard input", command_play, 1, INT_MAX,

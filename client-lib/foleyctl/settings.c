@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-enum { RESTART_TIMEOUT_S = 10, CHANGE_TIMEOUT_S = 2, POLL_INTERVAL_US = 20000 };
+/* The daemon gives up on a handover well within HANDOVER_TIMEOUT_S. */
+enum { HANDOVER_TIMEOUT_S = 60, RESTART_TIMEOUT_S = 10, CHANGE_TIMEOUT_S = 2, POLL_INTERVAL_US = 20000 };
 
 int command_devices(struct invocation *invocation)
 {
@@ -107,18 +108,46 @@ int command_hrtf(struct invocation *invocation)
     return 0;
 }
 
+/* Whether the daemon has closed the connection because another client's restart was done first. */
+static bool has_restarted_anyway(const struct session *session)
+{
+    json_t *event;
+    size_t i;
+    json_array_foreach (session->events, i, event)
+        if (strcmp(text_at(event, "0"), "closing") == 0 && flag_at(event, "1.restart"))
+            return true;
+    return false;
+}
+
+/* A device that cannot be opened twice is opened only after the handover. */
+static void await_device(struct session *session)
+{
+    bool is_opening = true;
+    for (double until_s = monotonic_s() + CHANGE_TIMEOUT_S; is_opening && monotonic_s() < until_s;) {
+        json_t *status = session_call(session, "status", NULL);
+        is_opening = strcmp(text_at(status, "output.state"), "opening") == 0;
+        json_decref(status);
+        if (is_opening)
+            usleep(POLL_INTERVAL_US);
+    }
+}
+
+/* A daemon of release 0.1.0 answers first and restarts afterwards, so this also waits for the connection to
+ * close, and makes another. */
 int command_restart(struct invocation *invocation)
 {
     struct session *session = &invocation->session;
     double start_s = monotonic_s();
+    session->timeout_s = HANDOVER_TIMEOUT_S;
     json_t *done = session_call(session, "restart", NULL);
-    if (!done)
+    if (!done && !has_restarted_anyway(session))
         return report_session_error(invocation);
     do
         json_decref(done);
     while ((done = session_event(session, RESTART_TIMEOUT_S)));
     if (session->fault.code == FAULT_TIMEOUT || !reconnect(invocation, RESTART_TIMEOUT_S))
         return report_error("foleyd has not come back: %s", session->fault.message);
+    await_device(session);
     printf("foleyd restarted in %.0f ms\n", (monotonic_s() - start_s) * 1000);
     return 0;
 }

@@ -205,6 +205,8 @@ static bool open_audio(struct server *server, struct fault *fault)
                                    .channels = options->channels,
                                    .block_frames = options->block_frames,
                                    .queue_blocks = options->queue_blocks,
+                                   .old_recording = server->host.old_recording,
+                                   .old_daemon_has_device = server->host.old_daemon_has_device,
                                    .wake = wake_engine,
                                    .changed = output_changed,
                                    .owner = server};
@@ -314,7 +316,7 @@ static bool open_handlers(struct server *server)
                                .meters = server->meters,
                                .clock = server->clock};
     return (server->jobs = jobs_open(&jobs)) && open_handover(server) &&
-           (server->restart = restart_open(tasks, server->host.checker)) &&
+           (server->restart = restart_open(tasks, server->host.program, server->handover)) &&
            (server->status_log = status_log_open(options->voices));
 }
 
@@ -438,6 +440,7 @@ void server_collect(struct server *server)
         engine_run_pending(server->engine);
     take_reports(server);
     handover_work(server->handover);
+    restart_collect(server->restart);
     if (handover_has_retired(server->handover) && !server->stopped)
         server->client_host.lingering = &server->lingering;
     serve_decoders(server);
@@ -477,9 +480,14 @@ struct engine *server_engine(const struct server *server)
     return server->engine;
 }
 
-bool server_wants_restart(const struct server *server)
+struct output *server_output(const struct server *server)
 {
-    return restart_is_approved(server->restart);
+    return server->output;
+}
+
+bool server_has_handed_over(const struct server *server)
+{
+    return restart_is_done(server->restart);
 }
 
 struct handover *server_handover(const struct server *server)
@@ -518,8 +526,8 @@ void server_announce_closing(struct server *server, bool restart)
 
 void server_stop(struct server *server)
 {
-    engine_stop(server->engine);
     restart_disable(server->restart);
+    engine_stop(server->engine);
     server->stopped = true;
     server->client_host.lingering = NULL;
     LIST_EACH (link, &server->lingering)

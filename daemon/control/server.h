@@ -10,7 +10,7 @@
 /* What the server needs of the program around it. */
 struct server_host {
     struct task_runner tasks;
-    struct program_checker checker;
+    struct program_hooks program;
     const char *decoder_program; /* See `struct decoder_pool_config`. */
     /* Asks for a call of server_collect. Any thread may call this. */
     void (*notify)(void *owner);
@@ -19,6 +19,8 @@ struct server_host {
     /* These are for the new daemon of a handover. The server takes the link, even if it fails to open. */
     bool has_predecessor;
     int predecessor_fd;
+    struct recording old_recording; /* This and the next are as in `struct output_config`. */
+    bool old_daemon_has_device;
     /* Takes a connection that the old daemon has passed on, as if it had just been accepted. */
     void (*adopt)(void *owner, int fd);
 };
@@ -46,8 +48,9 @@ void server_finish_loads(struct server *server);
 
 /* For the watchdog, and for a host that runs the engine itself. */
 struct engine *server_engine(const struct server *server);
-/* Whether a restart has been asked for and has passed its check. */
-bool server_wants_restart(const struct server *server);
+struct output *server_output(const struct server *server);
+/* Whether a restart is done, so that the new daemon is in charge. */
+bool server_has_handed_over(const struct server *server);
 struct handover *server_handover(const struct server *server);
 /* Whether the tails of the effects have died away, after a handover that is done. */
 bool server_has_rung_out(const struct server *server);

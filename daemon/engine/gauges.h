@@ -17,6 +17,7 @@ struct gauges {
     atomic_bool asleep;         /* The audio thread has nothing to do, so `heartbeat` stands still. */
     atomic_bool suspended;      /* The output is suspended, and no blocks are rendered. */
     atomic_bool is_lining_up;   /* In a handover, the output is not yet in time with the old daemon's. */
+    atomic_bool is_unheard;     /* It never will be, because its device does not play. */
     atomic_bool failed;         /* The mixer did not open, and engine_failure says why. */
     struct cadence cadence;     /* This is for the real clock only. */
 };

@@ -117,6 +117,8 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
     pipeline->mixed = (struct mixed){pipeline->silence, origin.silent_frames};
     gauges->clock_s = pipeline->scene.time_s;
     gauges->offset_s = origin.offset_s;
+    gauges->is_lining_up =
+        pipeline_is_standing_by(pipeline) && mix->whole_blocks && config->overlap->has_device;
     return pipeline;
 }
 

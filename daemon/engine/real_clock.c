@@ -1,6 +1,7 @@
 #include "daemon/engine/real_clock.h"
 
 #include "daemon/base/realtime.h"
+#include "daemon/engine/line_up.h"
 #include "daemon/engine/run_message.h"
 #include "daemon/scene/step.h"
 #include "protocol/base/clock.h"
@@ -10,6 +11,8 @@
 
 /* A device asks for blocks unevenly, so its offset from CLOCK_MONOTONIC is averaged over this long. */
 #define OFFSET_SMOOTHING_S 2.0
+/* While a new daemon is being lined up, its offset moves on purpose, and must be followed quickly. */
+#define STANDBY_SMOOTHING_S 0.03
 /* At the start, new voices wait this long for the mixer to open. */
 #define MIXER_WAIT_S 0.5
 /* While the output is suspended, virtual voices are updated no more often than this. */
@@ -20,6 +23,7 @@ struct real_clock {
     struct scene *scene;
     struct pipeline_ports ports;
     struct engine_message *job; /* This job has yet to be answered. */
+    struct line_up line_up;
     double block_s;
     double started_s; /* The thread began at this time on CLOCK_MONOTONIC. */
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
@@ -129,8 +133,9 @@ static void suspend(struct real_clock *clock)
 static void track_offset(struct real_clock *clock, double now_s)
 {
     struct gauges *gauges = clock->ports.gauges;
+    double smoothing_s = gauges->is_lining_up ? STANDBY_SMOOTHING_S : OFFSET_SMOOTHING_S;
     double time_s = clock->scene->time_s,
-           weight = MIN(time_s - clock->tracked_s, LATE_S) / OFFSET_SMOOTHING_S;
+           weight = MIN(MIN(time_s - clock->tracked_s, LATE_S) / smoothing_s, 1);
     clock->offset_s += (time_s - now_s - clock->offset_s) * weight;
     clock->tracked_s = time_s;
     if (fabs(clock->offset_s - gauges->offset_s) >= 0.001) {
@@ -145,7 +150,8 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     const struct pipeline_ports *ports = &clock->ports;
     struct scene *scene = clock->scene;
     int64_t late = frames_late(clock);
-    if ((double)late > LATE_S * scene->config.rate) {
+    bool is_held_back = ports->gauges->is_lining_up;
+    if ((double)late > LATE_S * scene->config.rate && !is_held_back) {
         /* After a stall, the sound that should have been heard meanwhile is skipped, and not played late. */
         scene_skip(scene, late);
         output_skip(ports->output, late);
@@ -160,6 +166,7 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     double start_s = monotonic_s();
     pipeline_render(clock->pipeline);
     shedding_step(pipeline_shedding(clock->pipeline), scene, monotonic_s() - start_s);
+    line_up_step(&clock->line_up, clock->pipeline, scene->time_s - clock->block_s);
     pipeline_write(clock->pipeline, pipeline_ready_frames(clock->pipeline));
     answer_job(clock);
     mailbox_report(ports->mailbox, scene, false);

@@ -1,5 +1,5 @@
-/* The entry point of foleyd. It reads the options, runs the service, and executes the program again if the
- * service ends with a restart. The same executable is also the decoder process. */
+/* The entry point of foleyd. It reads the options and runs the service. The same executable is also the
+ * decoder process and the waiter. */
 #include "daemon/base/log.h"
 #include "daemon/base/process_limits.h"
 #include "daemon/base/realtime.h"
@@ -8,6 +8,7 @@
 #include "daemon/process/degraded_mode.h"
 #include "daemon/process/own_sound.h"
 #include "daemon/process/service.h"
+#include "daemon/process/successor.h"
 #include "daemon/process/systemd.h"
 #include "daemon/sandbox/decoder_main.h"
 
@@ -23,10 +24,12 @@ int main(int argc, char **argv)
 {
     if (argc == 1 && strcmp(argv[0], DECODER_PROCESS_NAME) == 0)
         decoder_main();
+    waiter_main();
     if (own_sound_clean_environment()) {
         program_execute(&(struct program){argc, argv, environ});
         return 1;
     }
+    struct inheritance inheritance = inheritance_take();
     struct fault fault;
     if (!own_sound_keep_out(&fault)) {
         log_line("%s", fault.message);
@@ -43,23 +46,26 @@ int main(int argc, char **argv)
     }
     if (systemd_socket() >= 0)
         check_output(&options, &errors);
-    if (errors.count && !degraded_mode_run(&options, argc, argv))
+    if (errors.count && !degraded_mode_run(&options, argc, argv)) {
+        successor_report_failure(inheritance.fds[INHERITED_REPORT], &errors.first);
         return EXIT_BAD_CONFIG;
+    }
     struct program program;
     if (!program_init(&program, argc, argv, &fault)) {
         log_line("%s", fault.message);
         return 1;
     }
-    /* If SIGCHLD were inherited as ignored, the exit status of the check before a restart would be lost. */
+    /* If SIGCHLD were inherited as ignored, the exit status of a child would be lost. */
     signal(SIGCHLD, SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     process_limits_prepare();
     if (!options.manual_clock)
         realtime_start();
-    enum service_end end = service_run(&options, &program);
-    if (end == SERVICE_RESTART)
-        program_execute(&program);
+    struct waiter waiter = {.fd = -1};
+    bool succeeded = service_run(&options, &program, &inheritance, &waiter);
     program_finish(&program);
-    return end == SERVICE_DONE ? 0 : 1;
+    if (waiter.daemon)
+        waiter_become(&waiter, argv);
+    return !succeeded;
 }

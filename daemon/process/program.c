@@ -15,7 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The check must end within CHECK_S, because foleyctl waits only 5 s for its answer. */
 enum { CHECK_S = 4, REPORT_BYTES = 16384 };
 
 static const char *started_path(void)
@@ -23,11 +22,17 @@ static const char *started_path(void)
     return (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static size_t count_strings(char **strings)
+{
+    size_t count = 0;
+    while (strings[count])
+        count++;
+    return count;
+}
+
 bool program_init(struct program *program, int argc, char **argv, struct fault *fault)
 {
-    size_t count = 1;
-    while (environ[count - 1])
-        count++;
+    size_t count = count_strings(environ) + 1;
     *program = (struct program){argc, argv, calloc(count, sizeof(char *))};
     if (!program->environment)
         return fault_no_memory(fault);
@@ -47,8 +52,36 @@ void program_execute(const struct program *program)
     log_line("cannot restart: %s", strerror(errno));
 }
 
-/* Starts the check, and returns 0 or an errno value. Unlike fork, posix_spawn copies no page tables, so it
- * does not delay the audio thread. */
+/* Unlike fork, posix_spawn copies no page tables, so it does not delay the audio thread. */
+int program_spawn(const struct program *program, char *setting, const int *fds, int fd_count, pid_t *pid)
+{
+    static const char watched_pid[] = "WATCHDOG_PID=";
+    char **environment = calloc(count_strings(program->environment) + 2, sizeof(char *)), **end = environment;
+    if (!environment)
+        return ENOMEM;
+    *end++ = setting;
+    /* Without this variable, systemd's watchdog applies to whichever process is the main one. */
+    for (char **entry = program->environment; *entry; entry++)
+        if (strncmp(*entry, watched_pid, strlen(watched_pid)) != 0)
+            *end++ = *entry;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = 0;
+    for (int i = 0; i < fd_count && !error; i++)
+        error = fds[i] < 0 ? 0 : posix_spawn_file_actions_adddup2(&actions, fds[i], fds[i]);
+    if (!error)
+        error = posix_spawn(pid, started_path(), &actions, NULL, program->argv, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    free(environment);
+    return error;
+}
+
+bool program_refuse_start(int error, struct fault *fault)
+{
+    return fault_set(fault, FAULT_SYSTEM, "cannot run %s: %s", started_path(), strerror(error));
+}
+
+/* Starts the check, and returns 0 or an errno value. */
 static int spawn_check(const struct program *program, bool with_state, int output, pid_t *pid)
 {
     char **argv = calloc((size_t)program->argc + 3, sizeof(char *));
@@ -64,8 +97,6 @@ static int spawn_check(const struct program *program, bool with_state, int outpu
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     int error = posix_spawn(pid, started_path(), &actions, NULL, argv, program->environment);
-    if (error)
-        error = posix_spawn(pid, RUNNING_EXECUTABLE, &actions, NULL, argv, program->environment);
     posix_spawn_file_actions_destroy(&actions);
     free(argv);
     return error;
@@ -89,7 +120,7 @@ static bool read_report(int fd, char report[REPORT_BYTES])
     return false;
 }
 
-/* Logs each line of a failed check's output, and puts the first in the fault. Always returns false. */
+/* Puts the first line of a failed check's output in the fault, and logs the others. Always returns false. */
 static bool refuse_with(char *report, int status, struct fault *fault)
 {
     static const char prefix[] = "foleyd: ";
@@ -99,15 +130,16 @@ static bool refuse_with(char *report, int status, struct fault *fault)
         char text[FAULT_MESSAGE_BYTES];
         line += strncmp(line, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
         text_copy(text, sizeof text, line, strlen(line));
-        log_line("not restarting: %s", text);
-        if (!count++)
+        if (count++)
+            log_line("the check also finds: %s", text);
+        else
             first = line;
     }
     if (count)
-        fault_set(fault, FAULT_INVALID, "not restarted: %.440s%s", first,
+        fault_set(fault, FAULT_INVALID, "%.420s%s", first,
                   count > 1 ? " (foleyd's log names more mistakes)" : "");
     else
-        fault_set(fault, FAULT_SYSTEM, "not restarted: \"%s --check\" ended with %s %d", started_path(),
+        fault_set(fault, FAULT_SYSTEM, "\"%s --check\" ended with %s %d", started_path(),
                   WIFSIGNALED(status) ? "signal" : "status",
                   WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     return false;
@@ -118,20 +150,20 @@ bool program_check(const struct program *program, bool with_state, struct fault 
     int ends[2], status = 0;
     pid_t pid;
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return fault_set(fault, FAULT_SYSTEM, "not restarted: cannot run the check: %s", strerror(errno));
+        return program_refuse_start(errno, fault);
     int error = spawn_check(program, with_state, ends[1], &pid);
     close(ends[1]);
     char report[REPORT_BYTES] = "";
     bool in_time = !error && read_report(ends[0], report);
     close(ends[0]);
     if (error)
-        return fault_set(fault, FAULT_SYSTEM, "not restarted: cannot run the check: %s", strerror(error));
+        return program_refuse_start(error, fault);
     if (!in_time)
         kill(pid, SIGKILL);
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
     if (!in_time)
-        return fault_set(fault, FAULT_TIMEOUT, "not restarted: \"%s --check\" had not ended after %d s",
-                         started_path(), CHECK_S);
+        return fault_set(fault, FAULT_TIMEOUT, "\"%s --check\" had not ended after %d s", started_path(),
+                         CHECK_S);
     return status == 0 || refuse_with(report, status, fault);
 }

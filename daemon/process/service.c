@@ -1,5 +1,6 @@
 #include "daemon/process/service.h"
 
+#include "daemon/process/succession.h"
 #include "daemon/process/systemd.h"
 #include "daemon/process/task_pool.h"
 #include "daemon/transport/connection.h"
@@ -17,7 +18,12 @@ enum { ACCEPTS_A_TURN = 16 };
 /* With --exit-when-idle, the daemon looks for clients this many times in that period. */
 enum { IDLE_CHECKS = 4 };
 
+/* A handover is looked at this often while it lasts. */
+enum { HANDOVER_TICK_MS = 2 };
+
 struct service {
+    const struct options *options;
+    struct succession succession;
     uv_loop_t loop;
     struct endpoint endpoint;
     struct task_pool *pool;
@@ -26,13 +32,13 @@ struct service {
     uv_poll_t listener, decoders, lookout;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
-    uv_timer_t watchdog, idle_timer;
-    double idle_exit_s; /* From the options. */
-    double needed_s;    /* When the daemon was last seen to have a client, or to be held for one. */
+    uv_timer_t watchdog, idle_timer, handover_timer;
+    double needed_s; /* When the daemon was last seen to have a client, or to be held for one. */
     uint64_t last_heartbeat;
     int spare_fd; /* When descriptors have run out, this is closed for a moment to accept and refuse a client.
                    */
     bool must_exit;
+    int stop_signal; /* The last that has come, or 0. */
 };
 
 static void wake_loop(void *owner)
@@ -40,12 +46,26 @@ static void wake_loop(void *owner)
     uv_async_send(&((struct service *)owner)->wakeup);
 }
 
+static void on_handover_timer(uv_timer_t *timer);
+
 static void collect(struct service *service)
 {
+    if (!service->server)
+        return;
     task_pool_collect(service->pool);
     server_collect(service->server);
     if (service->connections)
         connections_serve(service->connections);
+    if (!handover_is_active(server_handover(service->server)) && !server_has_handed_over(service->server))
+        uv_timer_stop(&service->handover_timer);
+    else if (!uv_is_active((uv_handle_t *)&service->handover_timer))
+        uv_timer_start(&service->handover_timer, on_handover_timer, HANDOVER_TICK_MS, HANDOVER_TICK_MS);
+}
+
+/* Timers run before the loop waits, so what one did would be acted on only after that wait. */
+static void on_handover_timer(uv_timer_t *timer)
+{
+    wake_loop(timer->loop->data);
 }
 
 static void on_wakeup(uv_async_t *wakeup)
@@ -105,8 +125,9 @@ static void on_connection(uv_poll_t *listener, int status, int events)
 
 static void on_signal(uv_signal_t *signal, int number)
 {
-    (void)number;
-    ((struct service *)signal->loop->data)->must_exit = true;
+    struct service *service = signal->loop->data;
+    service->stop_signal = number;
+    service->must_exit = true;
 }
 
 /* systemd's watchdog is fed only while the audio thread is mixing or has nothing to do. So systemd restarts
@@ -126,7 +147,7 @@ static void on_idle_timer(uv_timer_t *timer)
     double now_s = monotonic_s();
     if (server_has_clients(service->server) || !endpoint_claim_hold(&service->endpoint)) {
         service->needed_s = now_s;
-    } else if (now_s - service->needed_s < service->idle_exit_s) {
+    } else if (now_s - service->needed_s < service->options->idle_exit_s) {
         endpoint_release_hold(&service->endpoint);
     } else {
         log_line("exiting, because no client is left");
@@ -135,88 +156,159 @@ static void on_idle_timer(uv_timer_t *timer)
     }
 }
 
-static void start_listening(struct service *service)
+static void start_handles(struct service *service)
 {
     uv_poll_init(&service->loop, &service->listener, service->endpoint.fd);
-    uv_poll_start(&service->listener, UV_READABLE, on_connection);
     uv_poll_init(&service->loop, &service->decoders, server_decoders_fd(service->server));
     uv_poll_start(&service->decoders, UV_READABLE, on_decoders);
     uv_poll_init(&service->loop, &service->lookout, lookout_fd(server_lookout(service->server)));
     uv_poll_start(&service->lookout, UV_READABLE, on_lookout);
-    uint64_t interval_ms = systemd_watchdog_interval_ms();
     uv_timer_init(&service->loop, &service->watchdog);
-    if (interval_ms)
-        uv_timer_start(&service->watchdog, on_watchdog, interval_ms, interval_ms);
-    uint64_t check_ms = (uint64_t)(service->idle_exit_s * 1000 / IDLE_CHECKS) + 1;
-    service->needed_s = monotonic_s();
     uv_timer_init(&service->loop, &service->idle_timer);
-    if (service->idle_exit_s > 0)
-        uv_timer_start(&service->idle_timer, on_idle_timer, check_ms, check_ms);
+    uv_timer_init(&service->loop, &service->handover_timer);
     service->spare_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    service->succession.server = service->server;
+    succession_start(&service->succession, &service->loop);
 }
 
-static enum service_end serve(struct service *service)
+static bool engine_works(const struct service *service, struct fault *fault)
 {
     struct engine *engine = server_engine(service->server);
-    const struct gauges *gauges = engine_gauges(engine);
+    if (!engine_gauges(engine)->failed)
+        return true;
+    *fault = *engine_failure(engine);
+    return false;
+}
+
+/* The new daemon of a handover takes no connections, and says nothing to systemd, until it is in charge. */
+static bool stand_by(struct service *service, struct fault *fault)
+{
+    wake_loop(service);
+    while (!service->must_exit && handover_is_standing_by(server_handover(service->server))) {
+        if (!engine_works(service, fault) || !succession_stand_by(&service->succession, fault))
+            return false;
+        uv_run(&service->loop, UV_RUN_ONCE);
+    }
+    return true;
+}
+
+static void take_charge(struct service *service)
+{
     const char *path = service->endpoint.address.sun_path;
     char shown[4 * sizeof service->endpoint.address.sun_path];
     text_copy(shown, sizeof shown, path, strnlen(path, sizeof service->endpoint.address.sun_path));
-    start_listening(service);
+    bool is_first = !service->endpoint.is_shared;
+    endpoint_take_charge(&service->endpoint, service->options->group);
+    succession_take_charge(&service->succession);
+    uv_poll_start(&service->listener, UV_READABLE, on_connection);
+    uint64_t interval_ms = systemd_watchdog_interval_ms();
+    if (interval_ms)
+        uv_timer_start(&service->watchdog, on_watchdog, interval_ms, interval_ms);
+    uint64_t check_ms = (uint64_t)(service->options->idle_exit_s * 1000 / IDLE_CHECKS) + 1;
+    service->needed_s = monotonic_s();
+    if (service->options->idle_exit_s > 0)
+        uv_timer_start(&service->idle_timer, on_idle_timer, check_ms, check_ms);
     log_line("version %s, listening on %s", FOLEY_RELEASE, shown);
-    systemd_notify("READY=1");
-    /* systemd's watchdog keeps counting through a restart, and restarts may come faster than the timer fires.
-     */
-    systemd_notify("WATCHDOG=1");
-    while (!service->must_exit && !server_wants_restart(service->server) && !gauges->failed)
-        uv_run(&service->loop, UV_RUN_ONCE);
-    if (gauges->failed) {
-        log_line("%s", engine_failure(engine)->message);
-        return SERVICE_FAILED;
-    }
-    systemd_notify(service->must_exit ? "STOPPING=1" : "RELOADING=1");
-    return service->must_exit ? SERVICE_DONE : SERVICE_RESTART;
+    if (is_first)
+        systemd_notify("READY=1");
 }
 
-/* The clients are not told that their voices have ended. To them this is an outage like any other, and they
- * restore their voices in the next daemon. */
-static void shut_down(struct service *service, enum service_end end)
+static bool serve(struct service *service, struct fault *fault)
 {
-    struct server *server = service->server;
-    uv_poll_stop(&service->listener);
-    uv_poll_stop(&service->decoders);
-    uv_poll_stop(&service->lookout);
-    uv_timer_stop(&service->idle_timer);
-    server_announce_closing(server, end == SERVICE_RESTART);
-    connections_serve(service->connections);
-    server_stop(server);
-    server_collect(server);
+    start_handles(service);
+    if (!stand_by(service, fault))
+        return false;
+    if (service->must_exit)
+        return true;
+    take_charge(service);
+    while (!service->must_exit && !server_has_handed_over(service->server)) {
+        if (!engine_works(service, fault))
+            return false;
+        uv_run(&service->loop, UV_RUN_ONCE);
+    }
+    if (!server_has_handed_over(service->server))
+        systemd_notify("STOPPING=1");
+    return true;
+}
+
+static void close_connections(struct service *service)
+{
     connections_serve(service->connections);
     connections_close(service->connections);
     service->connections = NULL;
+}
+
+/* After a handover, the socket is the new daemon's, and this one stays only while its effects ring on. */
+static void ring_out(struct service *service)
+{
+    uv_timer_stop(&service->watchdog);
+    service->endpoint.is_shared = true;
+    endpoint_close(&service->endpoint);
+    close_connections(service);
+    while (!service->must_exit && !succession_is_over(&service->succession))
+        uv_run(&service->loop, UV_RUN_ONCE);
+}
+
+/* The clients are not told that their voices have ended. Those that are not with a new daemon already take
+ * this for an outage like any other, and restore their voices in the next daemon. */
+static void shut_down(struct service *service)
+{
+    struct server *server = service->server;
+    uv_poll_stop(&service->listener);
+    uv_poll_stop(&service->lookout);
+    uv_timer_stop(&service->idle_timer);
+    server_announce_closing(server, server_has_handed_over(server));
+    connections_serve(service->connections);
+    if (server_has_handed_over(server))
+        ring_out(service);
+    uv_poll_stop(&service->decoders);
+    succession_stop(&service->succession);
+    server_stop(server);
+    server_collect(server);
+    if (service->connections)
+        close_connections(service);
     while (server_has_clients(server) || !task_pool_is_idle(service->pool)) {
         server_collect(server);
         uv_run(&service->loop, task_pool_is_idle(service->pool) ? UV_RUN_NOWAIT : UV_RUN_ONCE);
     }
     uv_run(&service->loop, UV_RUN_NOWAIT);
     server_close(server);
+    service->server = NULL;
     close(service->spare_fd);
 }
 
-static bool check_program(const void *program, bool with_state, struct fault *fault)
+static void adopt_connection(void *owner, int fd)
 {
-    return program_check(program, with_state, fault);
+    struct service *service = owner;
+    if (service->connections)
+        connections_add(service->connections, fd);
+    else
+        close(fd);
 }
 
-static bool open_parts(struct service *service, const struct options *options, const struct program *program,
-                       struct fault *fault)
+static bool open_endpoint(struct service *service, struct fault *fault)
 {
-    if (!endpoint_open(&service->endpoint, options, systemd_socket(), fault) ||
-        !(service->pool = task_pool_open(wake_loop, service, fault)))
+    const int *fds = service->succession.inheritance->fds;
+    return fds[INHERITED_LISTENER] < 0
+               ? endpoint_open(&service->endpoint, service->options, systemd_socket(), fault)
+               : endpoint_inherit(&service->endpoint, service->options, fds[INHERITED_LISTENER],
+                                  fds[INHERITED_LOCK], fault);
+}
+
+static bool open_parts(struct service *service, struct fault *fault)
+{
+    const struct options *options = service->options;
+    const struct inheritance *inheritance = service->succession.inheritance;
+    if (!open_endpoint(service, fault) || !(service->pool = task_pool_open(wake_loop, service, fault)))
         return false;
     struct server_host host = {.tasks = task_pool_runner(service->pool),
-                               .checker = {.check = check_program, .owner = program},
+                               .program = succession_hooks(&service->succession),
                                .decoder_program = RUNNING_EXECUTABLE,
+                               .has_predecessor = inheritance->fds[INHERITED_LINK] >= 0,
+                               .predecessor_fd = inheritance->fds[INHERITED_LINK],
+                               .old_recording = inheritance->recording,
+                               .old_daemon_has_device = inheritance->old_daemon_has_device,
+                               .adopt = adopt_connection,
                                .notify = wake_loop,
                                .owner = service};
     if (!(service->server = server_open(options, &host, fault)))
@@ -225,7 +317,20 @@ static bool open_parts(struct service *service, const struct options *options, c
         return true;
     server_stop(service->server);
     server_close(service->server);
+    service->server = NULL;
     return fault_no_memory(fault);
+}
+
+/* The waiter must learn of every signal, whether it came before now or comes later. */
+static void keep_signals_for(struct service *service, struct waiter *waiter)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    uv_run(&service->loop, UV_RUN_NOWAIT);
+    waiter->stop_signal = service->stop_signal;
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)
@@ -234,34 +339,36 @@ static void close_handle(uv_handle_t *handle, void *unused)
     uv_close(handle, NULL);
 }
 
-enum service_end service_run(const struct options *options, const struct program *program)
+bool service_run(const struct options *options, const struct program *program,
+                 const struct inheritance *inheritance, struct waiter *waiter)
 {
-    struct service service = {.loop.data = &service, .idle_exit_s = options->idle_exit_s};
+    struct service service = {
+        .options = options,
+        .loop.data = &service,
+        .succession = {
+            .program = program, .inheritance = inheritance, .waiter = waiter, .endpoint = &service.endpoint}};
     struct fault fault;
-    enum service_end end = SERVICE_FAILED;
     int error = uv_loop_init(&service.loop);
     if (error || (error = uv_async_init(&service.loop, &service.wakeup, on_wakeup))) {
         log_line("cannot start the event loop: %s", uv_strerror(error));
-        return end;
+        return false;
     }
     for (int i = 0; i < 2; i++) {
         uv_signal_init(&service.loop, &service.signals[i]);
         uv_signal_start(&service.signals[i], on_signal, i ? SIGINT : SIGTERM);
     }
-    if (open_parts(&service, options, program, &fault)) {
-        end = serve(&service);
-        /* The next program would never learn of a signal that was caught now, so it is left to end the
-         * process. */
-        for (int i = 0; i < 2 && end == SERVICE_RESTART; i++)
-            uv_signal_stop(&service.signals[i]);
-        shut_down(&service, end);
-    } else {
-        log_line("%s", fault.message);
-    }
+    bool is_open = open_parts(&service, &fault), succeeded = is_open && serve(&service, &fault);
+    if (!succeeded)
+        succession_fail(&service.succession, &fault);
+    if (is_open)
+        shut_down(&service);
     task_pool_close(service.pool);
     endpoint_close(&service.endpoint);
+    if (waiter->daemon)
+        keep_signals_for(&service, waiter);
     uv_walk(&service.loop, close_handle, NULL);
     uv_run(&service.loop, UV_RUN_NOWAIT);
     uv_loop_close(&service.loop);
-    return end;
+    succession_finish(&service.succession);
+    return succeeded;
 }

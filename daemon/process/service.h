@@ -3,10 +3,12 @@
 #pragma once
 
 #include "daemon/config/options.h"
+#include "daemon/process/inheritance.h"
 #include "daemon/process/program.h"
+#include "daemon/process/waiter.h"
 
-enum service_end { SERVICE_DONE, SERVICE_FAILED, SERVICE_RESTART };
-
-/* Serves clients until a signal comes, it has been idle for long enough, a restart is approved or the engine
- * fails. It logs any failure. */
-enum service_end service_run(const struct options *options, const struct program *program);
+/* Serves clients until a signal comes, it has been idle for long enough, it has handed over or the engine
+ * fails. It logs any failure, and then returns false. If `waiter` has a daemon afterwards, the caller must
+ * become the waiter. */
+bool service_run(const struct options *options, const struct program *program,
+                 const struct inheritance *inheritance, struct waiter *waiter);

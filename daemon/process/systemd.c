@@ -2,21 +2,14 @@
 
 #ifdef HAVE_SYSTEMD
 
-#include <fcntl.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
-
-/* No call here unsets systemd's environment variables. A restart keeps the process id, so they are still true
- * for the new program. */
+#include <unistd.h>
 
 int systemd_socket(void)
 {
-    /* sd_listen_fds marks each descriptor close-on-exec. That is undone here, because after a restart it
-     * would fail if one of them had gone. */
     int count = sd_listen_fds(0);
-    for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
-        fcntl(fd, F_SETFD, 0);
     for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
         if (sd_is_socket_unix(fd, SOCK_STREAM, 1, NULL, 0) > 0)
             return fd;
@@ -26,6 +19,18 @@ int systemd_socket(void)
 void systemd_notify(const char *state)
 {
     sd_notify(0, state);
+}
+
+void systemd_notify_main_pid(pid_t pid)
+{
+    sd_notifyf(0, "MAINPID=%d", (int)pid);
+}
+
+/* A container may be given systemd's socket too, but it ends with its first process. */
+bool systemd_follows(void)
+{
+    const char *started = getenv("SYSTEMD_EXEC_PID");
+    return getenv("NOTIFY_SOCKET") && started && strtol(started, NULL, 10) == getpid() && getpid() != 1;
 }
 
 uint64_t systemd_watchdog_interval_ms(void)
@@ -47,6 +52,16 @@ int systemd_socket(void)
 void systemd_notify(const char *state)
 {
     (void)state;
+}
+
+void systemd_notify_main_pid(pid_t pid)
+{
+    (void)pid;
+}
+
+bool systemd_follows(void)
+{
+    return false;
 }
 
 uint64_t systemd_watchdog_interval_ms(void)

@@ -1,5 +1,7 @@
 #include "daemon/transport/endpoint.h"
 
+#include "daemon/base/log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -62,6 +64,11 @@ static bool clear_path(const struct sockaddr_un *address, struct fault *fault)
     return unlink(path) == 0 || fail(fault, path, "replace the stale socket");
 }
 
+static bool set_access(const char *path, gid_t group)
+{
+    return chmod(path, group == (gid_t)-1 ? 0600 : 0660) == 0 && chown(path, (uid_t)-1, group) == 0;
+}
+
 /* Nobody can connect before listen is called, so it is safe to set the mode after bind. */
 static bool listen_at(struct endpoint *endpoint, gid_t group, struct fault *fault)
 {
@@ -70,7 +77,7 @@ static bool listen_at(struct endpoint *endpoint, gid_t group, struct fault *faul
     if (endpoint->fd < 0 ||
         bind(endpoint->fd, (struct sockaddr *)&endpoint->address, sizeof endpoint->address) != 0)
         return fail(fault, path, "make the socket");
-    if (chmod(path, group == (gid_t)-1 ? 0600 : 0660) != 0 || chown(path, (uid_t)-1, group) != 0)
+    if (!set_access(path, group))
         return fail(fault, path, "set who may use the socket");
     return listen(endpoint->fd, SOMAXCONN) == 0 || fail(fault, path, "listen");
 }
@@ -93,14 +100,39 @@ bool endpoint_open(struct endpoint *endpoint, const struct options *options, int
            clear_path(&endpoint->address, fault) && listen_at(endpoint, options->group, fault);
 }
 
+bool endpoint_inherit(struct endpoint *endpoint, const struct options *options, int fd, int lock_fd,
+                      struct fault *fault)
+{
+    endpoint_open(endpoint, options, fd, fault);
+    endpoint->lock_fd = lock_fd;
+    endpoint->is_shared = true;
+    if (lock_fd < 0)
+        return true;
+    struct socket_places places;
+    const char *path = endpoint->address.sun_path;
+    return socket_find(&places, options->socket, fault) &&
+           (strcmp(places.addresses[0].sun_path, path) == 0 ||
+            fault_set(fault, FAULT_STATE,
+                      "socket: games are connected to %s; to move it, stop foleyd and start it again", path));
+}
+
+void endpoint_take_charge(struct endpoint *endpoint, gid_t group)
+{
+    const char *path = endpoint->address.sun_path;
+    if (endpoint->is_shared && endpoint->lock_fd >= 0 && !set_access(path, group))
+        log_line("%s: cannot set who may use the socket: %s", path, strerror(errno));
+    endpoint->is_shared = false;
+}
+
 void endpoint_close(struct endpoint *endpoint)
 {
-    if (endpoint->lock_fd >= 0 && endpoint->fd >= 0) {
+    if (endpoint->lock_fd >= 0 && endpoint->fd >= 0 && !endpoint->is_shared)
         unlink(endpoint->address.sun_path);
+    if (endpoint->fd >= 0)
         close(endpoint->fd);
-    }
     if (endpoint->lock_fd >= 0)
         close(endpoint->lock_fd);
+    endpoint->fd = endpoint->lock_fd = -1;
     endpoint_release_hold(endpoint);
 }
 

@@ -9,8 +9,9 @@
 
 struct endpoint {
     int fd;
-    int lock_fd; /* -1 for an inherited socket, which has no lock and is never unlinked. */
-    int hold_fd; /* -1 unless the hold file is claimed. */
+    int lock_fd;    /* -1 for systemd's socket, which has no lock and is never unlinked. */
+    bool is_shared; /* Another daemon of a handover is in charge of the socket. */
+    int hold_fd;    /* -1 unless the hold file is claimed. */
     struct sockaddr_un address;
 };
 
@@ -18,6 +19,12 @@ struct endpoint {
  * left behind. It fails if another daemon holds the lock, or if the path is not a socket. */
 bool endpoint_open(struct endpoint *endpoint, const struct options *options, int inherited_fd,
                    struct fault *fault);
+/* Takes the old daemon's socket and lock in a handover. It fails if the options now name another place. */
+bool endpoint_inherit(struct endpoint *endpoint, const struct options *options, int fd, int lock_fd,
+                      struct fault *fault);
+/* Makes an inherited socket this daemon's own, and admits `group` to it. */
+void endpoint_take_charge(struct endpoint *endpoint, gid_t group);
+/* Closes the socket, and removes it unless `is_shared`. It may be called again. */
 void endpoint_close(struct endpoint *endpoint);
 
 /* Returns false while "foleyctl run" holds the daemon for a program that may yet connect. Otherwise it locks

@@ -530,9 +530,9 @@
       "Level 2. Asks for a `devices` event as soon as the devices have been listed afresh, and for another " \
       "after each change. Unlike `devices`, it never holds up the client's later messages", &watch_table) \
     X(restart, FOR_OPERATOR, \
-      "Restarts the daemon, which first runs `foleyd --check` with its own flags. If the check finds a " \
-      "mistake, the error names it and the sound plays on. Otherwise the daemon replies, fades out and " \
-      "executes itself afresh", NULL) \
+      "Hands over to the `foleyd` that is now on disk, started with this daemon's flags. The reply comes " \
+      "once that one is heard, and the connection is then closed. If anything fails, the error says what, " \
+      "and this daemon plays on. Requests that come meanwhile get the same answer", NULL) \
     X(follow, 0, \
       "Level 2. Answers `handover`. Without either field, it only says that the client is still at work", \
       &follow_table) \

@@ -28,10 +28,10 @@ static void ignore(void *owner)
     (void)owner;
 }
 
-static bool refuse_restart(const void *owner, bool with_state, struct fault *fault)
+static bool refuse_restart(void *owner, bool with_state, struct fault *fault)
 {
     (void)owner, (void)with_state;
-    return fault_set(fault, FAULT_STATE, "not restarted: this daemon is a part of another program");
+    return fault_set(fault, FAULT_STATE, "this daemon is a part of another program");
 }
 
 void embedded_open_server(int voices)
@@ -45,7 +45,7 @@ void embedded_open_server(int voices)
     embedded.options.state[0] = '\0';
     embedded.options.client_memory_bytes = 64 << 20;
     struct server_host host = {
-        .tasks.start = start_task, .checker.check = refuse_restart, .notify = ignore, .threadless = true};
+        .tasks.start = start_task, .program.check = refuse_restart, .notify = ignore, .threadless = true};
     if (!(embedded.server = server_open(&embedded.options, &host, &fault)))
         abort();
 }

@@ -17,7 +17,6 @@ TEST(first_connection_starts_the_daemon_and_the_socket_outlives_it)
     foley_loop(game, PLAIN(steady(game, 0.5, 1)));
     assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
-    rig.frames_read = 0;
     assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
     assert_near(samples_peak(rig_render(0.1)), 0.5 * CENTRED, 1e-6);
     assert_int_equal(rig_kill(SIGTERM), 0);
@@ -68,7 +67,7 @@ TEST(watchdog_is_fed_while_mixing_or_resting_and_not_while_the_audio_thread_hang
     assert_between(feeds, 0, 2);
 }
 
-TEST(watchdog_is_fed_at_each_restart)
+TEST(restart_feeds_the_watchdog_and_names_the_new_main_process)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", sandbox_path("notify"));
@@ -78,10 +77,16 @@ TEST(watchdog_is_fed_at_each_restart)
     rig_start_daemon("");
     count_notices(fd, "");
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
-    assert_int_equal(count_notices(fd, "WATCHDOG=1"), 1);
+    char notices[2][64] = {"", ""};
+    for (int i = 0; i < 2; i++)
+        recv(fd, notices[i], sizeof notices[i] - 1, MSG_DONTWAIT);
+    assert_string_equal(notices[0], "WATCHDOG=1");
+    assert_contains(notices[1], "MAINPID=");
+    assert_contains(process_run(FOLEYCTL " status").text,
+                    formatted(", pid %s,", strchr(notices[1], '=') + 1));
     close(fd);
 }
 
 RUN_TESTS(RIGGED(first_connection_starts_the_daemon_and_the_socket_outlives_it),
           RIGGED(watchdog_is_fed_while_mixing_or_resting_and_not_while_the_audio_thread_hangs),
-          RIGGED(watchdog_is_fed_at_each_restart))
+          RIGGED(restart_feeds_the_watchdog_and_names_the_new_main_process))

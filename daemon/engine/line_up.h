@@ -1,0 +1,15 @@
+/* Lines up the two daemons of a handover at a sound device, so that each moment of the mix is heard from both
+ * at once. The old daemon says how long after its time on the mix clock a frame is heard. The new one, which
+ * is still silent, has its output pad or shorten that silence until the same holds for it. Audio thread. */
+#pragma once
+
+#include "daemon/engine/pipeline.h"
+
+/* This starts zeroed. */
+struct line_up {
+    double tried_s;  /* The new daemon has been lining up for this long. */
+    double steady_s; /* For this long, there has been nothing to correct. */
+};
+
+/* Call this between rendering a block and writing it. `time_s` is when that block begins on the mix clock. */
+void line_up_step(struct line_up *line_up, const struct pipeline *pipeline, double time_s);
