@@ -117,7 +117,7 @@ fuzz:
 # This fuzzer is slow, because it starts threads for each input.
 BRIEF_RUNS_replies := 2000
 # And this one makes new shared memory for each.
-BRIEF_RUNS_frames := 5000
+BRIEF_RUNS_frames := 2000
 
 fuzz-briefly:
 	@rm -rf build/fuzz/corpus

@@ -85,12 +85,12 @@ static void use_up_ring(struct shared_frames *shared, size_t bytes_left)
 }
 
 /* Each scribble is four bytes: the message before which it happens, an area, a place in that, and a value. */
-static void scribble(struct shared_frames *shared, int message, uint32_t header, const uint8_t *data,
-                     size_t size)
+static void scribble(struct shared_frames *shared, int message, int count, uint32_t header,
+                     const uint8_t *data, size_t size)
 {
     for (; size >= 4; data += 4, size -= 4) {
         int area = data[1] % (2 + SHARED_TABLES);
-        if (data[0] % MOST_MESSAGES != message)
+        if (data[0] % count != message)
             continue;
         if (area == 0)
             ((uint8_t *)shared)[data[2] % offsetof(struct shared_frames, events)] = data[3];
@@ -133,7 +133,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int count = split(data, size, starts);
     for (int i = 0; i < count; i++) {
         uint32_t header = put(shared, data + starts[i], starts[i + 1] - starts[i]);
-        scribble(shared, i, header, data + starts[count], size - starts[count]);
+        scribble(shared, i, count, header, data + starts[count], size - starts[count]);
         serve(client);
     }
     send_on_socket(client, "advance", &advance_table,

@@ -110,8 +110,8 @@ TEST(steady_frame_makes_no_system_call_and_allocates_nothing)
     close(run.listener);
     assert_int_equal(run.calls_of_probe, 1);
     assert_int_equal(run.steady_frames, STEADY_FRAMES);
-    assert_between(run.steady_ends, SHOTS * STEADY_FRAMES / 2, SHOTS * run.frames);
-    assert_between(find_memory(NULL)->frame_read, STEADY_FRAMES / 2, run.frames);
+    assert_between(run.steady_ends, SHOTS * STEADY_FRAMES / 2.0, SHOTS * run.frames);
+    assert_between(find_memory(NULL)->frame_read, STEADY_FRAMES / 2.0, run.frames);
     assert_int_equal(rig_status("refused_messages"), 0);
 }
 
