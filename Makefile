@@ -60,7 +60,7 @@ all: $(B)/foleyd $(B)/foleyctl $(B)/libfoley.so $(B)/libfoley.a $(EXAMPLES)
 
 # Set-up leaves out what the tests need when the other goals only build.
 OTHER_GOALS := $(filter-out setup clean,$(MAKECMDGOALS))
-TESTING := $(if $(OTHER_GOALS),$(filter-out all demo man install dist deb,$(OTHER_GOALS)),yes)
+TESTING := $(if $(OTHER_GOALS),$(filter-out all demo man install dist deb nupkg,$(OTHER_GOALS)),yes)
 
 setup:
 	@tests/setup.sh build $(if $(TESTING),test) $(filter deb,$(OTHER_GOALS))
@@ -120,8 +120,8 @@ C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 lint: lint-includes $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run systemd/deb/* $(shell find client-lib tests docs -name '*.sh') --shell=bash client-lib/*/*.bash
-	flake8 --max-line-length=110 client-lib/examples tests/bench tests/games tests/lint
-	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/bench/*.py tests/lint/*.py
+	flake8 --max-line-length=110 client-lib/examples tests/bench tests/csharp tests/games tests/lint
+	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/bench/*.py tests/csharp/*.py tests/lint/*.py
 
 lint-includes: | $(AFTER_SETUP)
 	tests/lint/includes.py

@@ -49,7 +49,7 @@ uninstall:
 dist:
 	@mkdir -p build
 	tar -czf build/foley-$(VERSION).tar.gz --transform 's,^,foley-$(VERSION)/,' --owner=0 --group=0 --sort=name \
-		Makefile README.md LICENSE .clang-format .clang-tidy client-lib daemon docs protocol systemd tests
+		Makefile README.md LICENSE .clang-format .clang-tidy .editorconfig client-lib daemon docs protocol systemd tests
 
 deb: all man
 	+@systemd/deb/build.sh $(B) $(VERSION)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets the Debian packages for some purposes: build, deb, test, checks, bench, games, systemd or distros.
+# Gets the Debian packages for some purposes: build, deb, test, checks, csharp, bench, games, systemd or distros.
 #
 # Compilers, libraries and tools are installed, and apt stops if it would have to remove a package. A package that
 # brings a sound service or setting is never installed, nor is systemd: unpack_private.sh puts a copy under build/.
@@ -19,6 +19,7 @@ for purpose; do
     checks)
         packages+=(clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy mono-mcs)
         private+=(ffmpeg) ;;
+    csharp) packages+=(mono-mcs libmono-system-numerics4.0-cil python3 vorbis-tools) ;;
     bench)
         packages+=(python3)
         private+=(supercollider) ;;

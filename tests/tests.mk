@@ -5,6 +5,7 @@
 # make check-new-openal         the audio tests on OpenAL Soft 1.25
 # make check-ffmpeg             the decoder's tests again, with ffmpeg as one more encoder and as the oracle
 # make check-release            this tree's library and daemon against those of release 0.1.0
+# make check-csharp             the C# binding on .NET and Mono; see client-lib/csharp.mk
 # make check-distros            the README's two commands in chroots of Debian 12 and 13; ONLY=13-pipewire picks
 # make check-games              real games and tools, with and without Foley; see tests/games.mk
 # make test-systemd             the shipped units under real systemd, in a QEMU guest

@@ -59,7 +59,7 @@ foley_listener moving_listener(int frame);
     X(frame) X(one_shot) X(latency) X(mixing) X(loops) X(rate) X(virtual) X(round_trip) \
     X(idle) X(restart) X(waking) X(overload) X(neighbours) X(isolation) X(growth) X(many_clips) \
     X(game_sounds) X(slow_files) \
-    X(cores) X(crowd) X(dropin) X(play_delay)
+    X(cores) X(crowd) X(dropin) X(play_delay) X(csharp)
 /* clang-format on */
 #define X(name) void bench_##name(void);
 BENCHMARKS(X)

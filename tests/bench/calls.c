@@ -1,10 +1,12 @@
 /* The time that the game's own thread spends on a frame, on a one-shot, and on a round trip to the daemon.
- * Also how much later a play is heard through the shared memory than through the socket. */
+ * Also the same frame from C#, and how much later a play is heard through the shared memory than through the
+ * socket. */
 #include "tests/bench/openal_game.h"
 
 #include <pulse/pulseaudio.h>
 #include <signal.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum { FRAMES = 90, WARM_FRAMES = 20, SHOT_FRAMES = RATE / 20, TRIPS = 500 };
 
@@ -119,6 +121,44 @@ void bench_frame(void)
     report("  the same through foley_move_voices", "us", &by_handles, &theirs, 0);
     note("  the 90th centile of each", "%9.1f %9.1f", measurements_quantile(&ours, 0.9),
          measurements_quantile(&theirs, 0.9));
+}
+
+#define CSHARP_PROGRAM "build/csharp/bin/Tests/release/Tests.dll"
+
+/* tests/csharp/Children.cs plays foley_frame's scene, and prints the time of each frame. */
+static void time_csharp_frames(struct measurements *results)
+{
+    rig_start_daemon(ON_DEVICE " --voices 320");
+    pid_t game = process_start("client-lib/csharp/dotnet.sh " CSHARP_PROGRAM " --child frames %d >%s", FRAMES,
+                               sandbox_path("times"));
+    AWAIT(rig_status("voices.real") >= LOOPS);
+    assert_true(samples_peak(record_foley(0.05)) > 0.001);
+    assert_int_equal(process_end(game, 0), 0);
+    char *next = file_text(sandbox_path("times"));
+    for (int number = 0; number < FRAMES; number++)
+        measurements_add(results, strtod(next, &next));
+    assert_string_equal(next, "\n");
+    stop_foley();
+}
+
+void bench_csharp(void)
+{
+    static struct measurements from_csharp, from_c;
+    static struct frame frame;
+    if (access(CSHARP_PROGRAM, R_OK) != 0) {
+        note(".NET", "skipped: it is not installed; see docs/csharp.md");
+        return;
+    }
+    if (!is_installed("pulseaudio"))
+        return;
+    sound_server_start(PULSEAUDIO);
+    for (int round = 0; round < rounds(ROUNDS); round++) {
+        time_csharp_frames(&from_csharp);
+        start_game(&frame);
+        time_frames(&from_c, &frame, foley_frame, 1);
+        check_and_stop_game(&frame);
+    }
+    report("game's CPU a frame from C#, against the same frame from C", "us", &from_csharp, &from_c, 1.3);
 }
 
 static void await_operation(struct frame *frame, pa_operation *operation)
