@@ -1,7 +1,7 @@
 /* Watches the shared memory of the clients that are sending frame after frame, so that they need not wake the
- * daemon. A timer has the loop thread look just before each block (engine/cadence.h), so a batch is heard
- * from the block that it would have reached through the socket. While nobody is watched, the timer is off.
- * Loop thread only. */
+ * daemon. A timer has the loop thread look just before each block (engine/cadence.h), so a batch is nearly
+ * always heard from the block that it would have reached through the socket. While nobody is watched, the
+ * timer is off. Loop thread only. */
 #pragma once
 
 #include "daemon/engine/gauges.h"
