@@ -11,5 +11,6 @@ enum seam_kind {
 
 struct seam {
     int32_t kind;
+    float fade_s;          /* A fade takes this long in the old daemon. */
     float gain, slew, pan; /* These are all that a source which is cut has to pass on. */
 };

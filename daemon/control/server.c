@@ -439,7 +439,8 @@ void server_collect(struct server *server)
     if (server->stopped)
         engine_run_pending(server->engine);
     take_reports(server);
-    handover_work(server->handover);
+    if (!server->stopped)
+        handover_work(server->handover);
     restart_collect(server->restart);
     if (handover_has_retired(server->handover) && !server->stopped)
         server->client_host.lingering = &server->lingering;

@@ -56,7 +56,7 @@ static bool has_same_blocks(const struct overlap *old, const struct mixer_config
 static struct origin origin_after(const struct overlap *old, const struct mixer_config *config)
 {
     int64_t now = old->now;
-    if (has_same_blocks(old, config))
+    if (old->rate == config->rate)
         return (struct origin){old->start_s, now, config->manual_clock ? old->ahead_frames : 0,
                                old->offset_s};
     return (struct origin){.start_s = old->start_s + (double)now / old->rate, .offset_s = old->offset_s};
@@ -147,7 +147,8 @@ double crossover_plan(struct crossover *crossover)
     double time_s = own->start_s + (double)own->now / own->rate;
     if (!own->manual_clock)
         time_s += block_s * (1 + ceil((MAX(own->new_time_s - time_s, 0) + NOTICE_S) / block_s));
-    return crossover->end_s = time_s;
+    crossover->end_s = time_s;
+    return time_s;
 }
 
 void crossover_cancel(struct crossover *crossover)

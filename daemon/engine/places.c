@@ -9,6 +9,7 @@
 
 /* Two places that are further apart than this differ by a seek that only one daemon has had so far. */
 #define SAME_PLACE_S 0.1
+#define SAME_END_S 0.01
 /* A voice that is younger than this may have reached the new daemon before the old one. */
 #define JUST_BEGUN_S 0.05
 
@@ -25,6 +26,13 @@ static struct world *world_of(const struct list *link)
     return CONTAINER(link, struct world, link);
 }
 
+static struct seam seam_of(const struct scene *scene, const struct voice *voice)
+{
+    struct seam seam = voice->source ? mixer_source_seam(voice->source) : (struct seam){0};
+    seam.fade_s = (float)scene->config.fade_frames / (float)scene->config.rate;
+    return seam;
+}
+
 static void add_voice(struct place_table *table, const struct scene *scene, const struct voice *voice)
 {
     if (table->voice_count == OVERLAP_ROWS || !voice_is_placed(voice) || voice->phase == VOICE_ENDED)
@@ -38,7 +46,7 @@ static void add_voice(struct place_table *table, const struct scene *scene, cons
                            .speed = voice->step * scene->config.rate,
                            .fade_in_s = voice->fade_in.start_s,
                            .fade_out = voice->fade_out,
-                           .seam = voice->source ? mixer_source_seam(voice->source) : (struct seam){0},
+                           .seam = seam_of(scene, voice),
                            .from_start = voice->from_start,
                            .is_stopping = voice->phase == VOICE_STOPPING};
 }
@@ -153,12 +161,20 @@ static void follow_fades(const struct scene *scene, struct voice *voice, const s
         fade_in->start_s = row->fade_in_s;
         voice_note_fade(voice, fade_in);
     }
-    double end_s = fade_end_s(&row->fade_out);
-    if (!row->is_stopping || (voice->phase == VOICE_STOPPING && fade_end_s(&voice->fade_out) <= end_s))
+    /* A stop that ends much sooner here is one that the old daemon has yet to get. */
+    const struct fade *out = &row->fade_out;
+    if (!row->is_stopping ||
+        (voice->phase == VOICE_STOPPING && fade_end_s(&voice->fade_out) < fade_end_s(out) - SAME_END_S))
         return;
     voice_forget_replacement(voice);
-    voice_fade_out(scene, voice, row->fade_out.start_s, row->fade_out.length_s);
-    voice->fade_out.from = row->fade_out.from;
+    voice_fade_out(scene, voice, out->start_s, out->length_s);
+    voice->fade_out = *out;
+    voice_note_fade(voice, out);
+    /* A stop that began on an exact frame is written into the samples: see voice_fade_out. */
+    double rate = scene->config.rate;
+    if (out->to > 0)
+        voice->inherited_cut = (struct cut){round((out->start_s - scene->config.start_s) * rate),
+                                            out->length_s * rate, (enum fade_shape)voice->args.fade_shape};
 }
 
 static void follow(struct scene *scene, struct voice *voice, const struct place_row *row, double table_s)

@@ -133,7 +133,8 @@ struct seam mixer_source_seam(const struct source *source)
     bool is_ramping =
         source->ramp_frames > 0 && source->ramp_start + source->ramp_frames > (double)source->queue.end;
     if (source->path == SOURCE_DIRECT_SUM && !source->has_cutoffs && !is_ramping)
-        return (struct seam){SEAM_CUT, source->direct.gain, source->direct.slew, source->pan};
+        return (struct seam){
+            .kind = SEAM_CUT, .gain = source->direct.gain, .slew = source->direct.slew, .pan = source->pan};
     return (struct seam){.kind = source->path == SOURCE_IDLE ? SEAM_NONE : SEAM_FADED};
 }
 
@@ -141,7 +142,8 @@ void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam sea
 {
     struct source *source = voice->source;
     if (seam.kind != SEAM_CUT || !direct_sum_suits(voice) || !submixes_take(mixer->submixes, voice->world)) {
-        source->joins_fade = seam.kind != SEAM_NONE;
+        source->join_frames =
+            seam.kind == SEAM_NONE ? 0 : (int)lroundf(seam.fade_s * (float)mixer->config.rate);
         return;
     }
     double place = voice_place(voice, now);

@@ -40,11 +40,15 @@ void source_begin(struct source *source, enum source_path path, const struct voi
                     source->positioned ? 0 : source->pan);
     /* OpenAL starts a source at full gain, so the start of a fade in must be written into the samples. */
     double block_span = config->block_frames * voice->step;
-    bool from_start = voice->from_start && place < voice->first_place + 1 && !source->joins_fade;
-    source->ramp_start = source->joins_fade ? start : MAX(start, voice->first_place);
+    bool from_start = voice->from_start && place < voice->first_place + 1;
+    source->ramp_start = MAX(start, voice->first_place);
     source->ramp_frames = !from_start             ? block_span * config->fade_blocks
                           : voice->sound.fades_in ? block_span
                                                   : 0;
+    if (source->join_frames) {
+        source->ramp_start = start;
+        source->ramp_frames = source->join_frames * voice->step;
+    }
 }
 
 static float toward(float value, float target, float step)

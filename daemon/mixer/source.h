@@ -131,7 +131,7 @@ struct source {
     double measured_lead; /* It was this many frames ahead of its voice's place when last read. */
     double lead;          /* The scene is told this, which may include the next block's drift. */
     int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
-    bool joins_fade;      /* It is to fade in, because another daemon is fading its voice out. */
+    int join_frames;      /* Another daemon is fading its voice out over this many frames of the mix, or 0. */
     int32_t repeat;
     int tail_blocks;
     float tail_fade; /* A released source loses this much gain in each block. */

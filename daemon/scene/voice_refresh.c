@@ -118,7 +118,9 @@ void voice_refresh(struct scene *scene, struct voice *voice)
     if (voice->source) {
         struct levels levels;
         space_compute_sound(voice->world, voice, scene_block_end_s(scene), &levels, &voice->sound);
-        if (voice->schedule)
+        if (voice->inherited_cut.frames > 0)
+            voice->sound.cut = &voice->inherited_cut;
+        else if (voice->schedule)
             voice->sound.cut = cut_of(voice);
     }
     double frames = voice->step > 0 ? frames_until_end(scene, voice) : (double)INFINITY;

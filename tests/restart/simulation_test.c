@@ -1,5 +1,6 @@
-/* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes and
- * restarts. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs in `act`. */
+/* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes,
+ * crashes and handovers. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs
+ * in `act`. */
 #include "client-lib/src/model/model.h"
 #include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/sound.h"
@@ -22,6 +23,7 @@ struct game {
     foley_zone zones[ZONES];
     foley_voice handles[MAX_HANDLES];
     int ends[MAX_HANDLES], handle_count;
+    int disconnections;
 };
 
 static struct {
@@ -30,6 +32,21 @@ static struct {
     double time_s;
     struct game games[GAMES];
 } sim;
+
+/* What goes wrong in a handover. */
+enum mishap {
+    NO_MISHAP,
+    BAD_CONFIGURATION,
+    NEW_IS_MISSING,
+    NEW_CRASHES,
+    NEW_HANGS,
+    OLD_DIES,
+    GAME_FREEZES,
+    MISHAPS
+};
+
+/* How often each has struck, over all seeds. */
+static int mishap_counts[MISHAPS];
 
 #define CHECK(condition, ...)                                                                                \
     do {                                                                                                     \
@@ -437,6 +454,7 @@ static void take_events(struct game *game)
 {
     for (foley_event event = FOLEY_EVENT_INIT; foley_poll_event(game->audio, &event);) {
         CHECK(event.type != FOLEY_EVENT_ERROR || event.result == FOLEY_ERROR_BAD_FILE, "%s", event.message);
+        game->disconnections += event.type == FOLEY_EVENT_DISCONNECTED;
         if (event.type != FOLEY_EVENT_ENDED)
             continue;
         CHECK(event.reason != FOLEY_END_FAILED || strstr(event.message, "bad.wav") ||
@@ -545,6 +563,90 @@ static void advance(int blocks)
     CHECK(embedded_sources_are_sound(), "sources");
 }
 
+/* Returns whether it could strike at this step of the handover. */
+static bool strike(enum mishap mishap)
+{
+    bool is_in_time = embedded_has_successor() && !embedded_has_retired();
+    if (mishap == OLD_DIES && embedded_has_successor()) {
+        embedded_stop();
+        return true;
+    }
+    if (mishap == NEW_CRASHES && is_in_time)
+        embedded_kill_successor();
+    else if (mishap == NEW_HANGS && is_in_time)
+        embedded_hang_successor();
+    return is_in_time && (mishap == NEW_CRASHES || mishap == NEW_HANGS);
+}
+
+/* The games play on while the daemons take their steps. Returns what has in fact gone wrong. */
+static enum mishap play_through_restart(enum mishap planned)
+{
+    bool is_timed = planned == NEW_CRASHES || planned == NEW_HANGS || planned == OLD_DIES;
+    enum mishap mishap = is_timed ? NO_MISHAP : planned;
+    int strike_at = below(24);
+    double until_s = sim.time_s + 10;
+    for (int turn = 0; embedded_is_restarting(); turn++) {
+        CHECK(sim.time_s < until_s, "the restart has no answer");
+        if (is_timed && !mishap && turn >= strike_at && strike(planned))
+            mishap = planned;
+        else if (!below(16))
+            embedded_ask_for_restart(HITCH_NONE);
+        for (struct game *game = sim.games + (mishap == GAME_FREEZES); game < sim.games + GAMES; game++) {
+            if (turn < 40 && below(2))
+                act(game);
+            foley_update(game->audio);
+        }
+        embedded_pump();
+        sim.time_s += turn < 40 ? 0.001 : 0.05;
+    }
+    return mishap;
+}
+
+static void check_answers(enum mishap mishap, struct restart_tally tally)
+{
+    static const char *const causes[MISHAPS] = {[BAD_CONFIGURATION] = "a bad configuration",
+                                                [NEW_IS_MISSING] = "a missing program",
+                                                [NEW_CRASHES] = "the new daemon ended while",
+                                                [NEW_HANGS] = "the new daemon"};
+    CHECK(tally.started == (mishap != BAD_CONFIGURATION && mishap != NEW_IS_MISSING), "%d", tally.started);
+    /* A daemon that fails just after it has said that it is heard has taken over. */
+    if (mishap == OLD_DIES || tally.granted == tally.asked)
+        CHECK(!tally.refused, "%s", tally.why);
+    else
+        CHECK(causes[mishap] && tally.refused == tally.asked && strstr(tally.why, causes[mishap]),
+              "mishap %d: %s", mishap, tally.why);
+}
+
+static void restart(void)
+{
+    enum mishap planned = below(3) ? (enum mishap)below(MISHAPS) : NO_MISHAP;
+    sync_all();
+    for (struct game *game = sim.games; game < sim.games + GAMES; game++) {
+        take_events(game);
+        game->disconnections = 0;
+    }
+    CHECK(embedded_ask_for_restart(planned == BAD_CONFIGURATION ? HITCH_BAD_CONFIGURATION
+                                   : planned == NEW_IS_MISSING  ? HITCH_MISSING
+                                                                : HITCH_NONE),
+          "a restart is under way");
+    enum mishap mishap = play_through_restart(planned);
+    struct restart_tally tally = embedded_restart_tally();
+    check_answers(mishap, tally);
+    mishap_counts[mishap]++;
+    bool may_be_outage = mishap == OLD_DIES || (mishap == NEW_CRASHES && tally.granted);
+    CHECK(embedded_is_up() || (mishap == NEW_CRASHES && tally.granted), "no daemon is left");
+    if (!embedded_is_up())
+        return;
+    advance(1 + below(4));
+    for (int i = 0; i < GAMES; i++) {
+        struct game *game = &sim.games[i];
+        take_events(game);
+        compare_world(game);
+        CHECK(may_be_outage || game->disconnections == (mishap == GAME_FREEZES && i == 0),
+              "mishap %d, game %d", mishap, i);
+    }
+}
+
 static void step(void)
 {
     struct game *game = &sim.games[below(GAMES)];
@@ -555,6 +657,8 @@ static void step(void)
         foley_update(game->audio);
     } else if (choice < 88) {
         embedded_pump();
+    } else if (choice == 88 && embedded_is_up()) {
+        restart();
     } else if (choice < 90 || (choice < 93 && !embedded_is_up())) {
         embedded_is_up() ? embedded_stop() : embedded_start(CAP);
     } else if (embedded_is_up()) {
@@ -629,6 +733,8 @@ TEST(daemon_state_equals_the_librarys_whatever_happens)
         print_message("FOLEY_SEED=%llu\n", (unsigned long long)seed);
         simulate(seed);
     }
+    for (int mishap = 0; count >= 100 && mishap < MISHAPS; mishap++)
+        assert_true(mishap_counts[mishap] > 0);
 }
 
 RUN_TESTS(SANDBOXED(daemon_state_equals_the_librarys_whatever_happens))

@@ -38,3 +38,24 @@ bool embedded_is_up(void);
 void embedded_start(int voices);
 void embedded_pump(void);
 void embedded_stop(void);
+
+/* A restart starts a second embedded daemon, the successor, which then has its turns in embedded_pump too. If
+ * there is one, embedded_stop leaves it to take over. */
+enum restart_hitch { HITCH_NONE, HITCH_BAD_CONFIGURATION, HITCH_MISSING };
+/* Returns false if two requests are unanswered already. A second request shares the hitch of the first. */
+bool embedded_ask_for_restart(enum restart_hitch hitch);
+bool embedded_is_restarting(void);
+
+/* What has come of the requests since there was last none. */
+struct restart_tally {
+    int asked, granted, refused;
+    int started; /* successors */
+    char why[512];
+};
+struct restart_tally embedded_restart_tally(void);
+
+bool embedded_has_successor(void);
+/* Whether the successor is the one that is heard, so that its death would be an ordinary crash. */
+bool embedded_has_retired(void);
+void embedded_kill_successor(void);
+void embedded_hang_successor(void);

@@ -202,6 +202,17 @@ void backlog_begin_restore(struct backlog *backlog)
     backlog->flushed_s = voices_now(&model->voices);
 }
 
+void backlog_defer_refusal(struct backlog *backlog, struct record *record)
+{
+    /* A daemon keeps a clip that has failed, and its id, until it is unloaded. */
+    if (record->object->type == OBJECT_CLIP)
+        buffer_append(&backlog->removals, &(struct removal){record->object->id, REMOVE_CLIP},
+                      sizeof(struct removal));
+    loads_take_back(backlog->loads, record);
+    record_reset(record);
+    record->is_refused = true;
+}
+
 static void promote_voice(struct backlog *backlog, struct voice *voice, double now_s)
 {
     struct voices *voices = &backlog->model->voices;
@@ -230,11 +241,11 @@ void backlog_promote(struct backlog *backlog)
         const struct clip *clip = CONTAINER(link, struct clip, link);
         struct record *record = backlog_record(backlog, &clip->object);
         if (record->is_refused)
-            list_join(&backlog->clips, &record->backlog_link);
+            owe_whole(backlog, record);
         record->is_refused = false;
     }
     LIST_EACH (link, &model->voices.all)
         promote_voice(backlog, CONTAINER(link, struct voice, link), now_s);
-    backlog->is_due |= !list_is_empty(&backlog->voices);
+    backlog->is_due |= !list_is_empty(&backlog->voices) || buffer_size(&backlog->removals);
     model_change_daemon(model, backlog->daemon);
 }

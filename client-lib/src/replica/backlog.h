@@ -54,7 +54,9 @@ void backlog_lose_daemon(struct backlog *backlog);
 /* A daemon has answered after an outage. This adds the mix, and puts the voices that were audible first. */
 void backlog_begin_restore(struct backlog *backlog);
 
-/* The standby daemon has taken over. */
+/* The standby daemon has refused a clip or a voice. The game is not told, since the handover may yet fail. */
+void backlog_defer_refusal(struct backlog *backlog, struct record *record);
+/* The standby daemon has taken over, and is asked again for what it has refused. */
 void backlog_promote(struct backlog *backlog);
 
 /* The daemon has ended a voice by itself, so it need not be told when the model frees that voice. */

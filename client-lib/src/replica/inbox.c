@@ -220,7 +220,7 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
     struct voice *voice = is_start ? find_sent(backlog, error->voice, OBJECT_VOICE) : NULL;
     if (backlog->is_standby) {
         if (load || voice)
-            loads_defer_refusal(backlog->loads, load ? load : backlog_record(backlog, &voice->object));
+            backlog_defer_refusal(backlog, load ? load : backlog_record(backlog, &voice->object));
         return;
     }
     if (load)

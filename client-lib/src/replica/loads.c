@@ -175,12 +175,9 @@ void loads_fail(struct loads *loads, struct record *record, const struct fault *
     asset_fail(loads->assets, asset_of(record), fault);
 }
 
-void loads_defer_refusal(struct loads *loads, struct record *record)
+void loads_take_back(struct loads *loads, struct record *record)
 {
     set_state(loads, record, RECORD_UNSENT);
-    if (record->object->type == OBJECT_VOICE)
-        record_reset(record);
-    record->is_refused = true;
 }
 
 /* Takes the asset's range of the store from it, if it has one. */

@@ -25,8 +25,8 @@ bool loads_start(struct loads *loads, struct record *record, bool is_wanted);
 /* The daemon's two answers. */
 void loads_succeed(struct loads *loads, struct record *record, const struct loaded_args *facts);
 void loads_fail(struct loads *loads, struct record *record, const struct fault *fault);
-/* A standby daemon has refused the record's clip or voice, which need not be a load. */
-void loads_defer_refusal(struct loads *loads, struct record *record);
+/* The daemon has finished with the record, which need not be a load, and it is to be sent again. */
+void loads_take_back(struct loads *loads, struct record *record);
 
 /* The record's object is being removed, or is losing its asset. Harmless if it is no load. */
 void loads_cancel(struct loads *loads, struct record *record);

@@ -230,7 +230,8 @@ struct voice {
      * `replaced_fade_s`. */
     struct list replaced, replaced_link;
     double replaced_fade_s;
-    double fading_until_s; /* All its fades are over by this time. */
+    struct cut inherited_cut; /* It began in the old daemon of a handover. Its `frames` is 0 for none. */
+    double fading_until_s;    /* All its fades are over by this time. */
 
     struct anchor anchor; /* This is the anchor that the client has now. */
     int64_t seeks;
