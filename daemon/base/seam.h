@@ -11,6 +11,10 @@ enum seam_kind {
 
 struct seam {
     int32_t kind;
-    float fade_s;          /* A fade takes this long in the old daemon. */
     float gain, slew, pan; /* These are all that a source which is cut has to pass on. */
+};
+
+/* When the old daemon's fade begins, counted from the new daemon's first block, and how long it takes. */
+struct seam_fade {
+    int delay_frames, frames;
 };

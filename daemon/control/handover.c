@@ -203,12 +203,22 @@ static void await_followers(struct handover *handover, double now_s)
     enter(handover, STEP_SWITCHING);
 }
 
+/* The new daemon admits a connection by its peer's credentials, so those must be the client's own. */
+static bool is_own_socket(int fd, const struct identity *identity)
+{
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.pid == identity->pid && (identity->is_operator || (peer.uid != 0 && peer.uid != geteuid()));
+}
+
 bool handover_follow(struct handover *handover, struct client *client, struct request *request)
 {
     struct follow_args args;
     struct follower *follower = client_follower(client);
     if (!UNPACK(request, follow, &args))
         return false;
+    if (args.fd && !is_own_socket(request->fd, client_identity(client)))
+        return REFUSE(request, INVALID, "fd: it must be one end of a socket pair that this process has made");
     /* The handover may have ended since the client was asked. Its connection is then closed unused. */
     if (handover->step != STEP_RESTORING || !is_awaited(follower))
         return true;
@@ -343,15 +353,19 @@ void handover_work(struct handover *handover)
         work_as_old_daemon(handover, has_ended);
 }
 
-bool handover_allows(const struct handover *handover, struct request *request)
+bool handover_allows(const struct handover *handover, const struct client *client, struct request *request)
 {
     switch (request->method) {
+    case METHOD_output:
+        /* A library makes its game's choice again in the new daemon. */
+        if (client_identity(client)->follows)
+            return true;
+        break;
     case METHOD_advance:
     case METHOD_volume:
     case METHOD_step_volume:
     case METHOD_forget_volume:
     case METHOD_trim:
-    case METHOD_output:
     case METHOD_disconnect:
     case METHOD_readmit:
         break;

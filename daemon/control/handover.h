@@ -43,7 +43,7 @@ bool handover_is_active(const struct handover *handover);
 /* Handles `follow`. */
 bool handover_follow(struct handover *handover, struct client *client, struct request *request);
 /* Refuses a request whose effect the new daemon would miss. */
-bool handover_allows(const struct handover *handover, struct request *request);
+bool handover_allows(const struct handover *handover, const struct client *client, struct request *request);
 
 /* For the old daemon. */
 

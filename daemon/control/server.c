@@ -59,7 +59,7 @@ struct server {
 static bool handle_request(void *owner, struct client *client, struct request *request)
 {
     struct server *server = owner;
-    if (!handover_allows(server->handover, request))
+    if (!handover_allows(server->handover, client, request))
         return false;
     switch (request->method) {
     case METHOD_hello:

@@ -115,6 +115,7 @@ static bool make_overlap(struct crossover *crossover)
     own->start_s = crossover->origin.start_s;
     own->rate = config->rate;
     own->block_frames = config->block_frames;
+    own->fade_frames = config->fade_blocks * config->block_frames;
     own->channels = config->channels;
     own->manual_clock = config->manual_clock;
     own->has_device = config->whole_blocks;
@@ -267,12 +268,15 @@ void crossover_finish_assigning(struct crossover *crossover, struct scene *scene
         return;
     const struct mixer_config *config = crossover->config;
     bool is_on_time = config->manual_clock || is_at(scene, crossover->begin_s);
+    const struct overlap *old = crossover->inherited;
+    struct seam_fade fade = {(int)lround(MAX(crossover->begin_s - scene->time_s, 0) * config->rate),
+                             (int)((int64_t)old->fade_frames * config->rate / old->rate)};
     if (mixer)
-        places_join(crossover->places, scene, mixer, crossover->inherited->is_exact && is_on_time);
+        places_join(crossover->places, scene, mixer, fade, old->is_exact && is_on_time);
     /* The rules have just moved by a block, which the manual clock has yet to render. */
     if (config->manual_clock)
         places_follow_ducks(crossover->places, scene);
-    crossover->crossed_s = scene->time_s + (double)scene->config.fade_frames / config->rate;
+    crossover->crossed_s = scene->time_s + (double)(fade.delay_frames + fade.frames) / config->rate;
     crossover->is_beginning = false;
     crossover->new_role = config->manual_clock ? NEW_HEARD : NEW_CROSSING;
 }

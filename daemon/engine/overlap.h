@@ -40,7 +40,7 @@ struct place_table {
 struct overlap {
     /* These never change. */
     double start_s; /* This is the mix clock's time at frame 0. */
-    int32_t rate, block_frames, channels;
+    int32_t rate, block_frames, fade_frames, channels;
     bool manual_clock, has_device;
 
     /* The old daemon's audio thread writes these. */

@@ -26,13 +26,6 @@ static struct world *world_of(const struct list *link)
     return CONTAINER(link, struct world, link);
 }
 
-static struct seam seam_of(const struct scene *scene, const struct voice *voice)
-{
-    struct seam seam = voice->source ? mixer_source_seam(voice->source) : (struct seam){0};
-    seam.fade_s = (float)scene->config.fade_frames / (float)scene->config.rate;
-    return seam;
-}
-
 static void add_voice(struct place_table *table, const struct scene *scene, const struct voice *voice)
 {
     if (table->voice_count == OVERLAP_ROWS || !voice_is_placed(voice) || voice->phase == VOICE_ENDED)
@@ -46,7 +39,7 @@ static void add_voice(struct place_table *table, const struct scene *scene, cons
                            .speed = voice->step * scene->config.rate,
                            .fade_in_s = voice->fade_in.start_s,
                            .fade_out = voice->fade_out,
-                           .seam = seam_of(scene, voice),
+                           .seam = voice->source ? mixer_source_seam(voice->source) : (struct seam){0},
                            .from_start = voice->from_start,
                            .is_stopping = voice->phase == VOICE_STOPPING};
 }
@@ -256,7 +249,8 @@ void places_follow_ducks(const struct places *places, struct scene *scene)
     }
 }
 
-void places_join(const struct places *places, struct scene *scene, struct mixer *mixer, bool may_cut)
+void places_join(const struct places *places, struct scene *scene, struct mixer *mixer, struct seam_fade fade,
+                 bool may_cut)
 {
     LIST_EACH (link, &scene->worlds)
         LIST_EACH (real, &world_of(link)->real) {
@@ -265,6 +259,6 @@ void places_join(const struct places *places, struct scene *scene, struct mixer 
             struct seam seam = row ? row->seam : (struct seam){0};
             if (seam.kind == SEAM_CUT && !may_cut)
                 seam.kind = SEAM_FADED;
-            mixer_join_source(mixer, voice, seam, scene->now);
+            mixer_join_source(mixer, voice, seam, fade, scene->now);
         }
 }

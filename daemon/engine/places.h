@@ -31,4 +31,5 @@ enum places_scope {
 void places_follow(const struct places *places, struct scene *scene, enum places_scope scope);
 void places_follow_ducks(const struct places *places, struct scene *scene);
 /* The voices have just been given sources. This makes each source go on from the old daemon's. */
-void places_join(const struct places *places, struct scene *scene, struct mixer *mixer, bool may_cut);
+void places_join(const struct places *places, struct scene *scene, struct mixer *mixer, struct seam_fade fade,
+                 bool may_cut);

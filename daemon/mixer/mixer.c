@@ -138,12 +138,12 @@ struct seam mixer_source_seam(const struct source *source)
     return (struct seam){.kind = source->path == SOURCE_IDLE ? SEAM_NONE : SEAM_FADED};
 }
 
-void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, int64_t now)
+void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, struct seam_fade fade,
+                       int64_t now)
 {
     struct source *source = voice->source;
     if (seam.kind != SEAM_CUT || !direct_sum_suits(voice) || !submixes_take(mixer->submixes, voice->world)) {
-        source->join_frames =
-            seam.kind == SEAM_NONE ? 0 : (int)lroundf(seam.fade_s * (float)mixer->config.rate);
+        source->join = seam.kind == SEAM_NONE ? (struct seam_fade){0} : fade;
         return;
     }
     double place = voice_place(voice, now);

@@ -75,4 +75,5 @@ float mixer_voice_peak(const struct voice *voice, double place);
 
 /* In a handover, these say how a source can be passed on, and make a voice's new source go on from there. */
 struct seam mixer_source_seam(const struct source *source);
-void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, int64_t now);
+void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, struct seam_fade fade,
+                       int64_t now);

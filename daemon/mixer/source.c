@@ -45,9 +45,9 @@ void source_begin(struct source *source, enum source_path path, const struct voi
     source->ramp_frames = !from_start             ? block_span * config->fade_blocks
                           : voice->sound.fades_in ? block_span
                                                   : 0;
-    if (source->join_frames) {
-        source->ramp_start = start;
-        source->ramp_frames = source->join_frames * voice->step;
+    if (source->join.frames) {
+        source->ramp_start = start + source->join.delay_frames * voice->step;
+        source->ramp_frames = source->join.frames * voice->step;
     }
 }
 

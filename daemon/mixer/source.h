@@ -6,6 +6,7 @@
 
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
+#include "daemon/base/seam.h"
 #include "daemon/mixer/antialias.h"
 #include "daemon/mixer/bed/bed.h"
 #include "daemon/mixer/mix_matrix.h"
@@ -128,10 +129,10 @@ struct source {
     double ramp_frames;   /* This is that fade's length, and is negative for a fade out. */
     struct filter direct; /* This moves toward the voice's direct sound. */
     struct applied_filter applied_direct;
-    double measured_lead; /* It was this many frames ahead of its voice's place when last read. */
-    double lead;          /* The scene is told this, which may include the next block's drift. */
-    int correction;       /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
-    int join_frames;      /* Another daemon is fading its voice out over this many frames of the mix, or 0. */
+    double measured_lead;  /* It was this many frames ahead of its voice's place when last read. */
+    double lead;           /* The scene is told this, which may include the next block's drift. */
+    int correction;        /* This is -1 or 1 while the source runs slow or fast to undo its drift. */
+    struct seam_fade join; /* It fades in so, against another daemon. All zero is no such fade. */
     int32_t repeat;
     int tail_blocks;
     float tail_fade; /* A released source loses this much gain in each block. */

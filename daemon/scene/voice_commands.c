@@ -20,7 +20,7 @@ static void assume_anchor(const struct world *world, struct voice *voice, double
 {
     const struct voice_args *args = &voice->args;
     float pitch = args->pitch * args->pitch_scale * world->channels[args->channel].pitch;
-    bool unknown = isnan(at_s) || voice->kind == KIND_FED_STREAM || args->restored ||
+    bool unknown = isnan(at_s) || voice->kind == KIND_FED_STREAM || HAS(args, VOICE_restored) ||
                    HAS(args, VOICE_after) || HAS(args, VOICE_sync) ||
                    at_s <= world->pitch_fades_until_s + LATE_S;
     voice->anchor = (struct anchor){args->offset, (double)pitch, HAS(args, VOICE_at) ? args->at : at_s,

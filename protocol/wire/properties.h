@@ -149,7 +149,7 @@
       "A fixed factor on `pitch`, such as the one that a variation set chooses", ANY_PITCH, INITIAL(1)) \
     X(P, restored, BOOL, OPTIONAL, \
       "True means that the voice is being restored after a restart, so neither a limit nor a paused world " \
-      "refuses it") \
+      "refuses it. A voice that has this field, even as false, is sure to get an `anchor`") \
     X(P, skipped, COUNT, LEVEL_2, \
       "For a fed stream or a queue that is being restored: how many of its frames came before the first that " \
       "this daemon gets. In a handover, the two daemons compare its place by this", ANY_FRAME) \

@@ -246,13 +246,12 @@ TEST(change_of_block_is_a_crossfade_in_place)
     configure("block = 256\n");
     scene = (struct scene){.game = rig_start(formatted("--config %s", sandbox_path("foley.conf")))};
     foley_play(scene.game, PLAIN(ruler(scene.game, 2)));
-    rig_render(40 * BLOCK_S);
+    rig_render(0.21);
     configure("block = 512\n");
     hand_over();
     struct samples output = rig_render(0.2);
-    assert_near(heard_position(output, 4800), 40 * BLOCK_S + 0.1, 1e-4);
-    for (int64_t frame = 0; frame < 4800; frame++)
-        assert_near(heard_position(output, frame), 40 * BLOCK_S, 0.15);
+    for (int64_t frame = 0; frame < output.frames; frame++)
+        assert_near(heard_position(output, frame), 0.21 + (double)frame / RATE, 0.002);
 }
 
 TEST(change_of_rate_and_speakers_is_no_outage)

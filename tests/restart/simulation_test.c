@@ -720,9 +720,12 @@ static void simulate(uint64_t seed)
 TEST(daemon_state_equals_the_librarys_whatever_happens)
 {
     const char *one = getenv("FOLEY_SEED"), *many = getenv("FOLEY_SEEDS");
-    uint64_t first = one ? strtoull(one, NULL, 10) : 1, count = one    ? 1
-                                                                : many ? strtoull(many, NULL, 10)
-                                                                       : 100;
+    uint64_t first = one                          ? strtoull(one, NULL, 10)
+                     : getenv("FOLEY_FIRST_SEED") ? strtoull(getenv("FOLEY_FIRST_SEED"), NULL, 10)
+                                                  : 1,
+             count = one    ? 1
+                     : many ? strtoull(many, NULL, 10)
+                            : 100;
     if (one)
         setenv("FOLEY_DEBUG", "1", 1);
     soundfile_save(&(struct soundfile){.rate = 22050, .frames = 9000, .loop_start = 1000, .loop_end = 5000},

@@ -65,6 +65,8 @@ void anchor_start_standby(const struct voices *voices, const struct voice *voice
         copy.phase = VOICE_ORPHANED;
     }
     anchor_start(voices, &copy, now_s, start);
+    /* The playhead follows the other daemon meanwhile, so this one must say where it has the voice. */
+    start->present |= BIT(VOICE_restored);
 }
 
 void anchor_seek(struct voice *voice, double now_s)

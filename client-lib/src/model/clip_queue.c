@@ -110,11 +110,16 @@ void clip_queue_update(const struct voices *voices, struct voice *voice)
     }
 }
 
-void clip_queue_check_measure(struct feed *feed, struct queued_clip *queued, bool starts_voice)
+bool clip_queue_measure_is_stale(const struct feed *feed, const struct queued_clip *queued)
 {
     const struct loaded_args *facts = &queued->clip->asset->facts;
-    if (!queued->end || (queued->end - queued->start == facts->frames && facts->rate == feed->shape.rate &&
-                         facts->channels == feed->shape.channels))
+    return queued->end && (queued->end - queued->start != facts->frames || facts->rate != feed->shape.rate ||
+                           facts->channels != feed->shape.channels);
+}
+
+void clip_queue_check_measure(struct feed *feed, struct queued_clip *queued, bool starts_voice)
+{
+    if (!clip_queue_measure_is_stale(feed, queued))
         return;
     for (struct list *link = &queued->link; link != &feed->clips; link = link->next) {
         feed->unmeasured_clips += queued_clip_of(link)->end != 0;

@@ -26,6 +26,8 @@ bool clip_queue_add(const struct voices *voices, struct voice *voice, uint64_t c
 /* Measures the clips that have loaded, drops those that cannot be played, and lets go of those that have
  * been. The last one is always kept, so that a new daemon can be told the queue's format. */
 void clip_queue_update(const struct voices *voices, struct voice *voice);
+/* Whether a reload has changed the clip's length or format since it was measured. */
+bool clip_queue_measure_is_stale(const struct feed *feed, const struct queued_clip *queued);
 /* Call it before a daemon is sent a measured clip, which may have been reloaded since. If its length or
  * format has changed, it and the clips behind it are left to be measured again. */
 void clip_queue_check_measure(struct feed *feed, struct queued_clip *queued, bool starts_voice);

@@ -219,8 +219,13 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
     struct record *load = is_load ? find_load(backlog, error->clip, error->voice) : NULL;
     struct voice *voice = is_start ? find_sent(backlog, error->voice, OBJECT_VOICE) : NULL;
     if (backlog->is_standby) {
-        if (load || voice)
+        /* A stream whose file has failed to open is a voice there already, and its `ended` follows. */
+        if (load && voice && !HAS(error, ERROR_index)) {
+            loads_take_back(backlog->loads, load);
+            load->state = RECORD_KNOWN;
+        } else if (load || voice) {
             backlog_defer_refusal(backlog, load ? load : backlog_record(backlog, &voice->object));
+        }
         return;
     }
     if (load)

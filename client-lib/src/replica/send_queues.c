@@ -14,6 +14,9 @@ static bool make_known(struct batch *batch, struct feed *feed, struct queued_cli
     if (!send_wanted_clip(batch, queued->clip) ||
         backlog_record(batch->backlog, &queued->clip->object)->state != RECORD_KNOWN)
         return false;
+    /* The heard daemon is still playing the queue as it was measured. */
+    if (batch->backlog->is_standby && clip_queue_measure_is_stale(feed, queued))
+        return false;
     clip_queue_check_measure(feed, queued, starts_voice);
     return queued->end;
 }
