@@ -8,8 +8,8 @@
 
 /* The settings that `status` shows. */
 struct world_summary {
-    struct channel_tree channels;
     name_text channel_names[LIMIT_CHANNELS];
+    struct channel_tree channels;
     struct effect effects[LIMIT_EFFECTS]; /* Every parameter is filled in. */
 };
 
