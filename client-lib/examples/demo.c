@@ -133,7 +133,7 @@ static void set_effect(const struct game *game, int slot, foley_effect_type type
 static void effects_scene(struct game *game)
 {
     static const foley_parameter crackle[] = {
-        {"edge", 0.2}, {"distortion_gain", 0.25}, {"eqcenter", 1500}, {"eqbandwidth", 2000}};
+        {"edge", 0.2}, {"distortion_gain", 0.8}, {"eqcenter", 1500}, {"eqbandwidth", 2000}};
     static const foley_parameter echo[] = {
         {"delay", 0.2}, {"lrdelay", 0.3}, {"feedback", 0.4}, {"damping", 0.6}};
     foley *audio = game->audio;
@@ -146,7 +146,7 @@ static void effects_scene(struct game *game)
     if (say_at(game, 1.5, "The same voice on a radio: thin and rough.")) {
         foley_set_channel_highpass_hz(audio, VOICES, 400, 0);
         foley_set_channel_lowpass_hz(audio, VOICES, 3000, 0);
-        foley_set_channel_effect(audio, VOICES, CRACKLE, 2.5f, 0, 0);
+        foley_set_channel_effect(audio, VOICES, CRACKLE, 1, 0, 0);
     }
     if (say_at(game, 3, "You dive into a river, and come up again. The low-pass sweeps without steps.")) {
         foley_set_channel_highpass_hz(audio, VOICES, 0, 0);

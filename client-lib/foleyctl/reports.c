@@ -289,6 +289,11 @@ static void print_voice(const json_t *voice, const json_t *status)
             printf(" effect %.0f", number_at(send, "effect"));
         printf(" at %.3g", number_at(send, "gain"));
     }
+    if (json_at(voice, "dropped_effect"))
+        printf("\n    does not feed effect %.0f: it has no send left", number_at(voice, "dropped_effect"));
+    if (json_at(voice, "denied_effect"))
+        printf("\n    effect %.0f is not heard: the daemon has no slot to spare for it",
+               number_at(voice, "denied_effect"));
     print_music(voice, number_at(status, "clock"));
     printf(*text_at(voice, "why") ? "\n    not heard: %s\n" : "%s\n", text_at(voice, "why"));
 }

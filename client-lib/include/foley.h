@@ -218,7 +218,7 @@ int foley_poll_event(foley *audio, foley_event *event);
 /* ---- Clips ---- */
 
 typedef enum foley_format {
-    FOLEY_ENCODED, /* the bytes of a sound file; "Sound files" in docs/guide.md lists the formats */
+    FOLEY_ENCODED, /* the bytes of a sound file; "Sound files" in docs/sounds.md lists the formats */
     FOLEY_S16,     /* 16-bit samples, interleaved, with the channels in WAV order */
     FOLEY_F32      /* the same as floats, with full scale at 1 */
 } foley_format;
@@ -631,7 +631,10 @@ foley_result foley_seek(foley *audio, foley_voice voice, double offset);
 foley_result foley_stop(foley *audio, foley_voice voice, double fade);
 
 /* Fades `from` out and `to` in, at constant power, and then ends `from`. The crossfade begins when `to`
- * starts. So `from` plays on while `to` waits for its `at`, its `after`, its file or the end of a pause. */
+ * starts. So `from` plays on while `to` waits for its `at`, its `after`, its file or the end of a pause. It
+ * also plays on if `to` fails, is refused, has ended or is fading out. Either may be the handle 0, to fade
+ * only the other. A second crossfade from the same voice replaces the first, whose `to` is cancelled or fades
+ * out. A crossfade back, before the first has begun, cancels it. */
 foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, double fade);
 
 /* Stops the one-shots of a channel and of the channels within it. Loops and streams play on. */
@@ -705,6 +708,15 @@ typedef enum foley_property { FOLEY_PROPERTY_GAIN, FOLEY_PROPERTY_PITCH, FOLEY_P
  * such fades waiting, and one more gives FOLEY_ERROR_QUOTA. */
 foley_result foley_schedule_fade(foley *audio, foley_voice voice, foley_property property, float value,
                                  double fade, foley_moment when);
+
+/* Does foley_set_channel_gain at a moment, to within a block. A channel has one such fade waiting, so this
+ * replaces an earlier one. A beat or bar is turned into a time during this call, and neither a later pause
+ * nor a change of pitch moves it. */
+foley_result foley_schedule_channel_gain(foley *audio, int channel, float gain, double fade,
+                                         foley_moment when);
+
+/* Cancels the channel's scheduled fade, unless it has begun. */
+foley_result foley_cancel_channel_gain(foley *audio, int channel);
 
 typedef enum foley_scheduled {
     /* A start that waits for `at`, `after`, `sync` or a moment. The voice ends with FOLEY_END_CANCELLED, and
@@ -937,7 +949,7 @@ typedef struct foley_meter {
 foley_result foley_get_meter(foley *audio, foley_meter *meter);
 
 /* Writes an estimate of the present peak of a channel and the channels within it, for a level display. It
- * counts each voice's gains and distance, but not filters or effects. */
+ * counts each voice's gains and distance, but not filters, effects, or the operator's trims and volumes. */
 foley_result foley_get_channel_level(foley *audio, int channel, float *level);
 
 /* Writes the present peak of a voice's own sound, from 0 to 1, for lip sync. Gains and distance do not change

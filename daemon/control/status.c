@@ -374,6 +374,14 @@ static void pack_cue(struct buffer *out, int slot, const struct cue_plan *plan)
     close_map(&map);
 }
 
+static void pack_channel_fade(struct buffer *out, double at_s)
+{
+    struct map map = open_map(out);
+    pack_string(key(&map, "what"), "channel fade");
+    pack_double(key(&map, "at"), at_s);
+    close_map(&map);
+}
+
 static void pack_music(struct map *map, const struct music_snapshot *music)
 {
     if (music->tempo > 0) {
@@ -385,6 +393,8 @@ static void pack_music(struct map *map, const struct music_snapshot *music)
         pack_int(key(map, "beat"), music->beat % music->beats);
     }
     struct map list = open_array(key(map, "scheduled"));
+    if (!isinf(music->channel_fade_s))
+        pack_channel_fade(item(&list), music->channel_fade_s);
     for (int slot = 0; slot <= FIRST_FADE_CUE; slot++)
         if (music->cues[slot].serial)
             pack_cue(item(&list), slot, &music->cues[slot]);
@@ -414,6 +424,10 @@ static void pack_voice(struct buffer *out, const struct identity *client, const 
     pack_float(key(&map, "loudness"), voice->loudness);
     pack_levels(key(&map, "gains"), &voice->levels);
     pack_sends(key(&map, "sends"), voice);
+    if (voice->dropped_slot >= 0)
+        pack_int(key(&map, "dropped_effect"), voice->dropped_slot);
+    if (voice->denied_slot >= 0)
+        pack_int(key(&map, "denied_effect"), voice->denied_slot);
     pack_float(key(&map, "lowpass_hz"), voice->lowpass_hz);
     pack_float(key(&map, "highpass_hz"), voice->highpass_hz);
     pack_float(key(&map, "spread"), voice->spread);

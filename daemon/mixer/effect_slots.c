@@ -219,13 +219,14 @@ static struct effect_route route_effect(struct effect_slots *slots, const struct
                     effect_needs_crossfade(&current->effect, &wanted->effect);
     if (current && !is_stale)
         current->dips = false;
-    if (is_fed && wanted->is_on && (!current || is_stale) && slots->starts_left &&
-        !start_slot(slots, scene, world, number, holding, world_holds) && current)
+    bool has_failed = is_fed && wanted->is_on && (!current || is_stale) && slots->starts_left &&
+                      !start_slot(slots, scene, world, number, holding, world_holds);
+    if (has_failed && current)
         change_in_place(slots, scene, holding);
     else if (current && current->dips && current->gain == 0)
         catch_up(slots, current, scene);
     move_weights(slots, wanted, is_due, holding);
-    struct effect_route route = {0};
+    struct effect_route route = {.is_denied = has_failed && !current};
     struct slot *pair[] = {holding->current, holding->leaving};
     for (int i = 0; i < 2; i++)
         if (pair[i]) {

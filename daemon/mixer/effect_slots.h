@@ -16,6 +16,7 @@
 struct effect_route {
     ALuint slots[2];
     float weights[2];
+    bool is_denied; /* Voices feed the effect, but overload or OpenAL allows it no slot. */
 };
 
 /* What a world has on the device in this block. */

@@ -16,6 +16,7 @@ enum { VOICES_A_SLOT = 32 };
 struct usage {
     struct effect_input input;
     int slots;
+    uint32_t denied_effects;
 };
 
 struct loopback {
@@ -186,6 +187,10 @@ static void play_world(struct loopback *loopback, const struct scene *scene, str
     struct effect_route routes[WORLD_EFFECTS];
     usage->slots = effect_slots_route(loopback->slots, scene, world, usage->input, routes);
     loopback->held_slots += usage->slots;
+    for (uint64_t fed = usage->input.fed_effects & world->used_effects; fed;) {
+        int number = mask_take(&fed);
+        usage->denied_effects |= (uint32_t)routes[number].is_denied << number;
+    }
     if (usage->input.voices)
         player_play_world(loopback->player, loopback, world, routes, scene->now);
 }
@@ -226,6 +231,7 @@ void loopback_deliver(struct loopback *loopback, struct scene *scene, struct poo
         int share = usage->input.voices + VOICES_A_SLOT * usage->slots;
         world->render_cost_s += (float)(loopback->render_s * share / shares);
         world->effect_slots += usage->slots;
+        world->denied_effects |= usage->denied_effects;
         *usage = (struct usage){0};
     }
     loopback->voices = loopback->held_slots = 0;

@@ -234,6 +234,7 @@ static void place_worlds(struct mixer *mixer, struct scene *scene)
         struct submix *submix = world->real_count ? submixes_take(mixer->submixes, world) : NULL;
         world->render_cost_s = 0;
         world->effect_slots = 0;
+        world->denied_effects = 0;
         if (!submix)
             continue;
         double start_s = monotonic_s();

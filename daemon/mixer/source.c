@@ -63,7 +63,8 @@ void source_slew_filter(const struct source *source, struct filter *filter, cons
     if (filter->gain == target->gain) {
         filter->slew = 0;
     } else {
-        filter->slew = MAX(filter->slew, MAX(filter->gain, target->gain) / (float)fade_blocks);
+        float highest = MAX(filter->gain, target->gain * (1 + source->growth));
+        filter->slew = MAX(filter->slew, highest / (float)fade_blocks);
         filter->gain = toward(filter->gain, target->gain, filter->slew);
     }
     bool steps = source->has_filters;
@@ -74,6 +75,7 @@ void source_slew_filter(const struct source *source, struct filter *filter, cons
 void source_slew(struct source *source, const struct sound *sound, int fade_blocks)
 {
     source->has_filters |= sound->has_filters;
+    source->growth = sound->growth;
     source_slew_filter(source, &source->direct, &(struct filter){sound->dry, sound->dry_hf, sound->dry_lf, 0},
                        fade_blocks);
 }

@@ -125,6 +125,7 @@ struct source {
     uint8_t used_sends, applied_sends; /* These have a bit for each of `sends` that has a slot, or had one. */
     struct mix_matrix matrix;
     float pan;
+    float growth;         /* This is its sound's. */
     double ramp_start;    /* A fade that is written into the samples starts at this place. */
     double ramp_frames;   /* This is that fade's length, and is negative for a fade out. */
     struct filter direct; /* This moves toward the voice's direct sound. */

@@ -83,7 +83,7 @@ void ducking_step(struct scene *scene)
         struct world *world = CONTAINER(link, struct world, link);
         world->sounding = world->duck_count || world->ducks_others ? sounding_channels(scene, world) : 0;
         step_world(scene, world);
-        down |= world->sounding ? world->ducks_others : 0;
+        down |= world->sounding && world->volume > 0 ? world->ducks_others : 0;
         restored |= world->restoring ? world->ducks_others : 0;
         world->restoring = false;
     }

@@ -93,7 +93,7 @@ static void search(struct admission *admission, struct limit_group *group, size_
             struct levels levels;
             struct sound sound;
             space_estimate_sound(voice->world, voice, admission->scene->time_s, &levels, &sound);
-            score = (double)sound.level;
+            score = (double)sound.own_level;
             count_search(admission);
         }
         if (!victim->voice || score < victim->score)

@@ -177,7 +177,7 @@ static void deny_source(struct scene *scene, struct world *world, struct voice *
     voice_change_playhead(voice, ON_RANKED);
     if (voice->phase == VOICE_STOPPING && scene->time_s >= voice->fade_out.start_s && !world->is_silenced)
         voice_end(scene, voice, END_STOPPED, NULL);
-    else if (voice->args.when_virtual == VIRTUAL_END && world_is_heard(world))
+    else if (voice->args.when_virtual == VIRTUAL_END && world_takes_sources(world))
         voice_end(scene, voice, audible ? END_STOLEN : END_CULLED,
                   audible ? "other voices matter more, and there is no source left" : NULL);
     else

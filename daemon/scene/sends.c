@@ -105,7 +105,7 @@ static void add_send(const struct world *world, const struct voice *voice, const
     if (args->position.set)
         apply_distance(world, voice, travel,
                        wanted->auto_gain && effect->args.auto_send ? reverb_of(effect) : NULL, &send);
-    sound_add_send(sound, send);
+    world_add_send(world, sound, send);
 }
 
 /* The property `send` feeds slot 0, or the zones' reverbs where there are any. It ignores the cone, so a

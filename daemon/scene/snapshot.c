@@ -43,7 +43,7 @@ void snapshot_of_world(const struct scene *scene, const struct world *world,
         snapshot->channels[number] =
             (struct channel_snapshot){.voices = channel->group.count,
                                       .gain = channel->gain,
-                                      .own_gain = channel->fades[channel_fade_index(CHANNEL_gain)].to,
+                                      .own_gain = channel_gain_fade(channel, scene->time_s)->to,
                                       .duck = channel->duck,
                                       .level = sqrtf(powers[number])};
     }
@@ -75,7 +75,7 @@ void snapshot_of_levels(struct scene *scene, const struct world *world,
             continue;
         budget_charge(scene, WORK_PEAK);
         float peak = peak_of(voice, voice_place(voice, scene->now));
-        add_power(levels->channels, channels, voice->sound.level * peak);
+        add_power(levels->channels, channels, voice->sound.own_level * peak);
         if (index >= 0)
             levels->voices[index] = peak;
     }
@@ -138,6 +138,17 @@ static const char *why_unheard(const struct world *world, const struct voice *vo
     return voice->source ? NULL : "other voices matter more, and its client's share of sources is used up";
 }
 
+static double next_channel_fade_s(const struct scene *scene, const struct voice *voice)
+{
+    const struct channel *channels = voice->world->channels;
+    double next_s = INFINITY;
+    for (uint64_t ancestry = channels[voice->args.channel].ancestry; ancestry;) {
+        double start_s = channels[mask_take(&ancestry)].fades[channel_fade_index(CHANNEL_gain)].start_s;
+        next_s = start_s > scene_block_end_s(scene) ? fmin(next_s, start_s) : next_s;
+    }
+    return next_s;
+}
+
 static void describe_music(const struct scene *scene, const struct voice *voice, struct music_snapshot *music)
 {
     const struct schedule *schedule = voice->schedule;
@@ -148,6 +159,7 @@ static void describe_music(const struct scene *scene, const struct voice *voice,
     }
     if (HAS(&voice->args, VOICE_at) && voice->start_frame > (double)scene->now)
         music->cues[CUE_START] = (struct cue_plan){.serial = 1, .at_s = voice_start_s(scene, voice)};
+    music->channel_fade_s = next_channel_fade_s(scene, voice);
     for (uint64_t slots = schedule ? schedule->pending : 0; slots;) {
         int slot = mask_take(&slots);
         struct cue_plan *shown = &music->cues[MIN(slot, FIRST_FADE_CUE)];
@@ -186,6 +198,8 @@ static void describe(const struct scene *scene, const struct voice *voice, struc
     snapshot->width = sound.width;
     snapshot->lowpass_hz = sound.lowpass_hz;
     snapshot->highpass_hz = sound.highpass_hz;
+    snapshot->dropped_slot = sound_first_slot(sound.dropped_effects);
+    snapshot->denied_slot = sound_first_slot(sound.fed_effects & world->denied_effects);
     for (int i = 0; i < sound.send_count; i++)
         if (world->effects[sound.sends[i].effect].is_on)
             snapshot->sends[snapshot->send_count++] = sound.sends[i];

@@ -31,6 +31,7 @@ struct music_snapshot {
     /* These are its start, its stop and the fade that was scheduled first. One with no serial is absent, and
      * `at_s` is on the mix clock. */
     struct cue_plan cues[FIRST_FADE_CUE + 1];
+    double channel_fade_s; /* A scheduled fade of one of its channels begins then, or this is infinite. */
 };
 
 struct voice_snapshot {
@@ -46,6 +47,8 @@ struct voice_snapshot {
     struct levels levels;
     float spread, width, lowpass_hz, highpass_hz;
     struct music_snapshot music;
+    /* The first slot that it has no send left for, and the first that the mixer cannot play. -1 is none. */
+    int dropped_slot, denied_slot;
     int send_count;
     struct sound_send sends[MAX_SOUND_SENDS]; /* These go to the effects that are on. */
     struct {

@@ -13,6 +13,10 @@
 #define MIN_DOPPLER 0.25f
 #define MAX_DOPPLER 4.0f
 
+/* A fade in that is shorter than this may be steeper than the mixer's smoothing allows. */
+#define SHORT_FADE_S 0.05
+#define LEAST_PROGRESS 0.001f
+
 /* Full occlusion or obstruction lowers a voice by 18 dB, and its high frequencies by 24 dB more. */
 enum { MUFFLE_HALVINGS = 3, MUFFLE_HF_HALVINGS = 4 };
 
@@ -235,6 +239,20 @@ float space_rank_gain(const struct voice *voice, double time_s)
            shaped(voice, fade_value(&voice->fade_out, time_s)) * muffle(muffling, MUFFLE_HALVINGS);
 }
 
+/* A short fade in is not smoothed at all, because it marks a downbeat. */
+static float growth_of(const struct voice *voice, const struct channel *channel, double time_s)
+{
+    const struct fade *fade_in = &voice->fade_in;
+    float progress = channel->progress;
+    if (time_s < voice->fading_until_s + SHORT_FADE_S) {
+        bool is_short = fade_in->length_s > 0 && fade_in->length_s < SHORT_FADE_S &&
+                        time_s < fade_end_s(fade_in) + SHORT_FADE_S;
+        progress *= fade_progress(&voice->fades[voice_fade_index(VOICE_gain)], time_s) *
+                    (is_short ? 0 : shaped(voice, fade_value(fade_in, time_s)));
+    }
+    return progress < 1 ? 1 / greater(progress, LEAST_PROGRESS) - 1 : 0;
+}
+
 /* A mono 2D sound has only one virtual speaker, so panning moves that speaker. */
 static struct vec3 direction_of(const struct voice *voice, struct vec3 toward, float pan)
 {
@@ -286,6 +304,9 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
     float both_hf = channel->lowpass * muffle(occlusion, MUFFLE_HF_HALVINGS);
     float cone_hf = cone_gain(args->cone_gain_hf, outside);
     float heard = direct * both * levels->client * levels->obstruction * levels->direct;
+    float audible = greater(levels->dry, channel->treatment.wet);
+    float own = direct * levels->fade * levels->channel * channel->duck * levels->cull * levels->occlusion *
+                levels->obstruction * levels->direct;
     *sound = (struct sound){
         .positioned = args->position.set,
         .virtual_speakers = args->virtual_speakers,
@@ -296,7 +317,9 @@ static void compute_sound(const struct world *world, const struct voice *voice, 
                   (args->direct_auto_gain_hf ? cone_hf : 1) * air_gain_hf(listener, voice, distance),
         .dry_lf = args->direct_gain_lf,
         .has_filters = args->direct_gain_hf != 1 || args->direct_gain_lf != 1 || args->sends.count,
-        .level = lesser(heard * greater(levels->dry, channel->treatment.wet), MAX_GAIN),
+        .level = lesser(heard * audible, MAX_GAIN),
+        .own_level = lesser(own * audible, MAX_GAIN),
+        .growth = growth_of(voice, channel, time_s),
         .pan = pan,
         .lowpass_hz = channel->treatment.lowpass_hz,
         .highpass_hz = channel->treatment.highpass_hz,

@@ -64,5 +64,5 @@ static inline double voice_length(const struct voice *voice)
  * game's logic. */
 static inline bool voice_waits_for_source(const struct voice *voice)
 {
-    return !voice->source && voice->args.when_virtual == VIRTUAL_WAIT && world_is_heard(voice->world);
+    return !voice->source && voice->args.when_virtual == VIRTUAL_WAIT && world_takes_sources(voice->world);
 }

@@ -195,7 +195,7 @@ void voice_command_stop(struct scene *scene, struct voice *voice, const struct s
 {
     struct voice *replacement = stop->replacement;
     double start_s = isnan(stop->start_s) ? scene->time_s : stop->start_s;
-    if (replacement && replacement->phase == VOICE_ENDED && replacement->reason == END_CANCELLED)
+    if (replacement && replacement->phase == VOICE_ENDED && end_calls_off_crossfade(replacement->reason))
         return;
     if (replacement)
         start_s = replacement->phase == VOICE_ENDED ? scene->time_s

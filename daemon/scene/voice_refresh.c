@@ -122,6 +122,10 @@ void voice_refresh(struct scene *scene, struct voice *voice)
             voice->sound.cut = &voice->inherited_cut;
         else if (voice->schedule)
             voice->sound.cut = cut_of(voice);
+        if (voice->sound.dropped_effects && !voice->dropped_effects) {
+            voice->dropped_effects = voice->sound.dropped_effects;
+            scene_post_event(scene, voice, VOICE_EVENT_DROPPED_SEND);
+        }
     }
     double frames = voice->step > 0 ? frames_until_end(scene, voice) : (double)INFINITY;
     if (voice->world->wants_anchors) {

@@ -84,7 +84,7 @@ void voice_fade_out_replaced(struct scene *scene, struct voice *voice, double st
 {
     for (int done = 0; !list_is_empty(&voice->replaced) && !must_defer(scene, voice, done); done++) {
         struct voice *old = CONTAINER(voice->replaced.next, struct voice, replaced_link);
-        if (voice->phase == VOICE_ENDED && voice->reason == END_CANCELLED) {
+        if (voice->phase == VOICE_ENDED && end_calls_off_crossfade(voice->reason)) {
             voice_forget_replacement(old);
             continue;
         }
@@ -127,7 +127,7 @@ void voice_finish_end(struct scene *scene, struct voice *voice)
         return;
     world->totals.ended[voice->reason]++;
     scene->totals.ended[voice->reason]++;
-    voice->events &= VOICE_EVENT_PLAYED;
+    voice->events &= VOICE_EVENT_PLAYED | VOICE_EVENT_DROPPED_SEND;
     scene_post_event(scene, voice, VOICE_EVENT_ENDED);
 }
 

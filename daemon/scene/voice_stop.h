@@ -9,7 +9,7 @@ void voice_release_source(struct scene *scene, struct voice *voice, enum release
 
 /* The voice ends when the fade is over. If it already has a fade out, the one that ends first is kept. */
 void voice_fade_out(const struct scene *scene, struct voice *voice, double start_s, double length_s);
-/* Arranges the same fade for the moment at which `replacement` starts, or ends without having started. */
+/* Arranges the same fade for the moment at which `replacement` starts, or is stopped before that. */
 void voice_await_replacement(struct voice *voice, struct voice *replacement, double length_s);
 /* Undoes that, if the fade has not begun. */
 void voice_forget_replacement(struct voice *voice);

@@ -67,10 +67,19 @@ static void follow_fade(const struct scene *scene, struct world *world, struct f
         *fade = fade_steady(fade->to);
 }
 
+/* A fade that has yet to start is taken back by one that starts sooner. */
+static void keep_earlier_gain(const struct scene *scene, struct channel *channel, double start_s)
+{
+    struct fade *gain = &channel->fades[channel_fade_index(CHANNEL_gain)];
+    *gain = channel->earlier_gain = *channel_gain_fade(channel, MAX(start_s, scene->time_s));
+}
+
 void world_command_channel(struct scene *scene, struct world *world, const struct channel_args *args)
 {
     struct channel *channel = &world->channels[args->channel];
     double start_s = HAS(args, CHANNEL_fade_at) ? args->fade_at : scene->time_s;
+    if (HAS(args, CHANNEL_gain))
+        keep_earlier_gain(scene, channel, start_s);
     for (uint64_t mask = args->present & CHANNEL_FADING; mask;) {
         int number = mask_take(&mask);
         channel_fade_retarget(channel->fades, number, table_float(&channel_table, args, number), start_s,
@@ -194,7 +203,9 @@ void world_command_trims(struct scene *scene, struct world *world, const struct 
 void world_command_meter(struct scene *scene, struct world *world, const struct meter_request *meter)
 {
     (void)scene;
+    bool took_sources = world_takes_sources(world);
     world->meter = *meter;
+    world->all_changed |= took_sources != world_takes_sources(world);
 }
 
 void world_command_volume(struct scene *scene, struct world *world, const float *volume)

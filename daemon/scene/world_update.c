@@ -26,42 +26,57 @@ enum { LEAST_QUEUED = 64 };
 
 /* What one channel's own settings contribute to the channels within it. */
 struct factors {
-    float gain, rising, pitch, lowpass;
+    float gain, rising, progress, pitch, lowpass;
 };
 
 static struct factors factors_of(const struct scene *scene, const struct channel *channel)
 {
     double end_s = scene_block_end_s(scene), middle_s = (scene->time_s + end_s) / 2;
-    const struct fade *gain = &channel->fades[channel_fade_index(CHANNEL_gain)];
+    const struct fade *gain = channel_gain_fade(channel, end_s);
     float own = fade_value(gain, end_s), state = fade_value(&channel->state, end_s);
-    return (struct factors){.gain = own * state,
-                            .rising = greater(own, fade_value(gain, scene->time_s)) *
-                                      greater(state, fade_value(&channel->state, scene->time_s)),
-                            .pitch = fade_value(&channel->fades[channel_fade_index(CHANNEL_pitch)], middle_s),
-                            .lowpass =
-                                fade_value(&channel->fades[channel_fade_index(CHANNEL_lowpass)], end_s)};
+    float own_before = fade_value(channel_gain_fade(channel, scene->time_s), scene->time_s);
+    return (struct factors){
+        .gain = own * state,
+        .rising = greater(own, own_before) * greater(state, fade_value(&channel->state, scene->time_s)),
+        .progress = fade_progress(gain, end_s) * fade_progress(&channel->state, end_s),
+        .pitch = fade_value(&channel->fades[channel_fade_index(CHANNEL_pitch)], middle_s),
+        .lowpass = fade_value(&channel->fades[channel_fade_index(CHANNEL_lowpass)], end_s)};
+}
+
+/* As for a start at a time, a suspended device is resumed a second before a channel fades in. */
+static void expect_fade_in(struct scene *scene, const struct channel *channel)
+{
+    const struct fade *gain = &channel->fades[channel_fade_index(CHANNEL_gain)];
+    double wait_s = gain->start_s - scene->time_s;
+    if (wait_s > 0 && wait_s <= 1 && gain->to > gain->from && channel->family_count)
+        scene->expected_until =
+            MAX(scene->expected_until, scene->now + (int64_t)(wait_s * scene->config.rate));
 }
 
 static void resolve_channels(struct scene *scene, struct world *world)
 {
     struct factors factors[LIMIT_CHANNELS];
-    for (int number = 0; number < LIMIT_CHANNELS; number++)
+    for (int number = 0; number < LIMIT_CHANNELS; number++) {
         factors[number] = factors_of(scene, &world->channels[number]);
+        expect_fade_in(scene, &world->channels[number]);
+    }
     for (int number = 0; number < LIMIT_CHANNELS; number++) {
         struct channel *channel = &world->channels[number];
         double gain = 1, rising = 1, pitch = 1;
-        float lowpass = 1;
+        float lowpass = 1, progress = 1;
         for (uint64_t ancestry = channel->ancestry; ancestry;) {
             const struct factors *part_of = &factors[mask_take(&ancestry)];
             gain *= (double)part_of->gain;
             rising *= (double)part_of->rising;
             pitch *= (double)part_of->pitch;
             lowpass *= part_of->lowpass;
+            progress *= part_of->progress;
         }
         /* Sixty-four nested gains would overflow a float. */
         channel->gain = (float)MIN(gain, 1e6);
         channel->pitch = (float)MIN(pitch, 1e6);
         channel->lowpass = lowpass;
+        channel->progress = progress;
         world->channel_levels[number] = (float)MIN(rising, 1e6) * channel->duck;
         budget_charge(scene, 1 + (int)mask_count(channel->ancestry) / CHANNELS_A_WORK);
     }
@@ -210,6 +225,10 @@ void world_take_turn(struct scene *scene, struct world *world, bool first)
     ranking_start_denied(scene, world);
     if (!world->behind)
         batches_run(scene, world);
+    if (world->treating_channels && world->bypassed_effects != world->denied_effects) {
+        world->bypassed_effects = world->denied_effects;
+        world->channels_changed = true;
+    }
     if (world->phase != WORLD_IN_BATCH) {
         if (budget_left(scene) > 0 &&
             (world->channels_changed || world->resolved_s <= world->channels_fade_until_s))

@@ -74,7 +74,8 @@ voice's state and position.
 
 *foley_set_tempo* gives a voice beats and bars, and each beat is then reported as an event. *foley_schedule_stop*,
 *foley_schedule_fade* and *foley_schedule_crossfade* act at a moment, which *foley_at_time*, *foley_next_beat* or
-*foley_next_bar* makes. *foley_cancel* cancels what is scheduled for a voice.
+*foley_next_bar* makes. *foley_cancel* cancels what is scheduled for a voice. *foley_schedule_channel_gain* and
+*foley_cancel_channel_gain* do the same for the gain of a channel.
 
 # THE MIX
 

@@ -35,6 +35,12 @@ static inline float fade_value(const struct fade *fade, double time_s)
     return fade->from + (fade->to - fade->from) * (float)((time_s - fade->start_s) / fade->length_s);
 }
 
+/* Returns what part of its target a fade that is rising has reached. For any other fade it returns 1. */
+static inline float fade_progress(const struct fade *fade, double time_s)
+{
+    return fade->to > fade->from && time_s > fade->start_s ? fade_value(fade, time_s) / fade->to : 1;
+}
+
 /* Replaces the fade by one that goes to a new target, from the value that the old one has at `start_s`. */
 static inline void fade_retarget(struct fade *fade, float to, double start_s, double length_s)
 {

@@ -138,8 +138,8 @@
       "True stops loops and streams too. With `channel`, it stops only those of that channel and the " \
       "channels within it", INITIAL(0)) \
     X(P, with, ID, OPTIONAL | LEVEL_2, \
-      "The fade-out waits until this other voice starts or ends, which makes a crossfade. It overrides " \
-      "`fade_at`") \
+      "The fade-out waits until this other voice starts or is stopped, which makes a crossfade. Nothing " \
+      "stops if that voice fails, is refused or is unknown. It overrides `fade_at`") \
     FADE_FIELDS(X, P) \
     MOMENT_FIELDS(X, P)
 

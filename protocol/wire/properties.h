@@ -275,6 +275,12 @@ static inline void channel_fade_retarget(struct fade *fades, int field, float to
         (struct fade){channel_fade_value(fades, field, start_s), to, start_s, length_s};
 }
 
+/* Returns whether the voices that wait to crossfade to one that ends for this reason play on instead. */
+static inline bool end_calls_off_crossfade(enum end_reason reason)
+{
+    return reason == END_CANCELLED || reason == END_FAILED || reason == END_REFUSED || reason == END_OPERATOR;
+}
+
 static inline struct pause_traits pause_traits_of(enum voice_kind kind, const struct voice_args *args)
 {
     return (struct pause_traits){kind, args->paused, args->hold, args->restored};

@@ -341,7 +341,13 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
         sizeof listener, somewhere(20), somewhere(1), {0, 1, 0}, somewhere(10), 1, 1, 1, below(2) ? 0 : 500};
     switch (below(14)) {
     case 0:
-        foley_set_channel_gain(audio, channel, below(4) ? between(0, 2) : 0, some_fade());
+        if (below(2))
+            foley_set_channel_gain(audio, channel, below(4) ? between(0, 2) : 0, some_fade());
+        else if (below(3))
+            foley_schedule_channel_gain(audio, channel, between(0, 2), some_fade(),
+                                        foley_at_time(foley_clock(audio) + (double)between(0, 1)));
+        else
+            foley_cancel_channel_gain(audio, channel);
         break;
     case 1:
         foley_set_channel_pitch(audio, channel, between(0.8f, 1.2f), some_fade());
@@ -534,8 +540,12 @@ static void compare_world(struct game *game)
               "listener %d", index);
     for (int number = 0; number < CHANNELS; number++) {
         const struct channel *channel = &mix->channels[number];
-        for (int i = 0; i < CHANNEL_FADES; i++)
-            CHECK(seen.channels[number].targets[i] == channel->fades[i].to, "channel %d", number);
+        for (size_t i = 0; i < CHANNEL_FADES; i++) {
+            bool is_scheduled = channel->has_next_gain && i == channel_fade_index(CHANNEL_gain);
+            CHECK(seen.channels[number].targets[i] ==
+                      (is_scheduled ? channel->next_gain : channel->fades[i]).to,
+                  "channel %d", number);
+        }
         CHECK(seen.channels[number].state == mix->gains[number].to &&
                   seen.channels[number].parent == channel->args.parent &&
                   seen.channels[number].effect == channel->args.effect &&

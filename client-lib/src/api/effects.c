@@ -151,7 +151,8 @@ static bool read_area(const foley_area *theirs, struct zone_args *area)
         return false;
     bool is_box = !vec3_equal(vec3_of(given.box), (struct vec3){0, 0, 0});
     if (is_box == (given.radius != 0))
-        return FAIL(INVALID, "radius: give it for a sphere, or box for a box, but not both");
+        return FAIL(INVALID, "radius: give it for a sphere, or box for a box%s",
+                    is_box ? ", but not both" : "");
     struct field box = zone_table.fields[ZONE_size];
     box.name = "box";
     *area = (struct zone_args){.present = BIT(ZONE_position) | BIT(ZONE_blend) |

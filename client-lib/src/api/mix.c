@@ -100,6 +100,11 @@ foley_result foley_set_channel_lowpass(foley *audio, int channel, float gain, do
 
 foley_result foley_set_channel_lowpass_hz(foley *audio, int channel, float hz, double fade)
 {
+    if (hz > 0 && hz <= 1) {
+        FAIL(INVALID, "hz: %g is too low for a cut-off; a gain goes to foley_set_channel_lowpass",
+             (double)hz);
+        return foley_last_result();
+    }
     return set_channel(audio, channel, CHANNEL_lowpass_hz,
                        (struct channel_args){.lowpass_hz = hz, .fade = fade});
 }
@@ -112,14 +117,18 @@ foley_result foley_set_channel_highpass_hz(foley *audio, int channel, float hz, 
 
 foley_result foley_set_channel_effect(foley *audio, int channel, int slot, float wet, float dry, double fade)
 {
+    if (slot < -1 || slot >= LIMIT_EFFECTS) {
+        FAIL(INVALID, "slot: %d is not an effect slot from 0 to %d, or -1", slot, LIMIT_EFFECTS - 1);
+        return foley_last_result();
+    }
     struct channel_args args = {.channel = channel,
                                 .effect = slot,
                                 .wet = slot < 0 ? 0 : wet,
                                 .dry = slot < 0 ? 1 : dry,
                                 .fade = fade};
-    struct model *model = enter_with_args(audio, &channel_table, &args,
-                                          BIT(CHANNEL_channel) | BIT(CHANNEL_effect) | BIT(CHANNEL_wet) |
-                                              BIT(CHANNEL_dry) | BIT(CHANNEL_fade));
+    struct model *model =
+        enter_with_args(audio, &channel_table, &args,
+                        BIT(CHANNEL_channel) | BIT(CHANNEL_wet) | BIT(CHANNEL_dry) | BIT(CHANNEL_fade));
     if (!model)
         return foley_last_result();
     mix_set_channel_effect(&model->mix, &args);

@@ -1,7 +1,6 @@
 /* The public functions that give a voice a tempo, that schedule stops, fades and crossfades, and that cancel
  * them. For a voice that has ended, they do nothing and succeed. */
 #include "client-lib/src/api/call.h"
-#include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/metronome.h"
 #include "client-lib/src/model/voices.h"
@@ -37,7 +36,8 @@ static bool check_moment(foley_moment given)
 {
     struct stop_args args = {.at = given.at < 0 ? 0 : given.at, .quantize = given.quantize};
     return table_check(&stop_table, &args, BIT(STOP_at) | BIT(STOP_quantize), last_fault()) &&
-           (!given.sync.id || given.at < 0 || FAIL(INVALID, "sync: a moment cannot also have at"));
+           (!given.sync.id || given.at < 0 ||
+            FAIL(INVALID, "sync: a moment cannot also have at; set that to -1"));
 }
 
 static bool read_moment(struct voices *voices, foley_moment given, struct moment *moment)
@@ -96,8 +96,7 @@ static bool crossfade(struct voices *voices, struct voice *from, struct voice *t
         return false;
     if (voices->context->daemon.level == 1 && !voices->context->in_outage)
         metronome_fix_starts(voices);
-    if (crossfade_make(voices, from, to, fade_s))
-        voice_stop(voices, from, fade_s);
+    cues_crossfade(voices, from, to, fade_s);
     return true;
 }
 
@@ -107,10 +106,40 @@ foley_result foley_schedule_crossfade(foley *audio, foley_voice from, foley_voic
     struct voices *voices = check_fade_length(fade) && check_moment(when) ? enter(audio) : NULL;
     if (!voices)
         return foley_last_result();
+    struct voice *old = voices_find(voices, from.id), *next = voices_find(voices, to.id);
     struct moment moment;
     return call_leave_changed(
         audio, read_moment(voices, when, &moment) &&
-                   crossfade(voices, voices_find(voices, from.id), voices_find(voices, to.id), fade, moment));
+                   (cues_avert_crossfade(voices, old, to.id) || crossfade(voices, old, next, fade, moment)));
+}
+
+foley_result foley_schedule_channel_gain(foley *audio, int channel, float gain, double fade,
+                                         foley_moment when)
+{
+    struct channel_args args = {.channel = channel, .gain = gain, .fade = fade};
+    uint64_t fields = BIT(CHANNEL_channel) | BIT(CHANNEL_gain) | BIT(CHANNEL_fade);
+    struct voices *voices =
+        table_check(&channel_table, &args, fields, last_fault()) && check_moment(when) ? enter(audio) : NULL;
+    if (!voices)
+        return foley_last_result();
+    struct moment moment;
+    if (!read_moment(voices, when, &moment))
+        return call_leave(audio, false);
+    mix_schedule_gain(voices->mix, &args,
+                      moment.conductor ? metronome_expected_s(voices, moment.conductor, moment.quantize)
+                                       : moment.at_s);
+    return call_leave_changed(audio, true);
+}
+
+foley_result foley_cancel_channel_gain(foley *audio, int channel)
+{
+    struct channel_args args = {.channel = channel};
+    struct voices *voices =
+        table_check(&channel_table, &args, BIT(CHANNEL_channel), last_fault()) ? enter(audio) : NULL;
+    if (!voices)
+        return foley_last_result();
+    mix_cancel_gain(voices->mix, channel);
+    return call_leave_changed(audio, true);
 }
 
 static bool check_what(int what)

@@ -2,7 +2,6 @@
  * they do nothing and succeed. */
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/api/call.h"
-#include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/outage.h"
 #include "client-lib/src/model/playhead.h"
@@ -195,8 +194,8 @@ foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, dou
     if (!voices)
         return foley_last_result();
     struct voice *old = voices_find(voices, from.id);
-    if (crossfade_make(voices, old, voices_find(voices, to.id), fade))
-        voice_stop(voices, old, fade);
+    if (!cues_avert_crossfade(voices, old, to.id))
+        cues_crossfade(voices, old, voices_find(voices, to.id), fade);
     return call_leave_changed(audio, true);
 }
 

@@ -37,17 +37,44 @@ static void fade_in(struct voices *voices, struct voice *voice, bool has_begun, 
     }
 }
 
+/* A voice whose file is still loading has not begun, though the daemon may have yet to say so. */
+static bool is_under_way(const struct voices *voices, const struct voice *voice)
+{
+    return playhead_has_begun(voices->mix, voice, voices_now(voices)) &&
+           (!voice->asset || asset_is_settled(voice->asset));
+}
+
+static void begin(struct voices *voices, struct crossfade *crossfade, double start_s)
+{
+    voice_fade_out(voices, CONTAINER(crossfade, struct voice, crossfade), start_s, crossfade->length_s);
+    forget(crossfade);
+}
+
+bool crossfade_is_fading_out(const struct voices *voices, const struct voice *voice)
+{
+    return voice->is_stopping || (voice->crossfade.to && is_under_way(voices, voice->crossfade.to));
+}
+
+struct voice *crossfade_give_up(struct voices *voices, struct voice *from)
+{
+    struct crossfade *crossfade = &from->crossfade;
+    struct voice *earlier = voices_find(voices, crossfade->last_to);
+    if (crossfade->to && is_under_way(voices, crossfade->to))
+        begin(voices, crossfade, crossfade->to->fade_in.start_s);
+    forget(crossfade);
+    return earlier && !earlier->incoming_crossfades ? earlier : NULL;
+}
+
 bool crossfade_make(struct voices *voices, struct voice *from, struct voice *to, double length_s)
 {
-    /* A voice whose file is still loading has not begun, though the daemon may have yet to say so. */
-    bool has_begun = to && playhead_has_begun(voices->mix, to, voices_now(voices)) &&
-                     (!to->asset || asset_is_settled(to->asset));
+    bool has_begun = to && is_under_way(voices, to);
     if (to)
         fade_in(voices, to, has_begun, length_s);
     if (!from || from == to)
         return false;
     use_constant_power(voices, from);
     forget(&from->crossfade);
+    from->crossfade.last_to = to ? to->object.id : 0;
     if (!to || has_begun)
         return true;
     voice_leave_keeper(from, END_STOPPED);
@@ -61,8 +88,10 @@ bool crossfade_make(struct voices *voices, struct voice *from, struct voice *to,
 
 void crossfade_cancel(struct voices *voices, struct voice *from)
 {
-    if (!playhead_has_begun(voices->mix, from->crossfade.to, voices_now(voices)))
-        forget(&from->crossfade);
+    if (playhead_has_begun(voices->mix, from->crossfade.to, voices_now(voices)))
+        return;
+    forget(&from->crossfade);
+    from->crossfade.last_to = 0;
 }
 
 void crossfades_cancel_incoming(struct voices *voices, struct voice *to)
@@ -72,10 +101,12 @@ void crossfades_cancel_incoming(struct voices *voices, struct voice *to)
             forget(CONTAINER(link, struct crossfade, link));
 }
 
-static void begin(struct voices *voices, struct crossfade *crossfade, double start_s)
+void crossfades_repeat_incoming(struct voices *voices, const struct voice *to)
 {
-    voice_fade_out(voices, CONTAINER(crossfade, struct voice, crossfade), start_s, crossfade->length_s);
-    forget(crossfade);
+    LIST_EACH (link, &voices->crossfades) {
+        struct crossfade *crossfade = CONTAINER(link, struct crossfade, link);
+        crossfade->serial += crossfade->to == to;
+    }
 }
 
 void crossfades_pass_time(struct voices *voices, double now_s)

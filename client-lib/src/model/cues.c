@@ -225,3 +225,43 @@ void cues_cancel(struct voices *voices, struct voice *voice, const struct cancel
         schedule->fades_cancel_serial = ++schedule->serial;
     }
 }
+
+/* ---- Crossfades ---- */
+
+static void crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
+{
+    if (crossfade_make(voices, from, to, fade_s))
+        voice_stop(voices, from, fade_s);
+}
+
+/* Cancels the voice unless it may have been heard. Returns whether it has ended. */
+static bool withdraw(struct voices *voices, struct voice *voice)
+{
+    double now_s = voices_now(voices);
+    bool is_unheard = start_lies_ahead(voices, voice, now_s) ||
+                      (voice->phase == VOICE_UNSENT && !playhead_has_begun(voices->mix, voice, now_s));
+    return is_unheard && cancel_start(voices, voice);
+}
+
+bool cues_avert_crossfade(struct voices *voices, struct voice *from, uint64_t to_id)
+{
+    struct voice *to = voices_find(voices, to_id);
+    if (!to)
+        return to_id != 0;
+    if (crossfade_is_fading_out(voices, to))
+        return true;
+    bool goes_back = from && to->crossfade.to == from;
+    if (goes_back)
+        withdraw(voices, from);
+    return goes_back;
+}
+
+void cues_crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
+{
+    bool chooses_anew = from && to && from != to && from->crossfade.last_to != to->object.id;
+    struct voice *earlier = chooses_anew ? crossfade_give_up(voices, from) : NULL;
+    /* The cancelling may reach the daemon too late, so that voice crossfades to the new choice as well. */
+    if (earlier && !withdraw(voices, earlier))
+        crossfade(voices, earlier, to, fade_s);
+    crossfade(voices, from, to, fade_s);
+}

@@ -145,15 +145,14 @@ void metronome_pass_time(struct voices *voices)
     }
 }
 
-/* A conductor that stands still has no next beat to expect. */
-static double expected_s(const struct voices *voices, const struct cue *cue, double now_s)
+double metronome_expected_s(const struct voices *voices, const struct voice *conductor,
+                            enum quantize quantize)
 {
-    const struct voice *conductor = cue->conductor;
+    double now_s = voices_now(voices);
     if (conductor->playhead.is_paused || conductor->playhead.is_waiting)
         return now_s;
     double offset_s = playhead_offset(voices->mix, conductor, now_s);
-    struct beat beat =
-        next_beat(conductor, offset_s, cue->quantize == QUANTIZE_BAR ? conductor->args.beats : 1);
+    struct beat beat = next_beat(conductor, offset_s, quantize == QUANTIZE_BAR ? conductor->args.beats : 1);
     double time_s = MAX(now_s, conductor->playhead.at_s) +
                     (beat.place - offset_s) / speed_of(voices->mix, conductor, now_s);
     time_s = MIN(time_s, playhead_end_s(voices->mix, conductor, now_s));
@@ -165,6 +164,6 @@ void metronome_fix_starts(struct voices *voices)
     LIST_EACH (link, &voices->schedules) {
         struct cue *cue = &CONTAINER(link, struct schedule, link)->cues[CUE_START];
         if (cue->conductor)
-            cue_fire(voices, cue, expected_s(voices, cue, voices_now(voices)));
+            cue_fire(voices, cue, metronome_expected_s(voices, cue->conductor, cue->quantize));
     }
 }

@@ -12,6 +12,10 @@ void metronome_take_beat(struct voices *voices, struct voice *voice, const struc
 /* Reports the beats, and makes the cues happen, that have come by now and that no daemon looks after. */
 void metronome_pass_time(struct voices *voices);
 
+/* When the voice's next beat or bar will come, if nothing changes. For one that stands still, that is now. */
+double metronome_expected_s(const struct voices *voices, const struct voice *conductor,
+                            enum quantize quantize);
+
 /* For a daemon of level 1, which knows no beats: turns each start that waits for a beat into a start at the
  * time for which that beat is expected. */
 void metronome_fix_starts(struct voices *voices);

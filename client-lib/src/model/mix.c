@@ -93,9 +93,40 @@ void mix_set_paused(struct mix *mix, bool is_paused)
     note_change(mix, (struct mix_change){.part = MIX_PAUSE});
 }
 
+void mix_catch_up(const struct mix *mix, struct channel *channel)
+{
+    const struct fade *next = &channel->next_gain;
+    double start_s = next->start_s + mix->context->clock.origin_s;
+    if (!channel->has_next_gain || start_s > game_clock_now(&mix->context->clock))
+        return;
+    channel_fade_retarget(channel->fades, CHANNEL_gain, next->to, start_s, next->length_s);
+    channel->args.gain = next->to;
+    channel->has_next_gain = false;
+}
+
+void mix_schedule_gain(struct mix *mix, const struct channel_args *args, double start_s)
+{
+    struct channel *channel = &mix->channels[args->channel];
+    mix_catch_up(mix, channel);
+    channel->has_next_gain = true;
+    channel->next_gain = (struct fade){0, args->gain, start_s - mix->context->clock.origin_s, args->fade};
+    channel->args.present |= BIT(CHANNEL_gain);
+    note_change(mix, (struct mix_change){MIX_CHANNEL, args->channel, BIT(CHANNEL_gain)});
+}
+
+void mix_cancel_gain(struct mix *mix, int number)
+{
+    struct channel *channel = &mix->channels[number];
+    mix_catch_up(mix, channel);
+    if (channel->has_next_gain)
+        note_change(mix, (struct mix_change){MIX_CHANNEL, number, BIT(CHANNEL_gain)});
+    channel->has_next_gain = false;
+}
+
 bool mix_channel_differs(struct mix *mix, const struct channel_args *args, int field)
 {
-    const struct channel *channel = &mix->channels[args->channel];
+    struct channel *channel = &mix->channels[args->channel];
+    mix_catch_up(mix, channel);
     return table_differences(&channel_table, &channel->args, args, BIT(field)) ||
            ((CHANNEL_FADING & BIT(field)) && cuts_short(&channel->fades[channel_fade_index(field)],
                                                         args->fade, game_clock_now(&mix->context->clock)));

@@ -10,6 +10,8 @@ struct channel {
     struct channel_args args;
     struct fade fades[CHANNEL_FADES];
     struct limit_args limit;
+    bool has_next_gain;
+    struct fade next_gain; /* the fade that is scheduled; it has no `from`, and its start is on foley_clock */
 };
 
 struct mix {
@@ -37,6 +39,12 @@ void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);
 void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double fade_s);
 /* Takes `effect`, `wet`, `dry` and `fade` together. For an `effect` of -1, `wet` must be 0 and `dry` 1. */
 void mix_set_channel_effect(struct mix *mix, const struct channel_args *args);
+/* Fades a channel's gain at a time, instead of any such fade that has not begun. */
+void mix_schedule_gain(struct mix *mix, const struct channel_args *args, double start_s);
+void mix_cancel_gain(struct mix *mix, int number);
+/* Makes the channel's scheduled fade its present one, if the time has come. Call it before reading the gain.
+ */
+void mix_catch_up(const struct mix *mix, struct channel *channel);
 void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit);
 /* Fails when there are too many rules. */
 bool mix_set_duck(struct mix *mix, const struct duck_args *duck);

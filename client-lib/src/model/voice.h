@@ -29,6 +29,7 @@ struct playhead {
 /* The fade-out of a voice, while that waits for the start of the voice that replaces it. */
 struct crossfade {
     struct voice *to; /* NULL for none */
+    uint64_t last_to; /* the id of the voice that it last crossfaded to, even if that has begun; or 0 */
     double length_s;
     unsigned serial; /* counts this voice's crossfades, so that a replica can tell a new one from the last */
     struct list link;

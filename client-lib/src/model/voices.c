@@ -192,7 +192,7 @@ void voice_end(struct voices *voices, struct voice *voice, enum end_reason reaso
                                  .detail = (uint8_t)reason};
     events_post(voices->context->events, event, message);
     voice_leave_keeper(voice, reason);
-    if (reason == END_CANCELLED)
+    if (end_calls_off_crossfade(reason))
         crossfades_cancel_incoming(voices, voice);
     destroy(voices, voice, time_s);
 }

@@ -1,6 +1,7 @@
 #include "client-lib/src/replica/inbox.h"
 
 #include "client-lib/src/model/anchors.h"
+#include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/replica/schedules.h"
@@ -205,6 +206,7 @@ void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map)
 static void retry_without_ring(struct backlog *backlog, struct voice *voice)
 {
     voice->feed->was_ring_refused = true;
+    crossfades_repeat_incoming(&backlog->model->voices, voice);
     backlog_forget(backlog, backlog_record(backlog, &voice->object));
     voice_note_change(&backlog->model->voices, voice, 0);
     backlog->is_due = true;

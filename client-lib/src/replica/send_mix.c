@@ -28,6 +28,18 @@ static void send_channel(struct batch *batch, struct channel *channel, uint64_t 
     }
 }
 
+/* The daemon holds a fade whose start lies ahead, until the next message with a gain takes it back. */
+static void send_next_gain(struct batch *batch, const struct mix *mix, const struct channel *channel)
+{
+    const struct fade *next = &channel->next_gain;
+    struct channel_args args = {0};
+    PUT(&args, CHANNEL, channel, channel->args.channel);
+    PUT(&args, CHANNEL, gain, next->to);
+    PUT(&args, CHANNEL, fade, next->length_s);
+    PUT(&args, CHANNEL, fade_at, batch_daemon_time(batch, next->start_s + mix->context->clock.origin_s));
+    batch_add(batch, METHOD_channel, &channel_table, &args, args.present);
+}
+
 static void send_channels(struct batch *batch, struct mix *mix, struct mix_backlog *owed)
 {
     /* Channels that change parent leave the old one first, or two that swap places would form a ring. */
@@ -39,7 +51,11 @@ static void send_channels(struct batch *batch, struct mix *mix, struct mix_backl
     }
     while (owed->channels) {
         int number = mask_take(&owed->channels);
-        send_channel(batch, &mix->channels[number], owed->channel_fields[number]);
+        struct channel *channel = &mix->channels[number];
+        mix_catch_up(mix, channel);
+        send_channel(batch, channel, owed->channel_fields[number]);
+        if (channel->has_next_gain && (owed->channel_fields[number] & BIT(CHANNEL_gain)))
+            send_next_gain(batch, mix, channel);
         owed->channel_fields[number] = 0;
     }
     while (owed->channel_limits) {

@@ -210,7 +210,7 @@ static bool is_up_to_date(const struct record *record)
 {
     const struct schedule *schedule = voice_of(record)->schedule;
     return record_is_sent(record) && !record->changes &&
-           (!schedule || (record->schedule_serial == schedule->serial && !schedule->is_start_cancelled));
+           (!schedule || record->schedule_serial == schedule->serial);
 }
 
 void send_crossfades(struct batch *batch)
@@ -219,7 +219,8 @@ void send_crossfades(struct batch *batch)
         const struct voice *from = CONTAINER(link, struct voice, crossfade.link), *to = from->crossfade.to;
         struct record *record = backlog_record(batch->backlog, &from->object);
         if (record->crossfade_serial == from->crossfade.serial || !is_up_to_date(record) ||
-            !is_up_to_date(backlog_record(batch->backlog, &to->object)) || batch_is_full(batch))
+            !is_up_to_date(backlog_record(batch->backlog, &to->object)) ||
+            (to->schedule && to->schedule->is_start_cancelled) || batch_is_full(batch))
             continue;
         struct stop_args stop = {0};
         PUT(&stop, STOP, voice, from->object.id);

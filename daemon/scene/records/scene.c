@@ -99,7 +99,8 @@ bool scene_take_event(struct scene *scene, struct voice_event *event)
                                   .reason = voice->reason,
                                   .cause = voice->cause,
                                   .played = voice->fed.played,
-                                  .anchor = voice->anchor};
+                                  .anchor = voice->anchor,
+                                  .dropped_effect = sound_first_slot(voice->dropped_effects)};
     voice->events = 0;
     /* A report holds one cue or beat, so a voice may take several. */
     if ((event->kinds & VOICE_EVENT_CUE) && voice->schedule->unreported) {

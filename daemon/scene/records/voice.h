@@ -129,10 +129,15 @@ struct sound {
     float dry, dry_hf, dry_lf; /* These are the gains of the direct sound, in the way of a send's. */
     /* Meters and comparisons take this for `dry`. It counts what is heard through a channel's effect too. */
     float level;
+    float own_level; /* This is `level` without what the operator has done, which the game must not notice. */
+    /* Its gains are being faded up, and will grow by this many times what they are now. The mixer's smoothing
+     * allows for that, or it would hold the fade back. */
+    float growth;
     float pan, spread, width;
     float lowpass_hz, highpass_hz; /* These cut-offs apply to the sends too. 0 means none. */
     bool has_filters;              /* The game has given it a direct filter or sends of its own. */
     uint32_t fed_effects;          /* This has a bit for the effect of each send. */
+    uint32_t dropped_effects;      /* It has no send left for these. */
     /* This is NULL unless the voice may have to stop on an exact frame. The mixer then reads no further ahead
      * than it must. */
     const struct cut *cut;
@@ -149,19 +154,10 @@ static inline const struct sound_send *sound_find_send(const struct sound *sound
     return NULL;
 }
 
-/* A sound feeds each effect once, so the louder of two sends to it wins. One that does not fit is left out.
- */
-static inline void sound_add_send(struct sound *sound, struct sound_send send)
+/* Returns the slot of the first effect in a mask, or -1. A zone's reverb counts as the reverb in slot 0. */
+static inline int sound_first_slot(uint32_t effects)
 {
-    int at = 0;
-    while (at < sound->send_count && sound->sends[at].effect != send.effect)
-        at++;
-    if (at == MAX_SOUND_SENDS || (at < sound->send_count && sound->sends[at].gain >= send.gain))
-        return;
-    if (at == sound->send_count)
-        sound->send_count++;
-    sound->sends[at] = send;
-    sound->fed_effects |= (uint32_t)BIT(send.effect);
+    return !effects ? -1 : effects & (BIT(LIMIT_EFFECTS) - 1) ? __builtin_ctz(effects) : 0;
 }
 
 /* An anchor tells a client that a voice was at `offset_s` at the time `at_s`, and how fast it moves. The
@@ -174,7 +170,13 @@ struct anchor {
     int64_t seeks;
 };
 
-enum { VOICE_EVENT_ANCHOR = 1, VOICE_EVENT_PLAYED = 2, VOICE_EVENT_ENDED = 4, VOICE_EVENT_CUE = 8 };
+enum {
+    VOICE_EVENT_ANCHOR = 1,
+    VOICE_EVENT_PLAYED = 2,
+    VOICE_EVENT_ENDED = 4,
+    VOICE_EVENT_CUE = 8,
+    VOICE_EVENT_DROPPED_SEND = 16
+};
 
 /* What the loop thread is told about a voice. `kinds` is a mask of VOICE_EVENT values. */
 struct voice_event {
@@ -185,6 +187,7 @@ struct voice_event {
     int64_t played;
     struct anchor anchor;
     struct cue_report cue;
+    int dropped_effect;
 };
 
 /* The mixer prefetches the fields from `kind` up to `fades`, so what it reads in every block belongs
@@ -235,7 +238,8 @@ struct voice {
 
     struct anchor anchor; /* This is the anchor that the client has now. */
     int64_t seeks;
-    unsigned events; /* These kinds of event have yet to be reported. */
+    uint32_t dropped_effects; /* The client is told once that it has had no send left for these. */
+    unsigned events;          /* These kinds of event have yet to be reported. */
     enum end_reason reason;
     const char *cause;
 

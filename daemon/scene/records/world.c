@@ -48,7 +48,8 @@ void world_init(struct world *world, uint64_t id, struct scene_account *account)
         channel->effect = defaults.effect;
         channel->treatment.dry = 1;
         channel->state = fade_steady(1);
-        channel->trim = 1;
+        channel->trim = channel->progress = 1;
+        channel->earlier_gain = fade_steady(1);
         channel->ancestry = channel->family = BIT(number);
         channel->gain = channel->duck = channel->pitch = channel->lowpass = 1;
         limit_group_init(&channel->group);
@@ -131,4 +132,28 @@ void world_publish_effects(struct world *world, double now_s)
 {
     while (world->changed_effects)
         world_set_effect(world, &world->next_effects[mask_take(&world->changed_effects)], now_s);
+}
+
+void world_add_send(const struct world *world, struct sound *sound, struct sound_send send)
+{
+    int at = 0;
+    while (at < sound->send_count && sound->sends[at].effect != send.effect)
+        at++;
+    if (at < sound->send_count && sound->sends[at].gain >= send.gain)
+        return;
+    if (at == MAX_SOUND_SENDS) {
+        if (!world->effects[send.effect].is_on)
+            return;
+        for (at = 0; at < MAX_SOUND_SENDS && world->effects[sound->sends[at].effect].is_on;)
+            at++;
+        if (at == MAX_SOUND_SENDS) {
+            sound->dropped_effects |= (uint32_t)BIT(send.effect);
+            return;
+        }
+        sound->fed_effects &= (uint32_t)~BIT(sound->sends[at].effect);
+    }
+    if (at == sound->send_count)
+        sound->send_count++;
+    sound->sends[at] = send;
+    sound->fed_effects |= (uint32_t)BIT(send.effect);
 }

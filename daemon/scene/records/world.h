@@ -35,11 +35,13 @@ struct treatment {
     float wet; /* This is the largest of the sends. */
     int send_count;
     struct channel_send sends[MAX_SOUND_SENDS];
+    uint32_t dropped_effects; /* These did not fit in `sends`. */
 };
 
 struct channel {
     struct fade fades[CHANNEL_FADES];
-    struct fade state; /* This is the gain that the mix state gives the channel. */
+    struct fade earlier_gain; /* This goes on until the fade of the gain starts, which may lie ahead. */
+    struct fade state;        /* This is the gain that the mix state gives the channel. */
     /* The group's members are the channel's own voices, but its limit also covers the channels within it. */
     struct limit_group group;
     float trim;                       /* This is the operator's factor, with the mutes and solos (trims.h). */
@@ -47,9 +49,17 @@ struct channel {
     uint64_t family;                  /* This mask has the channel and all those within it. */
     int family_count;                 /* The groups of that family have this many members together. */
     float gain, duck, pitch, lowpass; /* Each of these is the product over that ancestry. */
+    float progress;                   /* So is this, of fade_progress. */
     struct treatment treatment;       /* So is this. */
     int effect;                       /* This is the slot that the channel itself names, or -1. */
 };
+
+/* Returns the fade that a channel's own gain follows at a time. */
+static inline const struct fade *channel_gain_fade(const struct channel *channel, double time_s)
+{
+    const struct fade *gain = &channel->fades[channel_fade_index(CHANNEL_gain)];
+    return time_s < gain->start_s ? &channel->earlier_gain : gain;
+}
 
 /* What the operator has done to a world's channels. Each mask has one bit for each channel. */
 struct trims {
@@ -139,7 +149,9 @@ struct world {
      * Load shedding compares the worlds by it. */
     float render_cost_s;
     int effect_slots; /* The mixer sets this too, to the number of OpenAL's effect slots that it holds. */
-    int effect_cap;   /* Overload allows it only this many of those. 0 means that there is no such limit. */
+    uint32_t denied_effects;   /* It also sets these, for which it had no such slot though they were fed. */
+    uint32_t bypassed_effects; /* The channels' treatments allow for these being denied. */
+    int effect_cap; /* Overload allows it only this many of those. 0 means that there is no such limit. */
 
     /* A voice's `work_link` is in at most one of these four lists. */
     struct list to_update; /* These are updated before the next ranking. */
@@ -196,20 +208,25 @@ void world_set_effect(struct world *world, const struct effect *next, double now
 /* Lets the voices and the mixer hear the `changed_effects`. */
 void world_publish_effects(struct world *world, double now_s);
 
+/* A sound feeds each effect once, so the louder of two sends to it wins. One that does not fit takes the
+ * place of a send to an emptied slot, or else is noted in the sound's `dropped_effects`. */
+void world_add_send(const struct world *world, struct sound *sound, struct sound_send send);
+
 static inline bool world_has_near_zones(const struct world *world)
 {
     return world->zones && world->zones->near_count;
 }
 
-/* The voices of a world that is not heard have no sources, and keep time whatever they have asked for. */
-static inline bool world_is_heard(const struct world *world)
+/* If not, its voices have no sources, and keep time whatever they have asked for. */
+static inline bool world_takes_sources(const struct world *world)
 {
-    return world->volume > 0 && !world->is_silenced;
+    /* A game's lip sync must go on while the operator has muted it, and only real voices have a level. */
+    return (world->volume > 0 || world->meter.channels || world->meter.voice_count) && !world->is_silenced;
 }
 
 static inline int world_wanted_sources(const struct world *world)
 {
-    int audible = world_is_heard(world) ? world->audible_count : 0;
+    int audible = world_takes_sources(world) ? world->audible_count : 0;
     return world->shed_cap && world->shed_cap < audible ? world->shed_cap : audible;
 }
 

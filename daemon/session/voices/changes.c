@@ -139,6 +139,9 @@ static void stop_one(struct client_voice *voice, const struct stop_args *args)
         return;
     }
     struct client_voice *replacement = HAS(args, STOP_with) ? voices_find(voice->voices, args->with) : NULL;
+    /* The new voice may have failed just now, and the client must not be left with neither. */
+    if (HAS(args, STOP_with) && !replacement)
+        return;
     /* A crossfade of a whole channel spares the voice that it fades to. */
     if (replacement == voice && !HAS(args, STOP_voice))
         return;

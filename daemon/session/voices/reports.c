@@ -24,6 +24,18 @@ static void end(struct client_voice *voice, enum end_reason reason, const char *
     client_voice_retire(voice, reason, cause);
 }
 
+static void report_dropped_send(const struct client_voice *voice, int slot)
+{
+    struct fault fault;
+    fault_set(&fault, FAULT_QUOTA,
+              "sends: a voice may feed at most %d effects, with its channels' and its reverbs, so this one "
+              "does not feed slot %d",
+              MAX_SOUND_SENDS, slot);
+    struct error_args error = error_event_of(&fault, span_of(method_words[METHOD_effect]), -1,
+                                             (struct error_ids){.voice = voice->summary.id});
+    outbox_optional_event(voice->voices->config.outbox, EVENT_error, &error_table, &error);
+}
+
 void voices_take_event(const struct voice_event *event)
 {
     struct client_voice *voice = CONTAINER(event->voice, struct client_voice, in_scene);
@@ -36,6 +48,8 @@ void voices_take_event(const struct voice_event *event)
     }
     if (event->kinds & VOICE_EVENT_CUE)
         client_schedule_report(voice->schedule, voice->summary.id, &event->cue, voices->config.outbox);
+    if (event->kinds & VOICE_EVENT_DROPPED_SEND)
+        report_dropped_send(voice, event->dropped_effect);
     if (event->kinds & VOICE_EVENT_ANCHOR)
         voice->anchor = event->anchor;
     voice->unsent_events |= event->kinds;

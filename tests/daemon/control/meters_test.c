@@ -223,7 +223,24 @@ TEST(measuring_does_not_keep_the_output_from_resting)
     assert_true(is_null("mixer.loudness.momentary") && !is_null("mixer.loudness.integrated"));
 }
 
-RUN_TESTS(RIGGED(each_client_and_the_mix_have_their_own_loudness),
+TEST(game_reads_the_same_levels_whatever_the_operator_mutes)
+{
+    foley *game = rig_start("");
+    foley_voice voice = foley_loop(game, WITH(sound_of(steady(game, 0.4, 1)), s.channel = 1, s.gain = 0.5f));
+    const char *commands[] = {"mute game", "unmute game", "trim game 1 -20dB", "solo game 2", "mute game 1"};
+    for (int i = 0; i < 5; i++) {
+        assert_int_equal(process_run(FOLEYCTL " %s", commands[i]).status, 0);
+        voice_level(game, voice);
+        channel_level(game, 1);
+        const double heard[] = {0, 0.2, 0.02, 0, 0};
+        assert_near(samples_peak(samples_part(rig_render(0.1), 0.05, 0.1)), heard[i] * CENTRED, 1e-4);
+        assert_near(voice_level(game, voice), 0.4, 1e-4);
+        assert_near(channel_level(game, 1), 0.2, 1e-4);
+    }
+}
+
+RUN_TESTS(RIGGED(game_reads_the_same_levels_whatever_the_operator_mutes),
+          RIGGED(each_client_and_the_mix_have_their_own_loudness),
           RIGGED(integrated_loudness_leaves_out_quiet_passages_and_can_be_reset),
           RIGGED(surround_speakers_have_their_weights_and_the_subwoofer_has_none),
           RIGGED(meters_run_only_while_somebody_reads_them),

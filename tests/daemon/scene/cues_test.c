@@ -702,7 +702,88 @@ TEST(bad_waits_are_refused_by_name)
     assert_contains(rig_refusal("play", "{'voice': 2, 'clip': 1, 'sync': 1, 'after': 1}"), "sync: a start");
 }
 
-RUN_TESTS(RIGGED(play_starts_on_the_next_beat_or_bar_of_a_clip_or_a_stream),
+/* The second pitch makes OpenAL play the new voice. */
+TEST(short_crossfade_keeps_its_downbeat)
+{
+    foley *game = rig_start("--resampler linear");
+    const int lengths[] = {960, 4800};
+    for (int round = 0; round < 4; round++) {
+        int frames = lengths[round % 2];
+        foley_voice music = start_level(game), next = start_next(game);
+        foley_set_pitch(game, next, round < 2 ? 1 : 0.9f, 0);
+        foley_schedule_crossfade(game, music, next, (double)frames / RATE,
+                                 foley_at_time(foley_clock(game) + 0.1));
+        struct samples output = rig_render(0.24);
+        for (int frame = 360; frame < frames + 480; frame += 120)
+            assert_near(samples_at(output, 4800 + frame, RIGHT),
+                        0.5 * sin(fmin((double)frame / frames, 1) * M_PI_2), 0.012);
+        clear(game);
+    }
+}
+
+TEST(fade_of_a_voice_or_a_channel_does_not_lag_as_it_rises_from_near_silence)
+{
+    foley *game = rig_start("");
+    for (int of_channel = 0; of_channel < 2; of_channel++) {
+        foley_set_channel_gain(game, 0, of_channel ? 0.001f : 1, 0);
+        foley_voice layer =
+            foley_loop(game, WITH(on_right(steady(game, 0.5, 1)), s.gain = of_channel ? 1 : 0.001f));
+        render_blocks(8);
+        foley_set_gain(game, layer, 1, 0.1);
+        foley_set_channel_gain(game, 0, 1, 0.1);
+        struct samples output = rig_render(0.12);
+        for (int frame = 480; frame < 4800; frame += 480)
+            assert_near(samples_at(output, frame, RIGHT), 0.5 * frame / 4800, 0.002);
+        clear(game);
+    }
+}
+
+TEST(channel_fades_on_the_bar_after_the_fade_that_it_is_in)
+{
+    foley *game = rig_start("");
+    for (int restarts = 0; restarts < 2; restarts++) {
+        foley_set_channel_gain(game, 0, 1, 0);
+        foley_voice music = start_level(game);
+        render_blocks(15);
+        foley_set_channel_gain(game, 0, 0.5f, 0.32);
+        foley_schedule_channel_gain(game, 0, 4, 0, foley_next_beat(music));
+        assert_int_equal(foley_schedule_channel_gain(game, 0, 0, 0.2, foley_next_bar(music)), FOLEY_OK);
+        render_blocks(15);
+        assert_contains(process_run(FOLEYCTL " voices").text, "scheduled: channel fade at");
+        if (restarts)
+            restart(0);
+        struct samples output = rig_render(0.6);
+        assert_near(samples_at(output, 3840, LEFT), 0.375, 0.002);
+        assert_near(samples_at(output, BAR - 31 * BLOCK, LEFT), 0.25, 0.002);
+        assert_near(samples_at(output, BAR - 30 * BLOCK + 4800, LEFT), 0.125, 0.002);
+        assert_near(samples_at(output, output.frames - 1, LEFT), 0, 0);
+        clear(game);
+    }
+}
+
+TEST(channels_scheduled_fade_can_be_cancelled_until_it_has_begun)
+{
+    foley *game = rig_start("");
+    start_level(game);
+    foley_schedule_channel_gain(game, 0, 0, 0, foley_at_time(0.1));
+    render_blocks(10);
+    foley_cancel_channel_gain(game, 0);
+    assert_int_equal(leaves(rig_render(0.2), LEFT, 0, 0.5), -1);
+    foley_schedule_channel_gain(game, 0, 0.25f, 0, foley_at_time(foley_clock(game) + 0.1));
+    foley_set_channel_gain(game, 0, 0.5f, 0);
+    assert_near(samples_at(rig_render(0.05), 2000, LEFT), 0.25, 1e-6);
+    restart(20);
+    foley_cancel_channel_gain(game, 0);
+    assert_near(samples_at(rig_render(0.05), 2000, LEFT), 0.125, 1e-6);
+    assert_int_equal(foley_schedule_channel_gain(game, 64, 1, 0, foley_at_time(1)), FOLEY_ERROR_INVALID);
+    assert_contains(foley_last_error(), "channel");
+}
+
+RUN_TESTS(RIGGED(short_crossfade_keeps_its_downbeat),
+          RIGGED(fade_of_a_voice_or_a_channel_does_not_lag_as_it_rises_from_near_silence),
+          RIGGED(channel_fades_on_the_bar_after_the_fade_that_it_is_in),
+          RIGGED(channels_scheduled_fade_can_be_cancelled_until_it_has_begun),
+          RIGGED(play_starts_on_the_next_beat_or_bar_of_a_clip_or_a_stream),
           RIGGED(voices_that_wait_for_one_that_has_yet_to_start_start_with_it),
           RIGGED(bar_follows_pitch_seeks_and_pauses_that_come_after_the_wait_was_asked_for),
           RIGGED(stinger_in_slow_motion_lands_on_the_bar),

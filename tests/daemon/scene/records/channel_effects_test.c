@@ -219,17 +219,27 @@ TEST(channels_have_the_first_claim_on_a_voices_six_sends)
         foley_set_channel_parent(game, channel, channel + 1);
         foley_set_channel_effect(game, channel, 1 + channel, 1, 1, 0);
     }
-    foley_loop(game, &sound);
+    foley_voice voice = foley_loop(game, &sound);
     struct samples output = settled();
     for (int slot = 0; slot < 8; slot++)
         assert_near(wet_level(output, 100 * (slot + 1)), slot >= 1 && slot <= 6 ? 0.21 : 0, 0.05);
+    foley_event error = next_event(game, FOLEY_EVENT_ERROR);
+    assert_true(error.voice.id == voice.id && error.result == FOLEY_ERROR_QUOTA);
+    assert_contains(error.message, "at most 6 effects");
+    assert_contains(process_run(FOLEYCTL " voices").text, "does not feed effect 0");
+
+    foley_set_effect(game, 2, NULL, 0);
+    assert_near(wet_level(settled(), 800), 0.21, 0.05);
+    assert_int_equal(next_event(game, FOLEY_EVENT_ERROR).type, FOLEY_EVENT_NONE);
 }
 
 TEST(bad_settings_are_refused_by_name)
 {
     foley *game = rig_start("");
     assert_int_equal(foley_set_channel_effect(game, 0, FOLEY_EFFECT_SLOTS, 1, 1, 0), FOLEY_ERROR_INVALID);
-    assert_contains(foley_last_error(), "effect");
+    assert_contains(foley_last_error(), "slot: 16");
+    assert_int_equal(foley_set_channel_lowpass_hz(game, 0, 0.05f, 0), FOLEY_ERROR_INVALID);
+    assert_contains(foley_last_error(), "hz: 0.05");
     assert_int_equal(foley_set_channel_effect(game, 0, 1, 5, 1, 0), FOLEY_ERROR_INVALID);
     assert_contains(foley_last_error(), "wet");
     assert_int_equal(foley_set_channel_effect(game, 64, 1, 1, 1, 0), FOLEY_ERROR_INVALID);
@@ -238,19 +248,35 @@ TEST(bad_settings_are_refused_by_name)
     assert_contains(rig_refusal("channel", "{'channel': 0, 'dry': -0.1}"), "dry");
 }
 
-/* The next three are the recipes of "Effects on channels" in docs/guide.md. */
+/* The next three are the recipes of "Effects on channels" in docs/effects.md. */
 
 static double level_db(struct samples output, double hz)
 {
     return decibels(samples_level(output, LEFT, hz) / (PEAK * CENTRED));
 }
 
-TEST(radio_voice_is_thin_and_distorted)
+/* The harmonics of a man's voice, shaped by the three resonances of an "e". */
+static foley_clip vowel(foley *game)
+{
+    enum { PITCH_HZ = 120, FRAMES = RATE / PITCH_HZ };
+    static const double formants_hz[] = {500, 1700, 2600};
+    float samples[FRAMES] = {0};
+    for (int hz = PITCH_HZ; hz < 5000; hz += PITCH_HZ) {
+        double level = 0.06 * PITCH_HZ / hz;
+        for (int i = 0; i < 3; i++)
+            level /= hypot(1 - pow(hz / formants_hz[i], 2), 100 * hz / pow(formants_hz[i], 2));
+        for (int frame = 0; frame < FRAMES; frame++)
+            samples[frame] += (float)(level * sin(2 * M_PI * hz * frame / RATE));
+    }
+    return foley_load_pcm(game, samples, FRAMES, FOLEY_F32, RATE, 1);
+}
+
+TEST(radio_voice_is_thin_and_distorted_but_about_as_loud)
 {
     foley *game = rig_start("");
     set_effect(game, 1, FOLEY_EFFECT_DISTORTION,
                (foley_parameter[]){
-                   {"edge", 0.2}, {"distortion_gain", 0.25}, {"eqcenter", 1500}, {"eqbandwidth", 2000}},
+                   {"edge", 0.2}, {"distortion_gain", 0.8}, {"eqcenter", 1500}, {"eqbandwidth", 2000}},
                4);
     foley_set_channel_highpass_hz(game, 0, 400, 0);
     foley_set_channel_lowpass_hz(game, 0, 3000, 0);
@@ -263,10 +289,15 @@ TEST(radio_voice_is_thin_and_distorted)
         foley_stop(game, voice, 0);
     }
     double speech_db = level_db(outputs[1], 1000);
-    assert_near(speech_db, 0, 4);
     assert_between(level_db(outputs[1], 3000) - speech_db, -26, -6);
     assert_between(level_db(outputs[0], 80) - speech_db, -200, -20);
     assert_between(level_db(outputs[2], 10000) - speech_db, -200, -20);
+
+    foley_voice speech = foley_loop(game, PLAIN(vowel(game)));
+    double on_radio = samples_rms(settled(), LEFT);
+    foley_stop(game, speech, 0);
+    foley_loop(game, WITH(sound_of(vowel(game)), s.channel = OTHER));
+    assert_near(decibels(on_radio / samples_rms(settled(), LEFT)), 0, 3);
 }
 
 TEST(underwater_scene_is_dull_and_rings_but_spares_the_menu)
@@ -320,7 +351,28 @@ TEST(canyon_gives_a_shout_separate_echoes_that_die_away)
     }
 }
 
-RUN_TESTS(RIGGED(wet_and_dry_set_the_mix_of_a_2d_voice), RIGGED(insert_replaces_the_sound_of_a_stream),
+/* OpenAL's own limit on slots has the same result as overload, which the manual clock never has. */
+TEST(insert_that_gets_no_slot_lets_the_sound_through_until_it_gets_one)
+{
+    process_run("printf 'slots = 1\\n' >%s", sandbox_path("alsoft.conf"));
+    rig.prefix = formatted("env ALSOFT_CONF=%s", sandbox_path("alsoft.conf"));
+    foley *game = start_with_ring();
+    set_ring(game, 2, OTHER_RING_HZ);
+    foley_set_channel_effect(game, OUTER, 1, 1, 0, 0);
+    foley_set_channel_effect(game, OTHER, 2, 1, 0, 0);
+    foley_voice first = foley_loop(game, WITH(sound_of(tone(game, 5000, 1, PEAK)), s.channel = OUTER));
+    loop_on(game, OTHER);
+    assert_near(dry_level(settled()), 1, 0.01);
+    assert_contains(process_run(FOLEYCTL " voices").text, "effect 2 is not heard");
+    foley_stop(game, first, 0);
+    rig_render(0.5);
+    struct samples output = settled();
+    assert_near(dry_level(output), 0, 0.001);
+    assert_between(wet_level(output, OTHER_RING_HZ), 0.9, 1.3);
+}
+
+RUN_TESTS(RIGGED(insert_that_gets_no_slot_lets_the_sound_through_until_it_gets_one),
+          RIGGED(wet_and_dry_set_the_mix_of_a_2d_voice), RIGGED(insert_replaces_the_sound_of_a_stream),
           RIGGED(insert_that_is_set_with_a_play_holds_from_the_first_frame),
           RIGGED(insert_follows_distance_and_every_gain),
           RIGGED(effect_covers_the_channels_within_and_comes_back_after_a_restart),
@@ -328,6 +380,7 @@ RUN_TESTS(RIGGED(wet_and_dry_set_the_mix_of_a_2d_voice), RIGGED(insert_replaces_
           RIGGED(insert_with_an_empty_slot_lets_the_sound_through),
           RIGGED(voices_of_an_insert_are_metered_and_stolen_by_how_loud_they_are),
           RIGGED(channels_have_the_first_claim_on_a_voices_six_sends),
-          RIGGED(bad_settings_are_refused_by_name), RIGGED(radio_voice_is_thin_and_distorted),
+          RIGGED(bad_settings_are_refused_by_name),
+          RIGGED(radio_voice_is_thin_and_distorted_but_about_as_loud),
           RIGGED(underwater_scene_is_dull_and_rings_but_spares_the_menu),
           RIGGED(canyon_gives_a_shout_separate_echoes_that_die_away))
