@@ -18,6 +18,20 @@ TEST(library_man_page_names_every_function)
         "checked\n");
 }
 
+/* The anchor of a heading is its words in lower case, joined by hyphens. */
+TEST(links_in_the_manual_lead_to_a_file_and_a_heading)
+{
+    assert_string_equal(
+        process_run("grep -oE '\\]\\([^):]+\\)' README.md docs/*.md | sed -E 's/:\\]\\((.*)\\)/ \\1/' | "
+                    "while read -r page link; do file=${link%%%%#*}; target=${file:+$(dirname $page)/$file};"
+                    " target=${target:-$page}; case $link in"
+                    " *'#'*) sed -n 's/^##* //p' $target | tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\\n-' |"
+                    " grep -qxF -- ${link#*#};; *) test -e $target;; esac || echo $page $link;"
+                    " done; echo checked")
+            .text,
+        "checked\n");
+}
+
 TEST(code_in_the_manual_compiles)
 {
     struct outcome blocks = process_run(
@@ -35,4 +49,4 @@ TEST(code_in_the_manual_compiles)
 }
 
 RUN_TESTS(RIGGED(protocol_page_is_what_the_tables_give), RIGGED(library_man_page_names_every_function),
-          RIGGED(code_in_the_manual_compiles))
+          RIGGED(links_in_the_manual_lead_to_a_file_and_a_heading), RIGGED(code_in_the_manual_compiles))
