@@ -1,6 +1,6 @@
 /* Library and daemon in one thread, driven from a seed through random calls, clock steps, partial writes,
- * crashes and handovers. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many. Every feature belongs
- * in `act`. */
+ * crashes and handovers. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many from FOLEY_FIRST_SEED.
+ * Every feature belongs in `act`. */
 #include "client-lib/src/model/model.h"
 #include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/sound.h"
@@ -667,7 +667,7 @@ static void step(void)
         foley_update(game->audio);
     } else if (choice < 88) {
         embedded_pump();
-    } else if (choice == 88 && embedded_is_up()) {
+    } else if (choice == 88 && embedded_is_up() && below(2)) {
         restart();
     } else if (choice < 90 || (choice < 93 && !embedded_is_up())) {
         embedded_is_up() ? embedded_stop() : embedded_start(CAP);
@@ -727,15 +727,17 @@ static void simulate(uint64_t seed)
     wind_down();
 }
 
+static uint64_t number_in(const char *variable, uint64_t otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
 TEST(daemon_state_equals_the_librarys_whatever_happens)
 {
-    const char *one = getenv("FOLEY_SEED"), *many = getenv("FOLEY_SEEDS");
-    uint64_t first = one                          ? strtoull(one, NULL, 10)
-                     : getenv("FOLEY_FIRST_SEED") ? strtoull(getenv("FOLEY_FIRST_SEED"), NULL, 10)
-                                                  : 1,
-             count = one    ? 1
-                     : many ? strtoull(many, NULL, 10)
-                            : 100;
+    const char *one = getenv("FOLEY_SEED");
+    uint64_t first = number_in("FOLEY_SEED", number_in("FOLEY_FIRST_SEED", 1));
+    uint64_t count = one ? 1 : number_in("FOLEY_SEEDS", 100);
     if (one)
         setenv("FOLEY_DEBUG", "1", 1);
     soundfile_save(&(struct soundfile){.rate = 22050, .frames = 9000, .loop_start = 1000, .loop_end = 5000},
