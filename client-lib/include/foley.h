@@ -176,7 +176,7 @@ typedef enum foley_event_type {
     FOLEY_EVENT_ERROR,
     /* The library has connected to a daemon. */
     FOLEY_EVENT_CONNECTED,
-    /* The library has lost its daemon, and `message` says why. */
+    /* The library has lost its daemon, and `message` says why. A restart by the operator does not count. */
     FOLEY_EVENT_DISCONNECTED,
     /* A voice with a tempo has come to a beat. It sets `voice`, `bar`, `beat` and `at`. The beat is heard
      * foley_status.latency seconds after `at`. */

@@ -318,7 +318,7 @@
 
 #define CLOSING_FIELDS(X, P) \
     X(P, restart, BOOL, 0, \
-      "True means that the daemon will restart itself, and false that it will exit", INITIAL(0))
+      "True means that another daemon has taken over, and false that none is known to come", INITIAL(0))
 
 #define WAKE_FIELDS(X, P) \
     X(P, events, COUNT, 0, "How many events the daemon has written there, modulo 2^32", ANY_NUMBER)

@@ -25,8 +25,8 @@ DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/sessio
 # that come after that one in a stack. A new folder needs a place here.
 STACKS = [
     DAEMON + PROTOCOL,
-    ["client-lib/src/api", "client-lib/src/replica", "client-lib/src/model", "client-lib/src/model/loaded",
-     "client-lib/src/model/base", "client-lib/include"] + PROTOCOL,
+    ["client-lib/src/api", "client-lib/src/replica", "client-lib/src/replica/link", "client-lib/src/model",
+     "client-lib/src/model/loaded", "client-lib/src/model/base", "client-lib/include"] + PROTOCOL,
     ["client-lib/foleyctl", "client-lib/include"] + PROTOCOL,
     ["client-lib/redirect", "protocol/base"],
     ["client-lib/alsa", "client-lib/include"],

@@ -181,7 +181,22 @@ TEST(threads_may_call_at_once_even_while_their_context_is_destroyed)
     assert_int_equal(error, AL_NO_ERROR);
 }
 
-RUN_TESTS(SANDBOXED(it_exports_every_symbol_of_the_systems_openal_and_nothing_of_libfoley),
+TEST(a_queue_plays_through_a_restart_of_the_daemon)
+{
+    struct openal *al = open_drop_in();
+    ALuint source = queue_of(al, ruler_samples(1), 10, RATE / 10);
+    al->alSourcePlay(source);
+    struct samples before = openal_render(al, 0.25);
+    assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
+    struct samples after = openal_render(al, 0.3);
+    double scale = samples_at(before, RATE / 5, LEFT) / 1.2;
+    for (int64_t frame = 0; frame < after.frames; frame++)
+        assert_near(samples_at(after, frame, LEFT) / scale - 1, 0.25 + (double)frame / RATE, 0.002);
+    assert_int_equal(openal_source_int(al, source, AL_BUFFERS_PROCESSED), 5);
+}
+
+RUN_TESTS(WITH_OPENAL(a_queue_plays_through_a_restart_of_the_daemon),
+          SANDBOXED(it_exports_every_symbol_of_the_systems_openal_and_nothing_of_libfoley),
           SANDBOXED(preloading_it_brings_in_only_the_c_library_and_starts_nothing),
           WITH_OPENAL(a_game_may_unload_it_and_exit_while_a_source_plays),
           WITH_OPENAL(a_child_of_fork_finds_the_device_disconnected_and_leaves_the_parents_sound_alone),

@@ -1,6 +1,7 @@
 /* `foleyctl restart` hands the sound over to a new daemon. The game does nothing about it, and hears nothing.
  */
 #include "protocol/base/clock.h"
+#include "tests/support/library_view.h"
 #include "tests/support/rig.h"
 #include "tests/support/soundfile.h"
 
@@ -236,6 +237,43 @@ TEST(frozen_game_and_socket_client_are_disconnected_and_hold_up_nobody)
     assert_int_equal(next_event(frozen, FOLEY_EVENT_DISCONNECTED).type, FOLEY_EVENT_DISCONNECTED);
 }
 
+static foley_voice doomed;
+
+/* The frozen game keeps the handover open for a second, in which this finds it under way. */
+static void look_in_on_handover(void)
+{
+    update();
+    if (!doomed.id || !library_has_standby(scene.game))
+        return;
+    for (int frame = 0; frame < 20; frame++, await_pause())
+        update();
+    foley_event error = next_event(scene.game, FOLEY_EVENT_ERROR);
+    json_t *refusal = session_call(&rig.wire, "volume", rig_args("{'gain': 0.5}"));
+    if (!library_has_standby(scene.game))
+        skip();
+    assert_int_equal(error.type, FOLEY_EVENT_NONE);
+    assert_int_equal(foley_get_voice(scene.game, doomed, NULL), FOLEY_VOICE_REAL);
+    assert_null(refusal);
+    assert_contains(rig.wire.fault.message, "being restarted");
+    doomed.id = 0;
+}
+
+TEST(what_the_new_daemon_cannot_load_fails_only_when_it_has_taken_over)
+{
+    scene = (struct scene){.game = rig_start("")};
+    rig_game("frozen");
+    soundfile_save(&(struct soundfile){0}, sandbox_path("a.wav"));
+    foley_voice voice = doomed =
+        foley_loop(scene.game, PLAIN(foley_load_file(scene.game, sandbox_path("a.wav"))));
+    rig_render(0.1);
+    assert_contains(rig_refusal("follow", "{'fd': true}"), "socket pair");
+    unlink(sandbox_path("a.wav"));
+    restart(look_in_on_handover);
+    assert_int_equal(doomed.id, 0);
+    rig_render(0.1);
+    assert_int_equal(end_of(scene.game, voice), FOLEY_END_FAILED);
+}
+
 static void configure(const char *text)
 {
     file_write(sandbox_path("foley.conf"), text, strlen(text));
@@ -275,4 +313,5 @@ RUN_TESTS(RIGGED(plain_sound_and_its_events_are_as_without_the_restarts),
           RIGGED(tails_ring_on_and_a_voice_keeps_its_place_in_space),
           RIGGED(on_the_real_clock_what_the_game_does_meanwhile_is_heard_once),
           RIGGED(frozen_game_and_socket_client_are_disconnected_and_hold_up_nobody),
+          RIGGED(what_the_new_daemon_cannot_load_fails_only_when_it_has_taken_over),
           RIGGED(change_of_block_is_a_crossfade_in_place), RIGGED(change_of_rate_and_speakers_is_no_outage))

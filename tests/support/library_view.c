@@ -42,6 +42,11 @@ bool library_has_socket(foley *game)
     return replica_state(game->replicas.heard) != LINK_DOWN;
 }
 
+bool library_has_standby(foley *game)
+{
+    return game->replicas.standby;
+}
+
 static int count_clips(foley *game, enum record_state state)
 {
     int count = 0;

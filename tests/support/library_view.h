@@ -18,6 +18,7 @@ void library_skip_time(foley *game, double seconds);
 
 /* Whether its socket is open, even if the daemon has not answered yet. */
 bool library_has_socket(foley *game);
+bool library_has_standby(foley *game);
 /* Of the clips: how many the daemon has been sent, and how many of those it has not answered for. */
 int library_sent_clips(foley *game);
 int library_unanswered_clips(foley *game);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client-lib/src/model/loaded/assets.h"
-#include "client-lib/src/replica/connection.h"
+#include "client-lib/src/replica/link/connection.h"
 #include "client-lib/src/replica/records.h"
 
 /* Returns NULL when memory has run out. */

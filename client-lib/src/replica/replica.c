@@ -3,8 +3,8 @@
 #include "client-lib/src/replica/errands.h"
 #include "client-lib/src/replica/flush.h"
 #include "client-lib/src/replica/inbox.h"
+#include "client-lib/src/replica/link/watchdog.h"
 #include "client-lib/src/replica/metering.h"
-#include "client-lib/src/replica/watchdog.h"
 #include "protocol/base/text.h"
 
 #include <stdlib.h>

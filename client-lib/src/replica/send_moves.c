@@ -1,6 +1,6 @@
 #include "client-lib/src/replica/send_moves.h"
 
-#include "client-lib/src/replica/connection.h"
+#include "client-lib/src/replica/link/connection.h"
 
 #define MOVABLE_FIELDS (MOTION_FIELDS | BIT(VOICE_direction) | VOICE_FADING)
 

@@ -1,4 +1,4 @@
-#include "client-lib/src/replica/watchdog.h"
+#include "client-lib/src/replica/link/watchdog.h"
 
 #include <math.h>
 #include <sys/param.h>

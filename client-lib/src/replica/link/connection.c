@@ -1,6 +1,6 @@
-#include "client-lib/src/replica/connection.h"
+#include "client-lib/src/replica/link/connection.h"
 
-#include "client-lib/src/replica/shared_memory.h"
+#include "client-lib/src/replica/link/shared_memory.h"
 #include "protocol/wire/socket.h"
 #include "protocol/wire/trace.h"
 

@@ -1,4 +1,4 @@
-#include "client-lib/src/replica/shared_memory.h"
+#include "client-lib/src/replica/link/shared_memory.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>
