@@ -107,7 +107,7 @@ TEST(level_sounds_the_same_in_a_crowd_after_a_pause_and_after_a_crash)
 
     add_crowd(game);
     assert_alike(listen_to_level(game, level.speech, ENGINE_HZ), alone);
-    assert_true(rig_status("mixer.bed_voices") > CROWD_SIZE / 2);
+    assert_true(rig_status("mixer.bed_voices") > CROWD_SIZE / 2.0);
     crash(0.3);
     assert_alike(listen_to_level(game, level.speech, ENGINE_HZ), alone);
 

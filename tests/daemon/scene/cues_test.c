@@ -702,7 +702,13 @@ TEST(bad_waits_are_refused_by_name)
     assert_contains(rig_refusal("play", "{'voice': 2, 'clip': 1, 'sync': 1, 'after': 1}"), "sync: a start");
 }
 
-/* The second pitch makes OpenAL play the new voice. */
+static double faded_in(int frame, int frames)
+{
+    return 0.5 * sin(fmin((double)frame / frames, 1) * M_PI_2);
+}
+
+/* The second pitch makes OpenAL play the new voice. Its newer versions reach a block's gain early in that
+ * block. */
 TEST(short_crossfade_keeps_its_downbeat)
 {
     foley *game = rig_start("--resampler linear");
@@ -715,8 +721,8 @@ TEST(short_crossfade_keeps_its_downbeat)
                                  foley_at_time(foley_clock(game) + 0.1));
         struct samples output = rig_render(0.24);
         for (int frame = 360; frame < frames + 480; frame += 120)
-            assert_near(samples_at(output, 4800 + frame, RIGHT),
-                        0.5 * sin(fmin((double)frame / frames, 1) * M_PI_2), 0.012);
+            assert_between(samples_at(output, 4800 + frame, RIGHT), faded_in(frame, frames) - 0.012,
+                           faded_in(frame + BLOCK, frames) + 0.012);
         clear(game);
     }
 }

@@ -362,7 +362,10 @@ TEST(insert_that_gets_no_slot_lets_the_sound_through_until_it_gets_one)
     foley_set_channel_effect(game, OTHER, 2, 1, 0, 0);
     foley_voice first = foley_loop(game, WITH(sound_of(tone(game, 5000, 1, PEAK)), s.channel = OUTER));
     loop_on(game, OTHER);
-    assert_near(dry_level(settled()), 1, 0.01);
+    struct samples denied = settled();
+    if (rig_status("mixer.effects") > 1)
+        skip(); /* Newer versions of OpenAL Soft ignore that limit on a loopback device. */
+    assert_near(dry_level(denied), 1, 0.01);
     assert_contains(process_run(FOLEYCTL " voices").text, "effect 2 is not heard");
     foley_stop(game, first, 0);
     rig_render(0.5);
