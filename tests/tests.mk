@@ -8,6 +8,7 @@
 # make check-csharp             the C# binding on .NET and Mono; see client-lib/csharp.mk
 # make check-distros            the README's two commands in chroots of Debian 12 and 13; ONLY=13-pipewire picks
 # make check-games              real games and tools, with and without Foley; see tests/games.mk
+# make check-restarts           hundreds of restarts, judged at the sinks of PipeWire and PulseAudio; ONLY=loaded picks
 # make test-systemd             the shipped units under real systemd, in a QEMU guest
 # make fuzz                     each fuzzer for FUZZ_SECONDS; fuzz-briefly is the short, seeded run
 # make soak, make bench         see docs/performance.md, whose chart the second draws
@@ -27,7 +28,7 @@ SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
 .PHONY: test check check-threads check-threads-run check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench
-.PHONY: fixtures check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
+.PHONY: fixtures check-restarts check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
 
 # The sound servers and other programs that set-up has unpacked instead of installing.
 check check-threads-run check-new-openal check-ffmpeg check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
@@ -101,6 +102,14 @@ check-ffmpeg: $(filter-out $(OPENAL_TESTS),$(filter $(B)/tests/daemon/decode/%,$
 
 check-release: all $(B)/tests/release/old_daemon_test
 	+@tests/last_release.sh $(B)
+
+$(B)/single_card.so: tests/sound_servers/single_card.c
+	@$(CC) -shared -fPIC -DPIC $< -lasound -o $@
+
+$(B)/tests/sound_servers/line_up_test $(B)/tests/sound_servers/restart_proof: | $(B)/single_card.so
+
+check-restarts: all $(B)/tests/sound_servers/restart_proof
+	@$(B)/tests/sound_servers/restart_proof '*$(ONLY)*'
 
 check-distros:
 	@tests/setup.sh distros

@@ -100,9 +100,10 @@ to the whole mix.
 	Shows or sets HRTF, which is 3D sound for headphones.
 
 *restart*
-	Restarts the daemon, so that it reads its configuration again. The daemon fades out and executes itself afresh,
-	which works with or without systemd. It checks the configuration first. If there is a mistake, this command prints
-	it and fails, and the sound plays on.
+	Hands the sound over to the *foleyd* that is now on disk, with the configuration that is now on disk, and returns once
+	that daemon is the one heard. There is no break in the sound, with or without systemd. If the configuration has a
+	mistake, or the new daemon fails in any other way, this command prints the cause and fails, and the old daemon plays
+	on. See RESTARTS in *foleyd*(1).
 
 # MIXING WHILE A GAME RUNS
 

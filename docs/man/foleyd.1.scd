@@ -25,7 +25,8 @@ overrides both.
 
 *--output* device|null|file:_path_
 	Where the mix goes: to a sound device, nowhere, or to a file. The file is a float WAV, and is valid at any moment
-	while it grows. Each start of the daemon overwrites it.
+	while it grows. A start of the daemon overwrites it, but *foleyctl restart* goes on with it. If that changes the rate or
+	the speakers, the file begins afresh, and what it held is kept as _path_.old.
 
 *--backend* auto|pipewire|openal
 	How the daemon reaches the sound device: through PipeWire's own library, or through OpenAL, which serves PulseAudio
@@ -108,11 +109,20 @@ overrides both.
 	Reads the flags, the configuration file and the saved settings, names each mistake, and exits with 0 or 1. It
 	opens no socket or device and changes no file, so it is safe to run beside a running daemon.
 
+# RESTARTS
+
+*foleyctl restart* and *systemctl reload foley* hand the sound over to a new daemon, with no break. The running daemon starts
+the *foleyd* executable that is now on disk, with the same flags, and passes it the socket. If the new daemon is missing,
+crashes, hangs or gets no sound from its device, the old one plays on, and the command fails with the cause. A sound card
+that only one program can open is silent for a moment. *systemctl restart foley* always leaves a gap, so prefer *reload*.
+
+systemd follows the new process. Under any other parent, the process that was started stays, with the name *foley-waiter*.
+It passes SIGTERM and SIGINT on to the daemon, and ends with the daemon's status. Killing it kills the daemon.
+
 # MISTAKES IN THE CONFIGURATION
 
-*foleyctl restart* and *systemctl reload foley* check before they restart. They run the *foleyd* executable that is now on
-disk, with *--check* and the running daemon's flags. If that finds a mistake, they fail and the sound plays on.
-*systemctl restart foley* stops the daemon with no such check, so prefer *reload*.
+A restart first runs the new executable with *--check*. If that finds a mistake, the restart fails and the sound plays on.
+*systemctl restart foley* stops the daemon with no such check.
 
 A daemon that finds a mistake when it starts exits with status 2, and systemd does not start it again.
 

@@ -17,7 +17,7 @@ fi
 
 make -s install DESTDIR="$root" PREFIX=/usr >/dev/null
 programs=(/lib/systemd/systemd{,-shutdown,-journald} /bin/{bash,systemctl,systemd-sysusers,journalctl,mount}
-    /bin/{sleep,grep,env,head,cat,mkdir,chown} /usr/bin/setpriv)
+    /bin/{sleep,grep,env,head,cat,mkdir,chown,sh,stat,timeout} /usr/bin/setpriv)
 [ ! -e /lib/systemd/systemd-executor ] || programs+=(/lib/systemd/systemd-executor)
 libraries=$(ldd "${programs[@]}" "$root"/usr/bin/foley* | grep -o '\s/[^ ]*' | sort -u)
 for file in "${programs[@]}" $libraries; do install -D "$file" "$root$file"; done
@@ -25,6 +25,7 @@ cp -r /lib/systemd/system/systemd-journald{.service,.socket,-dev-log.socket} "$r
 cp /usr/lib/systemd/user/*.{target,slice} "$root/usr/lib/systemd/user"
 cp /etc/os-release "$root/etc"
 install "$here/guest_checks.sh" "$root/checks"
+install "$here/../../systemd/deb/postinst" "$root/postinst"
 printf 'root:x:0:0::/:/bin/bash\nplayer:x:1000:1000::/home/player:/bin/bash\n' >"$root/etc/passwd"
 printf 'root:x:0:\naudio:x:29:\nplayer:x:1000:\n' >"$root/etc/group"
 echo 0123456789abcdef0123456789abcdef >"$root/etc/machine-id"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs inside the guest: with a client playing, the daemon is restarted, killed and hung, as a system service and
+# Runs inside the guest: with a client playing, the daemon is restarted, upgraded, killed and hung, as a system service and
 # as a user's, and is given a mistake in foley.conf. The guest has no sound card, so the mixer's meter
 # shows that the tone is back.
 # shellcheck disable=SC2016
@@ -49,11 +49,44 @@ expect() {
     echo "ok    $1"
 }
 
+# Succeeds if systemd's main process is the daemon that answers, and is not the one given.
+follows_from() {
+    local pid
+    pid=$(main_pid)
+    [[ $pid != "$1" && $("${as[@]}" foleyctl status) == *", pid $pid,"* ]]
+}
+
+# Runs a command that must bring a new daemon by a handover, and not by a new start of the unit.
+try_handover() {
+    local what=$1 pid id
+    pid=$(main_pid) id=$(unit show -P InvocationID)
+    expect "$scope: $what" "${@:2}"
+    expect "$scope: systemd follows the new process" follows_from "$pid"
+    await "$scope: it is heard, and the old one has gone" eval 'is_heard 0 && [ ! -e "/proc/$pid" ]'
+    expect "$scope: the unit was not started again" [ "$id" = "$(unit show -P InvocationID)" ]
+}
+
+try_handovers() {
+    local pid
+    try_handover "foleyctl restart" "${as[@]}" foleyctl restart
+    try_handover reload unit reload
+    try_handover "an upgrade of the package" /postinst configure 0.2.0
+    expect "$scope: the new process feeds the watchdog" is_not_started_again
+    pid=$(main_pid)
+    kill -STOP "$pid"
+    await "$scope: and is replaced if it hangs" is_heard "$pid"
+    try_handover "another reload" unit reload
+    pid=$(main_pid)
+    kill -KILL "$pid"
+    await "$scope: the new process is replaced if it is killed" is_heard "$pid"
+    pid=$(main_pid)
+    expect "$scope: an upgrade from release 0.1.0" /postinst configure 0.1.0
+    await "$scope: starts the unit afresh" is_heard "$pid"
+}
+
 try_mistake() {
     local pid good
     pid=$(main_pid) good=$(cat "$conf")
-    expect "$scope: reload" unit reload
-    await "$scope: heard after it" is_heard 0
     echo 'voicse = 64' >>"$conf"
     expect "$scope: foleyctl restart names a mistake" names_mistake restart
     expect "$scope: reload fails on it" eval '! unit reload'
@@ -93,8 +126,7 @@ try_scope() {
     pid=$(main_pid)
     kill -STOP "$pid"
     await "$scope: hang" is_heard "$pid"
-    await "$scope: foleyctl restart" "${as[@]}" foleyctl restart
-    await "$scope: heard after it" is_heard 0
+    try_handovers
     try_mistake
     await "$scope: the client has lived through it all" kill "$player"
     wait "$player"

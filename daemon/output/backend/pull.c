@@ -181,7 +181,8 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s,
     if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
         pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * fmax(deadline_s - now_s, 0) : 0;
     int late = frames_late(pull, heard_s, frames), padding = MAX(-late, 0);
-    if (late > 0)
+    /* A starved callback does not wait, so one that also left frames out would never recover. */
+    if (late > 0 && !pull->is_starved)
         fill(pull, samples, late, deadline_s);
     memset(samples, 0, (size_t)(padding * channels) * sizeof(float));
     note_outcome(pull, fill(pull, samples + padding * channels, frames - padding, deadline_s), cycle_s);

@@ -8,6 +8,7 @@
 #include "daemon/output/openal/device_phase.h"
 #include "daemon/output/openal/feed.h"
 #include "daemon/output/openal/pulse_watch.h"
+#include "daemon/output/openal/source_timer.h"
 #include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
@@ -32,7 +33,7 @@
 /* libpulse gives up on a server after 30 s, so a connection that took this long has probably failed. */
 #define CONNECTING_S 25.0
 /* The device is timed at this interval, until nobody has asked for TIMED_S. */
-#define TIMING_S 0.005
+#define TIMING_S 0.004
 #define TIMED_S 0.1
 /* Before the device is closed, it is given this long beyond its latency to play the last blocks. */
 #define DRAINING_S 0.02
@@ -58,6 +59,7 @@ struct device {
     const struct feed_kind *feed_kind;
     void *feed;
     struct pulse_watch *watch; /* This is NULL while no sound server is watched. */
+    struct source_timer timer;
     struct output_status status;
     bool is_fallback;   /* The chosen device is missing, so the default one plays. */
     bool sinks_changed; /* The watch has seen a device come or go since the last look at the list. */
@@ -252,7 +254,8 @@ static bool had_gap(const struct device *device, const struct feed_report *repor
 static void measure_origin(struct device *device)
 {
     bool is_timed = monotonic_s() < device->timed_until_s && device->phase == DEVICE_PLAYING;
-    device->origin_s = is_timed ? playback_origin_s(device->playback) : (double)NAN;
+    device->origin_s =
+        is_timed ? source_timer_origin_s(&device->timer, device->playback, device->watch) : (double)NAN;
     if (is_timed)
         device->next_feed_s = fmin(device->next_feed_s, monotonic_s() + TIMING_S);
 }

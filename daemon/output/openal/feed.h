@@ -13,7 +13,7 @@ struct feed_ports {
     const struct output_config *config;
     struct pull *pull;
     _Atomic enum device_phase *phase; /* The feed gives silence unless this is DEVICE_PLAYING. */
-    _Atomic double *origin_s;         /* This is playback_origin_s, or NaN while that is not measured. */
+    _Atomic double *origin_s;         /* This is source_timer_origin_s, or NaN while none is measured. */
     sem_t *wakeup;                    /* This wakes the device thread. */
 };
 

@@ -3,7 +3,6 @@
 #include "daemon/base/openal.h"
 #include "daemon/base/openal_lock.h"
 #include "daemon/output/openal/pulse_settings.h"
-#include "protocol/base/clock.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -168,12 +167,12 @@ double playback_latency_s(const struct playback *playback)
     return (double)latency_ns / 1e9;
 }
 
-double playback_origin_s(const struct playback *playback)
+struct playback_progress playback_progress(const struct playback *playback)
 {
     ALCint64SOFT clock_and_latency_ns[2] = {0};
     alcGetInteger64vSOFT(playback->device, ALC_DEVICE_CLOCK_LATENCY_SOFT, 2, clock_and_latency_ns);
-    return monotonic_s() + (double)(clock_and_latency_ns[1] - clock_and_latency_ns[0]) / 1e9 +
-           playback->started_s;
+    return (struct playback_progress){(double)clock_and_latency_ns[0] / 1e9 - playback->started_s,
+                                      (double)clock_and_latency_ns[1] / 1e9};
 }
 
 void playback_start_callback(struct playback *playback, playback_callback *callback, void *owner)

@@ -37,9 +37,13 @@ bool playback_is_connected(const struct playback *playback);
 int playback_period_frames(const struct playback *playback);
 /* Returns the time from the head of the queue to the speaker. */
 double playback_latency_s(const struct playback *playback);
-/* Returns when the source's first frame since it was started is heard, on CLOCK_MONOTONIC, going by the
- * device's clock as it is now. */
-double playback_origin_s(const struct playback *playback);
+
+struct playback_progress {
+    double mixed_s;   /* OpenAL has given the device this much of the source since that was started. */
+    double latency_s; /* The end of that will be heard after this long. */
+};
+
+struct playback_progress playback_progress(const struct playback *playback);
 
 /* Starts the source with a callback, which runs on a thread of OpenAL until the device is closed. It must
  * fill all the bytes, and return their number. */

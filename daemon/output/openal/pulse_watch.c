@@ -1,7 +1,10 @@
 #include "daemon/output/openal/pulse_watch.h"
 
+#include <math.h>
+
 #ifdef HAVE_PULSE
 
+#include "protocol/base/clock.h"
 #include "protocol/base/text.h"
 
 #include <pthread.h>
@@ -9,7 +12,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
+
+/* An answer that takes longer than this does not tell closely enough when it was true. */
+#define PROMPT_S 0.0006
 
 struct pulse_watch {
     sem_t *wakeup;
@@ -18,9 +25,12 @@ struct pulse_watch {
     atomic_bool has_news;
     pthread_mutex_t lock; /* This guards `news`. */
     struct pulse_news news;
+    int timing_fd; /* The device thread asks for a timing through this, and so needs no lock. */
+    _Atomic double timing_sent_s, heard_s;
 
     /* Only the watch's thread uses the rest. */
-    bool was_ready;
+    bool was_ready, is_timing;
+    uint32_t playing_stream;
     uint32_t stream, sink; /* The list that is arriving has shown the daemon's stream on this sink. */
 };
 
@@ -81,7 +91,35 @@ static void on_stream(pa_context *context, const pa_sink_input_info *stream, int
         return;
     if (watch->sink != PA_INVALID_INDEX)
         let_run(pa_context_get_sink_info_by_index(context, watch->sink, on_sink, watch));
+    watch->playing_stream = watch->stream;
     watch->stream = watch->sink = PA_INVALID_INDEX;
+}
+
+/* PipeWire's PulseAudio service says that every stream holds nothing. */
+static void on_timing(pa_context *context, const pa_sink_input_info *stream, int end, void *self)
+{
+    (void)context;
+    struct pulse_watch *watch = self;
+    double now_s = monotonic_s(), sent_s = watch->timing_sent_s;
+    watch->is_timing = !end;
+    if (end || !stream->buffer_usec || now_s - sent_s > PROMPT_S)
+        return;
+    watch->heard_s = (sent_s + now_s) / 2 + (double)(stream->buffer_usec + stream->sink_usec) / 1e6;
+    sem_post(watch->wakeup);
+}
+
+static void on_timing_asked(pa_mainloop_api *api, pa_io_event *event, int fd, pa_io_event_flags_t flags,
+                            void *self)
+{
+    (void)api, (void)event, (void)flags;
+    struct pulse_watch *watch = self;
+    eventfd_read(fd, &(eventfd_t){0});
+    if (watch->is_timing || watch->playing_stream == PA_INVALID_INDEX)
+        return;
+    watch->is_timing = true;
+    watch->heard_s = NAN;
+    watch->timing_sent_s = monotonic_s();
+    let_run(pa_context_get_sink_input_info(watch->context, watch->playing_stream, on_timing, watch));
 }
 
 static void look_again(struct pulse_watch *watch, bool sinks_changed)
@@ -119,9 +157,11 @@ static void on_state(pa_context *context, void *self)
 
 static bool start(struct pulse_watch *watch)
 {
-    if (!(watch->loop = pa_threaded_mainloop_new()) ||
+    if (watch->timing_fd < 0 || !(watch->loop = pa_threaded_mainloop_new()) ||
         !(watch->context = pa_context_new(pa_threaded_mainloop_get_api(watch->loop), "Foley")))
         return false;
+    pa_mainloop_api *api = pa_threaded_mainloop_get_api(watch->loop);
+    api->io_new(api, watch->timing_fd, PA_IO_EVENT_INPUT, on_timing_asked, watch);
     pa_threaded_mainloop_set_name(watch->loop, "foley-pulse");
     pa_context_set_state_callback(watch->context, on_state, watch);
     pa_context_set_subscribe_callback(watch->context, on_event, watch);
@@ -136,6 +176,8 @@ struct pulse_watch *pulse_watch_open(sem_t *wakeup)
         return NULL;
     *watch = (struct pulse_watch){.wakeup = wakeup,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .timing_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                  .playing_stream = PA_INVALID_INDEX,
                                   .stream = PA_INVALID_INDEX,
                                   .sink = PA_INVALID_INDEX};
     if (start(watch))
@@ -155,6 +197,8 @@ void pulse_watch_close(struct pulse_watch *watch)
     }
     if (watch->loop)
         pa_threaded_mainloop_free(watch->loop);
+    if (watch->timing_fd >= 0)
+        close(watch->timing_fd);
     free(watch);
 }
 
@@ -168,6 +212,16 @@ bool pulse_watch_take_news(struct pulse_watch *watch, struct pulse_news *news)
     watch->has_news = false;
     pthread_mutex_unlock(&watch->lock);
     return true;
+}
+
+void pulse_watch_ask_timing(struct pulse_watch *watch)
+{
+    eventfd_write(watch->timing_fd, 1);
+}
+
+double pulse_watch_take_timing(struct pulse_watch *watch, double asked_s)
+{
+    return watch->timing_sent_s >= asked_s ? atomic_exchange(&watch->heard_s, NAN) : (double)NAN;
 }
 
 #else
@@ -187,6 +241,17 @@ bool pulse_watch_take_news(struct pulse_watch *watch, struct pulse_news *news)
 {
     (void)watch, (void)news;
     return false;
+}
+
+void pulse_watch_ask_timing(struct pulse_watch *watch)
+{
+    (void)watch;
+}
+
+double pulse_watch_take_timing(struct pulse_watch *watch, double asked_s)
+{
+    (void)watch, (void)asked_s;
+    return NAN;
 }
 
 #endif

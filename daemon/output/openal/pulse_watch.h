@@ -26,3 +26,8 @@ void pulse_watch_close(struct pulse_watch *watch);
 
 /* Returns false if there is no news. */
 bool pulse_watch_take_news(struct pulse_watch *watch, struct pulse_news *news);
+
+/* Asks when the end of what the server holds of the daemon's stream will be heard. */
+void pulse_watch_ask_timing(struct pulse_watch *watch);
+/* Takes the answer, a time on CLOCK_MONOTONIC. It is NaN if there is none to a question since `asked_s`. */
+double pulse_watch_take_timing(struct pulse_watch *watch, double asked_s);

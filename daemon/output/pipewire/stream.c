@@ -23,7 +23,6 @@ struct playback_stream {
     atomic_bool was_paused;
 
     /* Only the real-time thread uses the rest. */
-    bool has_priority;
     struct spa_io_clock last_cycle;
     double deadline_s;
     double heard_s; /* The next frame that the stream is given will be heard at this time. */
@@ -81,9 +80,6 @@ static void on_process(void *data)
     struct pw_buffer *buffer = position ? pw_stream_dequeue_buffer(stream->stream) : NULL;
     if (!buffer)
         return;
-    if (!stream->has_priority)
-        realtime_ask(REALTIME_PLAYING);
-    stream->has_priority = true;
     struct spa_io_clock cycle = position->clock;
     if (cycle.nsec != stream->last_cycle.nsec)
         begin_cycle(stream, &cycle);
@@ -144,6 +140,24 @@ static bool connect_stream(struct playback_stream *stream)
                              &param, 1) >= 0;
 }
 
+static int take_priority(struct spa_loop *loop, bool is_async, uint32_t sequence, const void *data,
+                         size_t size, void *owner)
+{
+    (void)loop, (void)is_async, (void)sequence, (void)data, (void)size, (void)owner;
+    realtime_ask(REALTIME_PLAYING);
+    return 0;
+}
+
+/* The whole graph waits for the stream from its first cycle on, so its thread must have priority by then. */
+static void prepare_thread(struct pw_core *core)
+{
+    uint32_t count;
+    const struct spa_support *support = pw_context_get_support(pw_core_get_context(core), &count);
+    struct spa_loop *loop = spa_support_find(support, count, SPA_TYPE_INTERFACE_DataLoop);
+    if (loop)
+        spa_loop_invoke(loop, take_priority, 0, NULL, 0, true, NULL);
+}
+
 struct playback_stream *playback_stream_open(struct pw_core *core, const struct output_config *config,
                                              const struct sink *sink, struct pull *pull,
                                              struct stream_figures *figures)
@@ -156,6 +170,7 @@ struct playback_stream *playback_stream_open(struct pw_core *core, const struct 
         return NULL;
     *stream =
         (struct playback_stream){.config = config, .pull = pull, .figures = figures, .was_paused = true};
+    prepare_thread(core);
     if ((stream->stream = pw_stream_new(core, "Games", describe(config, sink)))) {
         pw_stream_add_listener(stream->stream, &stream->listener, &events, stream);
         if (connect_stream(stream))

@@ -1,0 +1,65 @@
+/* A restart as a sink hears it. restart_proof.c is the long form of this. */
+#include "tests/support/noise_bed.h"
+#include "tests/support/side_by_side.h"
+
+/* A busy machine makes gaps of its own, so a test has several tries. */
+enum { TRIES = 12 };
+
+static const char *write_config(const char *text)
+{
+    file_write(sandbox_path("foley.conf"), text, strlen(text));
+    return sandbox_path("foley.conf");
+}
+
+static void expect_inaudible_restart(const struct noise_bed *bed, double most_shift_ms)
+{
+    for (int i = 0; i < TRIES; i++) {
+        struct heard_restart heard = noise_bed_restart(bed);
+        print_message("%s\n", restart_text(heard));
+        if (restart_was_inaudible(heard) && fabs(heard.shift_ms) <= most_shift_ms)
+            return;
+    }
+    fail_msg("every restart was heard:\n%s", rig_log());
+}
+
+TEST(pipewire_is_lined_up_to_the_sample)
+{
+    sound_server_start(PIPEWIRE);
+    sound_server_choose_natively();
+    struct noise_bed bed = noise_bed_start("");
+    expect_inaudible_restart(&bed, 0);
+}
+
+TEST(pulseaudio_is_lined_up)
+{
+    sound_server_start(PULSEAUDIO);
+    struct noise_bed bed = noise_bed_start("");
+    expect_inaudible_restart(&bed, 0.3);
+}
+
+TEST(new_daemon_that_would_not_be_heard_is_refused)
+{
+    sound_server_start(PULSEAUDIO);
+    struct noise_bed bed = noise_bed_start(formatted("--config %s", write_config("")));
+    write_config("backend = pipewire\n");
+    struct outcome outcome = process_run(FOLEYCTL " restart");
+    assert_contains(outcome.text,
+                    "not restarted: the new daemon cannot start: no sound device can be opened");
+    assert_int_equal(outcome.status, 1);
+    noise_bed_await(&bed);
+}
+
+TEST(card_that_opens_only_once_changes_hands)
+{
+    sound_server_start(PULSEAUDIO);
+    noise_bed_choose_single_card();
+    struct noise_bed bed = noise_bed_start("");
+    struct heard_restart heard = noise_bed_restart(&bed);
+    print_message("%s\n", restart_text(heard));
+    assert_true(heard.gap_ms > 1);
+    assert_null(strstr(rig_log(), "no sound device"));
+}
+
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(new_daemon_that_would_not_be_heard_is_refused),
+                       RIGGED(pipewire_is_lined_up_to_the_sample), RIGGED(pulseaudio_is_lined_up),
+                       RIGGED(card_that_opens_only_once_changes_hands))
