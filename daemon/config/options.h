@@ -29,7 +29,7 @@ struct options {
     int channels; /* 2, 6 or 8, from --speakers stereo, 5.1 or 7.1. */
     enum hrtf_mode hrtf;
     enum resampler resampler;
-    bool tiers;
+    bool tiers, spare;
     float volume;
     double rest_s;      /* The device is suspended after this much silence. 0 means never. */
     double idle_exit_s; /* The daemon exits after this long with no client. 0 means never. */
@@ -40,4 +40,5 @@ struct options {
     /* A flag overrides a saved setting, but foley.conf does not, so these record which it was. */
     bool device_is_flag, hrtf_is_flag, volume_is_flag;
     bool only_check;
+    bool is_activated; /* systemd holds the socket. This is no option: `main` finds it out. */
 };

@@ -35,6 +35,7 @@ static void reply(struct request *request, const struct options *options, const 
                                    .block = options->block_frames,
                                    .channels = options->channels,
                                    .manual = options->manual_clock,
+                                   .activated = options->is_activated,
                                    .loads = client_loads_at_once(client)};
     struct buffer *out = outbox_begin_reply(request->outbox, request->call);
     pack_map(out, mask_count(welcome.present) + mask_count(clock.present) + 1);

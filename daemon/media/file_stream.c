@@ -70,6 +70,12 @@ void file_stream_close(struct file_stream *file_stream)
     free(file_stream);
 }
 
+void file_stream_read_ahead(struct file_stream *file_stream, int64_t place)
+{
+    file_stream->needed_from = place;
+    file_stream->refills_asked++;
+}
+
 const struct ring *file_stream_ring(const struct file_stream *file_stream)
 {
     return &file_stream->ring;

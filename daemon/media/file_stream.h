@@ -26,6 +26,9 @@ struct file_stream_config {
 /* Loop thread. Takes a file that has opened, unless memory has run out, in which case it returns NULL. */
 struct file_stream *file_stream_open(const struct file_stream_config *config);
 void file_stream_close(struct file_stream *file_stream);
+/* Loop thread, before the audio thread has the file stream. Asks for a refill from the place that is likely
+ * to be needed first, which saves the wait for a block. */
+void file_stream_read_ahead(struct file_stream *file_stream, int64_t place);
 
 /* Loop thread. Starts the refills that the audio thread has asked for. Returns whether any has finished since
  * the last call. */

@@ -21,9 +21,8 @@ enum {
 };
 
 /* After a restart, a game asks for its music and all its clips at once, and the music would have to share the
- * cores with two dozen clips. So for this long after a stream is asked for, its client's clips leave it a
- * core.
- */
+ * cores with two dozen clips. So for this long after a stream or a restored voice is asked for, its client's
+ * clips leave a core free. The first clips then also finish sooner than if all ran at once. */
 #define HEAD_START_S 0.04
 
 /* Where a file is decoded. */
@@ -509,10 +508,15 @@ static void queue_request(struct remote_file *file, enum request_kind kind, int6
     set_state(file, FILE_QUEUED);
 }
 
+void remote_files_give_head_start(struct remote_files *files)
+{
+    files->head_start_ends_s = monotonic_s() + HEAD_START_S;
+}
+
 void remote_file_open(struct remote_file *file, bool as_clip)
 {
     if (!as_clip)
-        file->client->head_start_ends_s = monotonic_s() + HEAD_START_S;
+        remote_files_give_head_start(file->client);
     queue_request(file, as_clip ? REQUEST_OPEN_CLIP : REQUEST_OPEN, 0, 0);
 }
 

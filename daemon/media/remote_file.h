@@ -29,6 +29,8 @@ typedef void remote_file_callback(void *owner, const struct decoder_reply *reply
 struct remote_files *remote_files_open(const struct remote_files_config *config);
 /* Kills the client's decoders. Call this after every file has been closed. */
 void remote_files_close(struct remote_files *files);
+/* For a moment, the clips are opened only a few at a time, so that the first are ready soonest. */
+void remote_files_give_head_start(struct remote_files *files);
 
 /* Makes a file, which takes the input's descriptor or its memory from malloc. Returns NULL, having taken
  * nothing, if memory has run out. */

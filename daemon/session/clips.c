@@ -371,7 +371,7 @@ bool clips_play(struct clips *clips, struct request *request)
         client_voice_wait_in(voice, &clip->supplied_voices);
     } else if (clip->state == CLIP_LOADING) {
         client_voice_wait_in(voice, &clip->waiting_voices);
-        load_hurry(clip->load);
+        load_hurry(clip->load, args.restored);
         start_early(clip);
     } else {
         client_voice_supply(voice, NULL);

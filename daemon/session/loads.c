@@ -239,8 +239,10 @@ void load_queue(struct load *load, struct request *request)
     set_state(load, LOAD_QUEUED);
 }
 
-void load_hurry(struct load *load)
+void load_hurry(struct load *load, bool is_restored)
 {
+    if (is_restored)
+        remote_files_give_head_start(load->loads->files);
     if (load->state == LOAD_QUEUED)
         set_state(load, LOAD_URGENT);
 }

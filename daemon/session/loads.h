@@ -82,8 +82,9 @@ void load_discard(struct load *load);
 /* From here on the load answers the request. */
 void load_queue(struct load *load, struct request *request);
 
-/* Moves a load ahead of the client's others, because a voice is waiting for it. */
-void load_hurry(struct load *load);
+/* Moves a load ahead of the client's others, because a voice is waiting for it. `is_restored` says
+ * that the voice was playing in another daemon. */
+void load_hurry(struct load *load, bool is_restored);
 void load_cancel(struct load *load);
 void loads_cancel_all(struct loads *loads);
 

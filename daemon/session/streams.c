@@ -110,7 +110,10 @@ static bool file_opened(void *owner, struct remote_file *file, const struct form
                                         .format = format,
                                         .timeline = voice_first_timeline(&stream->args, format),
                                         .failure = &stream->failure};
-    return (stream->file_stream = file_stream_open(&config));
+    stream->file_stream = file_stream_open(&config);
+    if (stream->file_stream && stream->args.restored && !stream->args.paused)
+        file_stream_read_ahead(stream->file_stream, llround(stream->args.offset * format->rate));
+    return stream->file_stream;
 }
 
 static void start_reading(struct stream *stream, const struct load_result *result)
@@ -169,7 +172,7 @@ static bool play_file(struct stream *stream, struct request *request, const stru
     stream->has_descriptor = source->fd;
     descriptor_quota_count(config->descriptors, DESCRIPTOR_STREAM, stream->has_descriptor);
     load_queue(stream->load, request);
-    load_hurry(stream->load);
+    load_hurry(stream->load, args->restored);
     client_voice_start(stream->voice, request, NULL);
     return true;
 }

@@ -282,6 +282,8 @@
     X(P, manual, BOOL, 0, "True means that the mix clock moves only on `advance`", INITIAL(0)) \
     X(P, loads, INT, LEVEL_2, "How many loads the client can leave unanswered before the daemon may stop " \
       "reading its other messages", RANGE(1, 1e6), INITIAL(16)) \
+    X(P, activated, BOOL, LEVEL_2, "True means that systemd holds the socket, so that another daemon will " \
+      "answer on it if this one dies", INITIAL(0)) \
     X(P, shared, BOOL, LEVEL_2, "True means that the daemon has mapped the shared memory", INITIAL(0)) \
     X(P, shared_problem, TEXT, OPTIONAL | LEVEL_2, "Why it has not, if the client offered any")
 

@@ -2,6 +2,7 @@
 
 #include "client-lib/src/model/anchors.h"
 #include "client-lib/src/model/schedule.h"
+#include "client-lib/src/replica/restore_order.h"
 
 #include <sys/param.h>
 
@@ -174,27 +175,13 @@ static void owe_mix(struct mix_backlog *owed, const struct mix *mix)
     }
 }
 
-/* The order in which voices are restored. Streams, such as music, are missed the most. */
-enum restore_rank { AUDIBLE_STREAM, AUDIBLE_CLIP, UNHEARD, RESTORE_RANKS };
-
-static enum restore_rank rank_of(const struct voice *voice)
-{
-    bool is_audible = !voice->playhead.is_paused && !voice_awaited(voice) &&
-                      (voice->reported_state == STATE_REAL || voice->phase == VOICE_UNSENT);
-    return !is_audible ? UNHEARD : kind_is_stream(voice->kind) ? AUDIBLE_STREAM : AUDIBLE_CLIP;
-}
-
 void backlog_begin_restore(struct backlog *backlog)
 {
     struct model *model = backlog->model;
     owe_mix(&backlog->mix, &model->mix);
     /* Nobody waits for a standby, so its voices keep the order in which limits would steal them. */
-    for (enum restore_rank rank = AUDIBLE_STREAM; rank < RESTORE_RANKS && !backlog->is_standby; rank++)
-        LIST_EACH (link, &model->voices.all) {
-            const struct voice *voice = CONTAINER(link, struct voice, link);
-            if (rank_of(voice) == rank)
-                list_append(&backlog->voices, &backlog_record(backlog, &voice->object)->backlog_link);
-        }
+    if (!backlog->is_standby)
+        restore_order_voices(model, &backlog->records, &backlog->voices);
     /* A voice's start says where it is. */
     while (backlog->moved_groups)
         backlog->moved[--backlog->moved_groups] = 0;

@@ -20,6 +20,9 @@
 #define LOADING_SHARE 0.25
 #define LONGEST_LOADING_S 0.025
 
+/* A daemon that has just started, and a spare, have a mix clock that is this close to CLOCK_MONOTONIC. */
+#define FRESH_CLOCK_S 0.02
+
 enum { READS_AN_UPDATE = 16 };
 
 struct replica {
@@ -34,6 +37,8 @@ struct replica {
 
     /* What the daemon has said of itself. */
     int level;
+    bool is_activated;    /* systemd holds its socket, so another daemon will answer if it dies */
+    bool is_ahead;        /* the restore has gone ahead of the answer to `hello` */
     double clock_shift_s; /* the game's clock less the daemon's */
     double latency_s;
     char output_problem[FAULT_MESSAGE_BYTES];
@@ -108,9 +113,11 @@ static void begin_outage(struct replica *replica, double playing_s, bool has_die
 static void go_down(struct replica *replica, enum loss loss)
 {
     struct watchdog *watchdog = &replica->watchdog;
-    bool was_up = replica_is_up(replica), has_died = loss == LOSS_CLOSED && replica->state != LINK_CLOSING;
+    bool was_up = replica_is_up(replica), has_died = loss == LOSS_CLOSED && replica->state == LINK_UP;
     double now_s = monotonic_s();
     replica->state = LINK_DOWN;
+    replica->is_activated &= has_died;
+    replica->is_ahead = false;
     connection_close(replica->connection);
     replica->invitation_s = 0;
     replica->is_superseded = replica->has_standby && loss == LOSS_CLOSED;
@@ -155,6 +162,24 @@ static void send_request(struct replica *replica, uint32_t id, enum method metho
     write_outbox(replica);
 }
 
+static void begin_replicating(struct replica *replica, struct daemon_traits traits, bool is_manual,
+                              double clock_offset_s)
+{
+    bool was_in_outage = replica->model->context.in_outage;
+    replica->clock_shift_s = model_gain_daemon(replica->model, traits, is_manual, clock_offset_s);
+    if (was_in_outage)
+        backlog_begin_restore(&replica->backlog);
+    replica->backlog.is_due = true;
+}
+
+/* The answer to `hello` is not read until the game's next frame. So after a crash, the restore does not wait
+ * for it, and assumes that the next daemon is like the last. go_up checks that. */
+static void go_ahead(struct replica *replica)
+{
+    replica->is_ahead = true;
+    begin_replicating(replica, replica->model->context.daemon, false, 0);
+}
+
 static void say_hello(struct replica *replica, double now_s)
 {
     replica->state = LINK_HELLO_SENT;
@@ -167,6 +192,8 @@ static void say_hello(struct replica *replica, double now_s)
     hello.fd = connection_fd_count(replica->connection) > 0;
     memcpy(hello.name, replica->name, sizeof hello.name);
     send_request(replica, REQUEST_HELLO, METHOD_hello, &hello_table, &hello);
+    if (replica->is_activated)
+        go_ahead(replica);
 }
 
 static void try_to_connect(struct replica *replica, double now_s)
@@ -189,41 +216,6 @@ static double clock_offset_s(const struct clock_args *clock, bool is_manual)
     return clock->clock - (is_manual ? 0 : clock->monotonic);
 }
 
-static bool go_up(struct replica *replica, const msgpack_object *reply)
-{
-    struct model *model = replica->model;
-    struct welcome_args welcome;
-    struct clock_args clock;
-    if (!inbox_unpack(&welcome_table, reply, &welcome) || !inbox_unpack(&clock_table, reply, &clock))
-        return fault_set(&replica->problem, FAULT_PROTOCOL, "what listens at the socket is not foleyd");
-    replica->state = LINK_UP;
-    replica->problem = (struct fault){0};
-    replica->level = welcome.level;
-    connection_settle_memory(replica->connection, welcome.shared);
-    replica->errands = (struct errands){0};
-    loads_gain_daemon(replica->loads, welcome.loads);
-    note_output(replica, &clock);
-    bool was_in_outage = model->context.in_outage;
-    struct daemon_traits traits = {
-        .level = welcome.level, .rate = welcome.rate, .block_frames = welcome.block};
-    if (replica->backlog.is_standby) {
-        replica->backlog.daemon = traits;
-        backlog_begin_restore(&replica->backlog);
-        replica->backlog.is_due = true;
-        /* Only a daemon on the same kind of clock goes on with the old one's time. */
-        return welcome.manual == model->context.clock.is_manual;
-    }
-    replica->clock_shift_s =
-        model_gain_daemon(model, traits, welcome.manual, clock_offset_s(&clock, welcome.manual));
-    if (was_in_outage)
-        backlog_begin_restore(&replica->backlog);
-    replica->backlog.is_due = true;
-    events_post(model->context.events, (struct queued_event){.type = FOLEY_EVENT_CONNECTED}, NULL);
-    return true;
-}
-
-/* ---- Messages from the daemon ---- */
-
 static void take_clock(struct replica *replica, const struct clock_args *clock)
 {
     struct game_clock *game_clock = &replica->model->context.clock;
@@ -231,6 +223,51 @@ static void take_clock(struct replica *replica, const struct clock_args *clock)
         game_clock->offset_s = clock_offset_s(clock, game_clock->is_manual) + replica->clock_shift_s;
     note_output(replica, clock);
 }
+
+static bool is_as_assumed(const struct replica *replica, const struct welcome_args *welcome,
+                          const struct clock_args *clock)
+{
+    const struct daemon_traits *last = &replica->model->context.daemon;
+    double offset_s = clock_offset_s(clock, false);
+    return !welcome->manual && welcome->level == last->level && welcome->rate == last->rate &&
+           welcome->block == last->block_frames && MAX(offset_s, -offset_s) < FRESH_CLOCK_S;
+}
+
+static bool go_up(struct replica *replica, const msgpack_object *reply)
+{
+    struct welcome_args welcome;
+    struct clock_args clock;
+    if (!inbox_unpack(&welcome_table, reply, &welcome) || !inbox_unpack(&clock_table, reply, &clock))
+        return fault_set(&replica->problem, FAULT_PROTOCOL, "what listens at the socket is not foleyd");
+    if (replica->is_ahead && !is_as_assumed(replica, &welcome, &clock))
+        return fault_set(&replica->problem, FAULT_STATE, "foleyd has come back with other settings");
+    replica->state = LINK_UP;
+    replica->problem = (struct fault){0};
+    replica->level = welcome.level;
+    replica->is_activated = welcome.activated && !welcome.manual;
+    connection_settle_memory(replica->connection, welcome.shared);
+    replica->errands = (struct errands){0};
+    loads_gain_daemon(replica->loads, welcome.loads);
+    note_output(replica, &clock);
+    struct daemon_traits traits = {
+        .level = welcome.level, .rate = welcome.rate, .block_frames = welcome.block};
+    if (replica->backlog.is_standby) {
+        replica->backlog.daemon = traits;
+        backlog_begin_restore(&replica->backlog);
+        replica->backlog.is_due = true;
+        /* Only a daemon on the same kind of clock goes on with the old one's time. */
+        return welcome.manual == replica->model->context.clock.is_manual;
+    }
+    if (replica->is_ahead)
+        take_clock(replica, &clock);
+    else
+        begin_replicating(replica, traits, welcome.manual, clock_offset_s(&clock, welcome.manual));
+    replica->is_ahead = false;
+    events_post(replica->model->context.events, (struct queued_event){.type = FOLEY_EVENT_CONNECTED}, NULL);
+    return true;
+}
+
+/* ---- Messages from the daemon ---- */
 
 /* These may come on the socket or through the shared memory. */
 static void take_frequent_event(void *user, enum event event, const union frequent_event *args)
@@ -361,8 +398,11 @@ static void watch_for_hang(struct replica *replica, double now_s)
     bool is_up = replica_is_up(replica);
     if (now_s > (is_up ? watchdog_ping_deadline_s(watchdog) : watchdog_hello_deadline_s(watchdog))) {
         fault_set(&replica->problem, FAULT_TIMEOUT, "foleyd does not answer");
-        /* An unanswered `hello` is left standing, until the daemon wakes or dies. */
-        is_up ? go_down(replica, LOSS_GIVEN_UP) : begin_outage(replica, watchdog->connected_s, false);
+        /* A `hello` with nothing behind it is left standing, until the daemon wakes or dies. */
+        if (is_up || replica->is_ahead)
+            go_down(replica, LOSS_GIVEN_UP);
+        else
+            begin_outage(replica, watchdog->connected_s, false);
     } else if (is_up && now_s >= next_ping_s(replica)) {
         watchdog->pinged_s = now_s;
         send_request(replica, REQUEST_PING, METHOD_clock, NULL, NULL);
@@ -411,7 +451,7 @@ bool replica_send(struct replica *replica, bool frame_is_over)
         write_outbox(replica);
     replica->backlog.is_due |= frame_is_over;
     bool has_sent_changes = false, has_more = true;
-    while (has_more && replica_is_up(replica) && !buffer_size(outbox)) {
+    while (has_more && (replica_is_up(replica) || replica->is_ahead) && !buffer_size(outbox)) {
         has_sent_changes |= replica->backlog.is_due;
         has_more = send_batch(replica);
     }

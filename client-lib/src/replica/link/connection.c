@@ -287,6 +287,7 @@ enum receive_result connection_receive(struct connection *connection, const stru
 {
     struct shared_memory *memory = &connection->memory;
     bool must_read = !shared_memory_rules_out_news(memory, connection->bytes_received);
+    bool has_died = must_read && shared_memory_shows_death(memory);
     uint32_t events_before = memory->events_read;
     enum receive_result result = must_read ? read_socket(connection, receiver, fault) : RECEIVED_NOTHING;
     /* This comes after the read, which may have used up the `wake` that answered the last request for one. */
@@ -294,6 +295,9 @@ enum receive_result connection_receive(struct connection *connection, const stru
         shared_memory_set_waiting(memory, true);
     if (result == RECEIVE_FAILED || !take_events(connection, receiver, fault))
         return RECEIVE_FAILED;
+    /* The socket stays open until the kernel has freed the daemon's memory, which may take several frames. */
+    if (has_died && result != RECEIVED_SOME)
+        return RECEIVED_END;
     bool has_heard = shared_memory_shows_progress(memory) || memory->events_read != events_before;
     return result == RECEIVED_NOTHING && has_heard ? RECEIVED_ALL : result;
 }

@@ -45,6 +45,11 @@ bool shared_memory_rules_out_news(struct shared_memory *memory, uint32_t socket_
     return memory->is_in_use && memory->shared->socket_bytes_written == socket_bytes;
 }
 
+bool shared_memory_shows_death(const struct shared_memory *memory)
+{
+    return memory->is_sealed && (memory->shared->life & FUTEX_OWNER_DIED);
+}
+
 bool shared_memory_shows_progress(struct shared_memory *memory)
 {
     uint32_t before = memory->batch_bytes_read;

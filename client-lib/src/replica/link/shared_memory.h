@@ -25,6 +25,8 @@ void shared_memory_abandon(const struct shared_memory *memory);
 
 /* Whether the daemon lives, and has sent nothing on the socket beyond the bytes that have been received. */
 bool shared_memory_rules_out_news(struct shared_memory *memory, uint32_t socket_bytes);
+/* Whether the daemon has died, and so has sent all that it ever will. */
+bool shared_memory_shows_death(const struct shared_memory *memory);
 /* Whether the daemon has taken a batch since the last call, which shows that it is not hung. */
 bool shared_memory_shows_progress(struct shared_memory *memory);
 
