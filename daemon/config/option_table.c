@@ -147,6 +147,11 @@ static bool parse_exit_when_idle(struct options *options, const char *value, str
     return parse_wait(value, &options->idle_exit_s, fault);
 }
 
+static bool parse_spare(struct options *options, const char *value, struct fault *fault)
+{
+    return value_boolean(value, &options->spare, fault);
+}
+
 static bool parse_group(struct options *options, const char *value, struct fault *fault)
 {
     const struct group *group = getgrnam(value);
@@ -219,6 +224,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     {"rest", "SECONDS|never", "3", "silence before the device is let go", parse_rest},
     {"exit-when-idle", "SECONDS|never", "never", "time with no client before the daemon exits",
      parse_exit_when_idle},
+    {"spare", "on|off", "on", "under systemd, keep a second daemon ready for a crash", parse_spare},
     {"group", "NAME", "none", "a group whose members may connect", parse_group},
     {"state", "FILE|none", NULL, "where live settings are saved ($XDG_STATE_HOME/foley/state)", parse_state},
     {"client-memory", "SIZE", "1GiB", "the most that one client's sounds may take", parse_client_memory},

@@ -13,7 +13,7 @@ struct option_row {
     bool (*parse)(struct options *options, const char *value, struct fault *fault);
 };
 
-enum { OPTION_COUNT = 21 };
+enum { OPTION_COUNT = 22 };
 
 extern const struct option_row option_table[OPTION_COUNT];
 

@@ -21,6 +21,9 @@ enum { MIN_FADE_BLOCKS = 4 };
 struct server {
     const struct options *options;
     struct server_host host;
+    atomic_bool is_spare;
+    struct output_status last_output;
+    uint64_t stream_changes; /* The stream has had so many changes of device and of volume. */
     bool stopped;
     struct offer offer; /* This is empty unless the server took over from another. */
 
@@ -179,6 +182,7 @@ static struct engine_config engine_config_of(struct server *server)
                                    .threadless = server->host.threadless,
                                    .slow_to_open = options->output == OUTPUT_DEVICE,
                                    .suspend_after_s = options->output == OUTPUT_FILE ? 0 : options->rest_s,
+                                   .is_spare = &server->is_spare,
                                    .hrtf = settings_hrtf(server->settings),
                                    .volume = settings_gain(server->settings, NULL),
                                    .overlap = server->offer.overlap,
@@ -349,6 +353,7 @@ struct server *server_open(const struct options *options, const struct server_ho
     }
     server->options = options;
     server->host = *host;
+    server->is_spare = host->is_spare;
     list_init(&server->clients);
     list_init(&server->lingering);
     list_init(&server->file_streams);
@@ -415,7 +420,10 @@ static void collect_output_status(struct server *server)
     engine_set_headphones(server->engine, status.headphones);
     mix_clock_set_output(server->clock, &status);
     devices_follow_output(server->devices, &status);
-    if (status.needs_fresh_process)
+    server->stream_changes += status.stream_volume != server->last_output.stream_volume ||
+                              strcmp(status.device, server->last_output.device) != 0;
+    server->last_output = status;
+    if (status.needs_fresh_process && !server->is_spare)
         restart_unrequested(server->restart, "to reach the sound server that has appeared");
 }
 
@@ -444,6 +452,8 @@ void server_collect(struct server *server)
     restart_collect(server->restart);
     if (handover_has_retired(server->handover) && !server->stopped)
         server->client_host.lingering = &server->lingering;
+    if (server->is_spare)
+        decoder_pool_keep_spare(server->decoders);
     serve_decoders(server);
     lookout_look(server->client_host.lookout);
     jobs_start_next(server->jobs);
@@ -499,6 +509,24 @@ struct handover *server_handover(const struct server *server)
 bool server_has_rung_out(const struct server *server)
 {
     return crossover_has_rung_out(engine_crossover(server->engine));
+}
+
+bool server_needs_spare(const struct server *server)
+{
+    const struct output_status *output = &server->last_output;
+    bool can_share =
+        server->options->output == OUTPUT_NULL || (output->state == OUTPUT_PLAYING && output->is_on_server);
+    return can_share && !engine_gauges(server->engine)->suspended && server_memory_bytes(server) > 0;
+}
+
+uint64_t server_settings_stamp(const struct server *server)
+{
+    return state_writer_count(server->state_writer) + server->stream_changes;
+}
+
+void server_end_vigil(struct server *server)
+{
+    server->is_spare = false;
 }
 
 struct client *server_find_client(const struct server *server, const char *name)

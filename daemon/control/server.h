@@ -15,6 +15,7 @@ struct server_host {
     /* Asks for a call of server_collect. Any thread may call this. */
     void (*notify)(void *owner);
     void *owner;
+    bool is_spare;   /* No client will come until server_end_vigil. See process/spare.h. */
     bool threadless; /* There is no audio thread, and the host calls engine_run_pending itself. */
     /* These are for the new daemon of a handover. The server takes the link, even if it fails to open. */
     bool has_predecessor;
@@ -54,6 +55,13 @@ bool server_has_handed_over(const struct server *server);
 struct handover *server_handover(const struct server *server);
 /* Whether the tails of the effects have died away, after a handover that is done. */
 bool server_has_rung_out(const struct server *server);
+/* Whether a crash would be heard, and a spare could open the output as well. */
+bool server_needs_spare(const struct server *server);
+/* Returns a number that changes with each setting that a spare gets only as it starts. Those are the saved
+ * settings, and what a desktop's mixer does to the stream. */
+uint64_t server_settings_stamp(const struct server *server);
+/* Makes a spare an ordinary daemon. */
+void server_end_vigil(struct server *server);
 /* Returns the oldest connected client with this name, or NULL. */
 struct client *server_find_client(const struct server *server, const char *name);
 /* Returns how much memory the clips and streams of all clients take. */

@@ -18,6 +18,7 @@ struct state_writer {
     struct log_limit *log;
 
     enum writer_state state;
+    uint64_t count;
     struct list in_this_write, in_next_write; /* Suspended requests. */
 
     /* The task uses these while it runs. */
@@ -44,6 +45,11 @@ void state_writer_free(struct state_writer *writer)
     free(writer);
 }
 
+uint64_t state_writer_count(const struct state_writer *writer)
+{
+    return writer->count;
+}
+
 static void reply_with(struct outbox *outbox, struct call call, const struct volume_args *reply)
 {
     outbox_reply(outbox, call, reply->present ? &volume_table : NULL, reply);
@@ -62,6 +68,7 @@ static void write_done(struct task *task)
     struct state_writer *writer = CONTAINER(task, struct state_writer, task);
     bool is_outdated = writer->state == WRITER_OUTDATED;
     writer->state = WRITER_IDLE;
+    writer->count++;
     free(writer->text);
     struct fault fault;
     if (!writer->written) {

@@ -13,6 +13,9 @@ struct state_writer *state_writer_open(const char *path, const struct settings *
                                        const struct task_runner *tasks, struct log_limit *log);
 void state_writer_free(struct state_writer *writer);
 
+/* Returns how many writes have ended. */
+uint64_t state_writer_count(const struct state_writer *writer);
+
 /* Saves the settings, with no request waiting for that. A failure is only logged. */
 void state_writer_save(struct state_writer *writer);
 /* Saves the settings if the request has changed them, and then answers it with `reply`, or with nil if that

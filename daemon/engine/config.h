@@ -4,6 +4,8 @@
 #include "daemon/base/mixer_config.h"
 #include "daemon/scene/records/world.h"
 
+#include <stdatomic.h>
+
 struct engine_config {
     struct mixer_config mixer;
     struct duck client_ducks[MAX_CLIENT_DUCKS];
@@ -12,6 +14,9 @@ struct engine_config {
     bool threadless;
     bool slow_to_open; /* OpenAL may wait for a sound server, so the mixer is opened on another thread. */
     double suspend_after_s; /* The output is suspended after this much silence. 0 means never. */
+    /* While this is true, the output is never suspended, and the mix clock stays level with CLOCK_MONOTONIC.
+     * There must be no world then. The pointer may be NULL. */
+    const atomic_bool *is_spare;
     enum hrtf_mode hrtf;
     float volume;
     struct overlap

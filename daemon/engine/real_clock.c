@@ -105,6 +105,7 @@ static void suspend(struct real_clock *clock)
     const struct pipeline_ports *ports = &clock->ports;
     struct scene *scene = clock->scene;
     ports->gauges->suspended = true;
+    mailbox_request_notify(ports->mailbox);
     mailbox_wake_on_message(ports->mailbox, true);
     output_suspend(ports->output, true);
     for (idle(clock); !needs_output(clock); idle(clock)) {
@@ -122,10 +123,16 @@ static void suspend(struct real_clock *clock)
         ports->gauges->asleep = false;
     }
     ports->gauges->suspended = false;
+    mailbox_request_notify(ports->mailbox);
     realtime_ask_again();
     if (!mailbox_is_stopping(ports->mailbox))
         output_suspend(ports->output, false);
     wait_for_device(clock);
+}
+
+static bool is_spare(const struct real_clock *clock)
+{
+    return clock->ports.config->is_spare && *clock->ports.config->is_spare;
 }
 
 /* Call this when the device starts to ask for blocks. The later blocks of a burst would measure only how long
@@ -137,6 +144,11 @@ static void track_offset(struct real_clock *clock, double now_s)
     double time_s = clock->scene->time_s,
            weight = MIN(MIN(time_s - clock->tracked_s, LATE_S) / smoothing_s, 1);
     clock->offset_s += (time_s - now_s - clock->offset_s) * weight;
+    /* A game restores its voices to a spare before it has been told the spare's time. */
+    if (is_spare(clock)) {
+        clock->scene->config.start_s -= clock->offset_s;
+        clock->offset_s = 0;
+    }
     clock->tracked_s = time_s;
     if (fabs(clock->offset_s - gauges->offset_s) >= 0.001) {
         gauges->offset_s = clock->offset_s;
@@ -171,7 +183,7 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     answer_job(clock);
     mailbox_report(ports->mailbox, scene, false);
     const struct mixer *mixer = pipeline_mixer(clock->pipeline);
-    if (taps_any_on(ports->taps) || (mixer && !mixer_is_silent(mixer)))
+    if (taps_any_on(ports->taps) || is_spare(clock) || (mixer && !mixer_is_silent(mixer)))
         clock->sounded_s = scene->time_s;
 }
 

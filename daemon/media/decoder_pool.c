@@ -158,6 +158,11 @@ void decoder_pool_start_spare(struct decoder_pool *pool)
     pool->config.notify(pool->config.owner);
 }
 
+void decoder_pool_keep_spare(struct decoder_pool *pool)
+{
+    pool->spare_ticks = 0;
+}
+
 struct pooled_decoder *pooled_decoder_start(struct decoder_pool *pool, bool sandboxed,
                                             const struct decoder_events *events, void *owner)
 {

@@ -57,6 +57,8 @@ struct sandbox_status decoder_pool_status(struct decoder_pool *pool);
 /* Starts a process for the first client that needs one, which saves that client the wait for it. It ends if
  * none does within two seconds. Call this at most once. */
 void decoder_pool_start_spare(struct decoder_pool *pool);
+/* Starts those two seconds again. */
+void decoder_pool_keep_spare(struct decoder_pool *pool);
 
 /* A sender stays scheduled until it takes its link out of the list. */
 void decoder_pool_schedule(struct decoder_pool *pool, struct decoder_sender *sender);

@@ -1,5 +1,5 @@
 /* The entry point of foleyd. It reads the options and runs the service. The same executable is also the
- * decoder process and the waiter. */
+ * decoder process, the waiter and the spare. */
 #include "daemon/base/log.h"
 #include "daemon/base/process_limits.h"
 #include "daemon/base/realtime.h"
@@ -10,6 +10,7 @@
 #include "daemon/process/service.h"
 #include "daemon/process/successor.h"
 #include "daemon/process/systemd.h"
+#include "daemon/process/vigil.h"
 #include "daemon/sandbox/decoder_main.h"
 
 #include <signal.h>
@@ -30,6 +31,7 @@ int main(int argc, char **argv)
         return 1;
     }
     struct inheritance inheritance = inheritance_take();
+    vigil_begin(&inheritance);
     struct fault fault;
     if (!own_sound_keep_out(&fault)) {
         log_line("%s", fault.message);
@@ -44,6 +46,11 @@ int main(int argc, char **argv)
         check_all(&options, &errors);
         return errors.count ? 1 : puts("foleyd: no mistakes found") < 0;
     }
+    options.is_activated = systemd_socket() >= 0 ||
+                           (inheritance.fds[INHERITED_LISTENER] >= 0 && inheritance.fds[INHERITED_LOCK] < 0);
+    /* foley.conf may have changed since the daemon read it. */
+    if (vigil_goes_on() && (errors.count || !vigil_suits(&options, &inheritance)))
+        return EXIT_BAD_CONFIG;
     if (systemd_socket() >= 0)
         check_output(&options, &errors);
     if (errors.count && !degraded_mode_run(&options, argc, argv)) {

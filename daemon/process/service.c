@@ -1,8 +1,10 @@
 #include "daemon/process/service.h"
 
+#include "daemon/process/spare.h"
 #include "daemon/process/succession.h"
 #include "daemon/process/systemd.h"
 #include "daemon/process/task_pool.h"
+#include "daemon/process/vigil.h"
 #include "daemon/transport/connection.h"
 #include "daemon/transport/endpoint.h"
 #include "protocol/base/clock.h"
@@ -28,6 +30,7 @@ struct service {
     struct endpoint endpoint;
     struct task_pool *pool;
     struct server *server;
+    struct spare *spare;             /* NULL unless this daemon is in charge and may have one. */
     struct connections *connections; /* NULL once they have been closed. */
     uv_poll_t listener, decoders, lookout;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
@@ -46,6 +49,15 @@ static void wake_loop(void *owner)
     uv_async_send(&((struct service *)owner)->wakeup);
 }
 
+/* In a handover, it is the new daemon that takes over if this one dies. */
+static void tend_spare(struct service *service)
+{
+    struct server *server = service->server;
+    bool is_leaving = handover_is_active(server_handover(server)) || server_has_handed_over(server);
+    if (service->spare)
+        spare_tend(service->spare, !is_leaving && server_needs_spare(server), server_settings_stamp(server));
+}
+
 static void on_handover_timer(uv_timer_t *timer);
 
 static void collect(struct service *service)
@@ -56,6 +68,7 @@ static void collect(struct service *service)
     server_collect(service->server);
     if (service->connections)
         connections_serve(service->connections);
+    tend_spare(service);
     if (!handover_is_active(server_handover(service->server)) && !server_has_handed_over(service->server))
         uv_timer_stop(&service->handover_timer);
     else if (!uv_is_active((uv_handle_t *)&service->handover_timer))
@@ -180,11 +193,15 @@ static bool engine_works(const struct service *service, struct fault *fault)
     return false;
 }
 
-/* The new daemon of a handover takes no connections, and says nothing to systemd, until it is in charge. */
+/* A spare and the new daemon of a handover take no connections, and say nothing to systemd, until they are in
+ * charge. */
 static bool stand_by(struct service *service, struct fault *fault)
 {
     wake_loop(service);
-    while (!service->must_exit && handover_is_standing_by(server_handover(service->server))) {
+    if (!vigil_watch(wake_loop, service, fault))
+        return false;
+    while (!service->must_exit &&
+           (vigil_goes_on() || handover_is_standing_by(server_handover(service->server)))) {
         if (!engine_works(service, fault) || !succession_stand_by(&service->succession, fault))
             return false;
         uv_run(&service->loop, UV_RUN_ONCE);
@@ -208,6 +225,8 @@ static void take_charge(struct service *service)
     service->needed_s = monotonic_s();
     if (service->options->idle_exit_s > 0)
         uv_timer_start(&service->idle_timer, on_idle_timer, check_ms, check_ms);
+    if (vigil_suits(service->options, service->succession.inheritance))
+        service->spare = spare_open(&service->loop, service->succession.program, service->endpoint.fd);
     log_line("version %s, listening on %s", FOLEY_RELEASE, shown);
     if (is_first)
         systemd_notify("READY=1");
@@ -216,10 +235,11 @@ static void take_charge(struct service *service)
 static bool serve(struct service *service, struct fault *fault)
 {
     start_handles(service);
-    if (!stand_by(service, fault))
-        return false;
-    if (service->must_exit)
-        return true;
+    bool may_serve = stand_by(service, fault);
+    vigil_end();
+    server_end_vigil(service->server);
+    if (!may_serve || service->must_exit)
+        return may_serve;
     take_charge(service);
     while (!service->must_exit && !server_has_handed_over(service->server)) {
         if (!engine_works(service, fault))
@@ -257,6 +277,7 @@ static void shut_down(struct service *service)
     uv_poll_stop(&service->listener);
     uv_poll_stop(&service->lookout);
     uv_timer_stop(&service->idle_timer);
+    spare_stop(service->spare);
     server_announce_closing(server, server_has_handed_over(server));
     connections_serve(service->connections);
     if (server_has_handed_over(server))
@@ -308,6 +329,7 @@ static bool open_parts(struct service *service, struct fault *fault)
                                .predecessor_fd = inheritance->fds[INHERITED_LINK],
                                .old_recording = inheritance->recording,
                                .old_daemon_has_device = inheritance->old_daemon_has_device,
+                               .is_spare = vigil_goes_on(),
                                .adopt = adopt_connection,
                                .notify = wake_loop,
                                .owner = service};
@@ -369,6 +391,7 @@ bool service_run(const struct options *options, const struct program *program,
     uv_walk(&service.loop, close_handle, NULL);
     uv_run(&service.loop, UV_RUN_NOWAIT);
     uv_loop_close(&service.loop);
+    spare_free(service.spare);
     succession_finish(&service.succession);
     return succeeded;
 }

@@ -2,6 +2,7 @@
 
 #ifdef HAVE_SYSTEMD
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
@@ -33,6 +34,13 @@ bool systemd_follows(void)
     return getenv("NOTIFY_SOCKET") && started && strtol(started, NULL, 10) == getpid() && getpid() != 1;
 }
 
+void systemd_expect_to_be_followed(void)
+{
+    char pid[16];
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    setenv("SYSTEMD_EXEC_PID", pid, true);
+}
+
 uint64_t systemd_watchdog_interval_ms(void)
 {
     uint64_t timeout_us;
@@ -62,6 +70,10 @@ void systemd_notify_main_pid(pid_t pid)
 bool systemd_follows(void)
 {
     return false;
+}
+
+void systemd_expect_to_be_followed(void)
+{
 }
 
 uint64_t systemd_watchdog_interval_ms(void)

@@ -16,6 +16,8 @@ void systemd_notify(const char *state);
 void systemd_notify_main_pid(pid_t pid);
 /* Whether systemd started this very process, and so will follow the service when it exits. */
 bool systemd_follows(void);
+/* Makes that true in a spare, which systemd did not start. */
+void systemd_expect_to_be_followed(void);
 
 /* Returns how often to send "WATCHDOG=1", or 0 if there is no watchdog. */
 uint64_t systemd_watchdog_interval_ms(void);

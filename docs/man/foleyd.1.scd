@@ -80,6 +80,10 @@ overrides both.
 	How long the mix must be silent before the daemon closes the device. The default is 3. Use never if your amplifier
 	cuts off the first sound after the device opens.
 
+*--spare* on|off
+	Whether a daemon that systemd has started keeps a second process ready while a game has sound. If the daemon dies,
+	that process takes over at once. The default is on.
+
 *--exit-when-idle* _seconds_|never
 	How long the daemon stays once it has no client, and no command that *foleyctl run* started is still running. The
 	default is never. *foleyctl run* gives this option to a daemon that it starts.

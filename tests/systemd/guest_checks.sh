@@ -91,7 +91,8 @@ try_mistake() {
     expect "$scope: foleyctl restart names a mistake" names_mistake restart
     expect "$scope: reload fails on it" eval '! unit reload'
     expect "$scope: the same daemon plays on" eval '[ "$(main_pid)" = "$pid" ] && is_heard 0'
-    kill -KILL "$pid"
+    # The spare read the file before it had the mistake, and would play on.
+    unit kill --signal KILL
     await "$scope: after a crash, clients are told the mistake" names_mistake status
     expect "$scope: a game that keeps connecting makes no loop" is_not_started_again
     echo "$good" >"$conf"
@@ -108,6 +109,24 @@ try_mistake_with_no_client() {
     expect "$scope: once it is mended, the next client starts it" "${as[@]}" foleyctl status
 }
 
+spare_pid() {
+    local thread
+    thread=$(grep -lx foley-vigil /proc/[0-9]*/task/*/comm 2>/dev/null) && thread=${thread#/proc/} && echo "${thread%%/*}"
+}
+
+try_spare() {
+    local id spare
+    id=$(unit show -P InvocationID)
+    for round in {1..3}; do
+        await "$scope: there is a spare" spare_pid
+        sleep 2
+        spare=$(spare_pid)
+        kill -KILL "$(main_pid)"
+        await "$scope: spare $round takes over" eval "[ \"\$(main_pid)\" = $spare ] && is_heard 0"
+    done
+    expect "$scope: systemd has started nothing" eval 'is_not_started_again && [ "$id" = "$(unit show -P InvocationID)" ]'
+}
+
 try_scope() {
     "${as[@]}" systemctl "$scope" start foley.socket
     "${as[@]}" foleyctl play --loop /tmp/tone.wav 2>/dev/null &
@@ -118,6 +137,7 @@ try_scope() {
     pid=$(main_pid)
     "${as[@]}" systemctl "$scope" restart foley.service
     await "$scope: restart" is_heard "$pid"
+    try_spare
     for round in {1..7}; do
         pid=$(main_pid)
         kill -KILL "$pid"

@@ -58,6 +58,7 @@ struct output_status {
     /* This says why there is no sound, or none on the device that was asked for. */
     char problem[FAULT_MESSAGE_BYTES];
     bool headphones;          /* The device is a pair of headphones. */
+    bool is_on_server;        /* A sound server has the device, so other processes can play on it too. */
     bool needs_fresh_process; /* A sound server has appeared that this process cannot reach. */
     bool awaits_device;       /* The device will not open until the old daemon has closed it. */
     bool has_released_device; /* output_release has done its work. */
@@ -66,7 +67,8 @@ struct output_status {
     double latency_s;  /* This is the time from output_write to the speaker. */
     int period_frames; /* The device takes this many frames at a time. This and the next are 0 if unknown. */
     int device_channels;
-    uint64_t xruns; /* This many of the underruns were gaps on the device's side. */
+    double stream_volume; /* This changes with the volume that the sound server gives the stream. */
+    uint64_t xruns;       /* This many of the underruns were gaps on the device's side. */
     uint64_t underruns;
     uint64_t list_stamp; /* This changes when the list of devices may have changed. */
 };

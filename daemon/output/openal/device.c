@@ -311,8 +311,11 @@ static void follow_sink(struct device *device, const struct pulse_news *news)
     device->has_sink_news = true;
     bool headphones = news->headphones || device->says_headphones;
     if (device->status.state == OUTPUT_ABSENT ||
-        (headphones == device->status.headphones && strcmp(news->sink, device->status.device) == 0))
+        (device->status.is_on_server && news->volume == device->status.stream_volume &&
+         headphones == device->status.headphones && strcmp(news->sink, device->status.device) == 0))
         return;
+    device->status.is_on_server = true;
+    device->status.stream_volume = news->volume;
     device->status.headphones = headphones;
     set_name(device, news->sink);
     publish(device);

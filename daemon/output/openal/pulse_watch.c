@@ -32,6 +32,7 @@ struct pulse_watch {
     bool was_ready, is_timing;
     uint32_t playing_stream;
     uint32_t stream, sink; /* The list that is arriving has shown the daemon's stream on this sink. */
+    double volume;
 };
 
 static struct pulse_news *begin_news(struct pulse_watch *watch)
@@ -67,6 +68,7 @@ static void on_sink(pa_context *context, const pa_sink_info *sink, int end, void
         return;
     struct pulse_news *news = begin_news(self);
     text_copy(news->sink, sizeof news->sink, sink->description, strlen(sink->description));
+    news->volume = ((struct pulse_watch *)self)->volume;
     news->headphones = sink->channel_map.channels == 2 &&
                        ((sink->active_port && names_headphones(sink->active_port->name)) ||
                         names_headphones(pa_proplist_gets(sink->proplist, PA_PROP_DEVICE_FORM_FACTOR)));
@@ -86,6 +88,7 @@ static void on_stream(pa_context *context, const pa_sink_input_info *stream, int
     if (!end && is_own(stream) && stream->index < watch->stream) {
         watch->stream = stream->index;
         watch->sink = stream->sink;
+        watch->volume = stream->mute ? 0 : pa_sw_volume_to_linear(pa_cvolume_avg(&stream->volume));
     }
     if (!end)
         return;

@@ -14,6 +14,7 @@ struct pulse_news {
     char
         sink[DEVICE_NAME_SIZE]; /* The stream is on the sink of this name. It is empty if there is no news. */
     bool headphones;            /* That sink plays on headphones. */
+    double volume;              /* The stream has this volume at the server. */
     bool sinks_changed;         /* A sink may have come or gone. */
     bool has_ended;             /* The connection has failed, and there will be no more news. */
     bool server_has_gone;       /* It failed after it had worked. */

@@ -244,7 +244,7 @@ static bool differs(const struct output_status *one, const struct output_status 
            strcmp(one->problem, other->problem) != 0 || one->headphones != other->headphones ||
            one->device_channels != other->device_channels || one->latency_s != other->latency_s ||
            one->queue_blocks != other->queue_blocks || one->xruns != other->xruns ||
-           one->list_stamp != other->list_stamp;
+           one->list_stamp != other->list_stamp || one->stream_volume != other->stream_volume;
 }
 
 static void update_status(struct pipewire *pipewire, const char *choice)
@@ -254,6 +254,7 @@ static void update_status(struct pipewire *pipewire, const char *choice)
     pull_add_status(pipewire->pull, &pulled);
     status.queue_blocks = pulled.queue_blocks;
     status.xruns = pipewire->figures.xruns;
+    status.stream_volume = pipewire->figures.is_muted ? 0 : (double)pipewire->figures.volume;
     status.list_stamp = sink_list_stamp(&pipewire->sinks);
     if (!differs(&status, &pipewire->status))
         return;
@@ -397,6 +398,7 @@ static void pipewire_status(void *self, struct output_status *status)
     struct pipewire *pipewire = self;
     device_status_read(pipewire->published, status);
     status->backend = "pipewire";
+    status->is_on_server = true;
     status->period_frames = status->state == OUTPUT_PLAYING ? pipewire->figures.period_frames : 0;
     status->underruns = status->xruns;
     pull_add_status(pipewire->pull, status);

@@ -6,6 +6,7 @@
 #include <pipewire/pipewire.h>
 #include <spa/node/io.h>
 #include <spa/param/audio/format-utils.h>
+#include <spa/param/props.h>
 
 /* Every program on the device waits for each stream's frames. So the stream gives up on the mix after this
  * part of a cycle, and the others still have time to finish it. */
@@ -104,6 +105,15 @@ static void on_state_changed(void *data, enum pw_stream_state old, enum pw_strea
     ((struct playback_stream *)data)->was_paused = true;
 }
 
+static void on_control(void *data, uint32_t id, const struct pw_stream_control *control)
+{
+    struct stream_figures *figures = ((struct playback_stream *)data)->figures;
+    if (id == SPA_PROP_mute && control->n_values)
+        figures->is_muted = control->values[0] > 0;
+    if (id == SPA_PROP_channelVolumes && control->n_values)
+        figures->volume = control->values[0];
+}
+
 static struct pw_properties *describe(const struct output_config *config, const struct sink *sink)
 {
     struct pw_properties *props = pw_properties_new(
@@ -162,9 +172,9 @@ struct playback_stream *playback_stream_open(struct pw_core *core, const struct 
                                              const struct sink *sink, struct pull *pull,
                                              struct stream_figures *figures)
 {
-    static const struct pw_stream_events events = {PW_VERSION_STREAM_EVENTS,
-                                                   .state_changed = on_state_changed,
-                                                   .io_changed = on_io_changed, .process = on_process};
+    static const struct pw_stream_events events = {
+        PW_VERSION_STREAM_EVENTS, .state_changed = on_state_changed, .control_info = on_control,
+        .io_changed = on_io_changed, .process = on_process};
     struct playback_stream *stream = malloc(sizeof *stream);
     if (!stream)
         return NULL;

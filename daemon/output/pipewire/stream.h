@@ -14,6 +14,8 @@ struct stream_figures {
     _Atomic double latency_s; /* This is the time from the stream to the speaker. */
     atomic_int period_frames; /* A cycle takes this many frames of the mix. */
     _Atomic uint64_t xruns;   /* This counts the times that the graph skipped a cycle or more. */
+    _Atomic float volume;     /* The server applies this and the next. */
+    atomic_bool is_muted;
 };
 
 /* The stream stays on `sink`, or follows the default if that is NULL. Returns NULL if it cannot be made. */
