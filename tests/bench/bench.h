@@ -35,6 +35,11 @@ bool is_installed(const char *program);
 void in_child(void (*run)(struct measurements *results, int variant), struct measurements *results,
               int variant);
 
+/* Runs a part of a benchmark on PulseAudio and on PipeWire, with the monitor open. FOLEY_BENCH_SERVER may
+ * name the only one. */
+void on_each_server(void (*run)(void));
+const char *server_name(void);
+
 double thread_cpu_s(void);
 double process_cpu_s(pid_t pid);
 /* All that the process holds in memory, private or shared, except the pages of files. */
@@ -57,7 +62,7 @@ foley_listener moving_listener(int frame);
 /* clang-format off */
 #define BENCHMARKS(X)                                                                   \
     X(frame) X(one_shot) X(latency) X(mixing) X(loops) X(rate) X(virtual) X(round_trip) \
-    X(idle) X(restart) X(waking) X(overload) X(neighbours) X(isolation) X(growth) X(many_clips) \
+    X(idle) X(crash) X(crash_large) X(restart) X(handover) X(waking) X(overload) X(neighbours) X(isolation) X(growth) X(many_clips) \
     X(game_sounds) X(slow_files) \
     X(cores) X(crowd) X(dropin) X(play_delay) X(csharp)
 /* clang-format on */

@@ -1,22 +1,19 @@
-/* How long sound takes to reach a sink's monitor, after a call, after the daemon's start, or after a lost
- * device returns. Also how often that sound drops out. */
+/* How long sound takes to reach a sink's monitor, after a call or after a lost device returns.
+ * Also how often that sound drops out. */
 #include "daemon/output/output.h"
 #include "tests/bench/monitor.h"
 #include "tests/bench/openal_game.h"
 #include "tests/bench/stalls.h"
-#include "tests/support/library_view.h"
 #include "tests/support/soundfile.h"
 
-#include <glob.h>
 #include <signal.h>
 #include <unistd.h>
 
 #define LOW_LATENCY " --block 128"
 #define BACKGROUND_LEVEL 0.0005 /* each of the voices that play throughout */
 #define CLICK 0.25
-#define MUSIC_HEARD 0.1 /* only the music is this loud */
 
-enum { CLICKS = 50, BACKGROUND_VOICES = 120, DROPOUT_S = 300, GAME_CLIPS = 108 };
+enum { CLICKS = 50, BACKGROUND_VOICES = 120, DROPOUT_S = 300 };
 
 static const char *const server_names[] = {[PULSEAUDIO] = "PulseAudio", [PIPEWIRE] = "PipeWire"};
 
@@ -126,8 +123,12 @@ static bool start_server(enum server_kind kind)
     return true;
 }
 
-/* FOLEY_BENCH_SERVER may name the only one. */
-static void on_each_server(void (*run)(void))
+const char *server_name(void)
+{
+    return server_names[server_kind];
+}
+
+void on_each_server(void (*run)(void))
 {
     const char *only = getenv("FOLEY_BENCH_SERVER");
     for (enum server_kind kind = PULSEAUDIO; kind <= PIPEWIRE; kind++) {
@@ -221,91 +222,6 @@ static void compare_dropouts(void)
 void bench_dropouts(void)
 {
     on_each_server(compare_dropouts);
-}
-
-static void load_game_sounds(foley *game)
-{
-    glob_t found = {0};
-    const char *corpus = getenv("FOLEY_CORPUS"), *made = sandbox_path("effect.ogg"),
-               *music = sandbox_path("music.ogg");
-    if (corpus)
-        glob(formatted("%s/game/*.ogg", corpus), 0, NULL, &found);
-    soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, .frames = 44100}, made);
-    soundfile_save(&(struct soundfile){SOUNDFILE_VORBIS, 44100, 2, 30 * 44100, .peak = 0.6}, music);
-    for (size_t i = 0; i < GAME_CLIPS; i++) {
-        foley_clip clip = foley_load_file(game, i < found.gl_pathc ? found.gl_pathv[i] : made);
-        if (i < 64)
-            foley_loop(game, WITH(sound_at(clip, (float)i - 32, 0, -3), s.gain = 0.02f));
-    }
-    foley_stream_file(game, WITH(sound_of((foley_clip){0}), s.repeat = 0), music);
-    globfree(&found);
-}
-
-struct restart_times {
-    struct measurements silence_ms, music_ms, clips_ms;
-};
-
-static bool has_all_clips(foley *game)
-{
-    return library_sent_clips(game) == GAME_CLIPS && !library_unanswered_clips(game);
-}
-
-/* Kills the daemon, and starts another as soon as it is gone. The silence is counted in the monitor's own
- * frames, from the old daemon's last loud one to the new one's first. */
-static void time_restart(struct restart_times *times)
-{
-    rig_kill(SIGKILL);
-    double start_s = monotonic_s(), music_s = 0, clips_s = 0;
-    rig.pid = process_start("%s " FOLEYD " 2>>%s", rig.prefix ? rig.prefix : "", sandbox_path("log"));
-    bool has_lost_clips = false;
-    for (int quiet_frames = 0; music_s == 0 || clips_s == 0;) {
-        assert_true(monotonic_s() < start_s + TIMEOUT_S);
-        struct monitor_chunk chunk;
-        monitor_read(&chunk);
-        for (int i = 0; i < chunk.count && music_s == 0; i++) {
-            bool is_loud = fabsf(chunk.frames[i][LEFT]) > MUSIC_HEARD;
-            if (is_loud && quiet_frames > BLOCK) {
-                music_s = chunk.first_s + (double)i / RATE;
-                measurements_add(&times->silence_ms, 1000.0 * quiet_frames / RATE);
-            }
-            quiet_frames = is_loud ? 0 : quiet_frames + 1;
-        }
-        has_lost_clips |= !has_all_clips(rig.games[0]);
-        if (clips_s == 0 && has_lost_clips && has_all_clips(rig.games[0]))
-            clips_s = monotonic_s();
-    }
-    measurements_add(&times->music_ms, (music_s - start_s) * 1000);
-    measurements_add(&times->clips_ms, (clips_s - start_s) * 1000);
-}
-
-static void note_range(const char *measure, struct measurements *times_ms, const char *verdict)
-{
-    note(measure, "%9.4g ms, from %.0f to %.0f%s", measurements_quantile(times_ms, 0.5),
-         measurements_quantile(times_ms, 0), measurements_quantile(times_ms, 1), verdict);
-}
-
-static void time_restarts(void)
-{
-    struct restart_times *times = keep(calloc(1, sizeof *times));
-    load_game_sounds(rig_start(ON_DEVICE));
-    assert_true(listen_for(MUSIC_HEARD, 10).onset_s > 0);
-    for (int round = 0; round < rounds(2 * ROUNDS); round++) {
-        /* The library holds back from a daemon that keeps dying within half a second. The pauses differ, so
-         * that the kills fall all over a frame of the game. */
-        listen_for(INFINITY, 0.6 + fmod(0.618 * round, 1) / FRAME_RATE);
-        time_restart(times);
-    }
-    note_range(formatted("%s: silence at the sink after kill -9", server_names[server_kind]),
-               &times->silence_ms, "");
-    note_range("  from the new daemon's start to the music", &times->music_ms,
-               measurements_quantile(&times->music_ms, 0.5) <= 100 ? "; <= 100: met" : "; <= 100: MISSED");
-    note_range("  to all 108 clips loaded", &times->clips_ms, "");
-    stop_foley();
-}
-
-void bench_restart(void)
-{
-    on_each_server(time_restarts);
 }
 
 /* A real card's sink belongs to WirePlumber, so it goes and comes back with it. */

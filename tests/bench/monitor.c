@@ -105,6 +105,15 @@ void monitor_read(struct monitor_chunk *chunk)
     chunk->first_s = monotonic_s() - (monitor_kind == PULSEAUDIO ? (double)chunk->count / RATE : 0);
 }
 
+void monitor_await_phase(double phase)
+{
+    struct monitor_chunk chunk;
+    for (double frame_s = next_frame_s; next_frame_s == frame_s;)
+        monitor_read(&chunk);
+    while (monotonic_s() < next_frame_s - (1 - phase) / FRAME_RATE)
+        monitor_read(&chunk);
+}
+
 struct listening listen_for(double level, double seconds)
 {
     struct listening heard = {0};

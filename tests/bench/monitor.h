@@ -19,5 +19,7 @@ struct monitor_chunk {
 void monitor_open(enum server_kind kind, const char *sink);
 /* Waits up to a millisecond for more frames. It also updates the game, if its next frame is due. */
 void monitor_read(struct monitor_chunk *chunk);
+/* Reads the monitor until this part of the game's frame has passed. */
+void monitor_await_phase(double phase);
 /* Reads the monitor until a sample passes the level or the time is up. */
 struct listening listen_for(double level, double seconds);
