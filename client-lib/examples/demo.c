@@ -1,5 +1,5 @@
 /* The game of "make demo". It plays one short scene, and says what to listen for. demo.sh plays the scenes in
- * turn, and acts as the operator: it kills the daemon in one scene, and mixes another.
+ * turn, and acts as the operator: it kills the daemon, restarts it, and mixes the game.
  *
  * Usage: demo [SCENE [--manual]]. Without a scene, it lists them. With --manual, the game drives a daemon
  * that runs with --clock manual. */
@@ -82,8 +82,8 @@ static void drive_engine(const struct game *game, foley_vec3 position, foley_vec
     foley_set_loops(game->audio, &emitter, 1);
 }
 
-/* The game needs no code to recover from the restart. */
-static void restart_scene(struct game *game)
+/* The game needs no code to recover from the crash. */
+static void crash_scene(struct game *game)
 {
     if (say_at(game, 0,
                "An engine circles you. When the daemon is killed, every sound comes back in its place.")) {
@@ -95,6 +95,18 @@ static void restart_scene(struct game *game)
                  (foley_vec3){-30 * sinf(angle), 0, 30 * cosf(angle)});
     if (every(game, 1.5, 0.5))
         shoot(game, (foley_vec3){every(game, 3, 0.5) ? -8 : 8, 0, -4});
+}
+
+/* Nor does it need any for a planned restart, of which it is not even told. */
+static void handover_scene(struct game *game)
+{
+    if (say_at(game, 0,
+               "Music and shots in a cave. Listen for the restart: even the echoes go on through it.")) {
+        foley_set_reverb_preset(game->audio, "cave", 0);
+        loop(game, CALM, MUSIC);
+    }
+    if (every(game, 1, 0.5))
+        shoot(game, (foley_vec3){every(game, 2, 0.5) ? -6 : 6, 0, -4});
 }
 
 static void music_scene(struct game *game)
@@ -299,11 +311,17 @@ static const struct scene {
     const char *name;
     double seconds;
     void (*play_frame)(struct game *game);
-} scenes[] = {{"restart", 8, restart_scene},  {"music", 9, music_scene},
-              {"effects", 10, effects_scene}, {"zones", 10, zones_scene},
-              {"size", 8, size_scene},        {"split", 6, split_scene},
-              {"mixing", 10, mixing_scene},   {"reload", 6, reload_scene},
-              {"devices", 4, devices_scene},  {NULL, 0, NULL}};
+} scenes[] = {{"crash", 8, crash_scene},
+              {"handover", 7, handover_scene},
+              {"music", 9, music_scene},
+              {"effects", 10, effects_scene},
+              {"zones", 10, zones_scene},
+              {"size", 8, size_scene},
+              {"split", 6, split_scene},
+              {"mixing", 10, mixing_scene},
+              {"reload", 6, reload_scene},
+              {"devices", 4, devices_scene},
+              {NULL, 0, NULL}};
 
 static void report_events(struct game *game)
 {

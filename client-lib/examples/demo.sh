@@ -8,12 +8,32 @@ scenes=("${@:2}")
 [ ${#scenes[@]} -gt 0 ] || mapfile -t scenes < <("$build/examples/demo")
 folder=$(mktemp -d)
 export FOLEY_SOCKET=$folder/socket
-# shellcheck disable=SC2046
-trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$folder"' EXIT
+trap 'stop_daemon; jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$folder"' EXIT
 
+# The daemon keeps a spare for a crash only under systemd, so it is started as systemd would start it, if that can be
+# done. Nobody listens to what it tells systemd.
 start_daemon() {
-    "$build/foleyd" --state none --output "$1" 2>>"$folder/log" &
-    daemon=$!
+    local starter=()
+    if command -v systemd-socket-activate >/dev/null; then
+        export -p >"$folder/environment"
+        # shellcheck disable=SC2016
+        starter=(systemd-socket-activate -l "$FOLEY_SOCKET" bash -c
+            '. "$0/environment"; SYSTEMD_EXEC_PID=$$ NOTIFY_SOCKET=$0/nobody exec "$@"' "$folder")
+    fi
+    ("${starter[@]}" "$build/foleyd" --state none --output "$1" 2>>"$folder/log" &)
+}
+
+# A crash and a restart each bring another process.
+daemon_pid() {
+    "$build/foleyctl" status 2>/dev/null | sed -n '1s/.*, pid \([0-9]*\),.*/\1/p'
+}
+
+stop_daemon() {
+    daemon_pid | xargs -r kill
+    for _ in {1..40}; do
+        [ -n "$(daemon_pid)" ] || return 0
+        sleep 0.025
+    done
 }
 
 await_daemon() {
@@ -29,7 +49,7 @@ start_daemon device
 if await_daemon --check; then
     echo "Playing on the sound device."
 else
-    kill "$daemon" && wait "$daemon"
+    stop_daemon
     output=null
     start_daemon "$output"
     await_daemon || { cat "$folder/log"; exit 1; }
@@ -54,9 +74,14 @@ kill_the_daemon() {
         player=$!
     fi
     sleep 4
-    caption <<<"Killing the daemon with SIGKILL, and starting another."
-    { kill -KILL "$daemon" && wait "$daemon"; } 2>/dev/null # hides the shell's own "Killed" notice
-    start_daemon "$output"
+    caption <<<"Killing the daemon with SIGKILL."
+    daemon_pid | xargs -r kill -KILL
+    if [ -n "$(daemon_pid)" ]; then
+        caption <<<"    Its spare has taken over."
+    else
+        start_daemon "$output"
+        caption <<<"    It had no spare, so another is started."
+    fi
     sleep 3
     [ -z "$player" ] || kill "$player" 2>/dev/null
 }
@@ -67,6 +92,24 @@ operate() {
     caption <<<"    \$ foleyctl ${*:2}"
     "$build/foleyctl" "${@:2}" 2>&1 | sed 's/^/    /' | caption
 }
+
+restart_the_daemon() {
+    sleep 2.6
+    operate "The operator restarts the daemon, which is process $(daemon_pid)." restart
+    caption <<<"    Now process $(daemon_pid) is playing."
+}
+
+# A recorder is connected to one daemon at a time, so it would miss a moment of the restart. A daemon's own file does not.
+record_handover() (
+    export FOLEY_SOCKET=$folder/handover
+    start_daemon "file:$build/demo-handover.wav"
+    await_daemon || exit 1
+    caption <<<"This scene goes to $build/demo-handover.wav."
+    play_scene handover
+    status=$?
+    stop_daemon
+    exit $status
+)
 
 mix_the_game() {
     sleep 2
@@ -80,15 +123,24 @@ mix_the_game() {
     operate "The trim goes into the game's code." trims demo --code
 }
 
-for scene in "${scenes[@]}"; do
-    echo
-    "$build/examples/demo" "$scene" | caption &
-    game=$!
-    case $scene in
-    restart) kill_the_daemon ;;
+play_scene() {
+    "$build/examples/demo" "$1" | caption &
+    local game=$!
+    case $1 in
+    crash) kill_the_daemon ;;
+    handover) restart_the_daemon ;;
     mixing) mix_the_game ;;
     esac
-    wait "$game" || exit 1
+    wait "$game"
+}
+
+for scene in "${scenes[@]}"; do
+    echo
+    if [ "$scene" = handover ] && [ "$output" = null ]; then
+        record_handover || exit 1
+    else
+        play_scene "$scene" || exit 1
+    fi
     [ "$scene" != mixing ] || "$build/foleyctl" untrim demo >/dev/null
 done
 
