@@ -709,9 +709,9 @@ typedef enum foley_property { FOLEY_PROPERTY_GAIN, FOLEY_PROPERTY_PITCH, FOLEY_P
 foley_result foley_schedule_fade(foley *audio, foley_voice voice, foley_property property, float value,
                                  double fade, foley_moment when);
 
-/* Does foley_set_channel_gain at a moment, to within a block. A channel has one such fade waiting, so this
- * replaces an earlier one. A beat or bar is turned into a time during this call, and neither a later pause
- * nor a change of pitch moves it. */
+/* Does foley_set_channel_gain at a moment, to within about 10 ms. A channel has one such fade waiting, so
+ * this replaces an earlier one. A pause does not postpone a time. The library works out when a beat or bar
+ * will come, and corrects that in each foley_update. */
 foley_result foley_schedule_channel_gain(foley *audio, int channel, float gain, double fade,
                                          foley_moment when);
 

@@ -345,7 +345,8 @@ static void act_on_mix(struct game *game, foley *audio, int channel)
             foley_set_channel_gain(audio, channel, below(4) ? between(0, 2) : 0, some_fade());
         else if (below(3))
             foley_schedule_channel_gain(audio, channel, between(0, 2), some_fade(),
-                                        foley_at_time(foley_clock(audio) + (double)between(0, 1)));
+                                        below(2) ? foley_next_beat(some_voice(game))
+                                                 : foley_at_time(foley_clock(audio) + (double)between(0, 1)));
         else
             foley_cancel_channel_gain(audio, channel);
         break;

@@ -125,9 +125,10 @@ foley_result foley_schedule_channel_gain(foley *audio, int channel, float gain, 
     struct moment moment;
     if (!read_moment(voices, when, &moment))
         return call_leave(audio, false);
-    mix_schedule_gain(voices->mix, &args,
-                      moment.conductor ? metronome_expected_s(voices, moment.conductor, moment.quantize)
-                                       : moment.at_s);
+    if (moment.conductor)
+        metronome_schedule_gain(voices, &args, moment.conductor, moment.quantize);
+    else
+        mix_schedule_gain(voices->mix, &args, moment.at_s);
     return call_leave_changed(audio, true);
 }
 

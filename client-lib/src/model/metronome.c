@@ -13,6 +13,8 @@ enum { BEATS_A_PASS = 1024, HALVINGS = 48 };
 
 /* Offsets or times that are closer than this are the same one, rounded in two ways. */
 #define ROUNDING_S 0.0001
+/* A channel's fade is sent again once its beat has moved by this much. */
+#define RETIME_S 0.002
 
 static void tell(struct voices *voices, const struct voice *voice, int64_t bar, int beat, double time_s)
 {
@@ -145,8 +147,8 @@ void metronome_pass_time(struct voices *voices)
     }
 }
 
-double metronome_expected_s(const struct voices *voices, const struct voice *conductor,
-                            enum quantize quantize)
+/* A conductor that stands still has no next beat to expect. */
+static double expected_s(const struct voices *voices, const struct voice *conductor, enum quantize quantize)
 {
     double now_s = voices_now(voices);
     if (conductor->playhead.is_paused || conductor->playhead.is_waiting)
@@ -164,6 +166,63 @@ void metronome_fix_starts(struct voices *voices)
     LIST_EACH (link, &voices->schedules) {
         struct cue *cue = &CONTAINER(link, struct schedule, link)->cues[CUE_START];
         if (cue->conductor)
-            cue_fire(voices, cue, metronome_expected_s(voices, cue->conductor, cue->quantize));
+            cue_fire(voices, cue, expected_s(voices, cue->conductor, cue->quantize));
     }
+}
+
+/* ---- The fades of channels ---- */
+
+static void aim_at_next_beat(const struct voices *voices, struct awaited_beat *beat,
+                             const struct voice *conductor)
+{
+    double offset_s = playhead_offset(voices->mix, conductor, voices_now(voices));
+    beat->offset_s =
+        next_beat(conductor, offset_s, beat->quantize == QUANTIZE_BAR ? conductor->args.beats : 1).place;
+    beat->sought_offset_s = conductor->args.offset;
+}
+
+/* Returns when the beat will come, which is never while its conductor stands still. */
+static double awaited_s(const struct voices *voices, struct awaited_beat *beat)
+{
+    const struct voice *conductor = voices_find(voices, beat->conductor);
+    double now_s = voices_now(voices);
+    if (!conductor || conductor->args.tempo <= 0)
+        return now_s;
+    if (conductor->args.offset == beat->sought_offset_s &&
+        playhead_offset(voices->mix, conductor, now_s) > beat->offset_s)
+        return now_s;
+    aim_at_next_beat(voices, beat, conductor);
+    bool stands_still = conductor->playhead.is_paused || conductor->playhead.is_waiting;
+    return stands_still ? (double)INFINITY : expected_s(voices, conductor, beat->quantize);
+}
+
+static void follow_beat(struct voices *voices, int number)
+{
+    struct mix *mix = voices->mix;
+    struct channel *channel = &mix->channels[number];
+    mix_catch_up(mix, channel);
+    if (!(mix->awaiting_channels & BIT(number)))
+        return;
+    double time_s = awaited_s(voices, &channel->beat);
+    double known_s = channel->has_next_gain ? channel->next_gain.start_s + voices->context->clock.origin_s
+                                            : (double)INFINITY;
+    if (time_s != known_s && fabs(time_s - known_s) >= RETIME_S)
+        mix_retime_gain(mix, number, time_s);
+}
+
+void metronome_follow_beats(struct voices *voices)
+{
+    for (uint64_t channels = voices->mix->awaiting_channels; channels;)
+        follow_beat(voices, mask_take(&channels));
+}
+
+void metronome_schedule_gain(struct voices *voices, const struct channel_args *args,
+                             const struct voice *conductor, enum quantize quantize)
+{
+    struct awaited_beat *beat = &voices->mix->channels[args->channel].beat;
+    mix_schedule_gain(voices->mix, args, INFINITY);
+    *beat = (struct awaited_beat){.conductor = conductor->object.id, .quantize = quantize};
+    aim_at_next_beat(voices, beat, conductor);
+    voices->mix->awaiting_channels |= BIT(args->channel);
+    follow_beat(voices, args->channel);
 }

@@ -12,9 +12,11 @@ void metronome_take_beat(struct voices *voices, struct voice *voice, const struc
 /* Reports the beats, and makes the cues happen, that have come by now and that no daemon looks after. */
 void metronome_pass_time(struct voices *voices);
 
-/* When the voice's next beat or bar will come, if nothing changes. For one that stands still, that is now. */
-double metronome_expected_s(const struct voices *voices, const struct voice *conductor,
-                            enum quantize quantize);
+/* Schedules a fade of a channel's gain for a voice's next beat or bar. A daemon holds such a fade only as a
+ * time, so metronome_follow_beats must be called before each frame is sent, to correct that time. */
+void metronome_schedule_gain(struct voices *voices, const struct channel_args *args,
+                             const struct voice *conductor, enum quantize quantize);
+void metronome_follow_beats(struct voices *voices);
 
 /* For a daemon of level 1, which knows no beats: turns each start that waits for a beat into a start at the
  * time for which that beat is expected. */

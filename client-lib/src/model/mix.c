@@ -2,6 +2,8 @@
 
 #include "client-lib/src/model/base/arguments.h"
 
+#include <math.h>
+
 void mix_init(struct mix *mix, struct context *context)
 {
     *mix = (struct mix){.context = context};
@@ -93,7 +95,7 @@ void mix_set_paused(struct mix *mix, bool is_paused)
     note_change(mix, (struct mix_change){.part = MIX_PAUSE});
 }
 
-void mix_catch_up(const struct mix *mix, struct channel *channel)
+void mix_catch_up(struct mix *mix, struct channel *channel)
 {
     const struct fade *next = &channel->next_gain;
     double start_s = next->start_s + mix->context->clock.origin_s;
@@ -101,26 +103,32 @@ void mix_catch_up(const struct mix *mix, struct channel *channel)
         return;
     channel_fade_retarget(channel->fades, CHANNEL_gain, next->to, start_s, next->length_s);
     channel->args.gain = next->to;
+    mix->awaiting_channels &= ~BIT(channel->args.channel);
     channel->has_next_gain = false;
 }
 
-void mix_schedule_gain(struct mix *mix, const struct channel_args *args, double start_s)
+void mix_retime_gain(struct mix *mix, int number, double start_s)
 {
-    struct channel *channel = &mix->channels[args->channel];
-    mix_catch_up(mix, channel);
-    channel->has_next_gain = true;
-    channel->next_gain = (struct fade){0, args->gain, start_s - mix->context->clock.origin_s, args->fade};
+    struct channel *channel = &mix->channels[number];
+    channel->has_next_gain = !isinf(start_s);
+    channel->next_gain.start_s = start_s - mix->context->clock.origin_s;
     channel->args.present |= BIT(CHANNEL_gain);
-    note_change(mix, (struct mix_change){MIX_CHANNEL, args->channel, BIT(CHANNEL_gain)});
+    note_change(mix, (struct mix_change){MIX_CHANNEL, number, BIT(CHANNEL_gain)});
 }
 
 void mix_cancel_gain(struct mix *mix, int number)
 {
-    struct channel *channel = &mix->channels[number];
-    mix_catch_up(mix, channel);
-    if (channel->has_next_gain)
-        note_change(mix, (struct mix_change){MIX_CHANNEL, number, BIT(CHANNEL_gain)});
-    channel->has_next_gain = false;
+    mix_catch_up(mix, &mix->channels[number]);
+    mix->awaiting_channels &= ~BIT(number);
+    if (mix->channels[number].has_next_gain)
+        mix_retime_gain(mix, number, INFINITY);
+}
+
+void mix_schedule_gain(struct mix *mix, const struct channel_args *args, double start_s)
+{
+    mix_cancel_gain(mix, args->channel);
+    mix->channels[args->channel].next_gain = (struct fade){.to = args->gain, .length_s = args->fade};
+    mix_retime_gain(mix, args->channel, start_s);
 }
 
 bool mix_channel_differs(struct mix *mix, const struct channel_args *args, int field)

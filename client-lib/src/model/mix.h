@@ -5,6 +5,14 @@
 #include "client-lib/src/model/base/context.h"
 #include "protocol/wire/messages.h"
 
+/* The beat for which a channel's scheduled fade waits. metronome.c keeps the fade's time in step with it. */
+struct awaited_beat {
+    uint64_t conductor;
+    enum quantize quantize;
+    double offset_s;        /* where the beat lies in the conductor's sound */
+    double sought_offset_s; /* the conductor's last seek, by which a new one shows */
+};
+
 /* In each set of arguments here, the fields that are present are those that the game has ever set. */
 struct channel {
     struct channel_args args;
@@ -12,6 +20,7 @@ struct channel {
     struct limit_args limit;
     bool has_next_gain;
     struct fade next_gain; /* the fade that is scheduled; it has no `from`, and its start is on foley_clock */
+    struct awaited_beat beat;
 };
 
 struct mix {
@@ -20,6 +29,7 @@ struct mix {
     struct listener_args listeners[LIMIT_LISTENERS];
     struct wish_args hrtf;
     struct channel_tree tree;
+    uint64_t awaiting_channels; /* a bit for each channel whose `beat` is in use */
     bool is_paused;
     struct channel channels[LIMIT_CHANNELS];
     struct fade gains[LIMIT_CHANNELS];   /* the mix state's factors, which all fade together */
@@ -41,10 +51,12 @@ void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double 
 void mix_set_channel_effect(struct mix *mix, const struct channel_args *args);
 /* Fades a channel's gain at a time, instead of any such fade that has not begun. */
 void mix_schedule_gain(struct mix *mix, const struct channel_args *args, double start_s);
+/* Gives that fade another time. With an infinite one it is kept, but no daemon is told of it. */
+void mix_retime_gain(struct mix *mix, int number, double start_s);
 void mix_cancel_gain(struct mix *mix, int number);
 /* Makes the channel's scheduled fade its present one, if the time has come. Call it before reading the gain.
  */
-void mix_catch_up(const struct mix *mix, struct channel *channel);
+void mix_catch_up(struct mix *mix, struct channel *channel);
 void mix_set_channel_limit(struct mix *mix, const struct limit_args *limit);
 /* Fails when there are too many rules. */
 bool mix_set_duck(struct mix *mix, const struct duck_args *duck);

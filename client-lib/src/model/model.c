@@ -139,6 +139,8 @@ static bool keeps_time(const struct model *model)
 
 void model_pass_time(struct model *model, double now_s)
 {
+    if (model->mix.awaiting_channels)
+        metronome_follow_beats(&model->voices);
     bool is_due = now_s - model->checked_s >= CHECK_VOICES_EVERY_S || model->context.clock.is_manual;
     if (!keeps_time(model) || !is_due)
         return;

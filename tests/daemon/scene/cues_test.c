@@ -785,7 +785,32 @@ TEST(channels_scheduled_fade_can_be_cancelled_until_it_has_begun)
     assert_contains(foley_last_error(), "channel");
 }
 
-RUN_TESTS(RIGGED(short_crossfade_keeps_its_downbeat),
+/* The fade shows on the right, and the bar's click on the left. */
+TEST(channels_fade_follows_the_bar_through_pitch_seeks_and_pauses)
+{
+    foley *game = rig_start("");
+    foley_clip level = steady(game, 0.5, 1);
+    for (int change = 0; change < 5; change++) {
+        foley_set_channel_pitch(game, SLOW_MOTION, 1, 0);
+        foley_set_channel_gain(game, 2, 0, 0);
+        foley_voice music =
+            play_file(game, click_track(RATE, 0), WITH(on_left(), s.channel = SLOW_MOTION), false);
+        foley_loop(game, WITH(on_right(level), s.channel = 2));
+        render_blocks(60);
+        foley_schedule_channel_gain(game, 2, 1, 0.1, foley_next_bar(music));
+        render_blocks(5);
+        change_after_asking(game, music, change);
+        int64_t first = rig.frames_read;
+        for (int frame = 0; frame < 24; frame++)
+            render_blocks(3);
+        struct samples output = rig_output(first);
+        assert_near((double)leaves(output, RIGHT, 0, 0), click_at(output, LEFT), 0.01 * RATE);
+        clear(game);
+    }
+}
+
+RUN_TESTS(RIGGED(channels_fade_follows_the_bar_through_pitch_seeks_and_pauses),
+          RIGGED(short_crossfade_keeps_its_downbeat),
           RIGGED(fade_of_a_voice_or_a_channel_does_not_lag_as_it_rises_from_near_silence),
           RIGGED(channel_fades_on_the_bar_after_the_fade_that_it_is_in),
           RIGGED(channels_scheduled_fade_can_be_cancelled_until_it_has_begun),
