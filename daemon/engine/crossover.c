@@ -285,8 +285,9 @@ void crossover_finish_block(struct crossover *crossover, const struct scene *sce
                             int ahead_frames, double offset_s)
 {
     enum old_role role = crossover->old_role;
-    if (mixer && !crossover->is_running)
-        crossover->is_running = true;
+    /* A hung sound server keeps the mixer from opening. Then nobody hears the old daemon either. */
+    const struct overlap *old = crossover->inherited;
+    crossover->is_running = mixer || (old && old->has_device && isnan(old->heard_offset_s));
     if (crossover->new_role == NEW_CROSSING && scene->time_s >= crossover->crossed_s)
         crossover->new_role = NEW_HEARD;
     if (role == OLD_LEADING) {

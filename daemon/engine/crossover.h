@@ -41,7 +41,7 @@ bool crossover_has_rung_out(const struct crossover *crossover);
 
 /* Loop thread of the new daemon. */
 
-/* Whether the mixer is open and the audio thread runs. */
+/* Whether the audio thread runs, and the mixer is open or not worth waiting for. */
 bool crossover_is_running(const struct crossover *crossover);
 /* It is heard from the block that contains this time, or at once if that has passed. */
 void crossover_begin_at(struct crossover *crossover, double time_s);
