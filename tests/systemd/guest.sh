@@ -52,7 +52,7 @@ ExecStart=/lib/systemd/systemd --user
 UNIT
 
 (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
-timeout 600 qemu-system-x86_64 -m 1G -smp 2 -nographic -no-reboot -nic none -initrd "$work/initramfs" \
+timeout 1200 qemu-system-x86_64 -m 1G -smp 2 -nographic -no-reboot -nic none -initrd "$work/initramfs" \
     -kernel "${KERNEL:-$(echo "$work"/kernel/boot/vmlinuz-*)}" \
     -append 'console=ttyS0 quiet panic=-1 rdinit=/lib/systemd/systemd systemd.unit=checks.service' \
     </dev/null >"$work/console.log" || true

@@ -174,5 +174,13 @@ systemctl start player.service
 conf=/home/player/.config/foley/foley.conf
 scope=--user as=("${player[@]}" --clear-groups env XDG_RUNTIME_DIR=/run/user/1000)
 try_scope
+
+"${as[@]}" systemctl --user stop foley.socket foley.service
+"${as[@]}" XDG_CONFIG_HOME=/home/player/.config foleyd 2>/dev/null &
+by_hand=$!
+await "a daemon that is started by hand runs" eval '"${as[@]}" foleyctl status | grep -q ", pid $by_hand,"'
+expect "an upgrade of the package reloads that one too" \
+    eval '/postinst configure 0.2.0 && [[ $("${as[@]}" foleyctl status) != *", pid $by_hand,"* ]]'
+expect "its first process still ends it" eval 'kill "$by_hand" && wait "$by_hand" && ! "${as[@]}" foleyctl status'
 echo "all checks passed"
 sleep 1
