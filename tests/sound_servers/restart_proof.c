@@ -17,11 +17,13 @@ enum { CLIPS = 100, CLIP_FRAMES = 5000000 / sizeof(float) };
 #define STALL_S 0.004
 static atomic_int stalls;
 
-static void *watch_core(void *core)
+static void *watch_core(void *unused)
 {
+    (void)unused;
+    static atomic_int next_core;
     cpu_set_t cores;
     CPU_ZERO(&cores);
-    CPU_SET((uintptr_t)core, &cores);
+    CPU_SET(next_core++, &cores);
     if (sched_setaffinity(0, sizeof cores, &cores) != 0 ||
         sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){99}) != 0)
         return NULL;
@@ -35,9 +37,8 @@ static void *watch_core(void *core)
 static void watch_cores(void)
 {
     pthread_t thread;
-    for (long core = 0; core < sysconf(_SC_NPROCESSORS_ONLN); core++)
-        if (pthread_create(&thread, NULL, watch_core, (void *)core) ==
-            0) /* NOLINT(performance-no-int-to-ptr) */
+    for (long i = 0; i < sysconf(_SC_NPROCESSORS_CONF); i++)
+        if (pthread_create(&thread, NULL, watch_core, NULL) == 0)
             pthread_detach(thread);
 }
 

@@ -49,11 +49,15 @@ expect() {
     echo "ok    $1"
 }
 
+answers() {
+    "${as[@]}" foleyctl status | grep -q ", pid $1,"
+}
+
 # Succeeds if systemd's main process is the daemon that answers, and is not the one given.
 follows_from() {
     local pid
     pid=$(main_pid)
-    [[ $pid != "$1" && $("${as[@]}" foleyctl status) == *", pid $pid,"* ]]
+    [ "$pid" != "$1" ] && answers "$pid"
 }
 
 # Runs a command that must bring a new daemon by a handover, and not by a new start of the unit.
@@ -178,9 +182,9 @@ try_scope
 "${as[@]}" systemctl --user stop foley.socket foley.service
 "${as[@]}" XDG_CONFIG_HOME=/home/player/.config foleyd 2>/dev/null &
 by_hand=$!
-await "a daemon that is started by hand runs" eval '"${as[@]}" foleyctl status | grep -q ", pid $by_hand,"'
-expect "an upgrade of the package reloads that one too" \
-    eval '/postinst configure 0.2.0 && [[ $("${as[@]}" foleyctl status) != *", pid $by_hand,"* ]]'
-expect "its first process still ends it" eval 'kill "$by_hand" && wait "$by_hand" && ! "${as[@]}" foleyctl status'
+await "a daemon that is started by hand runs" answers "$by_hand"
+expect "an upgrade of the package reloads that one too" /postinst configure 0.2.0
+expect "another process answers after it" eval 'answers "[0-9]*" && ! answers "$by_hand"'
+expect "its first process still ends it" eval 'kill "$by_hand" && wait "$by_hand" && ! answers "[0-9]*"'
 echo "all checks passed"
 sleep 1

@@ -155,10 +155,27 @@ TEST(signal_during_a_restart_ends_both_daemons)
     assert_false(is_running((pid_t)strtol(file_text(sandbox_path("pid")), NULL, 10)));
 }
 
+/* The game does not update, so the handover waits a second for it. */
+TEST(new_daemon_outlives_a_first_process_that_dies_half_way)
+{
+    start_sound_from_a_link();
+    install_script(formatted("echo $$ >%s; exec " FOLEYD " \"$@\"", sandbox_path("pid")));
+    session_send(&rig.wire, true, "restart", NULL, -1);
+    AWAIT(*file_text(sandbox_path("pid")));
+    pid_t pid = (pid_t)strtol(file_text(sandbox_path("pid")), NULL, 10);
+    AWAIT(process_run("grep -q foley-audio /proc/%d/task/*/comm", (int)pid).status == 0);
+    rig_kill(SIGKILL);
+    assert_int_equal(daemon_pid(), pid);
+    kill(pid, SIGTERM);
+    AWAIT(!is_running(pid));
+    assert_int_not_equal(access(sandbox_path("socket"), F_OK), 0);
+}
+
 RUN_TESTS_SIDE_BY_SIDE(RIGGED(new_daemon_that_hangs_is_killed),
                        RIGGED(first_process_waits_with_no_chain_and_passes_on_a_signal),
                        RIGGED(first_process_and_the_daemon_die_together),
                        RIGGED(container_outlives_restarts_of_its_first_process),
                        RIGGED(old_daemon_plays_on_and_says_why_the_new_one_failed),
+                       RIGGED(new_daemon_outlives_a_first_process_that_dies_half_way),
                        RIGGED(two_restarts_at_once_are_one),
                        RIGGED(signal_during_a_restart_ends_both_daemons))
