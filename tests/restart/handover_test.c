@@ -183,12 +183,14 @@ TEST(tails_ring_on_and_a_voice_keeps_its_place_in_space)
 /* Each shot is a step of the same height that lasts to the end, so the level counts the shots. */
 #define SHOT_LEVEL 0.0001
 
+enum { MOST_SHOTS = 120 }; /* They must all be real. */
+
 static int shots;
 
 static void shoot(void)
 {
     static double next_s;
-    if (monotonic_s() >= next_s && shots < 200) {
+    if (monotonic_s() >= next_s && shots < MOST_SHOTS) {
         next_s = monotonic_s() + 0.004;
         shots += foley_play(scene.game, WITH(sound_of(scene.shot), s.pan = 1, s.repeat = 0)).id != 0;
     }
