@@ -429,6 +429,9 @@ void replica_receive(struct replica *replica, double now_s)
 
 static bool has_time_for_loads(const struct replica *replica)
 {
+    /* In the frame that finds a crash, clips that no voice needs would only hold up those that one does. */
+    if (replica->is_ahead && list_is_empty(&replica->backlog.voices))
+        return false;
     double share_s = LOADING_SHARE * (replica->turn_s - replica->previous_turn_s);
     return monotonic_s() < replica->turn_s + MIN(share_s, LONGEST_LOADING_S);
 }
