@@ -146,10 +146,22 @@ static void time_crash(struct crash_times *times)
     measurements_add(&times->clips_ms, (monotonic_s() - kill_s) * 1000);
 }
 
-static void time_crashes(const struct scene *scene, bool has_spare)
+static void note_cost_of_spare(void)
 {
+    PLAY_UNTIL(supervisor_spare_pid());
+    listen_for(INFINITY, 0.5);
+    pid_t spare = supervisor_spare_pid();
+    double before_s = process_cpu_s(spare);
+    listen_for(INFINITY, 1);
+    note("  the spare, while it waits", "%9.1f MiB and %.1f%% of a core", process_memory_kib(spare) / 1024,
+         100 * (process_cpu_s(spare) - before_s));
+}
+
+static void time_crashes(const struct scene *scene, const char *flags)
+{
+    bool has_spare = !strstr(flags, "--spare off");
     struct crash_times *times = keep(calloc(1, sizeof *times));
-    start_scene(scene, has_spare ? ON_DEVICE : ON_DEVICE " --spare off");
+    start_scene(scene, formatted(ON_DEVICE " %s", flags));
     for (int round = 0; round < rounds(KILLS); round++) {
         PLAY_UNTIL(!has_spare || supervisor_spare_pid());
         listen_for(INFINITY, has_spare ? 0.2 : 0.5);
@@ -158,25 +170,27 @@ static void time_crashes(const struct scene *scene, bool has_spare)
         time_crash(times);
     }
     bool is_met = measurements_quantile(&times->sound_ms, 1) <= TARGET_MS;
-    note_range(formatted("%s: %s", server_name(), has_spare ? scene->name : "with --spare off"),
-               &times->sound_ms,
+    note_range(formatted("%s: %s", server_name(), *flags ? flags : scene->name), &times->sound_ms,
                has_spare ? formatted("; all <= %d: %s", TARGET_MS, is_met ? "met" : "MISSED") : "");
     note_range("  silence at the sink", &times->silence_ms, "");
     if (scene->has_game_sounds)
         note_range("  until every clip is loaded again", &times->clips_ms, "");
+    else
+        note_cost_of_spare();
     stop_scene();
 }
 
 static void crash_on_server(void)
 {
-    time_crashes(&empty_scene, true);
-    time_crashes(&game_scene, true);
-    time_crashes(&crowded_scene, true);
+    time_crashes(&empty_scene, "");
+    time_crashes(&game_scene, "");
+    time_crashes(&game_scene, "--block 128");
+    time_crashes(&crowded_scene, "");
 }
 
 static void crash_with_500_mb(void)
 {
-    time_crashes(&large_scene, true);
+    time_crashes(&large_scene, "");
 }
 
 void bench_crash_large(void)
@@ -193,7 +207,7 @@ void bench_crash(void)
 
 static void crash_without_spare(void)
 {
-    time_crashes(&game_scene, false);
+    time_crashes(&game_scene, "--spare off");
 }
 
 void bench_restart(void)
