@@ -1,6 +1,7 @@
 /* A crash under systemd, for which tests/support/supervisor.h stands in. */
 #include "client-lib/src/model/model.h"
 #include "tests/support/library_view.h"
+#include "tests/support/sound_server.h"
 #include "tests/support/supervisor.h"
 
 #include <signal.h>
@@ -128,6 +129,33 @@ TEST(idle_daemon_has_no_spare_and_a_stopped_one_leaves_none)
     assert_null(strstr(rig_log(), "spare"));
 }
 
+/* A stream gets its volume from the server as it is made, so an older spare would undo the user's change. */
+static void check_replacement_on(enum server_kind kind)
+{
+#ifndef HAVE_PULSE
+    skip();
+#endif
+    sound_server_start(kind);
+    if (kind == PIPEWIRE)
+        sound_server_choose_natively();
+    start_sound(ON_DEVICE);
+    pid_t spare = await_spare(0);
+    const char *mute_first =
+        "pactl list short sink-inputs | cut -f1 | head -1 | xargs -I ID pactl set-sink-input-mute ID 1";
+    assert_string_equal(process_run("%s", mute_first).text, "");
+    await_spare(spare);
+}
+
+TEST(spare_is_replaced_when_pulseaudio_mutes_the_stream)
+{
+    check_replacement_on(PULSEAUDIO);
+}
+
+TEST(spare_is_replaced_when_pipewire_mutes_the_stream)
+{
+    check_replacement_on(PIPEWIRE);
+}
+
 TEST(game_restores_again_if_the_next_daemon_is_not_like_the_last)
 {
     start_sound(ON_NULL " --spare off --resampler linear");
@@ -146,4 +174,6 @@ TEST(game_restores_again_if_the_next_daemon_is_not_like_the_last)
 RUN_TESTS(SUPERVISED(spare_takes_over_and_one_frame_of_the_game_restores_the_sound),
           SUPERVISED(spare_has_the_latest_settings_and_is_a_whole_daemon_afterwards),
           SUPERVISED(idle_daemon_has_no_spare_and_a_stopped_one_leaves_none),
+          SUPERVISED(spare_is_replaced_when_pulseaudio_mutes_the_stream),
+          SUPERVISED(spare_is_replaced_when_pipewire_mutes_the_stream),
           SUPERVISED(game_restores_again_if_the_next_daemon_is_not_like_the_last))

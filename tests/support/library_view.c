@@ -2,6 +2,7 @@
 
 #include "client-lib/src/api/instance.h"
 #include "client-lib/src/model/playhead.h"
+#include "client-lib/src/replica/restore_order.h"
 
 const struct model *library_model(foley *game)
 {
@@ -81,4 +82,19 @@ bool library_stream_is_suspect(foley *game, foley_voice stream)
 void library_prolong_suspicion(foley *game, foley_voice stream, double seconds)
 {
     record_of(game, stream)->opened_s += seconds;
+}
+
+int library_restore_order(foley *game, uint64_t *voices, int most)
+{
+    struct list order;
+    list_init(&order);
+    restore_order_voices(&game->model, &replica_backlog(game->replicas.heard)->records, &order);
+    int count = 0;
+    LIST_EACH (link, &order) {
+        if (count < most)
+            voices[count] = CONTAINER(link, struct record, backlog_link)->object->id;
+        count++;
+        list_remove(link);
+    }
+    return count;
 }

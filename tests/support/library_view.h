@@ -26,3 +26,7 @@ int library_unanswered_clips(foley *game);
 /* Whether a file stream opened so recently that it would be blamed for a daemon's death. */
 bool library_stream_is_suspect(foley *game, foley_voice stream);
 void library_prolong_suspicion(foley *game, foley_voice stream, double seconds);
+
+/* Gives the order in which the voices would be restored, and returns how many there are. It empties the
+ * backlog of them, so use it only on a game that will meet no daemon. */
+int library_restore_order(foley *game, uint64_t *voices, int most);
