@@ -2,7 +2,8 @@
 #include "tests/support/noise_bed.h"
 #include "tests/support/side_by_side.h"
 
-/* A busy machine makes gaps of its own, so a test has several tries. */
+/* A busy machine makes gaps of its own, so a test has long blocks and several tries. */
+#define LONG_BLOCKS "--block 2048"
 enum { TRIES = 12 };
 
 static const char *write_config(const char *text)
@@ -24,23 +25,22 @@ static void expect_inaudible_restart(const struct noise_bed *bed, double most_sh
 
 TEST(pipewire_is_lined_up_to_the_sample)
 {
-    sound_server_start(PIPEWIRE);
-    sound_server_choose_natively();
-    struct noise_bed bed = noise_bed_start("");
+    noise_bed_start_server(PIPEWIRE);
+    struct noise_bed bed = noise_bed_start(LONG_BLOCKS);
     expect_inaudible_restart(&bed, 0);
 }
 
 TEST(pulseaudio_is_lined_up)
 {
-    sound_server_start(PULSEAUDIO);
-    struct noise_bed bed = noise_bed_start("");
+    noise_bed_start_server(PULSEAUDIO);
+    struct noise_bed bed = noise_bed_start(LONG_BLOCKS);
     expect_inaudible_restart(&bed, 0.3);
 }
 
 TEST(new_daemon_that_would_not_be_heard_is_refused)
 {
-    sound_server_start(PULSEAUDIO);
-    struct noise_bed bed = noise_bed_start(formatted("--config %s", write_config("")));
+    noise_bed_start_server(PULSEAUDIO);
+    struct noise_bed bed = noise_bed_start(formatted(LONG_BLOCKS " --config %s", write_config("")));
     write_config("backend = pipewire\n");
     struct outcome outcome = process_run(FOLEYCTL " restart");
     assert_contains(outcome.text,
@@ -51,9 +51,9 @@ TEST(new_daemon_that_would_not_be_heard_is_refused)
 
 TEST(card_that_opens_only_once_changes_hands)
 {
-    sound_server_start(PULSEAUDIO);
+    noise_bed_start_server(PULSEAUDIO);
     noise_bed_choose_single_card();
-    struct noise_bed bed = noise_bed_start("");
+    struct noise_bed bed = noise_bed_start(LONG_BLOCKS);
     struct heard_restart heard = noise_bed_restart(&bed);
     print_message("%s\n", restart_text(heard));
     assert_true(heard.gap_ms > 1);

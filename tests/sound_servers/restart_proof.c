@@ -57,17 +57,11 @@ static bool try_restart(const struct noise_bed *bed, struct heard_restart *heard
     return false;
 }
 
-/* The servers' main threads carry sound too. They get priority, so that a busy machine makes no gaps there.
- */
 static void start_server(enum server_kind kind)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_cores);
-    struct sound_server server = sound_server_start(kind);
-    for (int i = 0; i < server.count; i++)
-        process_run("chrt --fifo --pid 4 %d", (int)server.pids[i]);
-    if (kind == PIPEWIRE)
-        sound_server_choose_natively();
+    noise_bed_start_server(kind);
 }
 
 static int restarts(int usual)

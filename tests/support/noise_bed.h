@@ -18,6 +18,8 @@ struct heard_restart {
     double took_s;                /* How long "foleyctl restart" ran. */
 };
 
+/* Starts a server, which daemons reach as they would by default. */
+void noise_bed_start_server(enum server_kind kind);
 /* Makes daemons started from now on play on an ALSA card that only one process can have open. The card is the
  * running server's default sink. */
 void noise_bed_choose_single_card(void);
