@@ -15,8 +15,8 @@ namespace Foley
         /// </summary>
         public Voice Play(in Sound sound)
         {
-            foley_sound c = Sound.Read(sound);
-            return Check(foley_play(connection, &c));
+            fixed (foley_sound* c = &Sound.Read(sound))
+                return Check(foley_play(connection, c));
         }
 
         /// <summary>
@@ -24,15 +24,15 @@ namespace Foley
         /// </summary>
         public Voice PlayAt(in Sound sound, Vector3 position)
         {
-            foley_sound c = Sound.Read(sound);
-            return Check(foley_play_at(connection, &c, position));
+            fixed (foley_sound* c = &Sound.Read(sound))
+                return Check(foley_play_at(connection, c, position));
         }
 
         /// <summary>Does <see cref="Play"/>, but the voice repeats until it is stopped.</summary>
         public Voice Loop(in Sound sound)
         {
-            foley_sound c = Sound.Read(sound);
-            return Check(foley_loop(connection, &c));
+            fixed (foley_sound* c = &Sound.Read(sound))
+                return Check(foley_loop(connection, c));
         }
 
         /// <summary>
@@ -139,8 +139,8 @@ namespace Foley
         /// </summary>
         public void SetSound(Voice voice, in Sound sound, double fade = 0)
         {
-            foley_sound c = Sound.Read(sound);
-            Check(foley_set_sound(connection, voice, &c, fade));
+            fixed (foley_sound* c = &Sound.Read(sound))
+                Check(foley_set_sound(connection, voice, c, fade));
         }
 
         /// <summary>

@@ -99,7 +99,7 @@ namespace Foley
         public bool PollEvent(out AudioEvent next)
         {
             next = default(AudioEvent);
-            next.c = Defaults.Event;
+            next.c.size = Defaults.Event.size;
             fixed (foley_event* c = &next.c)
             {
                 if (foley_poll_event(connection, c) == 0)

@@ -277,7 +277,13 @@ namespace Foley
         /// </summary>
         public SharedSound Share() => new SharedSound(this);
 
-        internal static foley_sound Read(in Sound self) => self.c.size == 0 ? Defaults.Sound : self.c;
+        // A play is frequent and the struct is large, so this one is not copied.
+        internal static ref readonly foley_sound Read(in Sound self)
+        {
+            if (self.c.size == 0)
+                return ref Defaults.Sound;
+            return ref self.c;
+        }
 
         private static ref foley_sound Edit(ref Sound self)
         {

@@ -16,8 +16,10 @@ namespace Foley.Interop
         public static readonly foley_listener Listener;
         public static readonly foley_reverb Reverb;
         public static readonly foley_send Send;
-        public static readonly foley_sound Sound;
         public static readonly foley_variations Variations;
+
+        // Mono's compiler cannot return a reference to a readonly field.
+        public static foley_sound Sound;
 
         static Defaults()
         {
