@@ -1,7 +1,7 @@
 # make nupkg           builds the C# binding's package, with libfoley.so inside, in build/nupkg
 # make check-csharp    tests the binding on .NET and on Mono, and checks its format; ONLY=word picks tests
 #
-# Both get .NET from conda-forge if the system has none. No other target needs it, and "make bench" does without.
+# Both get .NET from conda-forge if the system has none. So does "make bench", which skips its C# row if it cannot.
 
 DOTNET := client-lib/csharp/dotnet.sh
 
@@ -18,7 +18,7 @@ csharp-programs: build/libfoley.so
 
 check-csharp: | $(AFTER_SETUP)
 	@tests/setup.sh build csharp
-	@$(MAKE) --no-print-directory VARIANT= build/foleyd build/foleyctl csharp-programs
+	@$(MAKE) --silent VARIANT= build/foleyd build/foleyctl csharp-programs
 	@tests/csharp/check.sh $(ONLY)
 
 bench: $(if $(filter csharp,$(or $(ONLY),csharp)),csharp-programs)

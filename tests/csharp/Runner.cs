@@ -11,7 +11,7 @@ namespace Tests
     // Usage: Tests [WORD], to pick tests by name; or Tests --child NAME [ARGUMENT], to run one of Children.
     internal static class Runner
     {
-        private static readonly TimeSpan Patience = TimeSpan.FromMinutes(10);
+        private static readonly TimeSpan Patience = TimeSpan.FromMinutes(5);
 
         public static bool IsMono => Type.GetType("Mono.Runtime") != null;
 

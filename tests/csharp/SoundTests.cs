@@ -249,6 +249,20 @@ namespace Tests
             Check.Near(beat.At, 0.25);
         }
 
+        public static void ChannelFadesWaitForTheirMoments(Rig rig)
+        {
+            Audio audio = rig.Start();
+            audio.Loop(new Sound { Clip = rig.Tone(200), Channel = 1 });
+            audio.Loop(new Sound { Clip = rig.Tone(300), Channel = 2 });
+            audio.ScheduleChannelGain(1, 0.5f, 0, Moment.At(0.3));
+            audio.ScheduleChannelGain(2, 0.5f, 0, Moment.At(0.3));
+            audio.CancelChannelGain(2);
+            Check.Near(rig.Settled().Level(200), 0.25);
+            Samples later = rig.Settled();
+            Check.Near(later.Level(200), 0.125);
+            Check.Near(later.Level(300), 0.25);
+        }
+
         public static void ReverbsAndZonesLeaveTails(Rig rig)
         {
             Audio audio = rig.Start();

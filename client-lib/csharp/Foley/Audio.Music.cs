@@ -31,6 +31,16 @@ namespace Foley
         public void ScheduleFade(Voice voice, VoiceProperty property, float value, double fade, Moment when) =>
             Check(foley_schedule_fade(connection, voice, (int)property, value, fade, when.c));
 
+        /// <summary>
+        /// Does <see cref="SetChannelGain"/> at a moment, to within about 10 ms. This replaces the channel's
+        /// earlier scheduled fade.
+        /// </summary>
+        public void ScheduleChannelGain(int channel, float gain, double fade, Moment when) =>
+            Check(foley_schedule_channel_gain(connection, channel, gain, fade, when.c));
+
+        /// <summary>Cancels the channel's scheduled fade, unless it has begun.</summary>
+        public void CancelChannelGain(int channel) => Check(foley_cancel_channel_gain(connection, channel));
+
         /// <summary>Cancels what is scheduled for the voice. What has begun goes on.</summary>
         public void Cancel(Voice voice, Scheduled what = Scheduled.All) =>
             Check(foley_cancel(connection, voice, (int)what));

@@ -247,6 +247,13 @@ namespace Foley.Interop
             float value, double fade, foley_moment when);
 
         [DllImport(Library)]
+        public static extern FoleyResult foley_schedule_channel_gain(Connection audio, int channel, float gain,
+            double fade, foley_moment when);
+
+        [DllImport(Library)]
+        public static extern FoleyResult foley_cancel_channel_gain(Connection audio, int channel);
+
+        [DllImport(Library)]
         public static extern FoleyResult foley_cancel(Connection audio, Voice voice, int what);
 
         [DllImport(Library)]
