@@ -105,7 +105,7 @@ static void change_tiers(foley *game)
     const foley_sound *subjects[SUBJECTS] = {
         WITH(sound_toward(mono, 45, 0), s.pitch = 0.875f),
         WITH(sound_toward(mono, -144, 20), s.pitch = 1.25f, s.obstruction = 0.3f, s.direct_gain_lf = 0.5f),
-        WITH(sound_toward(stereo, 90, -20), s.offset = 0.01),
+        WITH(sound_toward(stereo, 72, -20), s.offset = 0.01),
         WITH(sound_of(mono), s.pitch = 0.75f, s.pan = 0.4f),
         WITH(sound_of(mono), s.virtual_speakers = 1),
         WITH(sound_of(stereo), s.pitch = 0.875f, s.channel = FILTERED_CHANNEL),

@@ -110,6 +110,11 @@ static bool asks_no_device_about_extension(const struct call *call)
            (name >= ALC_EFX_MAJOR_VERSION || name == ALC_CONNECTED || name == ALC_HRTF_SOFT);
 }
 
+static bool names_extension_in_another_case(const struct call *call)
+{
+    return is(call, "look up in another case");
+}
+
 static bool gets_huge_value_as_integer(const struct call *call)
 {
     const struct answer *ours = &call->run->sides[DROP_IN].answer;
@@ -137,6 +142,7 @@ static const struct {
     {"a new buffer has 8 bits in 1.19, and 16 in 1.25", gets_bits_without_data, NONE | OTHER_VALUES},
     {"OpenAL Soft overflows", gets_huge_value_as_integer, NONE | OTHER_VALUES},
     {"1.19 calls it a bad enum, and 1.25 answers some", asks_no_device_about_extension, NONE | OTHER_VALUES},
+    {"only 1.24 minds the case", names_extension_in_another_case, NONE | OTHER_VALUES},
     {"1.19 gives the wrong error", gets_unknown_state, ENUM | VALUE},
     {"1.25 calls it a bad name", attaches_bad_name, NAME | VALUE},
     {"1.19 gives 0, and 1.25 the current buffer", gets_buffer_of_queue, NONE | OTHER_VALUES},

@@ -135,7 +135,9 @@ void look_up_name(struct run *run)
     const char *name = RANDOM_ITEM(run, names);
     bool in_alc = one_in(run, 2);
     bool has_device = !one_in(run, 3);
-    struct call call = {.function = "look up", .null_pointer = !name};
+    bool has_other_case = name && in_alc && strcmp(name, "alc_enumeration_ext") == 0;
+    struct call call = {.function = has_other_case ? "look up in another case" : "look up",
+                        .null_pointer = !name};
     ON_BOTH(run, &call, look_up(side, in_alc, has_device, name),
             "al%sIsExtensionPresent, GetProcAddress, GetEnumValue(%s, %s)", in_alc ? "c" : "",
             has_device ? "device" : "NULL", name ? name : "NULL");

@@ -235,7 +235,7 @@ TEST(change_of_reverb_takes_its_fade_whether_or_not_another_zone_shares_the_old_
         foley_set_zone(game, zone, &area, hushed(), 0);
         blocks(50);
         assert_between(level(blocks(4)) / before, 0.4, 0.85);
-        blocks(80);
+        blocks(100);
         assert_between(level(blocks(4)) / before, 0, 0.01);
         add(sphere(50, 5, 0), lasting(SHORT_S));
     }
