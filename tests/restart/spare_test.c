@@ -124,8 +124,9 @@ TEST(idle_daemon_has_no_spare_and_a_stopped_one_leaves_none)
 
     foley_loop(game, PLAIN(steady(game, 0.5, 1)));
     spare = await_spare(0);
+    supervisor_pause(true);
     kill(supervisor_main_pid(), SIGTERM);
-    AWAIT(supervisor_starts() == 2);
+    AWAIT(kill(spare, 0) != 0);
     assert_null(strstr(rig_log(), "spare"));
 }
 

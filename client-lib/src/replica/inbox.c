@@ -247,3 +247,11 @@ void inbox_take_error(struct backlog *backlog, enum method method, const struct 
         events_post(backlog->model->context.events, event, fault->message);
     }
 }
+
+bool inbox_is_fresh_twin(const struct daemon_traits *last, const struct welcome_args *welcome,
+                         const struct clock_args *clock)
+{
+    const double tolerance_s = 0.02, offset_s = clock->clock - clock->monotonic;
+    return !welcome->manual && welcome->level == last->level && welcome->rate == last->rate &&
+           welcome->block == last->block_frames && offset_s > -tolerance_s && offset_s < tolerance_s;
+}

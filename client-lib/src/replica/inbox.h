@@ -26,3 +26,8 @@ void inbox_take_loaded(struct backlog *backlog, const msgpack_object *map);
 /* `method` is the one that failed. */
 void inbox_take_error(struct backlog *backlog, enum method method, const struct error_args *error,
                       const struct fault *fault);
+
+/* Whether the daemon that has answered `hello` has the same traits as the last, and a real clock that is
+ * level with CLOCK_MONOTONIC. A spare's is, and so is that of a daemon that has just started. */
+bool inbox_is_fresh_twin(const struct daemon_traits *last, const struct welcome_args *welcome,
+                         const struct clock_args *clock);

@@ -20,9 +20,6 @@
 #define LOADING_SHARE 0.25
 #define LONGEST_LOADING_S 0.025
 
-/* A daemon that has just started, and a spare, have a mix clock that is this close to CLOCK_MONOTONIC. */
-#define FRESH_CLOCK_S 0.02
-
 enum { READS_AN_UPDATE = 16 };
 
 struct replica {
@@ -224,22 +221,13 @@ static void take_clock(struct replica *replica, const struct clock_args *clock)
     note_output(replica, clock);
 }
 
-static bool is_as_assumed(const struct replica *replica, const struct welcome_args *welcome,
-                          const struct clock_args *clock)
-{
-    const struct daemon_traits *last = &replica->model->context.daemon;
-    double offset_s = clock_offset_s(clock, false);
-    return !welcome->manual && welcome->level == last->level && welcome->rate == last->rate &&
-           welcome->block == last->block_frames && MAX(offset_s, -offset_s) < FRESH_CLOCK_S;
-}
-
 static bool go_up(struct replica *replica, const msgpack_object *reply)
 {
     struct welcome_args welcome;
     struct clock_args clock;
     if (!inbox_unpack(&welcome_table, reply, &welcome) || !inbox_unpack(&clock_table, reply, &clock))
         return fault_set(&replica->problem, FAULT_PROTOCOL, "what listens at the socket is not foleyd");
-    if (replica->is_ahead && !is_as_assumed(replica, &welcome, &clock))
+    if (replica->is_ahead && !inbox_is_fresh_twin(&replica->model->context.daemon, &welcome, &clock))
         return fault_set(&replica->problem, FAULT_STATE, "foleyd has come back with other settings");
     replica->state = LINK_UP;
     replica->problem = (struct fault){0};
