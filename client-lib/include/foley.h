@@ -633,8 +633,8 @@ foley_result foley_stop(foley *audio, foley_voice voice, double fade);
 /* Fades `from` out and `to` in, at constant power, and then ends `from`. The crossfade begins when `to`
  * starts. So `from` plays on while `to` waits for its `at`, its `after`, its file or the end of a pause. It
  * also plays on if `to` fails, is refused, has ended or is fading out. Either may be the handle 0, to fade
- * only the other. A second crossfade from the same voice replaces the first, whose `to` is cancelled or fades
- * out. A crossfade back, before the first has begun, cancels it. */
+ * only the other. Several crossfades from one voice bring in several stems. A crossfade back, before the
+ * first has begun, cancels it. */
 foley_result foley_crossfade(foley *audio, foley_voice from, foley_voice to, double fade);
 
 /* Stops the one-shots of a channel and of the channels within it. Loops and streams play on. */
@@ -698,7 +698,8 @@ foley_result foley_schedule_stop(foley *audio, foley_voice voice, double fade, f
 
 /* Does foley_crossfade at a moment, on the exact sample. That becomes the start of `to`, whatever it waited
  * for before. If `to` is playing already, it is held where it is until then. A fed stream cannot be held, so
- * it must have been made since the last foley_update. */
+ * it must have been made since the last foley_update. Unlike foley_crossfade, this replaces an earlier
+ * crossfade from the same voice, whose `to` is cancelled or fades out. */
 foley_result foley_schedule_crossfade(foley *audio, foley_voice from, foley_voice to, double fade,
                                       foley_moment when);
 

@@ -96,7 +96,7 @@ static bool crossfade(struct voices *voices, struct voice *from, struct voice *t
         return false;
     if (voices->context->daemon.level == 1 && !voices->context->in_outage)
         metronome_fix_starts(voices);
-    cues_crossfade(voices, from, to, fade_s);
+    cues_crossfade_instead(voices, from, to, fade_s);
     return true;
 }
 

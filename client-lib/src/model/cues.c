@@ -228,7 +228,7 @@ void cues_cancel(struct voices *voices, struct voice *voice, const struct cancel
 
 /* ---- Crossfades ---- */
 
-static void crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
+void cues_crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
 {
     if (crossfade_make(voices, from, to, fade_s))
         voice_stop(voices, from, fade_s);
@@ -256,12 +256,12 @@ bool cues_avert_crossfade(struct voices *voices, struct voice *from, uint64_t to
     return goes_back;
 }
 
-void cues_crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
+void cues_crossfade_instead(struct voices *voices, struct voice *from, struct voice *to, double fade_s)
 {
     bool chooses_anew = from && to && from != to && from->crossfade.last_to != to->object.id;
     struct voice *earlier = chooses_anew ? crossfade_give_up(voices, from) : NULL;
     /* The cancelling may reach the daemon too late, so that voice crossfades to the new choice as well. */
     if (earlier && !withdraw(voices, earlier))
-        crossfade(voices, earlier, to, fade_s);
-    crossfade(voices, from, to, fade_s);
+        cues_crossfade(voices, earlier, to, fade_s);
+    cues_crossfade(voices, from, to, fade_s);
 }

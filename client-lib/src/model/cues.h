@@ -19,8 +19,10 @@ bool cues_restart(struct voices *voices, struct voice *voice, struct moment mome
 /* Returns true if a crossfade would leave neither voice, because the new one has ended or is on its way out.
  * If it was waiting to crossfade to `from`, then `from` is cancelled, and may have ended afterwards. */
 bool cues_avert_crossfade(struct voices *voices, struct voice *from, uint64_t to_id);
-/* Either voice may be NULL. If `from` has crossfaded to another voice before, that one gives way too. */
+/* Either voice may be NULL. */
 void cues_crossfade(struct voices *voices, struct voice *from, struct voice *to, double fade_s);
+/* Does the same, but if `from` has crossfaded to another voice before, that one gives way too. */
+void cues_crossfade_instead(struct voices *voices, struct voice *from, struct voice *to, double fade_s);
 
 /* The voice may have ended afterwards. */
 void cues_cancel(struct voices *voices, struct voice *voice, const struct cancel_args *cancel);

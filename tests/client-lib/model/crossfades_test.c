@@ -172,6 +172,19 @@ TEST(old_voice_plays_on_when_the_new_one_cannot_be_loaded)
 }
 
 /* The second choice comes in the same frame, before the first has started, and during its crossfade. */
+TEST(plain_crossfades_from_one_voice_bring_in_several_stems)
+{
+    enum { THIRD_HZ = 2500 };
+    foley *game = rig_start("");
+    foley_voice old = start_old(game);
+    foley_crossfade(game, old, foley_loop(game, WITH(new_sound(game), (void)0)), 0.05);
+    foley_crossfade(game, old, foley_loop(game, PLAIN(tone(game, THIRD_HZ, 1, 0.5))), 0.05);
+    struct samples after = samples_part(rig_render(0.2), 0.1, 0.2);
+    assert_near(samples_level(after, LEFT, OLD_HZ), 0, 0.001);
+    assert_near(samples_level(after, LEFT, NEW_HZ), FULL, 0.001);
+    assert_near(samples_level(after, LEFT, THIRD_HZ), FULL, 0.001);
+}
+
 TEST(second_crossfade_from_a_voice_replaces_the_first)
 {
     enum { THIRD_HZ = 2500 };
@@ -218,6 +231,7 @@ TEST(crossfade_back_never_leaves_silence)
 
 RUN_TESTS(RIGGED(crossfade_back_never_leaves_silence),
           RIGGED(old_voice_plays_on_when_the_new_one_cannot_be_loaded),
+          RIGGED(plain_crossfades_from_one_voice_bring_in_several_stems),
           RIGGED(second_crossfade_from_a_voice_replaces_the_first),
           RIGGED(crossfade_waits_for_a_scheduled_start),
           RIGGED(crossfade_to_a_voice_that_was_scheduled_in_an_earlier_frame_waits_too),
