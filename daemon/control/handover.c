@@ -199,6 +199,9 @@ static void await_followers(struct handover *handover, double now_s)
         must_wait |= attend_to(handover, client_of_link(link), now_s);
     if (must_wait)
         return;
+    LIST_EACH (link, handover->config.clients)
+        if (client_follower(client_of_link(link))->state == FOLLOWER_READY)
+            crossover_add_follower(handover->crossover, client_identity(client_of_link(link))->id);
     tell(handover, LINK_SWITCH, 0, crossover_plan(handover->crossover));
     enter(handover, STEP_SWITCHING);
 }

@@ -32,6 +32,8 @@ struct crossover {
     _Atomic enum old_role old_role;
     _Atomic double end_s;
     uint64_t serial_at_lead;
+    _Atomic uint64_t followers[MAX_CONNECTIONS];
+    atomic_int follower_count;
     double tail_end_s;
     bool tail_is_over;
     atomic_bool has_rung_out; /* It has all been written, too. */
@@ -131,6 +133,7 @@ int crossover_lead(struct crossover *crossover)
     own->heard_offset_s = NAN;
     own->new_time_s = own->new_alive_s = -INFINITY;
     own->is_exact = false;
+    crossover->follower_count = 0;
     crossover->serial_at_lead = own->serial;
     crossover->old_role = OLD_LEADING;
     return crossover->own_fd;
@@ -139,6 +142,12 @@ int crossover_lead(struct crossover *crossover)
 bool crossover_has_published(const struct crossover *crossover)
 {
     return crossover->own->serial != crossover->serial_at_lead;
+}
+
+void crossover_add_follower(struct crossover *crossover, uint64_t world)
+{
+    crossover->followers[crossover->follower_count] = world;
+    crossover->follower_count++;
 }
 
 double crossover_plan(struct crossover *crossover)
@@ -255,10 +264,16 @@ void crossover_prepare(struct crossover *crossover, struct scene *scene)
     scene_silence(scene, is_silent || (crossover_is_standing_by(crossover) && !crossover->is_beginning));
 }
 
-enum release_mode crossover_release_mode(const struct crossover *crossover, const struct source *source,
+enum release_mode crossover_release_mode(const struct crossover *crossover, const struct voice *voice,
                                          enum release_mode mode)
 {
-    return crossover->is_cutting && mixer_source_seam(source).kind == SEAM_CUT ? RELEASE_FINISHED : mode;
+    if (!crossover->is_cutting || mixer_source_seam(voice->source).kind != SEAM_CUT)
+        return mode;
+    /* A client that has not followed has nothing to go on from the cut. */
+    for (int i = 0; i < crossover->follower_count; i++)
+        if (crossover->followers[i] == voice->world->id)
+            return RELEASE_FINISHED;
+    return mode;
 }
 
 void crossover_finish_assigning(struct crossover *crossover, struct scene *scene, struct mixer *mixer)

@@ -31,6 +31,8 @@ struct origin crossover_origin(const struct crossover *crossover);
  * -1 if there can be none. */
 int crossover_lead(struct crossover *crossover);
 bool crossover_has_published(const struct crossover *crossover);
+/* The new daemon has all the sound of this world. Call it before crossover_plan. */
+void crossover_add_follower(struct crossover *crossover, uint64_t world);
 /* Chooses the time at which this daemon falls silent, and returns it. */
 double crossover_plan(struct crossover *crossover);
 /* This daemon plays on, or plays again. */
@@ -60,8 +62,8 @@ void crossover_prepare(struct crossover *crossover, struct scene *scene);
 void crossover_finish_assigning(struct crossover *crossover, struct scene *scene, struct mixer *mixer);
 void crossover_finish_block(struct crossover *crossover, const struct scene *scene, const struct mixer *mixer,
                             int ahead_frames, double offset_s);
-/* Returns how a source that is being released must end. */
-enum release_mode crossover_release_mode(const struct crossover *crossover, const struct source *source,
+/* Returns how the source that a voice is releasing must end. */
+enum release_mode crossover_release_mode(const struct crossover *crossover, const struct voice *voice,
                                          enum release_mode mode);
 
 /* What the loop thread has asked for that the manual clock must do while its time stands still. */

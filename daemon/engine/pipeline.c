@@ -41,7 +41,7 @@ static void release_source(void *owner, const struct voice *voice, enum release_
     struct pipeline *pipeline = owner;
     if (pipeline->mixer)
         mixer_release_source(pipeline->mixer, voice,
-                             crossover_release_mode(pipeline->crossover, voice->source, mode));
+                             crossover_release_mode(pipeline->crossover, voice, mode));
 }
 
 static void await_refill(const struct pipeline_ports *ports, const struct file_stream *file_stream)

@@ -228,12 +228,13 @@ TEST(frozen_game_and_socket_client_are_disconnected_and_hold_up_nobody)
     foley *frozen = rig_game("frozen");
     foley_loop(scene.game, PLAIN(tone(scene.game, 400, 0.1, 0.2)));
     foley_loop(frozen, PLAIN(tone(frozen, 1000, 0.1, 0.2)));
-    rig_render(0.1);
+    rig_render(0.10025);
     hand_over();
     assert_contains(rig_log(), "frozen (pid");
     assert_null(session_call(&rig.wire, "clock", json_object()));
     assert_near(settled_level(1000), 0.2, 0.002);
     assert_near(settled_level(400), 0.2, 0.002);
+    assert_between(samples_largest_step(rig_output(0)), 0, 0.03);
     take_events();
     assert_int_equal(scene.disconnections, 0);
     assert_int_equal(next_event(frozen, FOLEY_EVENT_DISCONNECTED).type, FOLEY_EVENT_DISCONNECTED);
