@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* The daemon gives up on a handover well within HANDOVER_TIMEOUT_S. */
-enum { HANDOVER_TIMEOUT_S = 60, RESTART_TIMEOUT_S = 10, CHANGE_TIMEOUT_S = 2, POLL_INTERVAL_US = 20000 };
+enum { HANDOVER_TIMEOUT_S = 80, RESTART_TIMEOUT_S = 10, CHANGE_TIMEOUT_S = 2, POLL_INTERVAL_US = 20000 };
 
 int command_devices(struct invocation *invocation)
 {

@@ -8,9 +8,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The new daemon says this often that it lives, and counts as hung after a silence of HUNG_S. */
+/* The new daemon says this often that it lives, and counts as hung after a silence of HUNG_S. It is given
+ * longer for its first words, since it has yet to be read from the disk. */
 #define ALIVE_EVERY_S 0.1
 #define HUNG_S 2.0
+#define STARTING_HUNG_S 5.0
 
 enum step {
     STEP_NONE,
@@ -36,7 +38,7 @@ static const struct {
     double limit_s;
     const char *doing;
 } steps[STEP_COUNT] = {[STEP_PREPARING] = {5, "starting"},
-                       [STEP_STARTING] = {5, "starting"},
+                       [STEP_STARTING] = {20, "starting"},
                        [STEP_RESTORING] = {30, "being given the games' sound"},
                        [STEP_SWITCHING] = {3, "taking over"}};
 
@@ -246,6 +248,13 @@ static void hear_new_daemon(struct handover *handover, const struct link_message
     }
 }
 
+static bool is_hung(const struct handover *handover, double now_s)
+{
+    if (handover->step == STEP_STARTING)
+        return now_s - fmax(handover->spoke_s, handover->step_s) > STARTING_HUNG_S;
+    return handover->step >= STEP_RESTORING && now_s - handover->spoke_s > HUNG_S;
+}
+
 static void work_as_old_daemon(struct handover *handover, bool has_ended)
 {
     double now_s = monotonic_s();
@@ -257,7 +266,7 @@ static void work_as_old_daemon(struct handover *handover, bool has_ended)
         enter(handover, STEP_DONE);
     } else if (has_ended) {
         fail(handover, FAULT_SYSTEM, "ended");
-    } else if (step >= STEP_RESTORING && now_s - handover->spoke_s > HUNG_S) {
+    } else if (is_hung(handover, now_s)) {
         fail(handover, FAULT_TIMEOUT, "stopped answering");
     } else if (step == STEP_RESTORING) {
         await_followers(handover, now_s);
@@ -310,10 +319,8 @@ static void work_as_new_daemon(struct handover *handover, bool has_ended)
     if (has_ended) {
         log_line("the old daemon has ended in the middle of the handover, so this one takes over now");
         take_over(handover);
-    } else if (handover->step == STEP_OPENING) {
-        if (!crossover_is_running(handover->crossover) ||
-            engine_gauges(handover->config.engine)->is_lining_up)
-            return;
+    } else if (handover->step == STEP_OPENING && crossover_is_running(handover->crossover) &&
+               !engine_gauges(handover->config.engine)->is_lining_up) {
         tell(handover, LINK_READY, 0, 0);
         enter(handover, STEP_STANDING_BY);
     } else if (handover->step == STEP_CROSSING && crossover_has_crossed(handover->crossover)) {

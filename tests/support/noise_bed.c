@@ -41,6 +41,8 @@ struct noise_bed noise_bed_start(const char *flags)
     bed.game = rig_start(formatted(ON_DEVICE " %s", flags));
     foley_loop(bed.game, PLAIN(foley_load_pcm(bed.game, noise, LOOP_FRAMES, FOLEY_F32, RATE, 1)));
     noise_bed_await(&bed);
+    /* The noise may have faded in, if it began before the mixer had opened. */
+    noise_bed_play(&bed, MARGIN_S);
     return bed;
 }
 

@@ -161,7 +161,8 @@ try_scope() {
 printf 'RIFF\x64\x1f\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x40\x1f\0\0\1\0\x08\0data\x40\x1f\0\0' >/tmp/tone.wav
 printf '\xc0\xc0\xc0\xc0\x40\x40\x40\x40%.0s' {1..1000} >>/tmp/tone.wav
 systemd-sysusers
-printf 'output = null\nvoices = 77\n' >/etc/foley/foley.conf
+# At the tone's own rate, mixing is cheap enough for an emulated processor on a busy machine.
+printf 'output = null\nrate = 8000\nvoices = 77\n' >/etc/foley/foley.conf
 scope=--system as=(env) conf=/etc/foley/foley.conf
 try_scope
 await "it reads /etc/foley" eval 'foleyctl status | grep -q "of 77 voices"'
@@ -172,7 +173,7 @@ await "others may not" eval '! "${player[@]}" --clear-groups foleyctl status'
 systemctl stop foley.socket foley.service
 
 mkdir -p /home/player/.config/foley
-echo 'output = null' >/home/player/.config/foley/foley.conf
+printf 'output = null\nrate = 8000\n' >/home/player/.config/foley/foley.conf
 chown -R player /home/player
 systemctl start player.service
 conf=/home/player/.config/foley/foley.conf

@@ -126,7 +126,7 @@ TEST(new_daemon_that_hangs_is_killed)
 {
     start_sound_from_a_link();
     install_script(formatted("echo $$ >%s; exec sleep 100", sandbox_path("pid")));
-    expect_refusal("took too long");
+    expect_refusal("stopped answering while it was starting");
     assert_false(is_running((pid_t)strtol(file_text(sandbox_path("pid")), NULL, 10)));
 }
 
