@@ -89,7 +89,7 @@ $(B)/obj/protocol.a: $(PROTOCOL)
 # ones is made local, so that none can clash with a game's own. A static link would need -lm for any function of
 # libm, so the library calls none: it has MIN, MAX and protocol/base/rounding.h, and the link of libfoley.so checks that.
 FRAME_ORDER := client-lib/frame_order.ld
-$(LIBRARY) $(PROTOCOL): SOURCE_FLAGS += -ffunction-sections
+$(LIBRARY) $(PROTOCOL): SOURCE_FLAGS += -ffunction-sections -fno-plt
 MERGE_LIBRARY = $(CC) -r -nostdlib -T $(FRAME_ORDER) $(filter-out $(FRAME_ORDER),$^) \
 	-Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(MSGPACK)) -o $@
 $(B)/obj/libfoley.o: $(LIBRARY) $(B)/obj/protocol.a $(FRAME_ORDER)

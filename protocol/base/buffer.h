@@ -19,7 +19,7 @@ void buffer_finish(struct buffer *buffer);
 
 /* Makes room for `more` bytes, or sets `failed` and returns false. The data may move, so offsets into it stay
  * valid but pointers do not. */
-bool buffer_grow(struct buffer *buffer, size_t more);
+bool buffer_grow(struct buffer *buffer, size_t more) __attribute__((cold));
 
 /* Drops bytes from the front. The rest may move down, so offsets are invalid afterwards. */
 void buffer_consume(struct buffer *buffer, size_t size);

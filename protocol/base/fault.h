@@ -37,9 +37,9 @@ struct fault {
 
 /* Fills in the fault and returns false, so that a failing function can end with "return fault_set(...)". */
 bool fault_set(struct fault *fault, enum fault_code code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    __attribute__((cold, format(printf, 3, 4)));
 /* Sets FAULT_NO_MEMORY and returns false. The message names the limit on address space, if there is one. */
-bool fault_no_memory(struct fault *fault);
+bool fault_no_memory(struct fault *fault) __attribute__((cold));
 
 extern const char *const fault_words[]; /* indexed by code; ends with NULL */
 const char *fault_name(enum fault_code code);

@@ -8,9 +8,12 @@
 
 #define BIT(number) ((uint64_t)1 << (number))
 
+/* The built-in would be a call into libgcc, unless the build may assume a newer processor. */
 static inline size_t mask_count(uint64_t mask)
 {
-    return (size_t)__builtin_popcountll(mask);
+    uint64_t pairs = mask - (mask >> 1 & 0x5555555555555555);
+    uint64_t nibbles = (pairs & 0x3333333333333333) + (pairs >> 2 & 0x3333333333333333);
+    return (size_t)(((nibbles + (nibbles >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
 static inline uint64_t mask_with(uint64_t mask, int number, bool is_member)

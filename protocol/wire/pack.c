@@ -15,6 +15,10 @@ static int write_bytes(void *out, const char *bytes, size_t size)
  * it. */
 #define PACKER(out) (&(msgpack_packer){(out), write_bytes})
 
+/* A short string has a header of one byte, which is this plus its length. */
+enum { SHORT_TEXT = 0xa0, SHORT_TEXT_BYTES = 32 };
+_Static_assert((int)FIELD_NAME_BYTES <= (int)SHORT_TEXT_BYTES, "a field's name is a short string");
+
 void pack_map(struct buffer *out, size_t pairs)
 {
     msgpack_pack_map(PACKER(out), pairs);
@@ -80,6 +84,32 @@ void pack_text(struct buffer *out, const char *text, size_t length)
 {
     msgpack_pack_str(PACKER(out), length);
     buffer_append(out, text, length);
+}
+
+/* Nearly every string is a short word, which is quicker to copy than to measure first. */
+void pack_string(struct buffer *out, const char *text)
+{
+    if (!buffer_reserve(out, 1 + SHORT_TEXT_BYTES))
+        return;
+    char *header = out->data + out->end;
+    for (size_t length = 0; length < SHORT_TEXT_BYTES; length++)
+        if (!(header[1 + length] = text[length])) {
+            *header = (char)(SHORT_TEXT + length);
+            out->end += 1 + length;
+            return;
+        }
+    pack_text(out, text, strlen(text));
+}
+
+/* A copy of a fixed size needs no call, so the name is copied with its padding, which is then overwritten. */
+static void pack_name(struct buffer *out, const struct field *field)
+{
+    if (!buffer_reserve(out, 1 + sizeof field->name))
+        return;
+    char *header = out->data + out->end;
+    out->end += 1 + (size_t)field->name_length;
+    *header = (char)(SHORT_TEXT + field->name_length);
+    memcpy(header + 1, field->name, sizeof field->name);
 }
 
 void pack_bytes_header(struct buffer *out, size_t size)
@@ -162,7 +192,7 @@ void pack_fields(struct buffer *out, const struct table *table, const void *reco
 {
     while (mask) {
         const struct field *field = &table->fields[mask_take(&mask)];
-        pack_text(out, field->name, field->name_length);
+        pack_name(out, field);
         pack_value(out, field, field_of(field, record));
     }
 }

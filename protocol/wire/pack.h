@@ -39,12 +39,7 @@ void pack_id(struct buffer *out, uint64_t value);
 void pack_float(struct buffer *out, float value);
 void pack_double(struct buffer *out, double value);
 void pack_text(struct buffer *out, const char *text, size_t length);
-
-/* It is inline so that the compiler counts the bytes of a literal. */
-static inline void pack_string(struct buffer *out, const char *text)
-{
-    pack_text(out, text, strlen(text));
-}
+void pack_string(struct buffer *out, const char *text);
 
 /* Writes only the header of binary data. The caller must then append `size` bytes. */
 void pack_bytes_header(struct buffer *out, size_t size);

@@ -98,16 +98,20 @@ enum field_trait {
     HERTZ = 1 << 9,  /* it is a frequency, which must stay below half the mix's rate */
 };
 
+enum { FIELD_NAME_BYTES = 32 };
+
+/* All that checking and packing usually read of a row is in its first 64 bytes. */
 struct field {
-    const char *name;
-    const char *meaning;
-    const char *const *choices;
-    const struct table *items; /* the table of each of its sends */
-    double min, max, initial[3];
+    char name[FIELD_NAME_BYTES];
+    double min, max;
     enum field_type type;
     unsigned traits;
     uint16_t name_length, offset, size;
     uint16_t efx; /* the number by which OpenAL knows this parameter of an effect, or 0 */
+    const char *meaning;
+    const char *const *choices;
+    const struct table *items; /* the table of each of its sends */
+    double initial[3];
 };
 
 #define RANGE(low, high) .min = (low), .max = (high)
@@ -127,7 +131,9 @@ struct table {
 /* Gives a field its value and marks it present: PUT(&args, VOICE, gain, 0.5f). */
 #define PUT(record, prefix, name, value) ((record)->name = (value), (record)->present |= BIT(prefix##_##name))
 
-#define TABLE_MEMBER(prefix, name, type, ...) CTYPE_##type name;
+#define TABLE_MEMBER(prefix, name, type, ...) \
+    CTYPE_##type name;                        \
+    _Static_assert(sizeof #name <= FIELD_NAME_BYTES, "the name is too long");
 #define TABLE_NUMBER(prefix, name, ...) prefix##_##name,
 
 /* Declares struct NAME_args, the field numbers PREFIX_field, and NAME_table. */
@@ -162,6 +168,8 @@ struct table {
 #define TABLE_BIT_IF(trait, prefix, name, traits) | (uint64_t)(((traits) & (trait)) != 0) << prefix##_##name
 #define TABLE_BIT_IF_LIVE(prefix, name, type, traits, ...) TABLE_BIT_IF(LIVE, prefix, name, traits)
 #define TABLE_BIT_IF_FADES(prefix, name, type, traits, ...) TABLE_BIT_IF(FADES, prefix, name, traits)
+#define TABLE_BIT_IF_OPEN_ENDED(prefix, name, type, traits, ...) \
+    TABLE_BIT_IF(OPEN_ENDED, prefix, name, traits)
 #define TABLE_BIT_IF_LEVEL_2(prefix, name, type, traits, ...) TABLE_BIT_IF(LEVEL_2, prefix, name, traits)
 #define TABLE_ONE_IF_FADES(prefix, name, type, traits, ...) +(((traits)&FADES) != 0)
 

@@ -154,7 +154,7 @@ static bool read_area(const foley_area *theirs, struct zone_args *area)
         return FAIL(INVALID, "radius: give it for a sphere, or box for a box%s",
                     is_box ? ", but not both" : "");
     struct field box = zone_table.fields[ZONE_size];
-    box.name = "box";
+    memcpy(box.name, "box", sizeof "box");
     *area = (struct zone_args){.present = BIT(ZONE_position) | BIT(ZONE_blend) |
                                           BIT(is_box ? ZONE_size : ZONE_radius),
                                .position = vec3_of(given.position),

@@ -7,7 +7,7 @@
 /* Checks the fields in the mask against their table, and takes the lock. */
 static struct model *enter_with_args(foley *audio, const struct table *table, const void *args, uint64_t mask)
 {
-    return table_check(table, args, mask, last_fault()) ? call_enter(audio) : NULL;
+    return check_fields(table, args, mask) ? call_enter(audio) : NULL;
 }
 
 static foley_result set_listener(foley *audio, int index, const foley_listener *theirs)
@@ -15,8 +15,7 @@ static foley_result set_listener(foley *audio, int index, const foley_listener *
     foley_listener given = FOLEY_LISTENER_INIT;
     if (!sized_read(&given, sizeof given, theirs, "listener"))
         return foley_last_result();
-    struct listener_args args = {.present = ALL_FIELDS(LISTENER),
-                                 .position = vec3_of(given.position),
+    struct listener_args args = {.position = vec3_of(given.position),
                                  .forward = vec3_of(given.forward),
                                  .up = vec3_of(given.up),
                                  .velocity = vec3_of(given.velocity),
@@ -26,13 +25,10 @@ static foley_result set_listener(foley *audio, int index, const foley_listener *
                                  .speed_of_sound = given.speed_of_sound,
                                  .index = index,
                                  .active = true};
-    struct model *model = enter_with_args(audio, &listener_table, &args, args.present);
+    struct model *model = enter_with_args(audio, &listener_table, &args, index ? BIT(LISTENER_index) : 0);
     if (!model)
         return foley_last_result();
-    if (!listener_check(&args, last_fault()))
-        return call_leave(audio, false);
-    mix_set_listener(&model->mix, &args);
-    return call_leave_changed(audio, true);
+    return mix_set_listener(&model->mix, args) ? call_leave_changed(audio, true) : call_leave(audio, false);
 }
 
 foley_result foley_set_listener(foley *audio, const foley_listener *listener)
@@ -44,12 +40,13 @@ foley_result foley_set_nth_listener(foley *audio, int index, const foley_listene
 {
     if (listener)
         return set_listener(audio, index, listener);
-    struct listener_args args = {.present = BIT(LISTENER_active), .index = index, .active = false};
+    struct listener_args args = {.index = index};
     struct model *model = enter_with_args(audio, &listener_table, &args, BIT(LISTENER_index));
     if (!model)
         return foley_last_result();
-    mix_set_listener(&model->mix, &args);
-    return call_leave_changed(audio, true);
+    args = model->mix.listeners[index];
+    args.active = false;
+    return call_leave_changed(audio, mix_set_listener(&model->mix, args));
 }
 
 foley_result foley_set_hrtf(foley *audio, foley_hrtf mode)

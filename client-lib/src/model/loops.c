@@ -216,7 +216,7 @@ static bool follow(struct voices *voices, struct loop_key *key, const foley_emit
     args.pitch = emitter->pitch;
     args.position = (struct place){vec3_of(emitter->position), !emitter->flat};
     args.velocity = vec3_of(emitter->velocity);
-    if (!table_check(&voice_table, &args, FOLLOWED_FIELDS, last_fault()))
+    if (!check_fields(&voice_table, &args, FOLLOWED_FIELDS))
         return false;
     if (key->voice)
         voice_change(voices, key->voice, &args, FOLLOWED_FIELDS, 0);

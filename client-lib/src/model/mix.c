@@ -3,6 +3,7 @@
 #include "client-lib/src/model/base/arguments.h"
 
 #include <math.h>
+#include <string.h>
 
 void mix_init(struct mix *mix, struct context *context)
 {
@@ -36,14 +37,29 @@ void mix_note_part(struct mix *mix, enum mix_part part)
     note_change(mix, (struct mix_change){.part = part});
 }
 
-void mix_set_listener(struct mix *mix, const struct listener_args *listener)
+/* A game sets its listener in every frame, so this comparison is unrolled and does not read the table. */
+static uint64_t listener_differences(const struct listener_args *a, const struct listener_args *b)
 {
-    struct listener_args *kept = &mix->listeners[listener->index];
-    uint64_t changed = table_differences(&listener_table, kept, listener, listener->present);
+#define DIFFERS(prefix, name, ...) \
+    | (uint64_t)(memcmp(&a->name, &b->name, sizeof a->name) != 0) << prefix##_##name
+    return 0 LISTENER_FIELDS(DIFFERS, LISTENER); /* NOLINT(bugprone-suspicious-memory-comparison) */
+}
+
+bool mix_set_listener(struct mix *mix, struct listener_args listener)
+{
+    struct listener_args *kept = &mix->listeners[listener.index];
+    uint64_t changed = listener_differences(kept, &listener);
     if (!changed)
-        return;
-    table_copy(&listener_table, kept, listener, changed);
-    note_change(mix, (struct mix_change){MIX_LISTENER, listener->index, changed});
+        return true;
+    if (!check_fields(&listener_table, &listener, changed))
+        return false;
+    struct fault fault;
+    if ((changed & (BIT(LISTENER_forward) | BIT(LISTENER_up))) && !listener_check(&listener, &fault))
+        return fail_with(&fault);
+    listener.present = kept->present | changed;
+    *kept = listener;
+    note_change(mix, (struct mix_change){MIX_LISTENER, listener.index, changed});
+    return true;
 }
 
 static bool same_effect(const struct effect *a, const struct effect *b)

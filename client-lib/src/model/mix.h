@@ -42,8 +42,9 @@ void mix_init(struct mix *mix, struct context *context);
 
 /* Announces a change to a part that is kept elsewhere. */
 void mix_note_part(struct mix *mix, enum mix_part part);
-/* Changes the fields that are present, of the listener that `index` names. */
-void mix_set_listener(struct mix *mix, const struct listener_args *listener);
+/* Replaces the listener that `index` names. Only `index` has been checked, since most of the other fields
+ * stay the same from frame to frame. Fails if one that has changed is bad. */
+bool mix_set_listener(struct mix *mix, struct listener_args listener);
 void mix_set_effect(struct mix *mix, const struct effect *effect);
 void mix_set_hrtf(struct mix *mix, const struct wish_args *wish);
 void mix_set_gains(struct mix *mix, const float factors[LIMIT_CHANNELS], double fade_s);

@@ -1,12 +1,14 @@
 #include "client-lib/src/model/sound.h"
 
 /* Each row of SOUND_FIELDS is read from the member of foley_sound that has its name, in the way that its
- * type calls for. So a new row needs no code here. */
-#define READ_NUMBER(name)          \
-    if (sound->name != args->name) \
+ * type calls for. So a new row needs no code here. Few differ from their defaults, and saying so makes the
+ * usual path one straight run of code. */
+#define DIFFERS(condition) __builtin_expect(condition, false)
+#define READ_NUMBER(name)                   \
+    if (DIFFERS(sound->name != args->name)) \
         PUT(args, VOICE, name, sound->name);
-#define READ_VEC3(name)                                \
-    if (!vec3_equal(vec3_of(sound->name), args->name)) \
+#define READ_VEC3(name)                                         \
+    if (DIFFERS(!vec3_equal(vec3_of(sound->name), args->name))) \
         PUT(args, VOICE, name, vec3_of(sound->name));
 #define READ_FLOAT READ_NUMBER
 #define READ_TIME READ_NUMBER
@@ -83,8 +85,9 @@ bool sound_read(const struct voices *voices, const foley_sound *sound, struct vo
         return false;
     if (args->reference == 0)
         replace_zero_reference(args);
-    table_lower_to_range(&voice_table, args, args->present);
-    return table_check(&voice_table, args, args->present, last_fault()) &&
+    if (args->present & FIELDS_WITH(VOICE_FIELDS, VOICE, OPEN_ENDED))
+        table_lower_to_range(&voice_table, args, args->present);
+    return check_fields(&voice_table, args, args->present) &&
            (!args->curve || curves_find(voices->curves, args->curve) ||
             FAIL(NOT_FOUND, "curve: there is no such curve"));
 }

@@ -42,32 +42,34 @@ struct voice_keeper {
     void (*voice_changed)(struct voice_keeper *keeper, uint64_t changes);
 };
 
+/* A frame finds its voices cold, so the members are in the order of how often they are needed. The end of a
+ * voice reads only those before `playhead`, and an anchor little beyond `fades`. */
 struct voice {
     struct object object;
-    uint64_t fading;        /* the properties whose fades may not be over */
-    struct voice_args args; /* its position and velocity may be out of date: see motions.h */
-
     enum voice_kind kind;
-    enum voice_phase phase;
-    enum voice_state reported_state; /* from its last anchor */
-    double made_s;
-    struct playhead playhead;
-    struct fade fades[VOICE_FADES], fade_in, fade_out;
-    bool is_stopping;
-
+    int incoming_crossfades; /* how many voices wait to crossfade to this one */
     struct clip *clip, *set; /* `set` is the variation set that the clip was drawn from, if any */
-    struct asset *asset;     /* its clip's, or a file stream's own */
     struct feed *feed;
+    struct schedule *schedule; /* NULL unless it has had a tempo or a cue */
     struct curve *curve;
     struct voice_keeper *keeper;
-
-    struct voice *leader; /* the voice at whose end this one starts */
-    struct list followers, follower_link;
-    struct schedule *schedule; /* NULL unless it has had a tempo or a cue */
-    struct crossfade crossfade;
-    int incoming_crossfades; /* how many voices wait to crossfade to this one */
     struct list link;
     struct list kind_link; /* in the list of fed streams, or of one-shots */
+    struct list followers, follower_link;
+    struct crossfade crossfade;
+
+    struct playhead playhead;
+    enum voice_phase phase;
+    enum voice_state reported_state; /* from its last anchor */
+    struct fade fade_in, fade_out;
+    bool is_stopping;
+    double made_s;
+    struct asset *asset;  /* its clip's, or a file stream's own */
+    struct voice *leader; /* the voice at whose end this one starts */
+    uint64_t fading;      /* the properties whose fades may not be over */
+
+    struct fade fades[VOICE_FADES];
+    struct voice_args args; /* its position and velocity may be out of date: see motions.h */
 };
 
 struct voices {

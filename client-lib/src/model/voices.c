@@ -5,6 +5,7 @@
 #include "client-lib/src/model/playhead.h"
 #include "client-lib/src/model/schedule.h"
 #include "client-lib/src/model/voice_changes.h"
+#include "protocol/base/prefetch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,11 +44,15 @@ static struct voice *allocate(struct voices *voices)
     if (!list_is_empty(&voices->spare)) {
         voice = CONTAINER(voices->spare.previous, struct voice, link);
         list_remove(&voice->link);
+        /* Plays come in bursts, so the next one's memory is fetched meanwhile. */
+        if (!list_is_empty(&voices->spare))
+            prefetch(CONTAINER(voices->spare.previous, struct voice, link), sizeof *voice);
     } else if (!(voice = malloc(sizeof *voice))) {
         fault_no_memory(last_fault());
         return NULL;
     }
-    memset(voice, 0, sizeof *voice);
+    /* voice_make fills in the rest. */
+    memset(voice, 0, offsetof(struct voice, fades));
     list_init(&voice->link);
     list_init(&voice->kind_link);
     list_init(&voice->followers);
@@ -78,6 +83,15 @@ static void place_playhead(const struct voices *voices, struct voice *voice)
     playhead_update_pause(voices->mix, voice, voice->made_s);
 }
 
+/* This is table_init_fades, unrolled by the compiler so that it need not read the table. */
+static void hold_steady(struct fade *fades, const struct voice_args *args)
+{
+#define HOLD_ROW(prefix, name, type, traits, ...) \
+    if ((traits)&FADES)                           \
+        *fades++ = fade_steady(_Generic(args->name, float : args->name, default : 0));
+    VOICE_FIELDS(HOLD_ROW, VOICE)
+}
+
 struct voice *voice_make(struct voices *voices, enum voice_kind kind, const struct voice_args *args)
 {
     struct schedule *schedule = NULL;
@@ -94,9 +108,9 @@ struct voice *voice_make(struct voices *voices, enum voice_kind kind, const stru
     voice->kind = kind;
     voice->reported_state = STATE_WAITING;
     voice->made_s = voices_now(voices);
-    table_init_fades(&voice_table, args, voice->fades);
+    hold_steady(voice->fades, args);
     voice->fade_out = fade_steady(1);
-    voice->curve = curve_hold(voices->curves, args->curve);
+    voice->curve = args->curve ? curve_hold(voices->curves, args->curve) : NULL;
     voice->leader = voices_find(voices, args->after);
     if (voice->leader)
         list_append(&voice->leader->followers, &voice->follower_link);
@@ -168,10 +182,11 @@ static void destroy(struct voices *voices, struct voice *voice, double time_s)
     motions_remove(&voices->motions, voice->object.id);
     if (voice->kind == KIND_FILE_STREAM)
         asset_free(voices->clips->assets, voice->asset);
-    if (voice->feed)
+    if (voice->feed) {
         generators_retire(&voices->context->generators, voice->feed->generator);
-    clip_queue_clear(voices->clips, voice->feed);
-    feed_free(voice->feed);
+        clip_queue_clear(voices->clips, voice->feed);
+        feed_free(voice->feed);
+    }
     clip_release(voices->clips, voice->clip);
     clip_release(voices->clips, voice->set);
     curve_release(voices->curves, voice->curve);

@@ -80,7 +80,8 @@ static void removed(struct observer *observer, const struct object *object)
                                                                          : REMOVE_CURVE};
     if (record_is_sent(record) || record->limit_is_known)
         buffer_append(&backlog->removals, &removal, sizeof removal);
-    backlog_forget(backlog, record);
+    loads_cancel(backlog->loads, record);
+    record_unlink(record);
 }
 
 static void mix_changed(struct observer *observer, struct mix_change change)

@@ -17,26 +17,38 @@ enum {
 };
 
 /* Each of these adds nothing to a batch that is full. So a part is sent only when the parts before it, which
- * it may depend on, are complete. */
+ * it may depend on, are complete. Most frames have only the listener and voices, and the tests here spare
+ * them the code of the rest, which would be cold. */
 static void add_entries(struct batch *batch)
 {
-    if (batch->backlog->is_due) {
-        send_removals(batch);
-        if (!batch->backlog->model->context.has_standby)
+    const struct backlog *backlog = batch->backlog;
+    const struct model *model = backlog->model;
+    if (backlog->is_due) {
+        if (buffer_size(&backlog->removals) || backlog->removals.failed)
+            send_removals(batch);
+        if (!list_is_empty(&model->clips.reloads) && !model->context.has_standby)
             send_reloads(batch);
         send_mix(batch);
-        send_curves(batch);
-        send_zones(batch);
-        send_clip_limits(batch);
+        if (!list_is_empty(&backlog->curves))
+            send_curves(batch);
+        if (!list_is_empty(&backlog->zones))
+            send_zones(batch);
+        if (!list_is_empty(&backlog->clip_limits))
+            send_clip_limits(batch);
         schedules_catch_up(batch);
         send_voices(batch);
         send_motions(batch);
-        send_schedules(batch);
-        send_crossfades(batch);
+        if (!list_is_empty(&model->voices.schedules))
+            send_schedules(batch);
+        if (!list_is_empty(&model->voices.crossfades))
+            send_crossfades(batch);
     }
-    send_feeds(batch);
-    send_queues(batch);
-    send_clips(batch);
+    if (!list_is_empty(&model->voices.fed) || backlog->owes_queues) {
+        send_feeds(batch);
+        send_queues(batch);
+    }
+    if (!list_is_empty(&backlog->clips))
+        send_clips(batch);
 }
 
 bool flush(struct backlog *backlog, struct connection *connection, int level, double clock_shift_s)

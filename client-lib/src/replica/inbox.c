@@ -5,6 +5,7 @@
 #include "client-lib/src/model/cues.h"
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/replica/schedules.h"
+#include "protocol/base/prefetch.h"
 #include "protocol/base/text.h"
 
 #include <sys/param.h>
@@ -141,22 +142,25 @@ static void take_played(struct backlog *backlog, const struct played_args *args)
         voice->feed->played = MAX(voice->feed->played, MIN(record->feed_played, voice->feed->pushed));
 }
 
-void inbox_expect_voice(const struct backlog *backlog, uint64_t id)
+void inbox_expect_voice(const struct backlog *backlog, uint64_t id, bool has_ended)
 {
-    enum { LINE_BYTES = 64 };
     const struct objects *objects = &backlog->model->context.objects;
     uint32_t slot = object_slot(id);
-    const char *voice = slot < objects->capacity ? (const char *)objects->slots[slot] : NULL;
+    const struct voice *voice = slot < objects->capacity ? (const void *)objects->slots[slot] : NULL;
     if (!voice)
         return;
     const struct record *record = records_at(&backlog->records, slot);
-    __builtin_prefetch(record);
-    __builtin_prefetch(&record->seeks);
-    __builtin_prefetch(voice);
-    /* An event needs little of the properties. */
-    for (size_t offset = offsetof(struct voice, kind); offset < sizeof(struct voice) + LINE_BYTES - 1;
-         offset += LINE_BYTES)
-        __builtin_prefetch(voice + offset);
+    prefetch(record, offsetof(struct record, seeks_at_jump));
+    if (has_ended) {
+        prefetch(voice, offsetof(struct voice, playhead));
+        return;
+    }
+    prefetch(voice, offsetof(struct voice, curve));
+    prefetch(&voice->playhead, offsetof(struct voice, fade_out) - offsetof(struct voice, playhead));
+    __builtin_prefetch(&voice->fades[voice_fade_index(VOICE_pitch)]);
+    __builtin_prefetch(&voice->args.channel);
+    __builtin_prefetch(&voice->args.offset);
+    __builtin_prefetch(&voice->args.pitch_scale);
 }
 
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,

@@ -13,7 +13,7 @@ void inbox_unpack_error(const msgpack_object *map, struct error_args *error, str
 
 /* Starts to fetch a voice's records into the cache. Done for all of a frame's events before any is taken, it
  * lets their misses overlap. Any id is safe. */
-void inbox_expect_voice(const struct backlog *backlog, uint64_t id);
+void inbox_expect_voice(const struct backlog *backlog, uint64_t id, bool has_ended);
 /* Takes `ended`, `anchor` or `played`, whose arguments have been checked against their table. */
 void inbox_take_voice_event(struct backlog *backlog, enum event event, const union frequent_event *args,
                             double clock_shift_s);

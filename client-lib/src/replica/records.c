@@ -26,10 +26,15 @@ struct record *records_add(struct records *records, struct object *object)
     return record;
 }
 
-void record_reset(struct record *record)
+void record_unlink(struct record *record)
 {
     list_remove(&record->backlog_link);
     list_remove(&record->load_link);
     list_remove(&record->limit_link);
+}
+
+void record_reset(struct record *record)
+{
+    record_unlink(record);
     init(record, record->object);
 }

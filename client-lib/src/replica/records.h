@@ -54,7 +54,9 @@ void records_finish(struct records *records);
 
 /* Returns a new, unsent record, or NULL when memory has run out. */
 struct record *records_add(struct records *records, struct object *object);
-/* Takes the record out of every list, and makes it say that the daemon knows nothing of its object. */
+/* Takes the record out of every list. */
+void record_unlink(struct record *record);
+/* Does that, and makes it say that the daemon knows nothing of its object. */
 void record_reset(struct record *record);
 
 static inline struct record *records_at(const struct records *records, uint32_t slot)

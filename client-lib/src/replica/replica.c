@@ -24,9 +24,7 @@ enum { READS_AN_UPDATE = 16 };
 
 struct replica {
     struct model *model;
-    name_text name;
     enum link_state state;
-    struct fault problem; /* why the link is not up */
     struct connection *connection;
     struct watchdog watchdog;
     struct loads *loads;
@@ -38,17 +36,21 @@ struct replica {
     bool is_ahead;        /* the restore has gone ahead of the answer to `hello` */
     double clock_shift_s; /* the game's clock less the daemon's */
     double latency_s;
-    char output_problem[FAULT_MESSAGE_BYTES];
 
     double invitation_s; /* the patience of a `handover` event that has yet to be acted on, or 0 */
     bool has_standby, is_superseded;
 
     uint32_t request; /* the id of the last one that replica_ask sent */
     bool is_answered;
-    struct fault answer;
     struct errands errands;
 
     struct backlog backlog;
+
+    /* The texts are long and seldom read, so they do not lie among what each frame needs. */
+    name_text name;
+    struct fault problem; /* why the link is not up */
+    struct fault answer;  /* to `request` */
+    char output_problem[FAULT_MESSAGE_BYTES];
 };
 
 /* How a link was lost. */
@@ -267,9 +269,9 @@ static void take_frequent_event(void *user, enum event event, const union freque
         inbox_take_voice_event(&replica->backlog, event, args, replica->clock_shift_s);
 }
 
-static void expect_voice(void *user, uint64_t voice)
+static void expect_voice(void *user, uint64_t voice, bool has_ended)
 {
-    inbox_expect_voice(&((struct replica *)user)->backlog, voice);
+    inbox_expect_voice(&((struct replica *)user)->backlog, voice, has_ended);
 }
 
 static void unpack_frequent_event(struct replica *replica, enum event event, const msgpack_object *map)

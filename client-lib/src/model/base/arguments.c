@@ -13,6 +13,18 @@ struct fault *last_fault(void)
     return &fault;
 }
 
+bool fail_with(const struct fault *fault)
+{
+    *last_fault() = *fault;
+    return false;
+}
+
+bool check_fields(const struct table *table, const void *args, uint64_t mask)
+{
+    struct fault fault;
+    return table_check(table, args, mask, &fault) || fail_with(&fault);
+}
+
 static bool read_size(const void *theirs, const char *name, size_t *size)
 {
     if (!theirs)
@@ -22,7 +34,7 @@ static bool read_size(const void *theirs, const char *name, size_t *size)
            FAIL(INVALID, "%s: its size is not set; start from its INIT macro", name);
 }
 
-bool sized_read(void *ours, size_t our_size, const void *theirs, const char *name)
+bool sized_read_other(void *ours, size_t our_size, const void *theirs, const char *name)
 {
     size_t size = 0;
     return read_size(theirs, name, &size) && memcpy(ours, theirs, MIN(size, our_size));

@@ -52,29 +52,43 @@ void events_post(struct events *events, struct queued_event event, const char *m
     events->ring[(events->first + events->count++) % CAPACITY] = (struct entry){event, copy};
 }
 
+/* Most of an event is room for a message, which few have. So this leaves what follows the text alone. */
+static void describe(const struct entry *entry, foley_event *event)
+{
+    const struct queued_event *queued = &entry->event;
+    bool is_beat = queued->type == FOLEY_EVENT_BEAT;
+    event->type = queued->type;
+    event->voice.id = queued->voice;
+    event->clip.id = is_beat ? 0 : queued->clip;
+    event->reason = queued->type == FOLEY_EVENT_ENDED ? queued->detail : 0;
+    event->result = queued->type == FOLEY_EVENT_ERROR ? queued->detail : 0;
+    event->rate = is_beat ? 0 : queued->rate;
+    event->channels = is_beat ? 0 : queued->channels;
+    event->duration = event->rate ? (double)queued->frames / queued->rate : 0;
+    event->bar = is_beat ? queued->bar : 0;
+    event->beat = is_beat ? queued->beat : 0;
+    event->at = is_beat ? queued->at_s : 0;
+    event->message[0] = '\0';
+    if (entry->message)
+        snprintf(event->message, sizeof event->message, "%s", entry->message);
+}
+
+/* For a game that was built against another foley.h, or that has not set the size. */
+static bool describe_sized(const struct entry *entry, foley_event *theirs)
+{
+    foley_event event = {0};
+    describe(entry, &event);
+    return sized_write(theirs, &event, sizeof event, "event");
+}
+
 bool events_take(struct events *events, foley_event *theirs)
 {
     if (!events->count)
         return false;
     const struct entry *entry = &events->ring[events->first];
-    const struct queued_event *queued = &entry->event;
-    foley_event event = {.type = queued->type,
-                         .voice = {queued->voice},
-                         .clip = {queued->clip},
-                         .reason = queued->type == FOLEY_EVENT_ENDED ? queued->detail : 0,
-                         .result = queued->type == FOLEY_EVENT_ERROR ? queued->detail : 0,
-                         .duration = queued->rate ? (double)queued->frames / queued->rate : 0,
-                         .rate = queued->rate,
-                         .channels = queued->channels};
-    if (queued->type == FOLEY_EVENT_BEAT)
-        event = (foley_event){.type = FOLEY_EVENT_BEAT,
-                              .voice = {queued->voice},
-                              .bar = queued->bar,
-                              .beat = queued->beat,
-                              .at = queued->at_s};
-    if (entry->message)
-        snprintf(event.message, sizeof event.message, "%s", entry->message);
-    if (!sized_write(theirs, &event, sizeof event, "event"))
+    if (theirs && theirs->size == sizeof *theirs)
+        describe(entry, theirs);
+    else if (!describe_sized(entry, theirs))
         return false;
     drop_oldest(events);
     return true;

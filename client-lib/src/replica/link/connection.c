@@ -239,7 +239,7 @@ static bool take_events(struct connection *connection, const struct receiver *re
             shared_memory_take_events(&connection->memory, connection->bytes_taken, copies, EVENTS_AT_ONCE);
         for (int i = 0; i < count; i++)
             if (copies[i].kind != SHARED_CLOCK)
-                receiver->expect_voice(receiver->user, copies[i].ended.voice);
+                receiver->expect_voice(receiver->user, copies[i].ended.voice, copies[i].kind == SHARED_ENDED);
         for (int i = 0; i < count; i++)
             take_event(connection, receiver, &copies[i]);
     }

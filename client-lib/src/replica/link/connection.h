@@ -64,7 +64,8 @@ enum receive_result {
 struct receiver {
     bool (*take_message)(void *user, const struct rpc *rpc);
     void (*take_event)(void *user, enum event event, const union frequent_event *args);
-    void (*expect_voice)(void *user, uint64_t voice); /* an event about it is about to be taken */
+    void (*expect_voice)(void *user, uint64_t voice,
+                         bool has_ended); /* an event about it is about to be taken */
     void *user;
 };
 
