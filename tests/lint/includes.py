@@ -13,20 +13,18 @@ from pathlib import Path
 
 PROTOCOL = ["protocol/wire", "protocol/rules", "protocol/base"]
 DAEMON = ["daemon/process", "daemon/transport", "daemon/control", "daemon/session", "daemon/session/voices",
-          "daemon/session/base", "daemon/frames",
-          "daemon/config", "daemon/engine", "daemon/output", "daemon/output/pipewire", "daemon/output/openal",
-          "daemon/output/backend", "daemon/mixer", "daemon/mixer/bed",
-          "daemon/mixer/shaping",
-          "daemon/scene", "daemon/scene/hearing",
-          "daemon/scene/records", "daemon/media",
-          "daemon/sandbox", "daemon/decode", "daemon/base"]
+          "daemon/session/base", "daemon/frames", "daemon/config", "daemon/engine", "daemon/output",
+          "daemon/output/pipewire", "daemon/output/openal", "daemon/output/backend", "daemon/mixer",
+          "daemon/mixer/bed", "daemon/mixer/shaping", "daemon/scene", "daemon/scene/hearing",
+          "daemon/scene/records", "daemon/media", "daemon/sandbox", "daemon/decode", "daemon/base"]
 
 # Each stack lists folders from the top down. A file may include from its own folder, and from the folders
 # that come after that one in a stack. A new folder needs a place here.
 STACKS = [
     DAEMON + PROTOCOL,
     ["client-lib/src/api", "client-lib/src/replica", "client-lib/src/replica/link", "client-lib/src/model",
-     "client-lib/src/model/loaded", "client-lib/src/model/base", "client-lib/include"] + PROTOCOL,
+     "client-lib/src/model/records", "client-lib/src/model/loaded", "client-lib/src/model/base",
+     "client-lib/include"] + PROTOCOL,
     ["client-lib/foleyctl", "client-lib/include"] + PROTOCOL,
     ["client-lib/redirect", "protocol/base"],
     ["client-lib/alsa", "client-lib/include"],

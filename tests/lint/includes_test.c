@@ -61,7 +61,7 @@ TEST(daemon_library_protocol_and_examples_stay_apart)
         {"protocol/wire/pack.c", "daemon/base/log.h"},
         {"protocol/wire/table.c", "client-lib/include/foley.h"},
         {"protocol/base/list.c", "protocol/rules/fade.h"},
-        {"client-lib/src/model/mix.c", "client-lib/src/replica/link.h"},
+        {"client-lib/src/model/records/mix.c", "client-lib/src/replica/link.h"},
         {"client-lib/examples/demo.c", "client-lib/src/model/voices.h"},
         {"client-lib/foleyctl/play.c", "client-lib/src/model/voices.h"},
         {"daemon/session/clips.c", "tests/support/rig.h"},

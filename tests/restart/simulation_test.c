@@ -2,7 +2,7 @@
  * crashes and handovers. FOLEY_SEED=N traces one seed, and FOLEY_SEEDS=N runs so many from FOLEY_FIRST_SEED.
  * Every feature belongs in `act`. */
 #include "client-lib/src/model/model.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/model/sound.h"
 #include "tests/support/embedded_view.h"
 #include "tests/support/library_view.h"

@@ -1,7 +1,7 @@
 #include "client-lib/src/model/anchors.h"
 
 #include "client-lib/src/model/playhead.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "protocol/base/rounding.h"
 
 #include <sys/param.h>

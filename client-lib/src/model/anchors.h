@@ -4,7 +4,7 @@
  * game's clock. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* The voice is being sent to a daemon. This adds to `start`, its message, the fields that say when and where
  * it starts. A new voice starts from its beginning. One that was heard before, or that has run on through an

@@ -3,7 +3,7 @@
  * library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 struct queued_clip {
     struct list link;

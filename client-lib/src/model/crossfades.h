@@ -3,7 +3,7 @@
  * begin it in an outage, or tell the next daemon. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* Either voice may be NULL. Returns true if nothing is to be waited for, and the caller must stop `from` now.
  */

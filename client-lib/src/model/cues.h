@@ -3,7 +3,7 @@
  * schedule.h defines the terms. The arguments have been checked. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 
 /* Does voice_change for a mask that includes the voice's tempo. */
 bool cues_change_voice(struct voices *voices, struct voice *voice, const struct voice_args *args,

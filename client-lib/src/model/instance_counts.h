@@ -3,7 +3,7 @@
  * have started. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* Start with only `voices` set. The count is made when it is first needed, and holds while the lock does. */
 struct instance_counts {

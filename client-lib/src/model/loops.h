@@ -2,7 +2,7 @@
  * key, and this file keeps one voice playing for each key. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* An array of emitters that lie `stride` bytes apart. */
 struct emitters {

@@ -2,7 +2,7 @@
  * it on, and it lapses when the game stops. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/mix.h"
+#include "client-lib/src/model/records/mix.h"
 
 struct metered_voice {
     uint64_t id;

@@ -3,7 +3,7 @@
  * that fall due. Times are on the game's clock. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* `is_current` is false for a beat from before the voice's last seek. */
 void metronome_take_beat(struct voices *voices, struct voice *voice, const struct beat_args *beat,

@@ -7,7 +7,7 @@
 #include "client-lib/src/model/device_menu.h"
 #include "client-lib/src/model/loaded/zones.h"
 #include "client-lib/src/model/meters.h"
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 struct model {
     struct context context;

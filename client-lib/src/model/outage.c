@@ -4,7 +4,7 @@
 #include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/metronome.h"
 #include "client-lib/src/model/playhead.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/model/voices.h"
 
 #include <sys/param.h>

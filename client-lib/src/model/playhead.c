@@ -1,6 +1,6 @@
 #include "client-lib/src/model/playhead.h"
 
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "protocol/base/rounding.h"
 
 #include <sys/param.h>

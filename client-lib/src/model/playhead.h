@@ -3,7 +3,7 @@
  * clock. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 #include "protocol/rules/timeline.h"
 
 /* The voice's own pitch, times that of its channels. */

@@ -1,7 +1,7 @@
 /* Turns the game's foley_sound into a voice's properties. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* The properties of a foley_sound that foley_set_sound can change. */
 #define SOUND_LIVE_FIELDS \

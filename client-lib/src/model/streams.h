@@ -2,7 +2,7 @@
  * the game supplies a fed stream's samples. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* These return the voice's id, or 0. */
 

@@ -1,7 +1,7 @@
 /* Changes a voice that has started. The arguments have been checked. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* Sets the properties in the mask. Those that can fade take `fade_s` to get there. */
 void voice_change(struct voices *voices, struct voice *voice, const struct voice_args *args, uint64_t mask,

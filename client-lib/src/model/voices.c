@@ -3,7 +3,7 @@
 #include "client-lib/src/model/clip_queue.h"
 #include "client-lib/src/model/crossfades.h"
 #include "client-lib/src/model/playhead.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/model/voice_changes.h"
 #include "protocol/base/prefetch.h"
 

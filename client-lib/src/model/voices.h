@@ -1,7 +1,7 @@
 /* Starts and ends voices. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 void voices_init(struct voices *voices, struct context *context, struct mix *mix, struct clips *clips,
                  struct curves *curves);

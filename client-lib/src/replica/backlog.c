@@ -1,7 +1,7 @@
 #include "client-lib/src/replica/backlog.h"
 
 #include "client-lib/src/model/anchors.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/replica/restore_order.h"
 
 #include <sys/param.h>

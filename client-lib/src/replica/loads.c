@@ -1,6 +1,6 @@
 #include "client-lib/src/replica/loads.h"
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 #include <errno.h>
 #include <stdlib.h>

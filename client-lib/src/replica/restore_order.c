@@ -1,6 +1,6 @@
 #include "client-lib/src/replica/restore_order.h"
 
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 
 #include <sys/param.h>
 

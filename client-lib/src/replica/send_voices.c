@@ -1,7 +1,7 @@
 #include "client-lib/src/replica/send_voices.h"
 
 #include "client-lib/src/model/anchors.h"
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/model/voices.h"
 #include "client-lib/src/replica/schedules.h"
 #include "client-lib/src/replica/send_assets.h"

@@ -1,4 +1,4 @@
-#include "client-lib/src/model/schedule.h"
+#include "client-lib/src/model/records/schedule.h"
 
 #include "client-lib/src/model/base/arguments.h"
 

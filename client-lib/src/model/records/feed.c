@@ -1,4 +1,4 @@
-#include "client-lib/src/model/feed.h"
+#include "client-lib/src/model/records/feed.h"
 
 #include "client-lib/src/model/base/arguments.h"
 #include "protocol/wire/shared_ring.h"

@@ -2,11 +2,11 @@
  * anchors.c keep their place, and crossfades.c replaces one by another. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/feed.h"
 #include "client-lib/src/model/loaded/clips.h"
 #include "client-lib/src/model/loaded/curves.h"
-#include "client-lib/src/model/mix.h"
-#include "client-lib/src/model/motions.h"
+#include "client-lib/src/model/records/feed.h"
+#include "client-lib/src/model/records/mix.h"
+#include "client-lib/src/model/records/motions.h"
 
 /* Who keeps a voice's time. anchors.c makes both transitions. */
 enum voice_phase {

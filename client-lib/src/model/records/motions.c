@@ -1,4 +1,4 @@
-#include "client-lib/src/model/motions.h"
+#include "client-lib/src/model/records/motions.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
  * and metronome.c follows beats. Under the library's lock. */
 #pragma once
 
-#include "client-lib/src/model/voice.h"
+#include "client-lib/src/model/records/voice.h"
 
 /* When something is to happen. Times are on the game's clock. */
 struct moment {

@@ -1,4 +1,4 @@
-#include "client-lib/src/model/mix.h"
+#include "client-lib/src/model/records/mix.h"
 
 #include "client-lib/src/model/base/arguments.h"
 
