@@ -12,6 +12,10 @@
 #define TOO_SOON_S 0.0001
 /* The last look before a block has this many times the usual time for its work. */
 #define MARGIN 2
+/* The first has the mean time and this many spreads. On a busy machine most looks are still prompt, but some
+ * wait milliseconds for a core, far beyond what the spread suggests. */
+#define QUIET_SPREADS 2
+#define BUSY_SPREADS 8
 
 void estimate_add(struct estimate *estimate, double length_s)
 {
@@ -41,7 +45,9 @@ double cadence_next_look_s(const struct cadence *cadence, const struct estimate 
 {
     const struct estimate *gap = &cadence->gap, *span = &cadence->span;
     double last_s = span->mean_s - MARGIN * work->usual_s, doubt_s = 2 * (gap->spread_s + span->spread_s);
-    double first_s = fmin(-work->mean_s - 2 * work->spread_s, -MARGIN * work->usual_s) - 2 * gap->spread_s;
+    double slow_s =
+        work->mean_s + (work->spread_s > TOO_SOON_S ? BUSY_SPREADS : QUIET_SPREADS) * work->spread_s;
+    double first_s = -fmax(slow_s, MARGIN * work->usual_s) - 2 * gap->spread_s;
     double soon_s = now_s + LOOK_EVERY_S, begun_s = cadence->burst_s;
     /* The burst that has begun may still be going on, and it may be too late for the next. */
     for (int burst = 0; burst < 3; burst++) {

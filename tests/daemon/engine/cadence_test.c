@@ -66,6 +66,23 @@ TEST(uneven_device_gets_looks_for_as_long_as_a_block_may_come)
     assert_between(outcome.greatest_age_s, WORK_S, 0.00065);
 }
 
+TEST(looks_begin_well_ahead_only_while_some_come_late)
+{
+    const double period_s = 256.0 / 48000;
+    struct cadence cadence = {0};
+    struct estimate work = {0};
+    for (int i = 1; i <= WARM_BURSTS; i++) {
+        cadence_note_block(&cadence, i * period_s, true);
+        estimate_add(&work, i % 20 == 10 ? 0.004 : WORK_S);
+    }
+    double next_block_s = cadence.block_s + period_s;
+    assert_between(next_block_s - cadence_next_look_s(&cadence, &work, cadence.block_s), 0.002, period_s);
+    for (int i = 0; i < WARM_BURSTS; i++)
+        estimate_add(&work, WORK_S);
+    assert_between(next_block_s - cadence_next_look_s(&cadence, &work, cadence.block_s), WORK_S, 0.00015);
+}
+
 RUN_TESTS(cmocka_unit_test(steady_device_gets_one_look_just_before_each_block),
           cmocka_unit_test(every_block_of_a_burst_has_a_fresh_look_and_the_pause_after_it_has_none),
-          cmocka_unit_test(uneven_device_gets_looks_for_as_long_as_a_block_may_come))
+          cmocka_unit_test(uneven_device_gets_looks_for_as_long_as_a_block_may_come),
+          cmocka_unit_test(looks_begin_well_ahead_only_while_some_come_late))

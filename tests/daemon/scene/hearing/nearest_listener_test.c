@@ -195,6 +195,23 @@ TEST(wire_names_a_listener_by_its_index_and_refuses_a_fifth)
     assert_contains(foley_last_error(), "index");
 }
 
+TEST(bad_listener_is_refused_each_time_and_changes_nothing)
+{
+    foley *game = rig_start("");
+    foley_loop(game, AT(tone(game, HZ, 1, 0.5), 2, 0, 0));
+    foley_listener parallel = FOLEY_LISTENER_INIT, negative = parallel;
+    parallel.position.x = negative.position.x = 4;
+    parallel.up = parallel.forward;
+    negative.air = -1;
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(foley_set_listener(game, &parallel), FOLEY_ERROR_INVALID);
+        assert_contains(foley_last_error(), "up: it is parallel");
+        assert_int_equal(foley_set_listener(game, &negative), FOLEY_ERROR_INVALID);
+        assert_contains(foley_last_error(), "air: -1");
+    }
+    assert_between(balance(settled()), 0.5, 1);
+}
+
 RUN_TESTS(RIGGED(voice_sounds_as_it_would_to_the_nearest_listener_alone),
           RIGGED(voice_glides_to_the_other_listener),
           RIGGED(voice_that_hovers_half_way_stays_with_one_listener),
@@ -202,4 +219,5 @@ RUN_TESTS(RIGGED(voice_sounds_as_it_would_to_the_nearest_listener_alone),
           RIGGED(voices_are_ranked_by_their_nearest_listener),
           RIGGED(relative_voice_is_heard_whichever_listeners_there_are),
           RIGGED(listeners_are_restored_after_a_restart),
-          RIGGED(wire_names_a_listener_by_its_index_and_refuses_a_fifth))
+          RIGGED(wire_names_a_listener_by_its_index_and_refuses_a_fifth),
+          RIGGED(bad_listener_is_refused_each_time_and_changes_nothing))
