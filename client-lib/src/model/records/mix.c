@@ -42,7 +42,8 @@ static uint64_t listener_differences(const struct listener_args *a, const struct
 {
 #define DIFFERS(prefix, name, ...) \
     | (uint64_t)(memcmp(&a->name, &b->name, sizeof a->name) != 0) << prefix##_##name
-    return 0 LISTENER_FIELDS(DIFFERS, LISTENER); /* NOLINT(bugprone-suspicious-memory-comparison) */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): bits are meant. */
+    return 0 LISTENER_FIELDS(DIFFERS, LISTENER);
 }
 
 bool mix_set_listener(struct mix *mix, struct listener_args listener)
