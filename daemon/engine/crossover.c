@@ -225,8 +225,11 @@ static bool is_at(const struct scene *scene, double time_s)
 static bool must_be_silent(const struct crossover *crossover, const struct scene *scene)
 {
     enum old_role role = crossover->old_role;
-    if (role != OLD_LEADING || scene->time_s < crossover->end_s - half_frame_s(scene))
-        return role == OLD_RETIRED;
+    /* A new daemon with longer blocks renders earlier, and can have crossed before this one gets there. */
+    if (role == OLD_ALONE || scene->time_s < crossover->end_s - half_frame_s(scene))
+        return false;
+    if (role == OLD_RETIRED)
+        return true;
     double block_s = scene_block_end_s(scene) - scene->time_s;
     return monotonic_s() - crossover->own->new_alive_s < ALIVE_S + ALIVE_BLOCKS * block_s;
 }

@@ -44,10 +44,14 @@ static void watch_cores(void)
 
 /* Returns false if the machine stalled meanwhile and that could be heard, which says nothing of the daemon.
  */
-static bool try_restart(const struct noise_bed *bed, struct heard_restart *heard)
+static bool try_restart(const struct noise_bed *bed, bool level_may_change, struct heard_restart *heard)
 {
     static int stalls_seen;
     *heard = noise_bed_restart(bed);
+    if (level_may_change) {
+        heard->lowest_db -= fmin(heard->after_db, 0);
+        heard->highest_db -= fmax(heard->after_db, 0);
+    }
     bool has_stalled = stalls != stalls_seen;
     stalls_seen = stalls;
     if (!has_stalled || restart_was_inaudible(*heard))
@@ -78,14 +82,14 @@ static int run_restarts(const struct noise_bed *bed, int count)
     int audible = 0, spoilt = 0;
     for (int i = 0; i < count; i++) {
         struct heard_restart heard;
-        while (!try_restart(bed, &heard))
+        while (!try_restart(bed, false, &heard))
             assert_in_range(++spoilt, 0, 3 * count);
         if (!restart_was_inaudible(heard))
             print_message("restart %d, audible restart %d: %s\n", i + 1, ++audible, restart_text(heard));
-        worst = (struct heard_restart){fmin(worst.lowest_db, heard.lowest_db),
-                                       fmax(worst.highest_db, heard.highest_db),
-                                       fmax(worst.shift_ms, fabs(heard.shift_ms)),
-                                       fmax(worst.gap_ms, heard.gap_ms), fmax(worst.took_s, heard.took_s)};
+        worst = (struct heard_restart){
+            fmin(worst.lowest_db, heard.lowest_db),     fmax(worst.highest_db, heard.highest_db),
+            fmax(worst.shift_ms, fabs(heard.shift_ms)), fmax(worst.gap_ms, heard.gap_ms),
+            fmax(worst.took_s, heard.took_s),           0};
         all_shifts_ms += heard.shift_ms;
     }
     print_message("the worst of %d: %s; in all, moved by %+.2f ms\n", count, restart_text(worst),
@@ -133,13 +137,15 @@ static void configure(const char *line)
 /* Returns how many of the two restarts were audible. */
 static int change_and_change_back(const struct noise_bed *bed, const char *line)
 {
+    /* PulseAudio's downmix of 5.1 is over 4 dB quieter than stereo, with or without a restart. */
+    bool level_may_change = strstr(line, "speakers");
     struct heard_restart there, back;
     for (int spoilt = 0;; spoilt++) {
         assert_in_range(spoilt, 0, 20);
         configure(line);
-        bool counts = try_restart(bed, &there);
+        bool counts = try_restart(bed, level_may_change, &there);
         configure("");
-        if (try_restart(bed, &back) && counts)
+        if (try_restart(bed, level_may_change, &back) && counts)
             break;
     }
     print_message("to   %-16s %s\nfrom %-16s %s\n", line, restart_text(there), line, restart_text(back));

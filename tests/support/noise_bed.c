@@ -81,6 +81,9 @@ static struct heard_restart judge(const struct noise_bed *bed, struct samples ou
         heard.lowest_db = fmin(heard.lowest_db, level_db);
         heard.highest_db = fmax(heard.highest_db, level_db);
     }
+    double length_s = (double)output.frames / RATE;
+    heard.after_db =
+        decibels(samples_rms(samples_part(output, length_s - MARGIN_S / 2, length_s), LEFT) / usual);
     int64_t last = output.frames - MATCH_FRAMES;
     double late = (double)(last - place_at(bed, output, last) + place_at(bed, output, 0));
     heard.shift_ms = 1000 * remainder(late, LOOP_FRAMES) / RATE;

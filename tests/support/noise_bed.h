@@ -16,6 +16,7 @@ struct heard_restart {
     double shift_ms;              /* The loop is this much later than it would have been. */
     double gap_ms;                /* The longest silence. */
     double took_s;                /* How long "foleyctl restart" ran. */
+    double after_db;              /* The level afterwards. */
 };
 
 /* Starts a server, which daemons reach as they would by default. */
