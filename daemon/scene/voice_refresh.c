@@ -128,6 +128,9 @@ void voice_refresh(struct scene *scene, struct voice *voice)
         }
     }
     double frames = voice->step > 0 ? frames_until_end(scene, voice) : (double)INFINITY;
+    /* The clock of a voice that waits for a source runs only up to its start. */
+    if (voice->step > 0 && voice_waits_for_source(voice))
+        frames = MIN(frames, (voice->first_place - voice->place) / voice->step);
     if (voice->world->wants_anchors) {
         double until_anchor = update_anchor(scene, voice);
         frames = MIN(frames, until_anchor);

@@ -130,6 +130,52 @@ TEST(restart_honours_waiting_ending_pausing_following_and_limits)
     assert_int_equal(foley_get_voice(game, follower, NULL), FOLEY_VOICE_REAL);
 }
 
+/* It is silent, so when its time comes it will wait for a source. */
+static foley_voice play_silent_later(foley *game, double ahead_s, bool is_paused)
+{
+    return foley_play(game, WITH(sound_of(ruler(game, 1)), s.when_virtual = FOLEY_VIRTUAL_WAIT, s.gain = 0,
+                                 s.at = foley_clock(game) + ahead_s, s.paused = is_paused));
+}
+
+static void resume_and_see_it_wait(foley *game, foley_voice voice)
+{
+    foley_set_paused(game, voice, false);
+    rig_render(100 * BLOCK_S);
+    assert_between(library_voice_offset_s(game, voice.id), 0, BLOCK_S);
+}
+
+TEST(timed_start_that_gets_no_source_waits_there)
+{
+    foley *game = rig_start("--resampler linear");
+    foley_voice voice = play_silent_later(game, 20.5 * BLOCK_S, false);
+    rig_render(100 * BLOCK_S);
+    foley_set_gain(game, voice, 1, 0);
+    assert_near(heard_position(rig_render(48 * BLOCK_S), 4800), 0.1, BLOCK_S);
+}
+
+TEST(paused_start_that_is_sent_late_does_not_run_on_while_its_voice_waits)
+{
+    foley *game = rig_start("");
+    rig_outage(0);
+    foley_voice voice = play_silent_later(game, 21 * BLOCK_S, true);
+    rig_outage(BLOCK_S);
+    rig_start("");
+    rig_render(10 * BLOCK_S);
+    resume_and_see_it_wait(game, voice);
+}
+
+TEST(start_whose_pause_is_sent_late_does_not_run_on_while_its_voice_waits)
+{
+    foley *game = rig_start("");
+    foley_voice voice = play_silent_later(game, 20.5 * BLOCK_S, false);
+    rig_render(BLOCK_S);
+    foley_set_paused(game, voice, true);
+    rig_call("advance", "{'frames': %d}", 3 * BLOCK);
+    rig.frames_read += 3 * (int64_t)BLOCK;
+    rig_render(10 * BLOCK_S);
+    resume_and_see_it_wait(game, voice);
+}
+
 TEST(file_stream_returns_at_its_position)
 {
     foley *game = rig_start("");
@@ -340,6 +386,9 @@ RUN_TESTS(RIGGED(game_that_starts_before_the_daemon_says_why_and_is_heard_later)
           RIGGED(fades_in_progress_go_on_from_where_they_would_be),
           RIGGED(one_shots_that_expire_in_the_outage_end_once_and_are_never_heard),
           RIGGED(restart_honours_waiting_ending_pausing_following_and_limits),
+          RIGGED(timed_start_that_gets_no_source_waits_there),
+          RIGGED(paused_start_that_is_sent_late_does_not_run_on_while_its_voice_waits),
+          RIGGED(start_whose_pause_is_sent_late_does_not_run_on_while_its_voice_waits),
           RIGGED(file_stream_returns_at_its_position),
           RIGGED(fed_stream_waits_through_a_short_outage_and_drains_in_a_long_one),
           RIGGED(what_is_audible_comes_back_before_a_thousand_clips_and_with_few_descriptors),

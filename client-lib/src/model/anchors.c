@@ -29,6 +29,9 @@ void anchor_start(const struct voices *voices, struct voice *voice, double now_s
         playhead_settle(mix, voice, now_s);
     else if (!head->is_timed)
         head->at_s = voice->fade_in.start_s = now_s;
+    /* The daemon counts a pause from the moment when it gets the voice. */
+    if (head->start_delay_s > 0)
+        head->start_delay_s = head->at_s - now_s;
 
     /* A restored voice is exempt from the limits on instances, unless it has yet to start and face them. */
     bool lies_ahead = is_led || (head->at_s > now_s && !playhead_has_begun(mix, voice, now_s));
@@ -98,8 +101,10 @@ void anchor_take(const struct voices *voices, struct voice *voice, const struct 
     voice->reported_state = (enum voice_state)anchor->state;
     if (HAS(anchor, ANCHOR_repeat))
         voice->args.repeat = MIN(anchor->repeat, (int32_t)voice_table.fields[VOICE_repeat].max);
-    /* While the daemon waits for the time or the data of a timed start, it has not placed the voice yet. */
-    bool is_early = head->at_s > anchor->at + 1.0 / voices->context->daemon.rate;
+    /* While the daemon waits for the time or the data of a timed start, it has not placed the voice yet. But
+     * after a pause its start may come a little before ours, and then the offset has moved. */
+    bool is_early = head->at_s > anchor->at + 1.0 / voices->context->daemon.rate &&
+                    anchor->offset <= head->offset_s + 0.5 / MIN_RATE;
     if (head->is_timed && anchor->speed == 0 && !head->is_paused && (is_early || is_loading))
         return;
     head->offset_s = MIN(anchor->offset, voice_table.fields[VOICE_offset].max);
