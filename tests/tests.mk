@@ -52,6 +52,7 @@ $(B)/tests/%: $(B)/obj/tests/%.o $(B)/obj/everything.a
 	@$(LINK) $^ $(LINK_$(@F)) $(TEST_LIBS) -o $@
 
 LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
+LINK_simulation_test += -Wl,--wrap=decoder_process_start,--wrap=decoder_process_send,--wrap=decoder_process_send_input
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
 LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePlayv,--wrap=alSourcei

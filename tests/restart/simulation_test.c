@@ -4,6 +4,7 @@
 #include "client-lib/src/model/model.h"
 #include "client-lib/src/model/records/schedule.h"
 #include "client-lib/src/model/sound.h"
+#include "tests/restart/orderly_decoders.h"
 #include "tests/support/embedded_view.h"
 #include "tests/support/library_view.h"
 #include "tests/support/process.h"
@@ -479,6 +480,7 @@ static void compare_voice(struct game *game, const struct voice *voice)
     struct seen_voice seen;
     unsigned long long id = voice->object.id;
     CHECK(embedded_see_voice(game->name, id, &seen), "voice %llu", id);
+    CHECK(!library_has_unsent_changes(game->audio, (foley_voice){id}), "voice %llu", id);
     uint64_t fields =
         (SOUND_LIVE_FIELDS | BIT(VOICE_channel) | BIT(VOICE_gain_scale) | BIT(VOICE_pitch_scale)) &
         ~(voice->kind == KIND_ONE_SHOT ? BIT(VOICE_hold) : 0) & ~(voice->feed ? BIT(VOICE_first_beat) : 0);
@@ -486,11 +488,10 @@ static void compare_voice(struct game *game, const struct voice *voice)
     uint64_t different = table_differences(&voice_table, &args, &seen.args, fields);
     CHECK(!different, "voice %llu, %s", id, voice_table.fields[mask_take(&different)].name);
     /* A loop that had waited for room may have been started again since the last block. */
-    if (voice->keeper && voice->made_s > library_now_s(game->audio) - 0.01)
+    if (voice->keeper && seen.is_new)
         return;
-    CHECK(seen.paused == voice->playhead.is_paused &&
-              (seen.stopping == voice->is_stopping || voice->crossfade.to),
-          "voice %llu", id);
+    CHECK(seen.paused == voice->playhead.is_paused, "voice %llu", id);
+    CHECK(seen.stopping == voice->is_stopping || voice->crossfade.to, "voice %llu", id);
     int cues = 0;
     for (int slot = CUE_STOP; voice->schedule && slot < CUE_SLOTS; slot++)
         cues += voice->schedule->cues[slot].serial != 0;

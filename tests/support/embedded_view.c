@@ -47,6 +47,7 @@ bool embedded_see_voice(const char *client, uint64_t id, struct seen_voice *seen
         .paused = voice->hold == HOLD_PAUSED,
         .stopping = voice->phase == VOICE_STOPPING,
         .cues = voice->schedule ? (int)mask_count(voice->schedule->pending & ~BIT(CUE_START)) : 0,
+        .is_new = voice->hold == HOLD_LOADING,
         .placed = placed};
     for (uint64_t fading = VOICE_FADING; fading;) {
         int field = mask_take(&fading);

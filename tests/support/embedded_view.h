@@ -8,7 +8,8 @@ struct seen_voice {
     struct voice_args args;
     double offset_s, speed;
     bool paused, stopping, placed;
-    int cues; /* its scheduled stops and fades */
+    bool is_new; /* No block has begun since it had its sound, so `paused` is not worked out yet. */
+    int cues;    /* its scheduled stops and fades */
 };
 
 struct seen_world {

@@ -68,10 +68,15 @@ int library_unanswered_clips(foley *game)
     return count_clips(game, RECORD_LOADING);
 }
 
-static struct record *record_of(foley *game, foley_voice stream)
+static struct record *record_of(foley *game, foley_voice voice)
 {
     return backlog_record(replica_backlog(game->replicas.heard),
-                          &voices_find(&game->model.voices, stream.id)->object);
+                          &voices_find(&game->model.voices, voice.id)->object);
+}
+
+bool library_has_unsent_changes(foley *game, foley_voice voice)
+{
+    return record_of(game, voice)->changes != 0;
 }
 
 bool library_stream_is_suspect(foley *game, foley_voice stream)

@@ -11,6 +11,7 @@ const struct model *library_model(foley *game);
 struct voice_args library_voice_args(foley *game, uint64_t voice);
 /* The library's own count of seconds into the sound, before it is cut to the sound's length. */
 double library_voice_offset_s(foley *game, uint64_t voice);
+bool library_has_unsent_changes(foley *game, foley_voice voice);
 foley_voice library_newest_voice(foley *game);
 double library_now_s(foley *game);
 /* Moves the game's clock on. On the manual clock, nothing else does that in an outage. */

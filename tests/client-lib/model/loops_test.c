@@ -55,6 +55,22 @@ TEST(stolen_emitter_returns_when_there_is_room_without_another_call_of_set_loops
     assert_int_equal(end_of(game, shot), FOLEY_END_FINISHED);
 }
 
+TEST(emitter_that_was_stolen_while_paused_returns_paused)
+{
+    foley *game = rig_start("");
+    foley_limit_channel(game, 0, 1, FOLEY_STEAL_OLDEST, 0);
+    foley_emitter engine = emitter(1, steady(game, 0.1, 1));
+    play_frames(game, &engine, 1);
+    foley_voice first = foley_loop_voice(game, 1);
+    foley_set_paused(game, first, true);
+    foley_play(game, PLAIN(steady(game, 0.3, 0.1)));
+    play_frames(game, &engine, 1);
+    assert_int_equal(end_of(game, first), FOLEY_END_STOLEN);
+    assert_near(samples_peak(rig_render(0.05)), 0, 0);
+    foley_set_paused(game, foley_loop_voice(game, 1), false);
+    assert_near(last_level(rig_render(0.05)), 0.1, 1e-5);
+}
+
 TEST(emitters_over_a_limit_do_not_steal_from_each_other_for_ever)
 {
     foley *game = rig_start("");
@@ -158,6 +174,7 @@ TEST(bad_emitter_is_named_and_the_others_apply)
 
 RUN_TESTS(RIGGED(refused_emitter_starts_when_another_leaves),
           RIGGED(stolen_emitter_returns_when_there_is_room_without_another_call_of_set_loops),
+          RIGGED(emitter_that_was_stolen_while_paused_returns_paused),
           RIGGED(emitters_over_a_limit_do_not_steal_from_each_other_for_ever),
           RIGGED(emitter_that_came_too_soon_starts_after_the_interval),
           RIGGED(culled_emitter_returns_when_it_can_be_heard_again),
