@@ -91,8 +91,9 @@ struct pipeline *pipeline_open(const struct engine_config *config, struct mailbo
     pipeline->heap = calloc((size_t)mix->voices, sizeof *pipeline->heap);
     pipeline->crossover = crossover_open(config);
     struct origin origin = pipeline->crossover ? crossover_origin(pipeline->crossover) : (struct origin){0};
-    pipeline->silence =
-        calloc((size_t)MAX(mix->block_frames, origin.silent_frames) * (size_t)mix->channels, sizeof(float));
+    size_t frame_bytes = (size_t)mix->channels * sizeof(float);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a block is never empty. */
+    pipeline->silence = calloc((size_t)MAX(mix->block_frames, origin.silent_frames), frame_bytes);
     if (!pipeline->heap || !pipeline->crossover || !pipeline->silence) {
         pipeline_close(pipeline);
         return NULL;

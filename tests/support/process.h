@@ -46,6 +46,10 @@ pid_t process_start(const char *format, ...) __attribute__((format(printf, 1, 2)
  * the number of the signal that killed it. */
 int process_end(pid_t pid, int signal);
 
+/* These shell words limit the size of the files that a command writes. ThreadSanitizer would crash on a
+ * scratch file of its own that the limit cuts short, so it is left with no folder for one. */
+#define LIMIT_FILES(blocks) "ulimit -f " #blocks "; export TMPDIR=/nonexistent; "
+
 struct outcome {
     int status;
     char *text; /* standard output and standard error together */

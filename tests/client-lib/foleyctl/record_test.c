@@ -33,7 +33,7 @@ TEST(recording_that_cannot_be_written_names_the_systems_cause)
         assert_int_equal(outcome.status, 1);
         unlink(path);
         /* A FLAC file this short is written only when it is closed, so this checks the error from closing. */
-        outcome = process_run("ulimit -f 1; " FOLEYCTL " record --seconds 0.05 %s", path);
+        outcome = process_run(LIMIT_FILES(1) FOLEYCTL " record --seconds 0.05 %s", path);
         assert_contains(outcome.text, "File too large");
         assert_int_equal(outcome.status, 1);
     }

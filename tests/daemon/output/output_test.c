@@ -21,7 +21,7 @@ TEST(resting_can_be_turned_off_and_an_idle_game_holds_back_its_listener)
 
 TEST(full_disk_ends_the_recording_and_nothing_else)
 {
-    rig.prefix = "ulimit -f 64;";
+    rig.prefix = LIMIT_FILES(64);
     foley *game = rig_start("");
     foley_voice voice = foley_play(game, PLAIN(steady(game, 0.5, 1)));
     assert_int_equal(foley_wait_advance(game, 2 * RATE, TIMEOUT_S), FOLEY_OK);

@@ -128,7 +128,7 @@ TEST(long_clips_memfd_is_sealed_once_it_has_loaded)
 TEST(long_clip_loads_under_a_limit_on_file_size_that_forbids_its_memfd)
 {
     const char *path = save_long_file("ruler.wav", 10, 0, 10);
-    rig.prefix = "ulimit -f 512;";
+    rig.prefix = LIMIT_FILES(512);
     rig_start_daemon("");
     send_file(&rig.wire, "clip", path, "{'clip': 1}");
     rig_call("play", "{'voice': 1, 'clip': 1, 'offset': 9}");
