@@ -119,7 +119,7 @@ ALboolean own_alIsEffect(struct context *context, ALuint name)
 }
 
 /* The reverb has the most parameters, and each might be a vector. */
-enum { MOST_PARAMETERS = 3 * EAX_REVERB_FIELD_COUNT, NAME_BYTES = 32 };
+enum { MOST_PARAMETERS = 3 * EAX_REVERB_FIELD_COUNT, NAME_BYTES = FIELD_NAME_BYTES + 2 };
 
 void effect_object_send(const struct effect_object *object, foley *audio, int slot, float gain,
                         bool auto_send)
