@@ -27,7 +27,7 @@ TESTS := $(patsubst %.c,$(B)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(o
 SUPPORT := $(call objects,tests/support/*.c)
 TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka)
 
-.PHONY: test check check-threads check-threads-run check-new-openal test-systemd fuzz fuzz-briefly fuzz-run soak bench
+.PHONY: test check check-threads check-threads-run check-new-openal test-systemd fuzzers fuzz fuzz-briefly fuzz-run soak bench
 .PHONY: fixtures check-restarts check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
 
 # The sound servers and other programs that set-up has unpacked instead of installing.
@@ -120,7 +120,11 @@ test-systemd: all man
 	@tests/systemd/guest.sh $(B)
 
 FUZZ_SECONDS ?= 600
-FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR= fuzz-run
+MAKE_FUZZ = $(MAKE) --no-print-directory VARIANT=fuzz CC=clang WERROR=
+FUZZ = $(MAKE_FUZZ) fuzz-run
+
+fuzzers:
+	+@$(MAKE_FUZZ) $(FUZZERS:%=build/fuzz/tests/fuzz/%_fuzz) build/fuzz/tests/fuzz/seeds
 
 fuzz:
 	+@$(FUZZ) FUZZ_FLAGS=-max_total_time=$(FUZZ_SECONDS)
