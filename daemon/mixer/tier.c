@@ -148,8 +148,9 @@ bool tier_end_crossfade(struct source *source, const struct voice *voice, const 
                         double place)
 {
     struct tier *tier = &source->tier;
-    if (!tier->fade_frames || place + tier->lead < tier->fade_start + fabs(tier->fade_frames) +
-                                                       INTERPOLATOR_REACH + crossfade_span(voice, config) / 2)
+    if (tier->fade_frames == 0 || place + tier->lead < tier->fade_start + fabs(tier->fade_frames) +
+                                                           INTERPOLATOR_REACH +
+                                                           crossfade_span(voice, config) / 2)
         return false;
     tier->state = tier->state == TIER_SINKING ? TIER_BED : TIER_FULL;
     tier->fade_frames = 0;

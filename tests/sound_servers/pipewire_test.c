@@ -137,7 +137,10 @@ TEST(sound_returns_in_place_after_pipewire_or_wireplumber_restarts)
     run("pactl unload-module $(pactl list short modules | awk '/sink_name=first / { print $1 }')");
     server.pids[WIREPLUMBER] = sound_server_start_wireplumber();
     add_sink("first", "device.description=first", "");
-    make_default("first");
+    /* WirePlumber can overlook a sink that appears while it starts, until the choice of default changes. */
+    AWAIT(process_run("pactl set-default-sink second; pactl set-default-sink first; sleep 0.1; "
+                      "pactl get-default-sink | grep -x first")
+              .status == 0);
     await_in_place(voice);
 
     sound_server_kill(&server);
