@@ -6,6 +6,8 @@
 #include "tests/support/sound_server.h"
 
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { FRAME_BYTES = 2 * sizeof(float), PIPE_BYTES = 4096 };
@@ -56,6 +58,16 @@ static bool output_is(const char *state)
     return strcmp(text_at(rig_call("status", "{}"), "output.state"), state) == 0;
 }
 
+/* ALSA's file plugin can abort its process if the pipe closes first. */
+static void unplug_card(int card)
+{
+    kill(rig.pid, SIGTERM);
+    siginfo_t end = {0};
+    AWAIT(
+        (play_card(card, 0.05), waitid(P_PID, (id_t)rig.pid, &end, WEXITED | WNOHANG | WNOWAIT), end.si_pid));
+    close(card);
+}
+
 TEST(sound_plays_and_rests_and_wakes)
 {
     int card = plug_card();
@@ -68,7 +80,7 @@ TEST(sound_plays_and_rests_and_wakes)
     AWAIT((play_card(card, 0.05), output_is("resting")));
     foley_loop(game, PLAIN(clip));
     AWAIT(plays_tone(card));
-    close(card);
+    unplug_card(card);
 }
 
 TEST(card_that_stops_is_blamed_and_sound_returns_with_it)
@@ -81,7 +93,20 @@ TEST(card_that_stops_is_blamed_and_sound_returns_with_it)
     foley_voice shot = foley_play(game, PLAIN(steady(game, 0.001, 0.05)));
     assert_int_equal(foley_wait_voice(game, shot, TIMEOUT_S), FOLEY_OK);
     AWAIT(plays_tone(card) && output_is("playing"));
-    close(card);
+    unplug_card(card);
+}
+
+/* OpenAL's mixer waits for the pipe with its lock held, so a call that needs the lock looks like a hang. */
+TEST(card_that_keeps_playing_is_never_blamed)
+{
+    int card = plug_card();
+    foley *game = rig_start(ON_DEVICE);
+    foley_loop(game, PLAIN(tone(game, 1000, 1, 0.5)));
+    AWAIT(plays_tone(card));
+    size_t logged = strlen(rig_log());
+    play_card(card, 3);
+    assert_null(strstr(rig_log() + logged, "does not answer"));
+    unplug_card(card);
 }
 
 /* The null device takes sound as fast as it comes. OpenAL Soft 1.19 spins on it, so the daemon is given no
@@ -98,6 +123,7 @@ TEST(null_device_does_not_hurry_the_mix)
     AWAIT(output_is("playing"));
 }
 
-RUN_TESTS_SIDE_BY_SIDE(RIGGED(sound_plays_and_rests_and_wakes),
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(card_that_keeps_playing_is_never_blamed),
+                       RIGGED(sound_plays_and_rests_and_wakes),
                        RIGGED(card_that_stops_is_blamed_and_sound_returns_with_it),
                        RIGGED(null_device_does_not_hurry_the_mix))

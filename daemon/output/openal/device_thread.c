@@ -158,10 +158,10 @@ static void try_to_open(struct device *device)
     /* A listing would lengthen the gap after a wait, and one was made before it. */
     bool is_listed = *chosen && (has_waited || refresh_list(device));
     if (is_listed)
-        device->playback = playback_open(&device->config, chosen);
+        device->playback = playback_open(&device->config, chosen, !device->had_server);
     device->is_fallback = *chosen && !device->playback;
     if (!device->playback && !(is_listed && is_taken))
-        device->playback = playback_open(&device->config, "");
+        device->playback = playback_open(&device->config, "", !device->had_server);
     if (!device->playback && is_taken) {
         await_device(device);
     } else if (!device->playback) {

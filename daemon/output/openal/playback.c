@@ -28,6 +28,10 @@ struct playback {
     ALCdevice *device;
     ALCcontext *context;
     ALuint source;
+    /* Some of ALSA's devices, such as a pipe, make OpenAL's mixer wait while it holds the device's lock, and
+     * a call that needs that lock may then never get it. So a bare device is set up while it is paused, and
+     * is not asked for its latency. */
+    bool is_bare;
     double started_s; /* The source began at this time on the device's clock. */
     int queued;
     ALuint buffers[PLAYBACK_BUFFERS]; /* The idle buffers are a stack that starts at index `queued`. */
@@ -87,7 +91,7 @@ bool playback_is_tied_to_server(void)
     return playback_has_callback();
 }
 
-struct playback *playback_open(const struct output_config *config, const char *name)
+struct playback *playback_open(const struct output_config *config, const char *name, bool is_bare)
 {
     struct playback *playback = malloc(sizeof *playback);
     if (!playback)
@@ -95,11 +99,14 @@ struct playback *playback_open(const struct output_config *config, const char *n
     const ALCint attributes[] = {
         ALC_FREQUENCY, config->rate, ALC_OUTPUT_LIMITER_SOFT, ALC_FALSE, ALC_MAX_AUXILIARY_SENDS, 0, 0};
     openal_lock_for_device();
-    *playback = (struct playback){.config = config, .device = alcOpenDevice(*name ? name : NULL)};
+    *playback =
+        (struct playback){.config = config, .device = alcOpenDevice(*name ? name : NULL), .is_bare = is_bare};
     openal_unlock();
     if (playback->device)
         playback->context = alcCreateContext(playback->device, attributes);
     if (playback->context && alcSetThreadContext(playback->context)) {
+        if (is_bare)
+            alcDevicePauseSOFT(playback->device);
         alGenSources(1, &playback->source);
         alGenBuffers(PLAYBACK_BUFFERS, playback->buffers);
         alSourcei(playback->source, AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
@@ -162,6 +169,8 @@ int playback_period_frames(const struct playback *playback)
  */
 double playback_latency_s(const struct playback *playback)
 {
+    if (playback->is_bare)
+        return (double)(PLAYBACK_PERIODS * playback_period_frames(playback)) / playback->config->rate;
     ALCint64SOFT latency_ns = 0;
     alcGetInteger64vSOFT(playback->device, ALC_DEVICE_LATENCY_SOFT, 1, &latency_ns);
     return (double)latency_ns / 1e9;
@@ -230,10 +239,11 @@ void playback_start(struct playback *playback)
 {
     alSourcePlay(playback->source);
     /* This first question waits for OpenAL's mixer to finish, so that the second need not spin. */
-    playback_latency_s(playback);
+    playback_progress(playback);
     ALdouble offset_and_clock_s[2] = {0};
     alGetSourcedvSOFT(playback->source, AL_SEC_OFFSET_CLOCK_SOFT, offset_and_clock_s);
     playback->started_s = offset_and_clock_s[1] - offset_and_clock_s[0];
+    alcDeviceResumeSOFT(playback->device);
 }
 
 char *playback_list(void)

@@ -26,8 +26,9 @@ bool playback_has_callback(void);
  * So after that server has gone, only a new process gets a true list. */
 bool playback_is_tied_to_server(void);
 
-/* An empty name means the default device. Returns NULL if the device cannot be opened. */
-struct playback *playback_open(const struct output_config *config, const char *name);
+/* An empty name means the default device. `is_bare` says that there is no sound server. Returns NULL if the
+ * device cannot be opened. */
+struct playback *playback_open(const struct output_config *config, const char *name, bool is_bare);
 void playback_close(struct playback *playback);
 
 const char *playback_name(const struct playback *playback);
@@ -35,7 +36,7 @@ bool playback_has_headphones(const struct playback *playback);
 bool playback_is_connected(const struct playback *playback);
 /* OpenAL gives the period only as a whole number of hertz, so a long one is a few frames out. */
 int playback_period_frames(const struct playback *playback);
-/* Returns the time from the head of the queue to the speaker. */
+/* Returns the time from the head of the queue to the speaker. On a bare device that is an estimate. */
 double playback_latency_s(const struct playback *playback);
 
 struct playback_progress {
