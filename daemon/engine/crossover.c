@@ -204,6 +204,11 @@ bool crossover_is_standing_by(const struct crossover *crossover)
     return crossover->new_role == NEW_STANDING_BY;
 }
 
+double crossover_wait_s(const struct crossover *crossover, const struct scene *scene)
+{
+    return (crossover->new_role != NEW_HEARD ? crossover->begin_s : crossover->end_s) - scene->time_s;
+}
+
 int crossover_frames_out_of_step(const struct crossover *crossover, const struct scene *scene)
 {
     if (!crossover_is_standing_by(crossover) || !crossover->inherited->is_exact)

@@ -54,6 +54,8 @@ bool crossover_has_crossed(const struct crossover *crossover);
 /* Returns NULL unless a handover is under way. */
 struct overlap *crossover_overlap(const struct crossover *crossover);
 bool crossover_is_standing_by(const struct crossover *crossover);
+/* Returns how long after the scene's time the crossfade begins, or infinity if none has been agreed. */
+double crossover_wait_s(const struct crossover *crossover, const struct scene *scene);
 /* Returns how many frames to skip, so that this daemon's blocks begin where the old one's do. */
 int crossover_frames_out_of_step(const struct crossover *crossover, const struct scene *scene);
 

@@ -1,5 +1,7 @@
 #include "daemon/engine/line_up.h"
 
+#include "protocol/base/clock.h"
+
 #include <math.h>
 
 /* A stream that has just started may still slip, so it must stay this close for this long. */
@@ -7,6 +9,9 @@
 #define STEADY_S 0.06
 /* After this long, a device that plays is taken as it is, and one that does not is given up. */
 #define PATIENCE_S 3.0
+/* In the crossfade's first block, every voice gets a source or loses one, which can take several blocks'
+ * time. So both daemons render ahead from this long before it until this long after it. */
+#define BRACE_S 0.04
 
 /* Either offset is NaN while that daemon's device does not play. */
 static void judge(struct line_up *line_up, const struct pipeline_ports *ports, double old_s, double new_s)
@@ -21,12 +26,15 @@ static void judge(struct line_up *line_up, const struct pipeline_ports *ports, d
         ports->gauges->is_unheard = true;
 }
 
-void line_up_step(struct line_up *line_up, const struct pipeline *pipeline, double time_s)
+void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double time_s)
 {
     const struct pipeline_ports *ports = pipeline_ports(pipeline);
     struct overlap *overlap = pipeline_overlap(pipeline);
     if (!overlap)
         return;
+    double wait_s = crossover_wait_s(pipeline_crossover(pipeline), pipeline_scene(pipeline));
+    if (wait_s > 0 && wait_s < BRACE_S)
+        output_brace(ports->output, monotonic_s() + wait_s + BRACE_S);
     double heard_offset_s = output_next_heard_s(ports->output) - time_s, old_s = overlap->heard_offset_s;
     output_aim(ports->output, pipeline_is_standing_by(pipeline) ? time_s + old_s : (double)NAN);
     if (overlap != ports->config->overlap)

@@ -12,4 +12,4 @@ struct line_up {
 };
 
 /* Call this between rendering a block and writing it. `time_s` is when that block begins on the mix clock. */
-void line_up_step(struct line_up *line_up, const struct pipeline *pipeline, double time_s);
+void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double time_s);

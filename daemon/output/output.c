@@ -1,5 +1,6 @@
 #include "daemon/output/output.h"
 
+#include "daemon/output/backend/pull.h"
 #include "daemon/output/backend/sound_server.h"
 #include "daemon/output/file_output.h"
 #include "daemon/output/openal/device.h"
@@ -140,8 +141,20 @@ double output_next_heard_s(struct output *output)
 
 void output_aim(struct output *output, double heard_s)
 {
-    if (output->backend->aim)
-        output->backend->aim(output->self, heard_s);
+    if (output->backend->pull)
+        pull_aim(output->backend->pull(output->self), heard_s);
+}
+
+void output_brace(struct output *output, double until_s)
+{
+    if (output->backend->pull)
+        pull_brace(output->backend->pull(output->self), until_s);
+}
+
+void output_end(struct output *output)
+{
+    if (output->backend->pull)
+        pull_end(output->backend->pull(output->self));
 }
 
 void output_release(struct output *output)

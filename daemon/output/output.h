@@ -51,6 +51,12 @@ double output_next_heard_s(struct output *output);
 /* Has the device leave out frames, or put in silent ones, until the next frame that is written is heard at
  * this time. That is for a mix that is silent, and NaN puts an end to it. */
 void output_aim(struct output *output, double heard_s);
+/* Says that a slow block is coming. A device has a few blocks rendered ahead until this time on
+ * CLOCK_MONOTONIC. */
+void output_brace(struct output *output, double until_s);
+/* Says that no more blocks will be written. A callback that waited for one would hold up the other programs
+ * on its device. */
+void output_end(struct output *output);
 /* Returns `awaits_device` of the status that was last read. */
 bool output_awaits_device(const struct output *output);
 /* Says that all that follows is a tail, which lies ahead of the next daemon's time. A file keeps it, but

@@ -1,6 +1,7 @@
 /* What a sink's monitor hears when the daemon is killed, and when it is restarted by plan. */
 #include "client-lib/src/model/model.h"
 #include "tests/bench/monitor.h"
+#include "tests/bench/stalls.h"
 #include "tests/support/library_view.h"
 #include "tests/support/soundfile.h"
 #include "tests/support/supervisor.h"
@@ -13,7 +14,14 @@
 #define LEAD_HEARD 0.1 /* Only the lead, the one sound that is timed, is this loud. */
 #define NOISE_LEVEL 0.25
 
-enum { GAME_CLIPS = 108, GAME_LOOPS = 64, SMALL_CLIPS = 4000, LARGE_CLIPS = 50, TARGET_MS = 40 };
+enum {
+    GAME_CLIPS = 108,
+    GAME_LOOPS = 64,
+    CROWD_LOOPS = 255,
+    SMALL_CLIPS = 4000,
+    LARGE_CLIPS = 50,
+    TARGET_MS = 40
+};
 enum { KILLS = 4, HANDOVERS = 10, NOISE_FRAMES = RATE, WINDOW_FRAMES = RATE / 100 };
 
 enum lead { PLAIN_LOOP, STREAMED_MUSIC, DECODED_3D_LOOP, NOISE };
@@ -22,17 +30,24 @@ struct scene {
     const char *name;
     enum lead lead;
     bool has_game_sounds, has_small_clips, has_large_clips;
+    bool has_crowd; /* There are 256 real voices, with reverb and HRTF. */
 };
 
-static const struct scene empty_scene = {"a plain loop alone", PLAIN_LOOP, false, false, false},
-                          game_scene = {"streamed music, 108 clips, 64 loops", STREAMED_MUSIC, true, false,
-                                        false},
-                          crowded_scene = {"a decoded 3D loop, those and 4,000 clips", DECODED_3D_LOOP, true,
-                                           true, false},
-                          large_scene = {"streamed music, 108 clips, 64 loops, 500 MB", STREAMED_MUSIC, true,
-                                         false, true};
-static const struct scene handover_scenes[] = {{"108 clips, 64 loops", NOISE, true, false, false},
-                                               {"those and 500 MB", NOISE, true, false, true}};
+static const struct scene empty_scene = {.name = "a plain loop alone", .lead = PLAIN_LOOP};
+static const struct scene game_scene = {
+    .name = "streamed music, 108 clips, 64 loops", .lead = STREAMED_MUSIC, .has_game_sounds = true};
+static const struct scene crowded_scene = {.name = "a decoded 3D loop, those and 4,000 clips",
+                                           .lead = DECODED_3D_LOOP,
+                                           .has_game_sounds = true,
+                                           .has_small_clips = true};
+static const struct scene large_scene = {.name = "streamed music, 108 clips, 64 loops, 500 MB",
+                                         .lead = STREAMED_MUSIC,
+                                         .has_game_sounds = true,
+                                         .has_large_clips = true};
+static const struct scene handover_scenes[] = {
+    {.name = "108 clips, 64 loops", .lead = NOISE, .has_game_sounds = true},
+    {.name = "those and 500 MB", .lead = NOISE, .has_game_sounds = true, .has_large_clips = true},
+    {.name = "255 loops, reverb, HRTF", .lead = NOISE, .has_game_sounds = true, .has_crowd = true}};
 
 static float noise[NOISE_FRAMES];
 
@@ -61,7 +76,7 @@ static void play_lead(foley *game, enum lead lead)
         foley_loop(game, PLAIN(foley_load_pcm(game, noise, NOISE_FRAMES, FOLEY_F32, RATE, 1)));
 }
 
-static void load_game_sounds(foley *game)
+static void load_game_sounds(foley *game, size_t loops)
 {
     glob_t found = {0};
     const char *corpus = getenv("FOLEY_CORPUS");
@@ -70,8 +85,8 @@ static void load_game_sounds(foley *game)
     for (size_t i = 0; i < GAME_CLIPS; i++) {
         foley_clip clip =
             foley_load_file(game, i < found.gl_pathc ? found.gl_pathv[i] : sandbox_path("effect.ogg"));
-        if (i < GAME_LOOPS)
-            foley_loop(game, WITH(sound_at(clip, (float)i - 32, 0, -3), s.gain = 0.005f));
+        for (size_t loop = i; loop < loops; loop += GAME_CLIPS)
+            foley_loop(game, WITH(sound_at(clip, (float)(loop % GAME_LOOPS) - 32, 0, -3), s.gain = 0.005f));
     }
     globfree(&found);
 }
@@ -89,7 +104,9 @@ static foley *start_scene(const struct scene *scene, const char *flags)
     supervisor_start(flags);
     foley *game = rig_game("game");
     if (scene->has_game_sounds)
-        load_game_sounds(game);
+        load_game_sounds(game, scene->has_crowd ? CROWD_LOOPS : GAME_LOOPS);
+    if (scene->has_crowd)
+        foley_set_reverb_preset(game, "generic", 0);
     for (int i = 0; scene->has_small_clips && i < SMALL_CLIPS; i++)
         foley_load_file(game, sandbox_path("small.wav"));
     for (int i = 0; scene->has_large_clips && i < LARGE_CLIPS; i++)
@@ -293,11 +310,13 @@ static void time_handovers(const struct scene *scene)
 {
     struct handover_figures *figures = keep(calloc(1, sizeof *figures));
     struct take *take = keep(malloc(sizeof *take));
-    foley *game = start_scene(scene, ON_DEVICE);
+    foley *game = start_scene(scene, scene->has_crowd ? ON_DEVICE " --voices 256 --hrtf on" : ON_DEVICE);
+    stalls_watch();
     for (int round = 0; round < rounds(scene->has_large_clips ? HANDOVERS / 3 : HANDOVERS); round++) {
         time_handover(figures, take);
         PLAY_UNTIL(has_all_clips(game));
     }
+    struct stalls stalls = stalls_finish();
     double lowest_db = measurements_quantile(&figures->lowest_db, 0),
            highest_db = measurements_quantile(&figures->highest_db, 1),
            shift_ms = measurements_quantile(&figures->shift_ms, 1);
@@ -306,6 +325,9 @@ static void time_handovers(const struct scene *scene)
          fmax(-lowest_db, highest_db) <= 4 ? "met" : "MISSED");
     note("  the largest shift of the position", "%9.2f ms; <= 2: %s", shift_ms,
          shift_ms <= 2 ? "met" : "MISSED");
+    if (stalls.count)
+        note("  stalls of the whole machine meanwhile", "%9d, of up to %.0f ms", stalls.count,
+             1000 * stalls.longest_s);
     stop_scene();
 }
 

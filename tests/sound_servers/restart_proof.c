@@ -128,6 +128,21 @@ static void check_loaded(enum server_kind kind)
     expect_none_audible(run_restarts(&bed, restarts(10)));
 }
 
+/* The loops are too quiet to change the level, but every one of them is mixed. */
+static void check_crowded(enum server_kind kind)
+{
+    start_server(kind);
+    struct noise_bed bed = noise_bed_start("--voices 256 --hrtf on");
+    foley_clip clip = tone(bed.game, 300, 1, 0.001);
+    foley_set_reverb_preset(bed.game, "generic", 0);
+    for (int i = 0; i < 255; i++)
+        foley_loop(bed.game, WITH(sound_at(clip, 4 * sinf((float)i), 0, 4 * cosf((float)i)),
+                                  s.pitch = 0.8f + (float)i / 600));
+    noise_bed_play(&bed, 1);
+    assert_int_equal(rig_status("voices.real"), 256);
+    expect_none_audible(run_restarts(&bed, restarts(100)));
+}
+
 static void configure(const char *line)
 {
     mkdir(sandbox_path("foley"), 0700);
@@ -178,6 +193,7 @@ static void check_changes(enum server_kind kind)
 
 ON_BOTH(running)
 ON_BOTH(loaded)
+ON_BOTH(crowded)
 ON_BOTH(changes)
 
 TEST(gap_on_a_card_that_opens_only_once)
@@ -193,5 +209,6 @@ TEST(gap_on_a_card_that_opens_only_once)
 }
 
 RUN_TESTS(RIGGED(running_on_pipewire), RIGGED(running_on_pulseaudio), RIGGED(loaded_on_pipewire),
-          RIGGED(loaded_on_pulseaudio), RIGGED(changes_on_pipewire), RIGGED(changes_on_pulseaudio),
+          RIGGED(loaded_on_pulseaudio), RIGGED(crowded_on_pipewire), RIGGED(crowded_on_pulseaudio),
+          RIGGED(changes_on_pipewire), RIGGED(changes_on_pulseaudio),
           RIGGED(gap_on_a_card_that_opens_only_once))

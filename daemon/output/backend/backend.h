@@ -21,7 +21,8 @@ struct backend {
     void (*skip)(void *self, int64_t frames);
     void (*suspend)(void *self, bool suspended);
     double (*next_heard_s)(void *self);
-    void (*aim)(void *self, double heard_s);
+    /* A device has a pull, which does the work of output_aim, output_brace and output_end. */
+    struct pull *(*pull)(void *self);
     void (*go_ahead)(void *self);
     void (*wait_for_room)(void *self);
     void (*wait_until_written)(void *self);

@@ -20,6 +20,8 @@
  */
 #define SLOW_PART 0.7
 #define CAUTION_S 1.0
+/* This many callbacks' blocks are rendered ahead before a block that is known to be slow. */
+enum { BRACED_CALLBACKS = 3 };
 
 struct pull {
     const struct output_config *config;
@@ -30,6 +32,8 @@ struct pull {
     _Atomic double due_s;
     _Atomic double slow_after_s; /* The blocks that are wanted are slow after this time. 0 if none are. */
     _Atomic double cautious_until_s;
+    _Atomic double braced_until_s;
+    atomic_bool has_ended;
     _Atomic uint64_t underruns;
     /* A frame is heard as long after the origin as all the frames that were written before it last. */
     _Atomic double origin_s, aimed_origin_s;
@@ -130,7 +134,7 @@ static void note_outcome(struct pull *pull, bool is_whole, double cycle_s)
 {
     if (is_whole) {
         queue_depth_played(&pull->depth, cycle_s);
-    } else if (pull->has_played && !pull->is_starved && pull->due_s > 0) {
+    } else if (pull->has_played && !pull->is_starved && pull->due_s > 0 && !pull->has_ended) {
         queue_depth_underrun(&pull->depth);
         pull->ahead_blocks = MAX(pull->ahead_blocks, pull->depth.blocks);
         pull->underruns++;
@@ -148,7 +152,8 @@ static bool fill(struct pull *pull, float *samples, int frames, double deadline_
         ask_for(pull, frames - done);
         done += take(pull, samples + done * channels, frames - done);
         /* While the mixer cannot keep up, waiting for it would only hold up the device's other users. */
-        if (done == frames || pull->is_starved || monotonic_s() >= fmin(deadline_s, pull->due_s))
+        if (done == frames || pull->is_starved || pull->has_ended ||
+            monotonic_s() >= fmin(deadline_s, pull->due_s))
             break;
         worker_wait(&pull->written, deadline_s);
     }
@@ -176,8 +181,9 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s,
     if (now_s > pull->due_s)
         start_afresh(pull);
     pull->due_s = fmax(pull->due_s, now_s + STOPPED_S) + DUE_PART * cycle_s;
-    int caution_blocks = now_s < pull->cautious_until_s ? blocks_for(pull, frames) : 0;
-    pull->ahead_blocks = MIN(MAX(pull->depth.blocks, caution_blocks), MAX_QUEUE_BLOCKS);
+    int ahead_callbacks = now_s < pull->braced_until_s ? BRACED_CALLBACKS : now_s < pull->cautious_until_s;
+    pull->ahead_blocks =
+        MIN(MAX(pull->depth.blocks, ahead_callbacks * blocks_for(pull, frames)), MAX_QUEUE_BLOCKS);
     if (block_ring_count(&pull->ring) >= pull->wanted_blocks)
         pull->slow_after_s = pull->has_played ? now_s + SLOW_PART * fmax(deadline_s - now_s, 0) : 0;
     int late = frames_late(pull, heard_s, frames), padding = MAX(-late, 0);
@@ -221,6 +227,17 @@ double pull_next_heard_s(const struct pull *pull)
 void pull_aim(struct pull *pull, double heard_s)
 {
     pull->aimed_origin_s = heard_s - seconds_of(pull, pull->written_blocks, 0);
+}
+
+void pull_brace(struct pull *pull, double until_s)
+{
+    pull->braced_until_s = until_s;
+}
+
+void pull_end(struct pull *pull)
+{
+    pull->has_ended = true;
+    sem_post(&pull->written);
 }
 
 void pull_stop(struct pull *pull)

@@ -31,8 +31,10 @@ void pull_read(struct pull *pull, float *samples, int frames, double deadline_s,
 /* Audio thread. The demand is OUTPUT_UNPACED while no callbacks come, and blocks are then dropped. */
 enum output_demand pull_demand(struct pull *pull);
 void pull_write(struct pull *pull, const float *block);
-/* This is output_aim. */
+/* These are output_aim, output_brace and output_end. */
 void pull_aim(struct pull *pull, double heard_s);
+void pull_brace(struct pull *pull, double until_s);
+void pull_end(struct pull *pull);
 
 /* The rest is for any thread. */
 

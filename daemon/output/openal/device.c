@@ -157,9 +157,9 @@ static double device_next_heard_s(void *self)
     return pull_next_heard_s(device->pull);
 }
 
-static void device_aim(void *self, double heard_s)
+static struct pull *device_pull(void *self)
 {
-    pull_aim(((struct device *)self)->pull, heard_s);
+    return ((struct device *)self)->pull;
 }
 
 static void device_release(void *self)
@@ -181,6 +181,6 @@ const struct backend openal_backend = {
     .write = device_write,
     .suspend = device_suspend,
     .next_heard_s = device_next_heard_s,
-    .aim = device_aim,
+    .pull = device_pull,
     .release = device_release,
 };

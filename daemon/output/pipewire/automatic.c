@@ -151,10 +151,10 @@ static double automatic_next_heard_s(void *self)
     return way->backend->next_heard_s(way->self);
 }
 
-static void automatic_aim(void *self, double heard_s)
+static struct pull *automatic_pull(void *self)
 {
     const struct way *way = current(self);
-    way->backend->aim(way->self, heard_s);
+    return way->backend->pull(way->self);
 }
 
 static void automatic_release(void *self)
@@ -176,6 +176,6 @@ const struct backend automatic_backend = {
     .write = automatic_write,
     .suspend = automatic_suspend,
     .next_heard_s = automatic_next_heard_s,
-    .aim = automatic_aim,
+    .pull = automatic_pull,
     .release = automatic_release,
 };

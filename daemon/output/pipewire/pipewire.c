@@ -446,9 +446,9 @@ static double pipewire_next_heard_s(void *self)
     return pull_next_heard_s(((struct pipewire *)self)->pull);
 }
 
-static void pipewire_aim(void *self, double heard_s)
+static struct pull *pipewire_pull(void *self)
 {
-    pull_aim(((struct pipewire *)self)->pull, heard_s);
+    return ((struct pipewire *)self)->pull;
 }
 
 static void pipewire_suspend(void *self, bool suspended)
@@ -477,5 +477,5 @@ const struct backend pipewire_backend = {
     .write = pipewire_write,
     .suspend = pipewire_suspend,
     .next_heard_s = pipewire_next_heard_s,
-    .aim = pipewire_aim,
+    .pull = pipewire_pull,
 };

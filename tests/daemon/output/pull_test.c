@@ -128,6 +128,32 @@ TEST(stop_ends_the_wait_is_no_underrun_and_leaves_nothing_stale)
     assert_int_equal(status_now().underruns, 0);
 }
 
+TEST(braced_pull_outlasts_a_slow_block_and_then_catches_up)
+{
+    start(0);
+    pull_brace(mixer.pull, INFINITY);
+    read_frames(BLOCK, TIMEOUT_S);
+    mixer.is_stuck = true;
+    for (int callback = 0; callback < 2; callback++)
+        assert_int_equal(read_frames(BLOCK, 0), BLOCK);
+    mixer.is_stuck = false;
+    pull_brace(mixer.pull, 0);
+    assert_int_equal(read_frames(4 * BLOCK, TIMEOUT_S), 4 * BLOCK);
+    assert_int_equal(mixer.rendered, mixer.heard);
+}
+
+TEST(callback_does_not_wait_for_a_mixer_that_has_ended)
+{
+    start(2);
+    read_frames(BLOCK, TIMEOUT_S);
+    mixer.is_stuck = true;
+    pull_end(mixer.pull);
+    double start_s = monotonic_s();
+    assert_int_equal(read_frames(3 * BLOCK, TIMEOUT_S), 2 * BLOCK);
+    assert_true(monotonic_s() - start_s < TIMEOUT_S);
+    assert_int_equal(status_now().underruns, 0);
+}
+
 TEST(aim_is_met_to_the_frame_by_padding_or_by_leaving_out)
 {
     start(0);
@@ -150,5 +176,7 @@ TEST(aim_is_met_to_the_frame_by_padding_or_by_leaving_out)
 RUN_TESTS(PULLED(callback_of_any_size_gets_every_frame_and_none_is_rendered_early),
           PULLED(stuck_mixer_is_waited_for_once_and_then_gets_ahead),
           PULLED(block_that_was_nearly_late_puts_the_next_ahead_with_no_gap),
+          PULLED(braced_pull_outlasts_a_slow_block_and_then_catches_up),
+          PULLED(callback_does_not_wait_for_a_mixer_that_has_ended),
           PULLED(aim_is_met_to_the_frame_by_padding_or_by_leaving_out),
           PULLED(stop_ends_the_wait_is_no_underrun_and_leaves_nothing_stale))
