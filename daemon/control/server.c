@@ -166,6 +166,11 @@ static void await_decoders(void *owner)
     serve_decoders(server);
 }
 
+static void await_batches(void *owner)
+{
+    lookout_await_batches(((struct server *)owner)->client_host.lookout);
+}
+
 static struct engine_config engine_config_of(struct server *server)
 {
     const struct options *options = server->options;
@@ -187,7 +192,8 @@ static struct engine_config engine_config_of(struct server *server)
                                    .volume = settings_gain(server->settings, NULL),
                                    .overlap = server->offer.overlap,
                                    .await_decoders = await_decoders,
-                                   .decoders_owner = server,
+                                   .await_batches = await_batches,
+                                   .await_owner = server,
                                    .notify = server->host.notify,
                                    .owner = server->host.owner};
     for (int i = 0; i < options->duck_count; i++) {
@@ -230,20 +236,24 @@ static bool open_client_services(struct server *server)
                                          .memory = memory_quota_open(NULL, options->total_memory_bytes),
                                          .memory_limit_bytes = options->client_memory_bytes};
     list_init(&server->accounts.all);
-    server->client_host =
-        (struct client_host){.clients = &server->clients,
-                             .accounts = &server->accounts,
-                             .lookout = lookout_open(engine_gauges(server->engine), options->manual_clock),
-                             .zone = msgpack_zone_new(ZONE_BYTES),
-                             .log = &server->client_log,
-                             .refused_messages = &server->refused_messages,
-                             .tracing = trace_wanted(),
-                             .manual_clock = options->manual_clock,
-                             .owner = server,
-                             .handle = handle_request,
-                             .read_clock = read_clock,
-                             .closed = client_closed,
-                             .freed = client_freed};
+    struct lookout_config lookout = {.gauges = engine_gauges(server->engine),
+                                     .manual_clock = options->manual_clock,
+                                     .block_s = (double)options->block_frames / options->rate,
+                                     .notify = server->host.notify,
+                                     .owner = server->host.owner};
+    server->client_host = (struct client_host){.clients = &server->clients,
+                                               .accounts = &server->accounts,
+                                               .lookout = lookout_open(&lookout),
+                                               .zone = msgpack_zone_new(ZONE_BYTES),
+                                               .log = &server->client_log,
+                                               .refused_messages = &server->refused_messages,
+                                               .tracing = trace_wanted(),
+                                               .manual_clock = options->manual_clock,
+                                               .owner = server,
+                                               .handle = handle_request,
+                                               .read_clock = read_clock,
+                                               .closed = client_closed,
+                                               .freed = client_freed};
     server->services = (struct session_services){.options = options,
                                                  .engine = server->engine,
                                                  .decoders = server->decoders,
@@ -466,9 +476,9 @@ void server_collect(struct server *server)
         collect_output_status(server);
 }
 
-struct lookout *server_lookout(const struct server *server)
+void server_finish_serving(struct server *server)
 {
-    return server->client_host.lookout;
+    lookout_finish_look(server->client_host.lookout);
 }
 
 int server_decoders_fd(const struct server *server)

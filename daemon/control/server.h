@@ -42,8 +42,8 @@ void server_log_refusal(struct server *server, const struct fault *fault);
 void server_collect(struct server *server);
 /* The host must also call server_collect whenever this descriptor is readable. */
 int server_decoders_fd(const struct server *server);
-/* On the real clock, the host must attend to the lookout as lookout.h says. */
-struct lookout *server_lookout(const struct server *server);
+/* On the real clock, the host calls this after server_collect, once it has served the clients that asked. */
+void server_finish_serving(struct server *server);
 /* For a host with no event loop. Does the decoders' share of server_collect until no client is loading. */
 void server_finish_loads(struct server *server);
 

@@ -22,8 +22,10 @@ struct engine_config {
     struct overlap
         *overlap; /* This is the old daemon's, if this one is taking over. It outlives the engine. */
     /* A threadless engine calls this over and over while it waits for a file stream to be refilled. */
-    void (*await_decoders)(void *decoders_owner);
-    void *decoders_owner;
+    void (*await_decoders)(void *await_owner);
+    /* The real clock calls this before it takes its messages, so that the loop thread can add the newest. */
+    void (*await_batches)(void *await_owner);
+    void *await_owner;
     /* The audio thread calls this when engine_take has a report, when a gauge has changed, or when a file
      * stream needs a refill. */
     void (*notify)(void *owner);

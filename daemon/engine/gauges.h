@@ -1,9 +1,8 @@
 /* Figures that the audio thread keeps up to date. Any thread may read them at any time. */
 #pragma once
 
-#include "daemon/engine/cadence.h"
-
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct gauges {
@@ -19,5 +18,4 @@ struct gauges {
     atomic_bool is_lining_up;   /* In a handover, the output is not yet in time with the old daemon's. */
     atomic_bool is_unheard;     /* It never will be, because its device does not play. */
     atomic_bool failed;         /* The mixer did not open, and engine_failure says why. */
-    struct cadence cadence;     /* This is for the real clock only. */
 };

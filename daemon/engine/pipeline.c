@@ -48,7 +48,7 @@ static void await_refill(const struct pipeline_ports *ports, const struct file_s
 {
     while (file_stream_is_refilling(file_stream) && !mailbox_is_stopping(ports->mailbox)) {
         if (ports->config->threadless)
-            ports->config->await_decoders(ports->config->decoders_owner);
+            ports->config->await_decoders(ports->config->await_owner);
         else
             mailbox_wait(ports->mailbox, WORKER_NEVER);
     }

@@ -29,7 +29,6 @@ struct real_clock {
     double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
     double tracked_s; /* The offset was last measured at this time on the mix clock. */
     double sounded_s; /* Something last sounded at this time on the mix clock. */
-    bool has_waited;  /* The thread has slept since the last block. */
 };
 
 static int64_t frames_late(const struct real_clock *clock)
@@ -48,7 +47,10 @@ static void on_message(void *owner, struct engine_message *message)
 
 static void receive_messages(struct real_clock *clock)
 {
+    const struct engine_config *config = clock->ports.config;
     pipeline_attach_mixer(clock->pipeline);
+    if (config->await_batches)
+        config->await_batches(config->await_owner);
     mailbox_receive(clock->ports.mailbox, on_message, clock);
 }
 
@@ -172,8 +174,6 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     }
     if (starts_burst)
         track_offset(clock, monotonic_s());
-    cadence_note_block(&ports->gauges->cadence, monotonic_s(), clock->has_waited);
-    clock->has_waited = false;
     receive_messages(clock);
     double start_s = monotonic_s();
     pipeline_render(clock->pipeline);
@@ -185,12 +185,6 @@ static void mix_block(struct real_clock *clock, bool starts_burst)
     const struct mixer *mixer = pipeline_mixer(clock->pipeline);
     if (taps_any_on(ports->taps) || is_spare(clock) || (mixer && !mixer_is_silent(mixer)))
         clock->sounded_s = scene->time_s;
-}
-
-static void wait_for_block(struct real_clock *clock, double until_s)
-{
-    mailbox_wait(clock->ports.mailbox, until_s);
-    clock->has_waited = true;
 }
 
 void real_clock_run(struct pipeline *pipeline)
@@ -212,15 +206,16 @@ void real_clock_run(struct pipeline *pipeline)
         double due_s = scene->time_s - clock.offset_s, now_s = monotonic_s();
         /* Nothing announces that a device has stopped asking, so the wait is short. */
         if (demand == OUTPUT_WILL_ASK)
-            wait_for_block(&clock, now_s + 2 * clock.block_s);
+            mailbox_wait(ports->mailbox, now_s + 2 * clock.block_s);
         else if (demand != OUTPUT_WANTS_BLOCK && now_s < due_s)
-            wait_for_block(&clock, due_s);
+            mailbox_wait(ports->mailbox, due_s);
         else
             mix_block(&clock, demand == OUTPUT_WANTS_BLOCK && last_demand != OUTPUT_WANTS_BLOCK);
         last_demand = demand;
         if (suspend_after_s > 0 && scene->time_s - clock.sounded_s > suspend_after_s && !needs_output(&clock))
             suspend(&clock);
     }
+    output_end(ports->output);
     if (clock.job)
         run_message_answer_job(pipeline, clock.job);
 }

@@ -78,6 +78,11 @@ bool client_memory_has_batches(const struct client_memory *memory)
     return memory->shared->batch_bytes_written != memory->batch_bytes_read;
 }
 
+uint32_t client_memory_batch_bytes_written(const struct client_memory *memory)
+{
+    return memory->shared->batch_bytes_written;
+}
+
 static enum read_result damaged(struct fault *fault, const char *cause)
 {
     fault_set(fault, FAULT_PROTOCOL, "the shared memory is damaged: %s", cause);

@@ -1,6 +1,6 @@
 /* The daemon's end of one client's shared memory (protocol/wire/shared_frames.h). The client can write any
  * of it at any time. So whatever is read is copied first and then checked, and the daemon's own counts are
- * kept out of the client's reach. The audio thread never touches this memory. Loop thread only. */
+ * kept out of the client's reach. Loop thread, except where noted. */
 #pragma once
 
 #include "protocol/wire/reader.h"
@@ -21,6 +21,8 @@ void client_memory_close(struct client_memory *memory);
 
 /* Whether the client has written anything to the ring of batches that has not been taken. */
 bool client_memory_has_batches(const struct client_memory *memory);
+/* Any thread. The client can make this any number, so it serves only as a hint. */
+uint32_t client_memory_batch_bytes_written(const struct client_memory *memory);
 /* Copies the next message into `reader`, which must be empty, and reads it as reader_next does. Returns
  * READ_MORE if there is none, or if it must wait for more of the socket than `socket_bytes`. */
 enum read_result client_memory_take_batch(struct client_memory *memory, uint32_t socket_bytes,

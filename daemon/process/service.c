@@ -32,7 +32,7 @@ struct service {
     struct server *server;
     struct spare *spare;             /* NULL unless this daemon is in charge and may have one. */
     struct connections *connections; /* NULL once they have been closed. */
-    uv_poll_t listener, decoders, lookout;
+    uv_poll_t listener, decoders;
     uv_async_t wakeup; /* Other threads send this when they have something for the loop thread. */
     uv_signal_t signals[2];
     uv_timer_t watchdog, idle_timer, handover_timer;
@@ -68,6 +68,7 @@ static void collect(struct service *service)
     server_collect(service->server);
     if (service->connections)
         connections_serve(service->connections);
+    server_finish_serving(service->server);
     tend_spare(service);
     if (!handover_is_active(server_handover(service->server)) && !server_has_handed_over(service->server))
         uv_timer_stop(&service->handover_timer);
@@ -90,16 +91,6 @@ static void on_decoders(uv_poll_t *decoders, int status, int events)
 {
     (void)status, (void)events;
     collect(decoders->loop->data);
-}
-
-static void on_lookout(uv_poll_t *handle, int status, int events)
-{
-    struct service *service = handle->loop->data;
-    struct lookout *lookout = server_lookout(service->server);
-    (void)status, (void)events;
-    lookout_look(lookout);
-    connections_serve(service->connections);
-    lookout_plan(lookout);
 }
 
 static int accept_client(const struct service *service)
@@ -174,8 +165,6 @@ static void start_handles(struct service *service)
     uv_poll_init(&service->loop, &service->listener, service->endpoint.fd);
     uv_poll_init(&service->loop, &service->decoders, server_decoders_fd(service->server));
     uv_poll_start(&service->decoders, UV_READABLE, on_decoders);
-    uv_poll_init(&service->loop, &service->lookout, lookout_fd(server_lookout(service->server)));
-    uv_poll_start(&service->lookout, UV_READABLE, on_lookout);
     uv_timer_init(&service->loop, &service->watchdog);
     uv_timer_init(&service->loop, &service->idle_timer);
     uv_timer_init(&service->loop, &service->handover_timer);
@@ -275,7 +264,6 @@ static void shut_down(struct service *service)
 {
     struct server *server = service->server;
     uv_poll_stop(&service->listener);
-    uv_poll_stop(&service->lookout);
     uv_timer_stop(&service->idle_timer);
     spare_stop(service->spare);
     server_announce_closing(server, server_has_handed_over(server));

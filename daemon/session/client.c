@@ -142,7 +142,7 @@ void client_close(struct client *client)
     outbox_disconnect(client->outbox);
     reader_finish(&client->reader);
     reader_finish(&client->memory_reader);
-    list_remove(&client->watch.link);
+    lookout_forget(client->host->lookout, &client->watch);
     client_memory_close(client->watch.memory);
     client_memory_close(take_offered_memory(client));
     descriptor_inbox_drop_until(client->descriptors, UINT64_MAX);
