@@ -50,7 +50,7 @@ struct bed *bed_open(const struct outlet_setup *setup, bool hrtf, double highest
         return NULL;
     *bed = (struct bed){.config = config,
                         .hrtf = hrtf,
-                        .buses = buses_open(setup),
+                        .buses = buses_open(setup, hrtf),
                         .interpolator = interpolator_open(config->resampler, alGetString(AL_VERSION)),
                         .corners = shelf_corners_at(config->rate),
                         .stride = stride,

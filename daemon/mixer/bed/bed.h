@@ -1,6 +1,6 @@
 /* The bed plays the quiet voices of one loopback device for a fraction of OpenAL's cost. Foley resamples and
- * filters each voice, and adds it to a few buses (buses.h). OpenAL then pans each bus once, or gives it one
- * HRTF, however many voices are in it. So the bed needs to know nothing of speakers or heads. One thread at a
+ * filters each voice, and adds it to a few buses (buses.h). Each bus is then panned once, or given one
+ * HRTF, however many voices are in it. One thread at a
  * time, which needs the device's context only where noted. */
 #pragma once
 

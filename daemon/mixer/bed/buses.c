@@ -1,5 +1,6 @@
 #include "daemon/mixer/bed/buses.h"
 
+#include "daemon/mixer/bed/head.h"
 #include "daemon/mixer/bed/quad.h"
 
 #include <stddef.h>
@@ -20,27 +21,33 @@ struct buses {
     bool is_fed,
         sounded;       /* These say whether any bus has frames, and whether the last block had any sound. */
     int frames[BUSES]; /* Each bus is silent after this many frames. */
+    struct head *head; /* If there is one, the points need no outlets. */
     struct outlet points[GRID_POINTS];
     int slot_count;
     struct slot_input slots[BUS_SLOTS];
     _Alignas(quad) float samples[];
 };
 
-struct buses *buses_open(const struct outlet_setup *setup)
+struct buses *buses_open(const struct outlet_setup *setup, bool hrtf)
 {
+    const struct mixer_config *config = setup->config;
+    int frames = MAX(config->fade_blocks * config->block_frames, config->block_frames + HEAD_FRAMES + HEAD_SLACK_FRAMES);
     /* The padding keeps the buses from all falling on the same lines of the cache. */
-    int stride = roundup(setup->config->fade_blocks * setup->config->block_frames, 16) + 16;
+    int stride = roundup(frames, 16) + 16;
     struct buses *buses = calloc(1, sizeof *buses + BUSES * (size_t)stride * sizeof(float));
     if (!buses)
         return NULL;
     buses->setup = *setup;
-    buses->block_frames = setup->config->block_frames;
+    buses->block_frames = config->block_frames;
     buses->stride = stride;
+    buses->head = hrtf ? head_record(config) : NULL;
     return buses;
 }
 
 void buses_close(struct buses *buses)
 {
+    if (buses)
+        head_free(buses->head);
     free(buses);
 }
 
@@ -150,10 +157,18 @@ static void send_point(struct buses *buses, int point)
         outlet_rest(outlet, &buses->setup);
         return;
     }
-    float *block =
-        outlet_sound(outlet, &buses->setup, outlet->source ? (struct vec3){0} : grid_direction(point), 0);
-    if (block)
-        memcpy(block, samples_of(buses, point), (size_t)buses->block_frames * sizeof(float));
+    const float *samples = samples_of(buses, point);
+    if (buses->head) {
+        for (int bus = BUS_LEFT; bus <= BUS_RIGHT; bus++) {
+            int frames = head_add(buses->head, point, bus - BUS_LEFT, samples, samples_of(buses, bus));
+            buses->frames[bus] = MAX(buses->frames[bus], frames);
+        }
+    } else {
+        struct vec3 direction = outlet->source ? (struct vec3){0} : grid_direction(point);
+        float *block = outlet_sound(outlet, &buses->setup, direction, 0);
+        if (block)
+            memcpy(block, samples, (size_t)buses->block_frames * sizeof(float));
+    }
     advance(buses, point);
 }
 
