@@ -55,7 +55,7 @@ LINK_simulation_test := -Wl,--wrap=socket_send,--wrap=ppoll,--wrap=clock_gettime
 LINK_simulation_test += -Wl,--wrap=decoder_process_start,--wrap=decoder_process_send,--wrap=decoder_process_send_input
 LINK_allocation_test := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup,--wrap=ppoll
 LINK_allocation_test += -Wl,--wrap=socket_send
-LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePlayv,--wrap=alSourcei
+LINK_openal_allocation_test := -Wl,--wrap=alSourceQueueBuffers,--wrap=alSourcePlayv,--wrap=alSourcei,--wrap=alBufferData
 LINK_openal_allocation_test += -Wl,--wrap=engine_run_pending,--wrap=ppoll
 LINK_thread_test := -lgc
 DECODE_FUZZERS := chunks ogg tags decoder

@@ -8,6 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static uint64_t next_serial(void)
+{
+    static uint64_t last;
+    return ++last;
+}
+
 static size_t offset_of_frame(const struct pcm *pcm, int64_t frame)
 {
     return (size_t)(frame * pcm->channels * pcm->sample_bytes);
@@ -22,6 +28,7 @@ void pcm_write(const struct pcm *pcm, int64_t first, const void *samples, size_t
 
 bool pcm_copy(struct pcm *pcm, const void *samples)
 {
+    pcm->serial = next_serial();
     if ((pcm->samples = malloc(pcm->bytes)))
         pcm_write(pcm, 0, samples, pcm->bytes);
     return pcm->samples != NULL;
@@ -44,6 +51,7 @@ bool pcm_map(struct pcm *pcm, int *memfd)
     void *samples = (*memfd = make_memfd(pcm->bytes)) >= 0
                         ? mmap(NULL, pcm->bytes, PROT_READ, MAP_PRIVATE, *memfd, 0)
                         : mmap(NULL, pcm->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pcm->serial = next_serial();
     pcm->is_mapped = samples != MAP_FAILED;
     pcm->samples = pcm->is_mapped ? samples : NULL;
     return pcm->is_mapped;
@@ -92,4 +100,10 @@ void pcm_read(const struct pcm *pcm, int64_t first, int64_t frames, float *sampl
                    samples);
     if (pcm->is_unchecked)
         samples_clamp(samples, count);
+}
+
+void pcm_prefetch(const struct pcm *pcm, int64_t first, int64_t frames)
+{
+    for (size_t at = offset_of_frame(pcm, first); at < offset_of_frame(pcm, first + frames); at += 64)
+        __builtin_prefetch((const char *)pcm->samples + at);
 }

@@ -10,6 +10,7 @@
 struct pcm {
     int channels;
     int sample_bytes; /* Integers take 1, 2 or 3 bytes, and floats take 4. */
+    uint64_t serial;  /* No other samples in this process have had this number. */
     void *samples;
     size_t bytes;
     bool is_mapped;
@@ -36,3 +37,5 @@ void pcm_finish(struct pcm *pcm);
 /* Converts frames, which must lie within the clip, to interleaved floats. It never waits or allocates, so the
  * audio thread may call it. */
 void pcm_read(const struct pcm *pcm, int64_t first, int64_t frames, float *samples);
+/* Any thread. Starts to bring frames into the processor's cache. */
+void pcm_prefetch(const struct pcm *pcm, int64_t first, int64_t frames);

@@ -267,12 +267,22 @@ static void play_voice(struct player *player, struct voice *voice, const struct 
     player->counted_in_bed += !tier_has_openal(source);
 }
 
+static void prefetch_for_bed(const struct player *player, const struct voice *voice, int64_t now)
+{
+    const char *record = (const char *)&voice->source->bed;
+    for (size_t at = 0; at < offsetof(struct bed_voice, routes[2]); at += 64)
+        __builtin_prefetch(record + at);
+    sample_reader_prefetch(voice, now, player->config.block_frames);
+}
+
 void player_play_world(struct player *player, const struct loopback *loopback, struct world *world,
                        const struct effect_route *routes, int64_t now)
 {
     LIST_EACH (link, &world->real) {
         struct voice *voice = CONTAINER(link, struct voice, ranking_link);
         player_prefetch(world, link);
+        if (player->bed_voices && link->next != &world->real)
+            prefetch_for_bed(player, CONTAINER(link->next, struct voice, ranking_link), now);
         if (voice->source->loopback == loopback)
             play_voice(player, voice, routes, now);
     }

@@ -1,7 +1,7 @@
 #include "daemon/mixer/resamplers.h"
 
 #include "daemon/base/openal.h"
-#include "daemon/mixer/antialias.h"
+#include "daemon/mixer/shaping/antialias.h"
 
 #include <string.h>
 

@@ -14,6 +14,7 @@ enum { STREAM_RESERVE_MS = 20 };
 struct sample_reader {
     int chunk_frames;
     float *raw, *remixed; /* These hold a chunk before and after the source's mix matrix. */
+    struct static_buffers static_buffers;
 };
 
 struct sample_reader *sample_reader_open(int chunk_frames)
@@ -22,8 +23,9 @@ struct sample_reader *sample_reader_open(int chunk_frames)
     if (!reader)
         return NULL;
     size_t samples = (size_t)chunk_frames * MAX_SPEAKERS;
-    *reader =
-        (struct sample_reader){chunk_frames, calloc(samples, sizeof(float)), calloc(samples, sizeof(float))};
+    *reader = (struct sample_reader){.chunk_frames = chunk_frames,
+                                     .raw = calloc(samples, sizeof(float)),
+                                     .remixed = calloc(samples, sizeof(float))};
     if (reader->raw && reader->remixed)
         return reader;
     sample_reader_close(reader);
@@ -96,6 +98,12 @@ static bool is_panning(const struct source *source, const struct voice *voice)
     return !source->positioned && voice->sound.pan != source->pan;
 }
 
+static bool is_steady(const struct source *source, const struct voice *voice)
+{
+    return !is_ramping(source) && !is_panning(source, voice) &&
+           !source_needs_cutoffs(source, &voice->sound) && !voice->sound.cut;
+}
+
 static void fade(double start, double length, int64_t place, int frames, int channels, float *samples)
 {
     if (!fade_reaches(start, length, place))
@@ -157,8 +165,7 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
 const float *sample_reader_steady_chunk(struct sample_reader *reader, const struct source *source,
                                         const struct voice *voice, int frames)
 {
-    if (is_ramping(source) || is_panning(source, voice) || source_needs_cutoffs(source, &voice->sound) ||
-        voice->sound.cut)
+    if (!is_steady(source, voice))
         return NULL;
     read_frames(voice, source->queue.end, frames, reader->raw);
     return reader->raw;
@@ -226,11 +233,41 @@ static const float *split_sides(struct sample_reader *reader, const float *sampl
     return split;
 }
 
+/* Returns whether the source would play its next frames just as they are in the sound. */
+static bool adds_nothing(const struct source *source, const struct voice *voice)
+{
+    return is_steady(source, voice) && source->matrix.identity && !source->has_twin &&
+           antialias_is_open(&source->antialias) && source->tier.fade_frames == 0;
+}
+
+/* Queues the next chunk from a static buffer if it can, and returns whether it did. */
+static bool queue_static(struct sample_reader *reader, struct source *source, const struct voice *voice)
+{
+    const struct pcm *pcm = voice->media.pcm;
+    int64_t place = source->queue.end, frames = reader->chunk_frames;
+    if (!pcm || voice->media.progress || pcm->channels > 2 || voice->timeline.repeat != 1 ||
+        voice->timeline.frames > STATIC_CHUNKS_A_CLIP * frames || place % frames ||
+        (double)place < voice->first_place || !adds_nothing(source, voice))
+        return false;
+    bool must_fill;
+    struct static_buffer *buffer =
+        static_buffers_find(&reader->static_buffers, pcm, place / frames, &must_fill);
+    if (!buffer)
+        return false;
+    if (must_fill)
+        read_frames(voice, place, frames, reader->raw);
+    source_queue_static(source, buffer, must_fill ? reader->raw : NULL, (int)frames,
+                        voice->media.format->rate);
+    return true;
+}
+
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until)
 {
     struct queue *queue = &source->queue;
-    while ((double)queue->end < until && queue->idle_count) {
+    while ((double)queue->end < until && queue->count < SOURCE_BUFFERS) {
+        if (queue_static(reader, source, voice))
+            continue;
         int frames = reader->chunk_frames;
         if (!has_whole_chunk(reader, source, voice) || is_retuning(source, voice))
             frames = (int)MIN(ceil(until) - (double)queue->end, frames);
@@ -238,6 +275,16 @@ void sample_reader_fill(struct sample_reader *reader, struct source *source, con
         source_queue(source, source->has_twin ? split_sides(reader, samples, frames) : samples, frames,
                      voice->media.format->rate);
     }
+}
+
+void sample_reader_prefetch(const struct voice *voice, int64_t now, int block_frames)
+{
+    if (!voice->media.pcm)
+        return;
+    int64_t run, place = MAX((int64_t)voice_place(voice, now) - INTERPOLATOR_REACH, 0);
+    int64_t frame = timeline_frame(&voice->timeline, place, &run);
+    pcm_prefetch(voice->media.pcm, frame,
+                 MIN(run, (int64_t)(block_frames * voice->step) + 3 * INTERPOLATOR_REACH));
 }
 
 float sample_reader_peak(const struct voice *voice, double place)

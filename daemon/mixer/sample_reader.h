@@ -31,5 +31,8 @@ void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames,
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until);
 
+/* Starts to bring the frames of a clip that a voice plays in a block into the processor's cache. */
+void sample_reader_prefetch(const struct voice *voice, int64_t now, int block_frames);
+
 /* Returns the largest sample near a place, for the meters. */
 float sample_reader_peak(const struct voice *voice, double place);

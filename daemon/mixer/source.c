@@ -230,7 +230,19 @@ void source_attach(struct source *source, const struct source_setup *setup)
     source->applied_direct = (struct applied_filter){0, 1, 1, 1};
     memcpy(source->queue.idle, source->openal.buffers, sizeof source->openal.buffers);
     source->queue.idle_count = SOURCE_BUFFERS;
-    source->queue.count = 0;
+}
+
+/* Returns whether the oldest chunk was in one of the source's own buffers. */
+static bool drop_oldest_chunk(struct source *source)
+{
+    struct queue *queue = &source->queue;
+    struct static_buffer *buffer = source->queued_static[queue->first];
+    if (buffer)
+        buffer->sources--;
+    queue->start += queue->lengths[queue->first];
+    queue->first = (queue->first + 1) % SOURCE_BUFFERS;
+    queue->count--;
+    return !buffer;
 }
 
 void source_detach(struct source *source, const struct source_setup *setup)
@@ -241,16 +253,32 @@ void source_detach(struct source *source, const struct source_setup *setup)
         alSourcei(source_id(source, side), AL_BUFFER, 0);
         alSourcei(source_id(source, side), AL_DIRECT_CHANNELS_SOFT, AL_TRUE);
     }
+    while (source->queue.count)
+        drop_oldest_chunk(source);
     source_apply(source, &plain);
     apply_outputs(source, setup, &(struct filter){1, 1, 1, 0}, 0, 1);
+}
+
+static void fill_buffer(ALuint buffer, const float *samples, int channels, int frames, int rate)
+{
+    alBufferData(buffer, openal_float_format(channels), samples, frames * channels * (int)sizeof(float),
+                 rate);
+}
+
+static void add_chunk(struct source *source, struct static_buffer *buffer, int frames)
+{
+    struct queue *queue = &source->queue;
+    int last = (queue->first + queue->count++) % SOURCE_BUFFERS;
+    source->queued_static[last] = buffer;
+    queue->lengths[last] = frames;
+    queue->end += frames;
 }
 
 static void queue_buffer(struct openal_source *openal, ALuint buffer, const float *samples, int channels,
                          int frames, int rate)
 {
     openal->channels = channels;
-    alBufferData(buffer, openal_float_format(channels), samples, frames * channels * (int)sizeof(float),
-                 rate);
+    fill_buffer(buffer, samples, channels, frames, rate);
     alSourceQueueBuffers(openal->id, 1, &buffer);
 }
 
@@ -262,8 +290,17 @@ void source_queue(struct source *source, const float *samples, int frames, int r
     if (source->has_twin)
         queue_buffer(&source->twin, source->twin.buffers[(queue->first + queue->count) % SOURCE_BUFFERS],
                      samples + frames, 1, frames, rate);
-    queue->lengths[(queue->first + queue->count++) % SOURCE_BUFFERS] = frames;
-    queue->end += frames;
+    add_chunk(source, NULL, frames);
+}
+
+void source_queue_static(struct source *source, struct static_buffer *buffer, const float *samples,
+                         int frames, int rate)
+{
+    if (samples)
+        fill_buffer(buffer->id, samples, source->matrix.outputs, frames, rate);
+    alSourceQueueBuffers(source->openal.id, 1, &buffer->id);
+    buffer->sources++;
+    add_chunk(source, buffer, frames);
 }
 
 void source_unqueue(struct source *source, double place)
@@ -274,12 +311,10 @@ void source_unqueue(struct source *source, double place)
         alSourceUnqueueBuffers(source->openal.id, 1, &buffer);
         if (!buffer)
             return;
-        queue->idle[queue->idle_count++] = buffer;
+        if (drop_oldest_chunk(source))
+            queue->idle[queue->idle_count++] = buffer;
         if (source->has_twin)
             alSourceUnqueueBuffers(source->twin.id, 1, &buffer);
-        queue->start += queue->lengths[queue->first];
-        queue->first = (queue->first + 1) % SOURCE_BUFFERS;
-        queue->count--;
     }
 }
 

@@ -7,11 +7,12 @@
 #include "daemon/base/mixer_config.h"
 #include "daemon/base/openal.h"
 #include "daemon/base/seam.h"
-#include "daemon/mixer/antialias.h"
 #include "daemon/mixer/bed/bed.h"
 #include "daemon/mixer/mix_matrix.h"
 #include "daemon/mixer/resamplers.h"
+#include "daemon/mixer/shaping/antialias.h"
 #include "daemon/mixer/shaping/cutoffs.h"
+#include "daemon/mixer/static_buffers.h"
 #include "daemon/scene/records/voice.h"
 
 /* OpenAL Soft 1.19 rounds a source's step to this unit, and so drifts by as much as 13 ms a minute. A source
@@ -110,7 +111,9 @@ struct openal_source {
 struct source {
     struct list link;
     struct openal_source openal; /* This is valid only on the path SOURCE_OPENAL, unless in TIER_BED. */
-    struct bed_voice bed;        /* This and the next are valid only outside TIER_FULL. */
+    /* Each queued chunk has its static buffer here, or NULL if it is in one of `openal`'s own. */
+    struct static_buffer *queued_static[SOURCE_BUFFERS];
+    struct bed_voice bed; /* This and the next are valid only outside TIER_FULL. */
     struct bed_cutoffs bed_cutoffs;
 
     /* source_clear clears everything from here on. */
@@ -196,6 +199,9 @@ void source_apply_filters(struct source *source, const struct source_setup *setu
 
 /* For a source with a twin, `samples` has all the frames of the left, and then all those of the right. */
 void source_queue(struct source *source, const float *samples, int frames, int rate);
+/* Queues a static buffer on a source with no twin. Unless `samples` is NULL, it fills the buffer first. */
+void source_queue_static(struct source *source, struct static_buffer *buffer, const float *samples,
+                         int frames, int rate);
 /* Takes back the buffers of the chunks that end before `place`, which the source must have reached. */
 void source_unqueue(struct source *source, double place);
 /* Returns the place on the timeline that OpenAL is playing. */

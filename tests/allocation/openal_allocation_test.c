@@ -10,6 +10,7 @@
 static _Thread_local long allocations;
 static struct {
     long all, in_queueing, in_starts;
+    long uploads;
 } counts;
 
 #include "tests/allocation/counted_malloc.h"
@@ -30,6 +31,13 @@ COUNT_IN(in_queueing, alSourceQueueBuffers, (ALuint id, ALsizei n, const ALuint 
 COUNT_IN(in_starts, alSourcePlayv, (ALsizei n, const ALuint *ids), (n, ids))
 COUNT_IN(in_starts, alSourcei, (ALuint id, ALenum name, ALint value), (id, name, value))
 /* clang-format on */
+
+void __real_alBufferData(ALuint buffer, ALenum format, const void *samples, ALsizei bytes, ALsizei rate);
+void __wrap_alBufferData(ALuint buffer, ALenum format, const void *samples, ALsizei bytes, ALsizei rate)
+{
+    counts.uploads++;
+    __real_alBufferData(buffer, format, samples, bytes, rate);
+}
 
 int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
@@ -91,4 +99,21 @@ TEST(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice)
     embedded_stop();
 }
 
-RUN_TESTS(RIGGED(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice))
+TEST(shot_that_is_played_over_and_over_is_given_to_openal_once)
+{
+    embedded_start(128);
+    foley *game = foley_open("game", NULL);
+    foley_clip clip = steady(game, 0.001, 0.1);
+    for (int round = 0; round < 3; round++) {
+        counts.uploads = 0;
+        for (int i = 0; i < 10; i++)
+            foley_play(game, AT(clip, (float)i, 0, -1));
+        assert_int_equal(foley_wait_advance(game, 30 * BLOCK, TIMEOUT_S), FOLEY_OK);
+        assert_between(counts.uploads, round ? 0 : 5, round ? 0 : 6);
+    }
+    foley_close(game);
+    embedded_stop();
+}
+
+RUN_TESTS(RIGGED(shot_that_is_played_over_and_over_is_given_to_openal_once),
+          RIGGED(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice))

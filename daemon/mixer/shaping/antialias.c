@@ -1,7 +1,7 @@
 /* This is an inverse Chebyshev filter of the eighth order. It is 70 dB down throughout its stop band, and
  * flat within 1 dB up to 0.56 of that band's edge. It is built as a chain of four state-variable filters,
  * called sections, because that form can be retuned while it runs. */
-#include "daemon/mixer/antialias.h"
+#include "daemon/mixer/shaping/antialias.h"
 
 #include <math.h>
 #include <stddef.h>
