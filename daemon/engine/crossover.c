@@ -132,7 +132,7 @@ int crossover_lead(struct crossover *crossover)
     struct overlap *own = crossover->own;
     own->heard_offset_s = NAN;
     own->new_time_s = own->new_alive_s = -INFINITY;
-    own->is_exact = false;
+    own->is_exact = own->awaits_device = false;
     crossover->follower_count = 0;
     crossover->serial_at_lead = own->serial;
     crossover->old_role = OLD_LEADING;

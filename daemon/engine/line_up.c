@@ -32,8 +32,11 @@ void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double tim
     struct overlap *overlap = pipeline_overlap(pipeline);
     if (!overlap)
         return;
+    if (overlap == ports->config->overlap)
+        overlap->awaits_device = output_awaits_device(ports->output);
+    /* Blocks that were rendered ahead would keep a card that opens only once from changing hands. */
     double wait_s = crossover_wait_s(pipeline_crossover(pipeline), pipeline_scene(pipeline));
-    if (wait_s > 0 && wait_s < BRACE_S)
+    if (wait_s > 0 && wait_s < BRACE_S && !overlap->awaits_device)
         output_brace(ports->output, monotonic_s() + wait_s + BRACE_S);
     double heard_offset_s = output_next_heard_s(ports->output) - time_s, old_s = overlap->heard_offset_s;
     output_aim(ports->output, pipeline_is_standing_by(pipeline) ? time_s + old_s : (double)NAN);

@@ -54,6 +54,7 @@ struct overlap {
     /* The new daemon's audio thread writes these. */
     _Atomic double new_time_s;  /* This is the time of its next block. */
     _Atomic double new_alive_s; /* It last rendered at this time on CLOCK_MONOTONIC, knowing when to begin. */
+    atomic_bool awaits_device;  /* It cannot open the device until the old daemon has closed it. */
     atomic_bool is_exact;       /* The two mixes are added frame by frame, with the same blocks. */
 
     struct place_table tables[2];

@@ -144,6 +144,13 @@ static void note_outcome(struct pull *pull, bool is_whole, double cycle_s)
     pull->has_played |= is_whole;
 }
 
+/* While the mixer is still opening, cannot keep up or has ended, waiting for it would only hold up the
+ * device's other users. */
+static bool is_worth_waiting(const struct pull *pull)
+{
+    return pull->written_blocks && !pull->is_starved && !pull->has_ended;
+}
+
 /* Returns whether all the frames came in time. Silence replaces those that did not. */
 static bool fill(struct pull *pull, float *samples, int frames, double deadline_s)
 {
@@ -151,9 +158,7 @@ static bool fill(struct pull *pull, float *samples, int frames, double deadline_
     for (;;) {
         ask_for(pull, frames - done);
         done += take(pull, samples + done * channels, frames - done);
-        /* While the mixer cannot keep up, waiting for it would only hold up the device's other users. */
-        if (done == frames || pull->is_starved || pull->has_ended ||
-            monotonic_s() >= fmin(deadline_s, pull->due_s))
+        if (done == frames || !is_worth_waiting(pull) || monotonic_s() >= fmin(deadline_s, pull->due_s))
             break;
         worker_wait(&pull->written, deadline_s);
     }

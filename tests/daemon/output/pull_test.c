@@ -142,13 +142,16 @@ TEST(braced_pull_outlasts_a_slow_block_and_then_catches_up)
     assert_int_equal(mixer.rendered, mixer.heard);
 }
 
-TEST(callback_does_not_wait_for_a_mixer_that_has_ended)
+TEST(callback_does_not_wait_for_a_mixer_that_has_yet_to_begin_or_has_ended)
 {
     start(2);
-    read_frames(BLOCK, TIMEOUT_S);
+    double start_s = monotonic_s();
+    mixer.is_stuck = true;
+    assert_int_equal(read_frames(BLOCK, TIMEOUT_S), 0);
+    mixer.is_stuck = false;
+    assert_int_equal(read_frames(BLOCK, TIMEOUT_S), BLOCK);
     mixer.is_stuck = true;
     pull_end(mixer.pull);
-    double start_s = monotonic_s();
     assert_int_equal(read_frames(3 * BLOCK, TIMEOUT_S), 2 * BLOCK);
     assert_true(monotonic_s() - start_s < TIMEOUT_S);
     assert_int_equal(status_now().underruns, 0);
@@ -177,6 +180,6 @@ RUN_TESTS(PULLED(callback_of_any_size_gets_every_frame_and_none_is_rendered_earl
           PULLED(stuck_mixer_is_waited_for_once_and_then_gets_ahead),
           PULLED(block_that_was_nearly_late_puts_the_next_ahead_with_no_gap),
           PULLED(braced_pull_outlasts_a_slow_block_and_then_catches_up),
-          PULLED(callback_does_not_wait_for_a_mixer_that_has_ended),
+          PULLED(callback_does_not_wait_for_a_mixer_that_has_yet_to_begin_or_has_ended),
           PULLED(aim_is_met_to_the_frame_by_padding_or_by_leaving_out),
           PULLED(stop_ends_the_wait_is_no_underrun_and_leaves_nothing_stale))
