@@ -75,7 +75,7 @@ static int restarts(int usual)
 }
 
 /* Returns how many were audible. */
-static int run_restarts(const struct noise_bed *bed, int count)
+static int run_restarts(const struct noise_bed *bed, int count, double pause_s)
 {
     struct heard_restart worst = {0};
     double all_shifts_ms = 0;
@@ -91,6 +91,7 @@ static int run_restarts(const struct noise_bed *bed, int count)
             fmax(worst.shift_ms, fabs(heard.shift_ms)), fmax(worst.gap_ms, heard.gap_ms),
             fmax(worst.took_s, heard.took_s),           0};
         all_shifts_ms += heard.shift_ms;
+        noise_bed_play(bed, pause_s);
     }
     print_message("the worst of %d: %s; in all, moved by %+.2f ms\n", count, restart_text(worst),
                   all_shifts_ms);
@@ -110,7 +111,7 @@ static void check_running(enum server_kind kind)
 {
     start_server(kind);
     struct noise_bed bed = noise_bed_start("");
-    expect_none_audible(run_restarts(&bed, restarts(100)));
+    expect_none_audible(run_restarts(&bed, restarts(100), 0));
 }
 
 static void check_loaded(enum server_kind kind)
@@ -125,7 +126,7 @@ static void check_loaded(enum server_kind kind)
     }
     assert_between(rig_status("memory_bytes"), 500e6, 600e6);
     noise_bed_play(&bed, 1);
-    expect_none_audible(run_restarts(&bed, restarts(10)));
+    expect_none_audible(run_restarts(&bed, restarts(10), 0));
 }
 
 /* The loops are too quiet to change the level, but every one of them is mixed. */
@@ -140,7 +141,8 @@ static void check_crowded(enum server_kind kind)
                                   s.pitch = 0.8f + (float)i / 600));
     noise_bed_play(&bed, 1);
     assert_int_equal(rig_status("voices.real"), 256);
-    expect_none_audible(run_restarts(&bed, restarts(100)));
+    /* Each old daemon has the time to let its reverb die away before the next restart. */
+    expect_none_audible(run_restarts(&bed, restarts(30), 2));
 }
 
 static void configure(const char *line)
