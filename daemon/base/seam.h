@@ -11,10 +11,14 @@ enum seam_kind {
 
 struct seam {
     int32_t kind;
+    float
+        rise; /* A fade goes down one step in each block, and within this part of it. At 1 it is straight. */
     float gain, slew, pan; /* These are all that a source which is cut has to pass on. */
 };
 
 /* When the old daemon's fade begins, counted from the new daemon's first block, and how long it takes. */
 struct seam_fade {
     int delay_frames, frames;
+    int steps;  /* It takes this many of the old daemon's blocks. */
+    float rise; /* This is the seam's. */
 };

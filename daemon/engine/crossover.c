@@ -292,8 +292,10 @@ void crossover_finish_assigning(struct crossover *crossover, struct scene *scene
     const struct mixer_config *config = crossover->config;
     bool is_on_time = config->manual_clock || is_at(scene, crossover->begin_s);
     const struct overlap *old = crossover->inherited;
-    struct seam_fade fade = {(int)lround(MAX(crossover->begin_s - scene->time_s, 0) * config->rate),
-                             (int)((int64_t)old->fade_frames * config->rate / old->rate)};
+    struct seam_fade fade = {.delay_frames =
+                                 (int)lround(MAX(crossover->begin_s - scene->time_s, 0) * config->rate),
+                             .frames = (int)((int64_t)old->fade_frames * config->rate / old->rate),
+                             .steps = old->fade_frames / old->block_frames};
     if (mixer)
         places_join(crossover->places, scene, mixer, fade, old->is_exact && is_on_time);
     /* The rules have just moved by a block, which the manual clock has yet to render. */

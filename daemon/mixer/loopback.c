@@ -99,6 +99,10 @@ static bool set_up_context(struct loopback *loopback)
              alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, setup.resamplers.chosen));
     snprintf(traits->openal, sizeof traits->openal, "%s", alGetString(AL_VERSION));
     traits->send_law = strverscmp(traits->openal, "1.1 ALSOFT 1.22") < 0 ? SEND_LAW_1_19 : SEND_LAW_1_24;
+    /* From version 1.23 on, a gain moves within 64 frames. */
+    traits->gain_rise = strverscmp(traits->openal, "1.1 ALSOFT 1.23") < 0
+                            ? 1
+                            : MIN(64.0f / (float)loopback->config->block_frames, 1);
     traits->hrtf = device_value(loopback, ALC_HRTF_SOFT);
     traits->sources = device_value(loopback, ALC_MONO_SOURCES) + device_value(loopback, ALC_STEREO_SOURCES);
     traits->efx = alcIsExtensionPresent(loopback->device, "ALC_EXT_EFX");

@@ -15,7 +15,8 @@ enum { MODE_HRTF = 1, MODE_MANY_SENDS = 2, LOOPBACK_MODES = 4 };
 /* What OpenAL really gave. */
 struct loopback_traits {
     bool efx, hrtf, tiers;
-    int sources; /* The device can have this many. */
+    int sources;     /* The device can have this many. */
+    float gain_rise; /* A change of gain takes this part of a block. */
     enum send_law send_law;
     char openal[64], resampler[64];
 };

@@ -133,9 +133,14 @@ struct seam mixer_source_seam(const struct source *source)
     bool is_ramping =
         source->ramp_frames > 0 && source->ramp_start + source->ramp_frames > (double)source->queue.end;
     if (source->path == SOURCE_DIRECT_SUM && !source->has_cutoffs && !is_ramping)
-        return (struct seam){
-            .kind = SEAM_CUT, .gain = source->direct.gain, .slew = source->direct.slew, .pan = source->pan};
-    return (struct seam){.kind = source->path == SOURCE_IDLE ? SEAM_NONE : SEAM_FADED};
+        return (struct seam){.kind = SEAM_CUT,
+                             .rise = 1,
+                             .gain = source->direct.gain,
+                             .slew = source->direct.slew,
+                             .pan = source->pan};
+    bool is_faded_by_openal = source->path == SOURCE_OPENAL && !tier_has_bed(source);
+    return (struct seam){.kind = source->path == SOURCE_IDLE ? SEAM_NONE : SEAM_FADED,
+                         .rise = is_faded_by_openal ? loopback_traits(source->loopback)->gain_rise : 1};
 }
 
 void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam seam, struct seam_fade fade,
@@ -143,6 +148,7 @@ void mixer_join_source(struct mixer *mixer, struct voice *voice, struct seam sea
 {
     struct source *source = voice->source;
     if (seam.kind != SEAM_CUT || !direct_sum_suits(voice) || !submixes_take(mixer->submixes, voice->world)) {
+        fade.rise = seam.rise;
         source->join = seam.kind == SEAM_NONE ? (struct seam_fade){0} : fade;
         return;
     }

@@ -116,6 +116,24 @@ static void fade(double start, double length, int64_t place, int frames, int cha
     }
 }
 
+/* In a handover, the fade in has the steps of the old daemon's fade out, so that the two add up to 1. */
+static void apply_ramp(const struct source *source, int64_t place, int frames, int channels, float *samples)
+{
+    const struct seam_fade *join = &source->join;
+    double start = source->ramp_start, length = source->ramp_frames;
+    if (!join->frames || length < 0 || !fade_reaches(start, length, place)) {
+        fade(start, length, place, frames, channels, samples);
+        return;
+    }
+    for (int frame = 0; frame < frames; frame++) {
+        double steps = MIN(MAX(((double)(place + frame) - start) / length, 0), 1) * join->steps,
+               whole = floor(steps);
+        float level = (float)((whole + MIN((steps - whole) / (double)join->rise, 1)) / join->steps);
+        for (int channel = 0; channel < channels; channel++)
+            samples[frame * channels + channel] *= level;
+    }
+}
+
 static void apply_cut(const struct voice *voice, int64_t place, int frames, int channels, float *samples)
 {
     const struct cut *cut = voice->sound.cut;
@@ -156,7 +174,7 @@ const float *sample_reader_chunk(struct sample_reader *reader, struct source *so
         source->has_cutoffs = cutoffs_apply(&source->cutoffs, voice, reader->raw, frames);
     float *samples = remix_chunk(reader, source, voice, frames);
     int channels = source->matrix.outputs;
-    fade(source->ramp_start, source->ramp_frames, source->queue.end, frames, channels, samples);
+    apply_ramp(source, source->queue.end, frames, channels, samples);
     fade(source->tier.fade_start, source->tier.fade_frames, source->queue.end, frames, channels, samples);
     apply_cut(voice, source->queue.end, frames, channels, samples);
     return samples;
@@ -199,7 +217,7 @@ void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames,
         apply_bed_cutoffs(voice, place, frames, samples);
     source->tier.read_end = MAX(source->tier.read_end, place + frames);
     source->tier.filter_start = filters ? source->tier.filter_start : source->tier.read_end;
-    fade(source->ramp_start, source->ramp_frames, place, frames, channels, samples);
+    apply_ramp(source, place, frames, channels, samples);
     fade(source->tier.fade_start, -source->tier.fade_frames, place, frames, channels, samples);
     apply_cut(voice, place, frames, channels, samples);
 }

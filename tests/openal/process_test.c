@@ -190,11 +190,8 @@ TEST(a_queue_plays_through_a_restart_of_the_daemon)
     assert_int_equal(process_run(FOLEYCTL " restart").status, 0);
     struct samples after = openal_render(al, 0.3);
     double scale = samples_at(before, RATE / 5, LEFT) / 1.2;
-    for (int64_t frame = 0; frame < after.frames; frame++) {
-        /* OpenAL Soft 1.25 fades the old daemon's source out in four steps, each of which dips by 1.8 dB. */
-        double least = frame < 5 * BLOCK ? 0.8 : 0.9985;
-        assert_between(samples_at(after, frame, LEFT) / scale / (1.25 + (double)frame / RATE), least, 1.0015);
-    }
+    for (int64_t frame = 0; frame < after.frames; frame++)
+        assert_near(samples_at(after, frame, LEFT) / scale / (1.25 + (double)frame / RATE), 1, 0.0015);
     assert_int_equal(openal_source_int(al, source, AL_BUFFERS_PROCESSED), 5);
 }
 
