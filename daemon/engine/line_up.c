@@ -10,19 +10,33 @@
 /* After this long, a device that plays is taken as it is, and one that does not is given up. */
 #define PATIENCE_S 3.0
 /* In the crossfade's first block, every voice gets a source or loses one, which can take several blocks'
- * time. So both daemons render ahead from this long before it until this long after it. */
+ * time. So both daemons render ahead from this long before it until this long after it. With long
+ * blocks the time is that of BRACE_BLOCKS, so that it holds the start of a block. */
 #define BRACE_S 0.04
+enum { BRACE_BLOCKS = 3 };
 
-/* Either offset is NaN while that daemon's device does not play. */
-static void judge(struct line_up *line_up, const struct pipeline_ports *ports, double old_s, double new_s)
+static double block_s_of(const struct pipeline_ports *ports)
 {
-    double block_s = (double)ports->config->mixer.block_frames / ports->config->mixer.rate;
+    return (double)ports->config->mixer.block_frames / ports->config->mixer.rate;
+}
+
+static bool device_plays(const struct pipeline_ports *ports)
+{
+    enum output_demand demand = output_demand(ports->output);
+    return demand == OUTPUT_WANTS_BLOCK || demand == OUTPUT_WILL_ASK;
+}
+
+/* `apart_s` is NaN until both devices have been timed. */
+static void judge(struct line_up *line_up, const struct pipeline_ports *ports, bool old_plays, double apart_s)
+{
+    double block_s = block_s_of(ports);
     line_up->tried_s += block_s;
-    line_up->steady_s = isnan(old_s) || fabs(new_s - old_s) < CLOSE_S ? line_up->steady_s + block_s : 0;
+    line_up->steady_s = !old_plays || fabs(apart_s) < CLOSE_S ? line_up->steady_s + block_s : 0;
     bool is_overdue = line_up->tried_s > PATIENCE_S;
-    if (line_up->steady_s > STEADY_S || output_awaits_device(ports->output) || (is_overdue && !isnan(new_s)))
+    if (line_up->steady_s > STEADY_S || output_awaits_device(ports->output) ||
+        (is_overdue && device_plays(ports)))
         ports->gauges->is_lining_up = false;
-    else if (is_overdue && !isnan(old_s))
+    else if (is_overdue && old_plays)
         ports->gauges->is_unheard = true;
 }
 
@@ -30,18 +44,24 @@ void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double tim
 {
     const struct pipeline_ports *ports = pipeline_ports(pipeline);
     struct overlap *overlap = pipeline_overlap(pipeline);
+    /* The old daemon may have died before the two were lined up. */
+    if (!pipeline_is_standing_by(pipeline))
+        ports->gauges->is_lining_up = false;
     if (!overlap)
         return;
     if (overlap == ports->config->overlap)
         overlap->awaits_device = output_awaits_device(ports->output);
     /* Blocks that were rendered ahead would keep a card that opens only once from changing hands. */
     double wait_s = crossover_wait_s(pipeline_crossover(pipeline), pipeline_scene(pipeline));
-    if (wait_s > 0 && wait_s < BRACE_S && !overlap->awaits_device)
-        output_brace(ports->output, monotonic_s() + wait_s + BRACE_S);
+    double brace_s = fmax(BRACE_S, BRACE_BLOCKS * block_s_of(ports));
+    if (wait_s > 0 && wait_s < brace_s && !overlap->awaits_device)
+        output_brace(ports->output, monotonic_s() + wait_s + brace_s);
     double heard_offset_s = output_next_heard_s(ports->output) - time_s, old_s = overlap->heard_offset_s;
     output_aim(ports->output, pipeline_is_standing_by(pipeline) ? time_s + old_s : (double)NAN);
-    if (overlap != ports->config->overlap)
+    if (overlap != ports->config->overlap) {
+        overlap->device_plays = device_plays(ports);
         overlap->heard_offset_s = heard_offset_s;
-    else if (ports->gauges->is_lining_up)
-        judge(line_up, ports, old_s, heard_offset_s);
+    } else if (ports->gauges->is_lining_up) {
+        judge(line_up, ports, overlap->device_plays, heard_offset_s - old_s);
+    }
 }

@@ -48,8 +48,10 @@ struct overlap {
     _Atomic int32_t
         ahead_frames;        /* It has rendered so many of the frames before that, but not written them. */
     _Atomic double offset_s; /* This is the mix clock minus CLOCK_MONOTONIC. */
-    _Atomic double heard_offset_s; /* A frame is heard at its time on the mix clock plus this. */
-    _Atomic uint64_t serial;       /* This counts the tables. The newest is at this index modulo 2. */
+    atomic_bool device_plays;
+    /* A frame is heard at its time on the mix clock plus this. It is NaN until the device has been timed. */
+    _Atomic double heard_offset_s;
+    _Atomic uint64_t serial; /* This counts the tables. The newest is at this index modulo 2. */
 
     /* The new daemon's audio thread writes these. */
     _Atomic double new_time_s;  /* This is the time of its next block. */

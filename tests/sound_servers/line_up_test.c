@@ -2,6 +2,9 @@
 #include "tests/support/noise_bed.h"
 #include "tests/support/side_by_side.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 /* A busy machine makes gaps of its own, so a test has long blocks and several tries. */
 #define LONG_BLOCKS "--block 2048"
 enum { TRIES = 12 };
@@ -49,6 +52,23 @@ TEST(new_daemon_that_would_not_be_heard_is_refused)
     noise_bed_await(&bed);
 }
 
+/* While it lines up, a daemon does not skip what it has missed. This one has no device, so it lines up for
+ * seconds. */
+TEST(new_daemon_stops_lining_up_when_the_old_one_dies)
+{
+    noise_bed_start_server(PULSEAUDIO);
+    noise_bed_start(formatted(LONG_BLOCKS " --config %s", write_config("")));
+    write_config("backend = pipewire\n");
+    process_start(FOLEYCTL " restart >/dev/null 2>&1");
+    AWAIT(strstr(rig_log(), "no sound device"));
+    rig_kill(SIGKILL);
+    pid_t pid = rig_daemon_pid();
+    AWAIT((kill(pid, SIGSTOP), usleep(300000), kill(pid, SIGCONT), usleep(100000),
+           strstr(rig_log(), "skips what it missed")));
+    kill(pid, SIGTERM);
+    AWAIT(process_figure(pid, "VmRSS") <= 0);
+}
+
 TEST(card_that_opens_only_once_changes_hands)
 {
     noise_bed_start_server(PULSEAUDIO);
@@ -62,4 +82,5 @@ TEST(card_that_opens_only_once_changes_hands)
 
 RUN_TESTS_SIDE_BY_SIDE(RIGGED(new_daemon_that_would_not_be_heard_is_refused),
                        RIGGED(pipewire_is_lined_up_to_the_sample), RIGGED(pulseaudio_is_lined_up),
+                       RIGGED(new_daemon_stops_lining_up_when_the_old_one_dies),
                        RIGGED(card_that_opens_only_once_changes_hands))

@@ -42,6 +42,15 @@ foley *rig_start(const char *flags)
     return rig.game_count ? rig.games[0] : rig_game("game");
 }
 
+pid_t rig_daemon_pid(void)
+{
+    json_t *status = json_loads(process_run(FOLEYCTL " status --json").text, 0, NULL);
+    pid_t pid = (pid_t)number_at(status, "pid");
+    json_decref(status);
+    assert_true(pid > 0);
+    return pid;
+}
+
 int rig_kill(int signal)
 {
     int status = process_end(rig.pid, signal);

@@ -43,6 +43,8 @@ void rig_outage(double seconds);
 foley *rig_game(const char *name);
 void rig_close_game(foley *game);
 char *rig_log(void);
+/* Asks the daemon for its process id, which a restart changes. */
+pid_t rig_daemon_pid(void);
 
 /* Sends what the games have changed, advances the manual clock, and returns the samples of that time. */
 struct samples rig_render(double seconds);

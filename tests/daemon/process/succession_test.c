@@ -6,15 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static pid_t daemon_pid(void)
-{
-    json_t *status = json_loads(process_run(FOLEYCTL " status --json").text, 0, NULL);
-    pid_t pid = (pid_t)number_at(status, "pid");
-    json_decref(status);
-    assert_true(pid > 0);
-    return pid;
-}
-
 static void restart(void)
 {
     struct outcome outcome = process_run(FOLEYCTL " restart");
@@ -39,7 +30,7 @@ TEST(first_process_waits_with_no_chain_and_passes_on_a_signal)
     int descriptors[3];
     for (int i = 0; i < 3; i++) {
         restart();
-        pids[i] = daemon_pid();
+        pids[i] = rig_daemon_pid();
         descriptors[i] = process_descriptors(pids[i]);
     }
     AWAIT(is_waiter(rig.pid) && process_figure(pids[2], "PPid") == rig.pid);
@@ -55,11 +46,11 @@ TEST(first_process_and_the_daemon_die_together)
 {
     rig_start_daemon("");
     restart();
-    kill(daemon_pid(), SIGKILL);
+    kill(rig_daemon_pid(), SIGKILL);
     assert_int_equal(rig_kill(0), 128 + SIGKILL);
     rig_start_daemon("");
     restart();
-    pid_t pid = daemon_pid();
+    pid_t pid = rig_daemon_pid();
     rig_kill(SIGKILL);
     AWAIT(!is_running(pid));
 }
@@ -70,10 +61,10 @@ TEST(container_outlives_restarts_of_its_first_process)
     if (process_run("%s true", rig.prefix).status != 0)
         skip();
     rig_start_daemon("");
-    assert_int_equal(daemon_pid(), 1);
+    assert_int_equal(rig_daemon_pid(), 1);
     restart();
     restart();
-    assert_int_not_equal(daemon_pid(), 1);
+    assert_int_not_equal(rig_daemon_pid(), 1);
     pid_t first = (pid_t)strtol(
         process_run("grep -ls '^PPid:.%d$' /proc/[0-9]*/status | cut -d/ -f3", (int)rig.pid).text, NULL, 10);
     assert_true(first > 0);
@@ -104,7 +95,7 @@ static void expect_refusal(const char *cause)
     struct outcome outcome = process_run(FOLEYCTL " restart");
     assert_contains(outcome.text, cause);
     assert_int_equal(outcome.status, 1);
-    assert_int_equal(daemon_pid(), rig.pid);
+    assert_int_equal(rig_daemon_pid(), rig.pid);
     assert_near(samples_rms(rig_render(0.1), LEFT), 0.5 * CENTRED, 1e-6);
 }
 
@@ -165,7 +156,7 @@ TEST(new_daemon_outlives_a_first_process_that_dies_half_way)
     pid_t pid = (pid_t)strtol(file_text(sandbox_path("pid")), NULL, 10);
     AWAIT(process_run("grep -q foley-audio /proc/%d/task/*/comm", (int)pid).status == 0);
     rig_kill(SIGKILL);
-    assert_int_equal(daemon_pid(), pid);
+    assert_int_equal(rig_daemon_pid(), pid);
     kill(pid, SIGTERM);
     AWAIT(!is_running(pid));
     assert_int_not_equal(access(sandbox_path("socket"), F_OK), 0);
