@@ -31,7 +31,8 @@ TEST_LIBS = $(call libs,$(DAEMON_PACKAGES) $(FOLEYCTL_PACKAGES) vorbisenc cmocka
 .PHONY: fixtures check-restarts check-ffmpeg check-release check-distros setup-checks setup-bench setup-systemd
 
 # The sound servers and other programs that set-up has unpacked instead of installing.
-check check-threads-run check-new-openal check-ffmpeg check-release bench soak: export PATH := $(CURDIR)/build/private/bin:$(PATH)
+check check-threads-run check-new-openal check-ffmpeg check-release check-restarts bench soak: \
+	export PATH := $(CURDIR)/build/private/bin:$(PATH)
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'

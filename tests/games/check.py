@@ -1,5 +1,5 @@
-"""Runs each program without Foley and under "foleyctl run", where it kills the daemon half-way. It checks
-that the sound is the same before and after, and that it goes on at the right place.
+"""Runs each program without Foley and under "foleyctl run", where it restarts the daemon and later kills
+it. It checks that the sound is the same before and after the kill, and that it goes on at the right place.
 
 Usage, from the top of the tree: check.py BUILD_FOLDER [PART_OF_A_NAME...]
 The logs and recordings of a program that fails are kept.

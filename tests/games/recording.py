@@ -4,8 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import socket
-import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -109,33 +107,37 @@ def record_reference(program: Program, stage: Stage, home: Path) -> Sound:
     return sound.part(0, sound.onset_s() + length_s)
 
 
-def daemon_id(home: Path) -> int:
-    with socket.socket(socket.AF_UNIX) as probe:
-        probe.connect(str(home / "socket"))
-        return int(struct.unpack("3i", probe.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
+def foleyctl(stage: Stage, home: Path, *words: str) -> str:
+    outcome = subprocess.run([stage.build / "foleyctl", *words], env=environment(stage, home),
+                             capture_output=True, text=True)
+    if outcome.returncode != 0:
+        raise Failure(outcome.stderr.strip())
+    return outcome.stdout
 
 
-def count_voices(stage: Stage, home: Path) -> int:
-    return len(json.loads(subprocess.check_output([stage.build / "foleyctl", "voices", "game", "--json"],
-                                                  env=environment(stage, home))))
+def daemon_id(stage: Stage, home: Path) -> int:
+    return int(json.loads(foleyctl(stage, home, "status", "--json"))["pid"])
 
 
 def record_through_foley(program: Program, stage: Stage, home: Path) -> Recording:
-    """The daemon is the one that "foleyctl run" starts, and starts again."""
+    """The daemon is the one that "foleyctl run" starts, and starts again. The restart falls within the
+    sound that is compared before the kill."""
     mix, first_mix = home / "mix.wav", home / "first-mix.wav"
     (home / ".config/foley").mkdir(parents=True)
     (home / ".config/foley/foley.conf").write_text(f"output = file:{mix}\nrest = never\n")
     command = f"'{stage.build}/foleyctl' run --name game -- {program.command}"
     with running(command, stage, home, {}) as process:
         try:
+            await_sound(lambda: read_wav(mix), program.loading_s + BEFORE_S / 2, process)
+            foleyctl(stage, home, "restart")
             await_sound(lambda: read_wav(mix), program.loading_s + BEFORE_S, process)
-            voices = count_voices(stage, home)
+            voices = len(json.loads(foleyctl(stage, home, "voices", "game", "--json")))
             mix.rename(first_mix)
-            os.kill(daemon_id(home), signal.SIGKILL)
+            os.kill(daemon_id(stage, home), signal.SIGKILL)
             killed_s = time.monotonic()
             await_sound(lambda: read_wav(mix), AFTER_S, process)
             passed_s, after = time.monotonic() - killed_s, read_wav(mix)
         finally:
-            with contextlib.suppress(OSError):
-                os.kill(daemon_id(home), signal.SIGTERM)
+            with contextlib.suppress(Failure, OSError):
+                os.kill(daemon_id(stage, home), signal.SIGTERM)
     return Recording(read_wav(first_mix), after, passed_s - after.seconds(), voices)

@@ -145,6 +145,13 @@ static void check_crowded(enum server_kind kind)
     expect_none_audible(run_restarts(&bed, restarts(30), 2));
 }
 
+static void check_aplay(enum server_kind kind)
+{
+    start_server(kind);
+    struct noise_bed bed = noise_bed_start_in_aplay();
+    expect_none_audible(run_restarts(&bed, restarts(20), 0));
+}
+
 static void configure(const char *line)
 {
     mkdir(sandbox_path("foley"), 0700);
@@ -196,6 +203,7 @@ static void check_changes(enum server_kind kind)
 ON_BOTH(running)
 ON_BOTH(loaded)
 ON_BOTH(crowded)
+ON_BOTH(aplay)
 ON_BOTH(changes)
 
 TEST(gap_on_a_card_that_opens_only_once)
@@ -212,5 +220,5 @@ TEST(gap_on_a_card_that_opens_only_once)
 
 RUN_TESTS(RIGGED(running_on_pipewire), RIGGED(running_on_pulseaudio), RIGGED(loaded_on_pipewire),
           RIGGED(loaded_on_pulseaudio), RIGGED(crowded_on_pipewire), RIGGED(crowded_on_pulseaudio),
-          RIGGED(changes_on_pipewire), RIGGED(changes_on_pulseaudio),
-          RIGGED(gap_on_a_card_that_opens_only_once))
+          RIGGED(aplay_on_pipewire), RIGGED(aplay_on_pulseaudio), RIGGED(changes_on_pipewire),
+          RIGGED(changes_on_pulseaudio), RIGGED(gap_on_a_card_that_opens_only_once))

@@ -11,7 +11,7 @@
 /* A restart is judged from this long before it until this long after it. */
 #define MARGIN_S 0.25
 
-enum { LOOP_FRAMES = RATE, MATCH_FRAMES = 256, WINDOW_FRAMES = RATE / 100 };
+enum { LOOP_FRAMES = RATE, MATCH_FRAMES = 256, WINDOW_FRAMES = RATE / 100, APLAY_LOOPS = 180 };
 
 void noise_bed_play(const struct noise_bed *bed, double seconds)
 {
@@ -31,7 +31,7 @@ void noise_bed_await(const struct noise_bed *bed)
     AWAIT(is_heard(bed));
 }
 
-struct noise_bed noise_bed_start(const char *flags)
+static struct noise_bed start_silent(const char *flags)
 {
     float *noise = keep(calloc(LOOP_FRAMES + MATCH_FRAMES, sizeof(float)));
     unsigned short seed[3] = {1, 2, 3};
@@ -39,11 +39,34 @@ struct noise_bed noise_bed_start(const char *flags)
         noise[i] = i < LOOP_FRAMES ? (float)(PEAK * (2 * erand48(seed) - 1)) : noise[i - LOOP_FRAMES];
     struct noise_bed bed = {.recording = sound_server_record("first"), .noise = noise};
     bed.game = rig_start(formatted(ON_DEVICE " %s", flags));
-    foley_loop(bed.game, PLAIN(foley_load_pcm(bed.game, noise, LOOP_FRAMES, FOLEY_F32, RATE, 1)));
+    return bed;
+}
+
+static struct noise_bed settle(struct noise_bed bed)
+{
     noise_bed_await(&bed);
     /* The noise may have faded in, if it began before the mixer had opened. */
     noise_bed_play(&bed, MARGIN_S);
     return bed;
+}
+
+struct noise_bed noise_bed_start(const char *flags)
+{
+    struct noise_bed bed = start_silent(flags);
+    foley_loop(bed.game, PLAIN(foley_load_pcm(bed.game, bed.noise, LOOP_FRAMES, FOLEY_F32, RATE, 1)));
+    return settle(bed);
+}
+
+struct noise_bed noise_bed_start_in_aplay(void)
+{
+    struct noise_bed bed = start_silent("");
+    FILE *file = fopen(sandbox_path("noise.raw"), "wb");
+    assert_non_null(file);
+    for (int i = 0; i < APLAY_LOOPS; i++)
+        assert_int_equal(fwrite(bed.noise, sizeof(float), LOOP_FRAMES, file), LOOP_FRAMES);
+    assert_int_equal(fclose(file), 0);
+    process_start(FOLEYCTL " run -- aplay -q -t raw -f FLOAT_LE -r %d %s", RATE, sandbox_path("noise.raw"));
+    return settle(bed);
 }
 
 /* Returns the frame of the loop that is heard at a frame of the output. */

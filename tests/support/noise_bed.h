@@ -27,6 +27,8 @@ void noise_bed_choose_single_card(void);
 
 /* Starts a daemon on the sink "first" of a running server, and returns once the noise is heard. */
 struct noise_bed noise_bed_start(const char *flags);
+/* The same, but the game is silent, and aplay plays the noise for three minutes under "foleyctl run". */
+struct noise_bed noise_bed_start_in_aplay(void);
 /* Runs the game until the noise has been heard for a while without a gap. */
 void noise_bed_await(const struct noise_bed *bed);
 /* Runs the game at 60 Hz. */
