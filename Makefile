@@ -136,7 +136,7 @@ $(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
 	@touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build

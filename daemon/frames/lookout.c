@@ -8,7 +8,8 @@
 /* A client is watched while its batches come no further apart than this. One that sends them more seldom
  * costs less by waking the daemon for each. */
 #define WATCH_S 0.1
-/* The audio thread waits for a look for this part of a block. */
+/* The audio thread waits for a look for this part of a block. Shedding does not count the wait, because it
+ * fits in the fifth of a block that shedding keeps free. */
 #define WAITING_PART 0.125
 /* A look that takes longer shows that the loop thread needs more notice. So for this long nobody is watched,
  * and each client wakes that thread as soon as it has a batch. */

@@ -3,8 +3,8 @@
  * A sinc resampler lowers its cut-off as the step rises, but its filter stops growing at a step of 2. Beyond
  * that it loses first the treble and then everything: on OpenAL Soft 1.19, the short sinc is silent at a step
  * of 10. So the long sinc takes over from the short one. Where that fails too, the cubic resampler plays
- * frames that antialias.h has filtered. None of them delays the sound, so a source can switch while it
- * plays. */
+ * frames that shaping/antialias.h has filtered. None of them delays the sound, so a source can switch while
+ * it plays. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"

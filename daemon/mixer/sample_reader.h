@@ -27,7 +27,8 @@ void sample_reader_for_bed(const struct voice *voice, int64_t place, int frames,
 /* Queues chunks on the source until it has every place before `until`. They are whole chunks, which may reach
  * further, because OpenAL allocates for each one that is queued, and again whenever a buffer's size changes.
  * But a stream that is running low, or a clip that is still being decoded, gets only what was asked. So does
- * a sound that goes through antialias.h, because its speed may change, and one whose cut-offs are moving. */
+ * a sound that goes through shaping/antialias.h, because its speed may change, and one whose cut-offs are
+ * moving. */
 void sample_reader_fill(struct sample_reader *reader, struct source *source, const struct voice *voice,
                         double until);
 

@@ -31,7 +31,8 @@ struct buses {
 struct buses *buses_open(const struct outlet_setup *setup, bool hrtf)
 {
     const struct mixer_config *config = setup->config;
-    int frames = MAX(config->fade_blocks * config->block_frames, config->block_frames + HEAD_FRAMES + HEAD_SLACK_FRAMES);
+    int frames = MAX(config->fade_blocks * config->block_frames,
+                     config->block_frames + HEAD_FRAMES + HEAD_SLACK_FRAMES);
     /* The padding keeps the buses from all falling on the same lines of the cache. */
     int stride = roundup(frames, 16) + 16;
     struct buses *buses = calloc(1, sizeof *buses + BUSES * (size_t)stride * sizeof(float));

@@ -1,7 +1,7 @@
 /* The sums into which the bed's voices are added, and their way out. Each point of the grid has a bus. So do
- * the left and the right speaker, for 2D sounds and for what head.h makes of the points. Each effect slot has four, which hold its input as
- * first-order ambisonics: the whole sound, and that sound times each coordinate of its direction. One thread
- * at a time. */
+ * the left and the right speaker, for 2D sounds and for what head.h makes of the points. Each effect slot has
+ * four, which hold its input as first-order ambisonics: the whole sound, and that sound times each coordinate
+ * of its direction. One thread at a time. */
 #pragma once
 
 #include "daemon/mixer/bed/grid.h"

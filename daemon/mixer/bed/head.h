@@ -1,6 +1,6 @@
-/* How the listener's head changes a sound from each point of the grid, on a device with HRTF. The responses are
- * recorded from that device, so they are right for any HRTF and any version of OpenAL. Applying one here costs
- * a fraction of what an outlet would, because it never changes. One thread at a time. */
+/* How the listener's head changes a sound from each point of the grid, on a device with HRTF. The responses
+ * are recorded from that device, so they are right for any HRTF and any version of OpenAL. Applying one here
+ * costs a fraction of what an outlet would, because it never changes. One thread at a time. */
 #pragma once
 
 #include "daemon/base/mixer_config.h"

@@ -30,7 +30,8 @@ struct playback {
     ALuint source;
     /* Some of ALSA's devices, such as a pipe, make OpenAL's mixer wait while it holds the device's lock, and
      * a call that needs that lock may then never get it. So a bare device is set up while it is paused, and
-     * is not asked for its latency. */
+     * its latency is estimated. The lock is then needed only in a handover, and to start again after an
+     * underrun on version 1.19. */
     bool is_bare;
     double started_s; /* The source began at this time on the device's clock. */
     int queued;

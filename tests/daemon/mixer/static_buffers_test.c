@@ -8,14 +8,26 @@
 /* The clips have more chunks than there are buffers, so they take each other's places. */
 enum { CHUNK = 4 * BLOCK, CLIPS = 60, SOUND_FRAMES = 12 * CHUNK - 100, FILTERED_CHANNEL = 1 };
 
-static foley_clip noise(foley *game, int number, int frames)
+static foley_data noise(int number, int frames)
 {
     int channels = number % 5 ? 1 : 2;
     float *samples = keep(calloc((size_t)(frames * channels), sizeof(float)));
     unsigned short seed[3] = {(unsigned short)number, 7, 9};
     for (int i = 0; i < SOUND_FRAMES * channels; i++)
         samples[i] = (float)(erand48(seed) - 0.5) / 50;
-    return foley_load_pcm(game, samples, (size_t)frames, FOLEY_F32, RATE, channels);
+    foley_data data = FOLEY_DATA_INIT;
+    data.format = FOLEY_F32;
+    data.bytes = samples;
+    data.length = (uint64_t)(frames * channels) * sizeof(float);
+    data.rate = RATE;
+    data.channels = channels;
+    return data;
+}
+
+static foley_clip load_noise(foley *game, int number, int frames)
+{
+    foley_data data = noise(number, frames);
+    return foley_load(game, &data);
 }
 
 /* Each of these makes a voice's samples differ from its clip's. */
@@ -33,7 +45,7 @@ static struct samples play_shots(int clip_frames)
     foley *game = rig_start("--tiers off --voices 400");
     foley_clip clips[CLIPS];
     for (int i = 0; i < CLIPS; i++)
-        clips[i] = noise(game, i, clip_frames);
+        clips[i] = load_noise(game, i, clip_frames);
     foley_voice last = {0};
     for (int turn = 0; turn < 240; turn++) {
         int number = turn % 2 ? turn / 2 % CLIPS : turn % 3;
@@ -45,7 +57,12 @@ static struct samples play_shots(int clip_frames)
             foley_set_channel_lowpass_hz(game, FILTERED_CHANNEL, turn % 80 == 20 ? 2000 : 0, 0);
         if (turn == 150) {
             foley_unload(game, clips[1]);
-            clips[1] = noise(game, CLIPS + 1, clip_frames);
+            clips[1] = load_noise(game, CLIPS + 1, clip_frames);
+        }
+        if (turn == 100) {
+            foley_data other = noise(CLIPS + 2, clip_frames);
+            assert_int_equal(foley_reload(game, clips[2], &other), FOLEY_OK);
+            assert_int_equal(foley_wait_loaded(game, TIMEOUT_S), FOLEY_OK);
         }
         rig_render(BLOCK_S);
     }
@@ -63,4 +80,17 @@ TEST(shots_sound_the_same_from_static_buffers)
     assert_near(samples_difference(shared, copied), 0, 1e-6);
 }
 
-RUN_TESTS(RIGGED(shots_sound_the_same_from_static_buffers))
+TEST(shot_that_is_made_a_loop_goes_on_with_its_start)
+{
+    foley *game = rig_start("--tiers off");
+    foley_voice voice = foley_play(game, WITH(sound_at(tone(game, 500, 0.2, 0.5), 0, 0, -1), s.pitch = 0.5f));
+    rig_render(0.1);
+    assert_int_equal(foley_set_looping(game, voice, true), FOLEY_OK);
+    struct samples output = rig_render(0.8);
+    assert_true(samples_longest_gap(output, 0.01) < 10);
+    assert_near(samples_pitch(output, LEFT), 250, 1);
+    assert_true(samples_largest_step(output) < 0.02);
+}
+
+RUN_TESTS(RIGGED(shots_sound_the_same_from_static_buffers),
+          RIGGED(shot_that_is_made_a_loop_goes_on_with_its_start))
