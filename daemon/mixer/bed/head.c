@@ -89,10 +89,11 @@ int head_add(struct head *head, int point, int ear, const float *block, float *s
     int frames = head->block_frames + response->end - 1;
     for (int frame = response->first; frame < frames; frame += 4 * QUADS_AT_ONCE) {
         quad sums[QUADS_AT_ONCE] = {0};
-        for (int tap = response->first; tap < response->end; tap++)
+        for (int tap = response->first; tap < response->end; tap++) {
 #pragma GCC unroll 8
             for (int i = 0; i < QUADS_AT_ONCE; i++)
                 sums[i] += quad_load(in + frame - tap + 4 * i) * response->weights[tap];
+        }
 #pragma GCC unroll 8
         for (int i = 0; i < QUADS_AT_ONCE; i++)
             quad_store(sum + frame + 4 * i, quad_load(sum + frame + 4 * i) + sums[i]);

@@ -108,7 +108,8 @@ static void check_every_thread(const char *from, const char *shown)
     AWAIT(strcmp(mixer_text("realtime_from"), from) == 0);
     foley_stream_file(game, WITH(sound_of((foley_clip){0}), s.repeat = 0), sandbox_path("tone.ogg"));
     foley_update(game);
-    assert_contains(process_run(FOLEYCTL " status").text, shown);
+    /* Under a sanitizer, the daemon may be so slow that it gives the priority up for a moment. */
+    AWAIT(strstr(process_run(FOLEYCTL " status").text, shown));
     AWAIT(strcmp(priorities_of("foley-(audio|render)"), "3 ") == 0);
     AWAIT(strstr(priorities_of("foley-device"), "4") && strstr(priorities_of("threaded-ml"), "4"));
     AWAIT(!strstr(priorities_of("alsoft-mixer"), "0"));
