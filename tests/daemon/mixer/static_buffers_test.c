@@ -11,7 +11,7 @@ enum { CHUNK = 4 * BLOCK, CLIPS = 60, SOUND_FRAMES = 12 * CHUNK - 100, FILTERED_
 static foley_data noise(int number, int frames)
 {
     int channels = number % 5 ? 1 : 2;
-    float *samples = keep(calloc((size_t)(frames * channels), sizeof(float)));
+    float *samples = keep(calloc((size_t)frames * (size_t)channels, sizeof(float)));
     unsigned short seed[3] = {(unsigned short)number, 7, 9};
     for (int i = 0; i < SOUND_FRAMES * channels; i++)
         samples[i] = (float)(erand48(seed) - 0.5) / 50;
