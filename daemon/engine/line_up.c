@@ -9,6 +9,8 @@
 #define STEADY_S 0.06
 /* After this long, a device that plays is taken as it is, and one that does not is given up. */
 #define PATIENCE_S 3.0
+/* A sound server may stall for a moment. The old daemon's device still counts as playing for this long. */
+#define STALL_S 1.0
 /* In the crossfade's first block, every voice gets a source or loses one, which can take several blocks'
  * time. So both daemons render ahead from this long before it until this long after it. With long
  * blocks the time is that of BRACE_BLOCKS, so that it holds the start of a block. */
@@ -47,6 +49,7 @@ void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double tim
     /* The old daemon may have died before the two were lined up. */
     if (!pipeline_is_standing_by(pipeline))
         ports->gauges->is_lining_up = false;
+    line_up->plays_for_s = device_plays(ports) ? STALL_S : line_up->plays_for_s - block_s_of(ports);
     if (!overlap)
         return;
     if (overlap == ports->config->overlap)
@@ -59,7 +62,7 @@ void line_up_step(struct line_up *line_up, struct pipeline *pipeline, double tim
     double heard_offset_s = output_next_heard_s(ports->output) - time_s, old_s = overlap->heard_offset_s;
     output_aim(ports->output, pipeline_is_standing_by(pipeline) ? time_s + old_s : (double)NAN);
     if (overlap != ports->config->overlap) {
-        overlap->device_plays = device_plays(ports);
+        overlap->device_plays = line_up->plays_for_s > 0;
         overlap->heard_offset_s = heard_offset_s;
     } else if (ports->gauges->is_lining_up) {
         judge(line_up, ports, overlap->device_plays, heard_offset_s - old_s);

@@ -40,15 +40,22 @@ TEST(pulseaudio_is_lined_up)
     expect_inaudible_restart(&bed, 0.3);
 }
 
-TEST(new_daemon_that_would_not_be_heard_is_refused)
+/* The old daemon's device pauses with the server. That must not pass for a device that is gone, which would
+ * leave nothing to lose. */
+TEST(new_daemon_that_would_not_be_heard_is_refused_though_the_server_stalls)
 {
-    noise_bed_start_server(PULSEAUDIO);
+    pid_t server = noise_bed_start_server(PULSEAUDIO).pids[0];
     struct noise_bed bed = noise_bed_start(formatted(LONG_BLOCKS " --config %s", write_config("")));
     write_config("backend = pipewire\n");
-    struct outcome outcome = process_run(FOLEYCTL " restart");
-    assert_contains(outcome.text,
+    pid_t restart = process_start(FOLEYCTL " restart >%s 2>&1", sandbox_path("restart.log"));
+    AWAIT(strstr(rig_log(), "no sound device"));
+    kill(server, SIGSTOP);
+    noise_bed_play(&bed, 0.9);
+    kill(server, SIGCONT);
+    int status = process_end(restart, 0);
+    assert_contains(file_text(sandbox_path("restart.log")),
                     "not restarted: the new daemon cannot start: no sound device can be opened");
-    assert_int_equal(outcome.status, 1);
+    assert_int_equal(status, 1);
     noise_bed_await(&bed);
 }
 
@@ -80,7 +87,7 @@ TEST(card_that_opens_only_once_changes_hands)
     assert_null(strstr(rig_log(), "no sound device"));
 }
 
-RUN_TESTS_SIDE_BY_SIDE(RIGGED(new_daemon_that_would_not_be_heard_is_refused),
+RUN_TESTS_SIDE_BY_SIDE(RIGGED(new_daemon_that_would_not_be_heard_is_refused_though_the_server_stalls),
                        RIGGED(pipewire_is_lined_up_to_the_sample), RIGGED(pulseaudio_is_lined_up),
                        RIGGED(new_daemon_stops_lining_up_when_the_old_one_dies),
                        RIGGED(card_that_opens_only_once_changes_hands))

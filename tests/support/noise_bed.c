@@ -148,13 +148,14 @@ const char *restart_text(struct heard_restart heard)
 
 /* The servers' main threads carry sound too. They get priority, so that a busy machine makes no gaps there.
  */
-void noise_bed_start_server(enum server_kind kind)
+struct sound_server noise_bed_start_server(enum server_kind kind)
 {
     struct sound_server server = sound_server_start(kind);
     for (int i = 0; i < server.count; i++)
         process_run("chrt --fifo --pid 4 %d", (int)server.pids[i]);
     if (kind == PIPEWIRE)
         sound_server_choose_natively();
+    return server;
 }
 
 void noise_bed_choose_single_card(void)

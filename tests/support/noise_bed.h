@@ -20,7 +20,7 @@ struct heard_restart {
 };
 
 /* Starts a server, which daemons reach as they would by default. */
-void noise_bed_start_server(enum server_kind kind);
+struct sound_server noise_bed_start_server(enum server_kind kind);
 /* Makes daemons started from now on play on an ALSA card that only one process can have open. The card is the
  * running server's default sink. */
 void noise_bed_choose_single_card(void);
