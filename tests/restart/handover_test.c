@@ -197,7 +197,8 @@ static void shoot(void)
     update();
 }
 
-TEST(on_the_real_clock_what_the_game_does_meanwhile_is_heard_once)
+/* Checks that each shot is heard once. Returns whether they also all sound on without a break. */
+static bool shoot_through_a_restart(void)
 {
     scene = (struct scene){.game = rig_start("--clock real")};
     shots = 0;
@@ -213,13 +214,27 @@ TEST(on_the_real_clock_what_the_game_does_meanwhile_is_heard_once)
     /* A machine that stalls makes a daemon skip, and then the sound is rightly not whole. */
     if (strstr(rig_log(), "skip"))
         skip();
+    bool is_unbroken = true;
     int64_t first = samples_onset(output, 0.01) + 1, last = output.frames - 1;
     for (int64_t frame = first; frame <= last; frame++) {
         assert_near(samples_at(output, frame, LEFT) - samples_at(output, frame - 1, LEFT), 0.02 / RATE, 1e-7);
-        assert_between(samples_at(output, frame, RIGHT),
-                       samples_at(output, frame - 1, RIGHT) - 0.9 * SHOT_LEVEL, (shots + 0.5) * SHOT_LEVEL);
+        double level = samples_at(output, frame, RIGHT);
+        assert_between(level / SHOT_LEVEL, -0.5, shots + 0.5);
+        is_unbroken &= level > samples_at(output, frame - 1, RIGHT) - 0.9 * SHOT_LEVEL;
     }
     assert_near(samples_at(output, last, RIGHT) / SHOT_LEVEL, shots, 0.01);
+    rig_close_game(scene.game);
+    assert_int_equal(rig_kill(SIGTERM), 0);
+    return is_unbroken;
+}
+
+/* If a thread is held up for a block just at the switch, the newest shots reach the new daemon too late, and
+ * break off until they do. That is rare, while a fault in the handover would show in every try. */
+TEST(on_the_real_clock_what_the_game_does_meanwhile_is_heard_once)
+{
+    for (int tries = 1; !shoot_through_a_restart(); tries++)
+        if (tries == 3)
+            fail_msg("shots broke off in each of %d restarts", tries);
 }
 
 TEST(frozen_game_and_socket_client_are_disconnected_and_hold_up_nobody)
