@@ -132,7 +132,7 @@ int crossover_lead(struct crossover *crossover)
     struct overlap *own = crossover->own;
     own->heard_offset_s = NAN;
     own->new_time_s = own->new_alive_s = -INFINITY;
-    own->device_plays = own->is_exact = own->awaits_device = false;
+    own->device_plays = own->device_played_lately = own->is_exact = own->awaits_device = false;
     crossover->follower_count = 0;
     crossover->serial_at_lead = own->serial;
     crossover->old_role = OLD_LEADING;
@@ -312,7 +312,7 @@ void crossover_finish_block(struct crossover *crossover, const struct scene *sce
     enum old_role role = crossover->old_role;
     /* A hung sound server keeps the mixer from opening. Then nobody hears the old daemon either. */
     const struct overlap *old = crossover->inherited;
-    crossover->is_running = mixer || (old && old->has_device && !old->device_plays);
+    crossover->is_running = mixer || (old && old->has_device && !old->device_played_lately);
     if (crossover->new_role == NEW_CROSSING && scene->time_s >= crossover->crossed_s)
         crossover->new_role = NEW_HEARD;
     if (role == OLD_LEADING) {

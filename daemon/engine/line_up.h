@@ -7,9 +7,9 @@
 
 /* This starts zeroed. */
 struct line_up {
-    double tried_s;     /* The new daemon has been lining up for this long. */
-    double steady_s;    /* For this long, there has been nothing to correct. */
-    double plays_for_s; /* This daemon's device counts as playing for this much longer. */
+    double tried_s;  /* The new daemon has been lining up for this long. */
+    double steady_s; /* For this long, there has been nothing to correct. */
+    double grace_s;  /* If this daemon's device has stopped, it is given up after this much longer. */
 };
 
 /* Call this between rendering a block and writing it. `time_s` is when that block begins on the mix clock. */

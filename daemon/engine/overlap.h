@@ -46,9 +46,10 @@ struct overlap {
     /* The old daemon's audio thread writes these. */
     _Atomic int64_t now; /* This is the first frame of its next block. */
     _Atomic int32_t
-        ahead_frames;         /* It has rendered so many of the frames before that, but not written them. */
-    _Atomic double offset_s;  /* This is the mix clock minus CLOCK_MONOTONIC. */
-    atomic_bool device_plays; /* A short stall does not clear this. */
+        ahead_frames;        /* It has rendered so many of the frames before that, but not written them. */
+    _Atomic double offset_s; /* This is the mix clock minus CLOCK_MONOTONIC. */
+    atomic_bool device_plays;
+    atomic_bool device_played_lately; /* A stall does not clear this, but a lasting loss does. */
     /* A frame is heard at its time on the mix clock plus this. It is NaN until the device has been timed. */
     _Atomic double heard_offset_s;
     _Atomic uint64_t serial; /* This counts the tables. The newest is at this index modulo 2. */

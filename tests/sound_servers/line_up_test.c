@@ -50,7 +50,7 @@ TEST(new_daemon_that_would_not_be_heard_is_refused_though_the_server_stalls)
     pid_t restart = process_start(FOLEYCTL " restart >%s 2>&1", sandbox_path("restart.log"));
     AWAIT(strstr(rig_log(), "no sound device"));
     kill(server, SIGSTOP);
-    noise_bed_play(&bed, 0.9);
+    noise_bed_play(&bed, 0.45);
     kill(server, SIGCONT);
     int status = process_end(restart, 0);
     assert_contains(file_text(sandbox_path("restart.log")),

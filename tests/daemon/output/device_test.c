@@ -12,7 +12,7 @@
 
 #define TONE_S 0.3
 
-/* The daemon needs under 2 s. This leaves room for a busy machine, and is still well short of the 30 s after
+/* The daemon needs under 3 s. This leaves room for a busy machine, and is still well short of the 30 s after
  * which libpulse gives up by itself. */
 enum { PROMPT_S = 10 };
 
