@@ -33,6 +33,7 @@ static bool device_plays(const struct pipeline_ports *ports)
 static void judge(struct line_up *line_up, const struct pipeline_ports *ports, double apart_s)
 {
     const struct overlap *old = ports->config->overlap;
+    /* A daemon that has sound need not wait for a stalled one. A daemon that has none must. */
     bool loses_nothing = device_plays(ports) ? !old->device_plays : !old->device_played_lately;
     double block_s = block_s_of(ports);
     line_up->tried_s += block_s;

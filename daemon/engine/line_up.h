@@ -1,6 +1,7 @@
 /* Lines up the two daemons of a handover at a sound device, so that each moment of the mix is heard from both
- * at once. The old daemon says how long after its time on the mix clock a frame is heard. The new one, which
- * is still silent, has its output pad or shorten that silence until the same holds for it. Audio thread. */
+ * at once. Each daemon has a delay, from a frame's time on the mix clock until that frame is heard. The new
+ * daemon is still silent, so it lengthens or shortens its silence until its delay equals the old one's. Audio
+ * thread. */
 #pragma once
 
 #include "daemon/engine/pipeline.h"

@@ -702,6 +702,8 @@ TEST(bad_waits_are_refused_by_name)
     assert_contains(rig_refusal("play", "{'voice': 2, 'clip': 1, 'sync': 1, 'after': 1}"), "sync: a start");
 }
 
+/* ---- The shape of a fade, and fades of channels ---- */
+
 static double faded_in(int frame, int frames)
 {
     return 0.5 * sin(fmin((double)frame / frames, 1) * M_PI_2);
