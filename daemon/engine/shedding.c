@@ -12,10 +12,13 @@
 /* This replaces HIGH_LOAD while a large batch uses up the budget of work, because that soon passes, and
  * should not cost another client its voices. */
 #define HIGH_LOAD_IN_BATCH 0.95f
+/* The smoothed load needs a dozen slow blocks to pass HIGH_LOAD, and far beyond it those would take seconds.
+ * So CRUSHING_BLOCKS in a row above this load count as an overload at once. */
+#define CRUSHING_LOAD 4.0f
 /* A voice is taken to cost at least this, however little was measured. */
 #define LEAST_VOICE_S 1e-8f
 
-enum { FEWEST_VOICES = 16, SETTLE_BLOCKS = 16 };
+enum { FEWEST_VOICES = 16, SETTLE_BLOCKS = 16, CRUSHING_BLOCKS = 3 };
 
 /* A new division of the load among the worlds. */
 struct plan {
@@ -164,9 +167,13 @@ void shedding_step(struct shedding *shedding, struct scene *scene, double took_s
 {
     float load = (float)(took_s * scene->config.rate / scene->config.block_frames);
     float high = scene->budget.work >= scene->budget.size ? HIGH_LOAD_IN_BATCH : HIGH_LOAD;
+    shedding->crushing_blocks =
+        load > CRUSHING_LOAD ? MIN(shedding->crushing_blocks + 1, CRUSHING_BLOCKS) : 0;
+    if (shedding->crushing_blocks == CRUSHING_BLOCKS)
+        shedding->load = CRUSHING_LOAD;
     bool sustained = shedding->load > high;
     /* A single slow block is probably the scheduler's doing, so it counts as a load of at most 1. */
-    shedding->load += (MIN(load, sustained ? 4 : 1) - shedding->load) / 8;
+    shedding->load += (MIN(load, sustained ? CRUSHING_LOAD : 1) - shedding->load) / 8;
     if (shedding->settle_blocks > 0) {
         shedding->settle_blocks--;
     } else if (sustained && load > high && has_enough_to_shed(scene)) {

@@ -10,8 +10,9 @@ struct shedding {
     int cap;  /* While any world is shed, all of them together have about this many voices. Otherwise `most`.
                */
     bool any_shed, any_effects_shed;
-    float load;        /* This is the smoothed fraction of a block's duration that mixing it takes. */
-    int settle_blocks; /* After a change, nothing changes again until `load` has had this long to follow. */
+    float load;          /* This is the smoothed fraction of a block's duration that mixing it takes. */
+    int settle_blocks;   /* After a change, nothing changes again until `load` has had this long to follow. */
+    int crushing_blocks; /* This many blocks in a row have each taken several times as long as they last. */
     uint64_t times;
 };
 

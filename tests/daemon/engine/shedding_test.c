@@ -72,6 +72,15 @@ TEST(overload_sheds_until_blocks_fit_and_then_holds_steady)
     assert_int_equal(shedding.cap, MOST);
 }
 
+TEST(crushing_overload_is_shed_at_its_third_block)
+{
+    start();
+    struct world *world = add_world(0, MOST, 0.025);
+    run_blocks(4, 0);
+    assert_true(world->real_count < MOST / 10);
+    assert_between(run_blocks(100, 0), 0.5, 0.8);
+}
+
 TEST(client_that_costs_most_is_shed_though_another_has_more_voices)
 {
     start();
@@ -108,12 +117,12 @@ TEST(scene_of_60_percent_load_is_whole_again_within_half_a_second_of_a_spike)
     assert_int_equal(shedding.cap, MOST);
 }
 
-TEST(neither_one_slow_block_nor_a_large_batch_sheds_anything)
+TEST(neither_two_slow_blocks_nor_a_large_batch_sheds_anything)
 {
     start();
     add_world(0, 300, 0.002);
     for (int i = 0; i < 1000; i++)
-        run_blocks(1, i % 50 ? 0 : 16);
+        run_blocks(1, i % 50 > 1 ? 0 : 16);
     scene.budget.work = scene.budget.size;
     run_blocks(100, 0.3);
     scene.budget.work = 0;
@@ -138,7 +147,8 @@ TEST(client_whose_few_voices_feed_costly_effects_loses_slots_and_gets_them_back)
 
 RUN_TESTS(SANDBOXED(client_whose_few_voices_feed_costly_effects_loses_slots_and_gets_them_back),
           SANDBOXED(overload_sheds_until_blocks_fit_and_then_holds_steady),
+          SANDBOXED(crushing_overload_is_shed_at_its_third_block),
           SANDBOXED(client_that_costs_most_is_shed_though_another_has_more_voices),
           SANDBOXED(process_cannot_escape_by_spreading_its_voices_over_connections),
           SANDBOXED(scene_of_60_percent_load_is_whole_again_within_half_a_second_of_a_spike),
-          SANDBOXED(neither_one_slow_block_nor_a_large_batch_sheds_anything))
+          SANDBOXED(neither_two_slow_blocks_nor_a_large_batch_sheds_anything))
