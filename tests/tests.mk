@@ -87,9 +87,8 @@ THREADED_TESTS := $(filter-out $(UNTHREADED_FOLDERS:%=$(B)/tests/%/%),$(TESTS)) 
 check-threads:
 	@$(MAKE) --no-print-directory check-threads-run VARIANT=tsan
 
-# The simulation drives the daemon from the test's own thread, so its other seeds would show TSan nothing new.
 check-threads-run: all $(B)/reference $(THREADED_TESTS)
-	@FOLEY_SEEDS=5 tests/threads.sh $(B)/races $(THREADED_TESTS)
+	@tests/threads.sh $(B)/races $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
 OPENAL_FOLDERS := client-lib openal protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
@@ -134,6 +133,9 @@ fuzz:
 BRIEF_RUNS_replies := 2000
 # And this one makes new shared memory for each.
 BRIEF_RUNS_frames := 2000
+# These two play out whole conversations.
+BRIEF_RUNS_daemon := 5000
+BRIEF_RUNS_library := 5000
 
 fuzz-briefly:
 	@rm -rf build/fuzz/corpus

@@ -73,9 +73,9 @@ static void count_a_second(foley *game, const char *what, const foley_clip *shot
 
 TEST(audio_thread_allocates_only_where_openal_queues_a_chunk_or_starts_a_voice)
 {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* TSan does not report the aligned allocations that OpenAL makes. */
-#endif
+    /* TSan does not report the aligned allocations that OpenAL makes. */
+    if (UNDER_TSAN)
+        skip();
     embedded_start(128);
     foley *game = foley_open("game", NULL);
     foley_set_reverb_preset(game, "cave", 0);

@@ -100,9 +100,8 @@ TEST(a_capture_device_gives_samples)
  * sanitized library. */
 TEST(loopback_fails_cleanly_if_the_systems_openal_is_missing_or_is_the_drop_in)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-    skip();
-#endif
+    if (SANITIZED)
+        skip();
     const char *run =
         "FOLEY_SYSTEM_OPENAL=%s python3 -c 'import ctypes; al = ctypes.CDLL(\"" DROP_IN_PATH
         "\", ctypes.RTLD_GLOBAL); print(al.alcLoopbackOpenDeviceSOFT(None) != 0, al.alcGetError(None))'";

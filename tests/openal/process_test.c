@@ -8,12 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-#define SANITIZED true
-#else
-#define SANITIZED false
-#endif
-
 #define SYMBOLS_OF "nm --dynamic --defined-only --format=just-symbols %s | sort >%s"
 
 /* The system's OpenAL is 1.25 under "make check-new-openal", which exports the same names as Debian 13's. */

@@ -347,7 +347,7 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
         foley *games[] = {rig_start("--resampler linear"), rig_game("b"), rig_game("c")};
         for (int i = 0; i < 3; i++)
             play_scene(games[i], i);
-        for (uint32_t kills = 0, random = 1; kills < 100; kills++) {
+        for (uint32_t kills = 0, random = 1; kills < FEWER_UNDER_TSAN(100, 10); kills++) {
             random = random * 1664525 + 1013904223;
             rig_render((1 + (random >> 16) % 40) * BLOCK_S);
             double gap_s = (random >> 8) % 30 * BLOCK_S;

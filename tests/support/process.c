@@ -5,7 +5,7 @@
 #include <dirent.h>
 #include <ftw.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -114,15 +114,20 @@ int sandbox_teardown(void **state)
     return 0;
 }
 
+/* Spawning is much cheaper than forking a process that has a sanitizer's memory. */
 static pid_t start(const char *command)
 {
-    pid_t pid = fork();
-    if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        signal(SIGINT, SIG_DFL);
-        execl("/bin/bash", "bash", "-c", command, NULL);
-        _exit(127);
-    }
+    const char *words[] = {"setpriv", "--pdeathsig", "KILL", "/bin/bash", "-c", command, NULL};
+    posix_spawnattr_t attributes;
+    sigset_t defaults;
+    sigemptyset(&defaults);
+    sigaddset(&defaults, SIGINT);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &defaults);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    pid_t pid;
+    assert_int_equal(posix_spawnp(&pid, words[0], NULL, &attributes, (char *const *)words, environ), 0);
+    posix_spawnattr_destroy(&attributes);
     int i = 0;
     while (i < MAX_PROCESSES - 1 && sandbox.processes[i])
         i++;

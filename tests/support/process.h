@@ -14,6 +14,21 @@
 
 #include <cmocka.h>
 
+#ifdef __SANITIZE_THREAD__
+#define UNDER_TSAN true
+#else
+#define UNDER_TSAN false
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZED true
+#else
+#define SANITIZED UNDER_TSAN
+#endif
+
+/* TSan is slow, and learns nothing from the same threads doing the same work again. So a test that goes
+ * through many rounds or settings takes fewer of them there. Every other build takes them all. */
+#define FEWER_UNDER_TSAN(all, fewer) (UNDER_TSAN ? (fewer) : (all))
+
 /* How long a test waits for something that must happen. It allows for a busy machine and for sanitizers. */
 enum { TIMEOUT_S = 30 };
 

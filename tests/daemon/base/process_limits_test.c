@@ -16,9 +16,9 @@ TEST(soft_limit_on_descriptors_is_raised)
 
 TEST(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-    skip(); /* A sanitizer reserves terabytes of address space. */
-#endif
+    /* A sanitizer reserves terabytes of address space. */
+    if (SANITIZED)
+        skip();
     rig.prefix = "ulimit -v 100000;";
     foley *game = rig_start("");
     rig_game("game");
@@ -37,9 +37,9 @@ TEST(daemon_plays_in_100_megabytes_of_address_space_and_names_that_limit)
 
 TEST(device_that_does_not_fit_the_address_space_names_that_limit)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-    skip(); /* A sanitizer reserves terabytes of address space. */
-#endif
+    /* A sanitizer reserves terabytes of address space. */
+    if (SANITIZED)
+        skip();
     sound_server_start(PULSEAUDIO);
     sound_server_choose();
     rig.prefix = "ulimit -v 70000;";

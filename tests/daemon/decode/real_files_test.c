@@ -59,6 +59,8 @@ TEST(every_file_has_its_length_and_level_loaded_and_streamed)
     int rows = 0;
     strsep(&text, "\n");
     for (char *line; (line = strsep(&text, "\n")) && *line; rows++) {
+        if (UNDER_TSAN && rows % 4)
+            continue;
         struct row row = read_row(line);
         const char *flags =
             formatted("--rate %d --speakers %s", row.rate, row.channels > 2 ? "7.1" : "stereo");
@@ -73,17 +75,17 @@ TEST(every_file_has_its_length_and_level_loaded_and_streamed)
 
 TEST(mp3_and_wav_loop_at_their_own_length_ten_rounds_running)
 {
-    enum { PERIOD = 231692, FILE_RATE = 22050 };
+    enum { PERIOD = 231692, FILE_RATE = 22050, ROUNDS = FEWER_UNDER_TSAN(10, 2) };
     const char *folder = corpus();
     foley *game = rig_start("--rate 22050");
     for (int i = 0; i < 4; i++) {
         const char *path = formatted("%s/formats/numbers.%s", folder, i / 2 ? "wav" : "mp3");
-        const foley_sound *sound = WITH(sound_of(foley_load_file(game, path)), s.repeat = 10);
+        const foley_sound *sound = WITH(sound_of(foley_load_file(game, path)), s.repeat = ROUNDS);
         i % 2 ? foley_stream_file(game, sound, path) : foley_play(game, sound);
-        struct samples output = rig_render(9100.0 * BLOCK / FILE_RATE),
+        struct samples output = rig_render(910.0 * ROUNDS * BLOCK / FILE_RATE),
                        first = {output.values, PERIOD, 2, FILE_RATE}, later = first;
         assert_true(samples_rms(first, LEFT) > 0.02);
-        for (int round = 1; round < 10; round++) {
+        for (int round = 1; round < ROUNDS; round++) {
             later.values += 2 * PERIOD;
             assert_near(samples_difference(first, later), 0, 1e-4);
         }

@@ -98,7 +98,7 @@ TEST(no_sample_passes_1_with_any_block_however_time_is_cut_up)
     foley *games[] = {rig_game("one"), rig_game("two"), rig_game("three")};
     for (size_t size = 0; size < sizeof blocks / sizeof *blocks; size++) {
         rig_start(formatted("--block %d", blocks[size]));
-        for (int round = 0; round < 150; round++) {
+        for (int round = 0; round < FEWER_UNDER_TSAN(150, 30); round++) {
             foley *game = games[round % 3];
             foley_play(game, WITH(sound_of(foley_load_pcm(game, loud, 2000, FOLEY_F32, RATE, 1)),
                                   s.gain = powf(16, noise(&seed) + 0.5f) / 2, s.pan = 2 * noise(&seed)));

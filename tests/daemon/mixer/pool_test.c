@@ -39,9 +39,9 @@ static int failures_of_create_per_sound(int sounds_a_frame, int frames, int fram
 
 TEST(reuse_plays_a_burst_that_fails_with_a_new_source_for_each_sound)
 {
-    enum { SOUNDS_A_FRAME = 48, FRAMES = 700, FRAMES_A_SOUND = 6 };
+    enum { SOUNDS_A_FRAME = 48, FRAMES = FEWER_UNDER_TSAN(700, 140), FRAMES_A_SOUND = 6 };
     limit_driver(DRIVER_SOURCES);
-    assert_true(failures_of_create_per_sound(SOUNDS_A_FRAME, FRAMES, FRAMES_A_SOUND) > 1000);
+    assert_true(failures_of_create_per_sound(SOUNDS_A_FRAME, FRAMES, FRAMES_A_SOUND) > 1.5 * FRAMES);
     foley *game = rig_start("--voices 240");
     foley_clip clip = steady(game, 0.004, FRAMES_A_SOUND * 3 * BLOCK_S);
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -50,10 +50,12 @@ TEST(reuse_plays_a_burst_that_fails_with_a_new_source_for_each_sound)
         foley_wait_advance(game, 3 * BLOCK, TIMEOUT_S);
     }
     struct samples output = rig_output(0);
-    assert_between(samples_rms(samples_part(output, 10, 11), LEFT) / (0.004 * CENTRED), 180, 256);
+    double end_s = FRAMES * 3 * BLOCK_S;
+    assert_between(samples_rms(samples_part(output, end_s - 1.2, end_s - 0.2), LEFT) / (0.004 * CENTRED), 180,
+                   256);
     assert_int_equal(rig_status("pool.failures") + rig_status("voices.failed") + rig_status("voices.refused"),
                      0);
-    assert_true(rig_status("pool.reuses") > 20000);
+    assert_true(rig_status("pool.reuses") > 0.6 * SOUNDS_A_FRAME * FRAMES);
     assert_between(rig_status("pool.created"), 240, DRIVER_SOURCES);
     assert_int_equal(rig_status("voices.audible_high_water") >= SOUNDS_A_FRAME * FRAMES_A_SOUND, true);
 }

@@ -51,7 +51,7 @@ TEST(tone_keeps_its_level_at_every_speed_with_every_resampler)
 {
     const double speeds[] = {0.5, 1.5, 2, 2.1, 2.6, 3, 3.15, 3.29, 3.3, 4, 5, 6, 7, 8, 9, 10};
     const double heard_hz[] = {500, 4000, 10000};
-    for (size_t r = 0; r < COUNT(resamplers); r++) {
+    for (size_t r = 0; r < FEWER_UNDER_TSAN(COUNT(resamplers), 1); r++) {
         foley *game = start_with(resamplers[r], "");
         double worst = 0;
         for (size_t i = 0; i < COUNT(speeds); i++)
@@ -134,7 +134,7 @@ static struct samples pitch_up_and_down(foley *game, double hz, double fade_s)
 
 TEST(glide_through_every_speed_keeps_its_level_and_does_not_click)
 {
-    for (size_t r = 0; r < COUNT(resamplers); r++) {
+    for (size_t r = 0; r < FEWER_UNDER_TSAN(COUNT(resamplers), 1); r++) {
         foley *game = start_with(resamplers[r], "");
         double click = largest_click(pitch_up_and_down(game, 100, 2)) / FULL;
         print_message("%s: the largest click is at %.0f dB\n", resamplers[r], decibels(click));

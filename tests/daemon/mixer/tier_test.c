@@ -146,7 +146,7 @@ TEST(voice_has_the_same_samples_in_either_tier_and_between_them)
     const char *const setups[] = {"--hrtf off", "--hrtf on", "--speakers 5.1 --resampler best",
                                   "--speakers 7.1 --resampler cubic --block 250",
                                   "--resampler linear --block 100"};
-    for (size_t setup = 0; setup < COUNT(setups); setup++) {
+    for (size_t setup = 0; setup < FEWER_UNDER_TSAN(COUNT(setups), 2); setup++) {
         struct renderings both = render_both(setups[setup], change_tiers);
         for (int i = 0; i < SUBJECTS; i++) {
             double error = error_in(both, i * SUBJECT_BLOCKS, 3 * CHANGE_BLOCKS);
@@ -301,7 +301,7 @@ TEST(moving_voice_changes_tier_with_no_click_and_keeps_its_level_and_time)
 {
     const char *const setups[] = {"--hrtf on", "--hrtf on --block 32", "--hrtf off", "--speakers 5.1",
                                   "--speakers 7.1"};
-    for (size_t setup = 0; setup < COUNT(setups); setup++) {
+    for (size_t setup = 0; setup < FEWER_UNDER_TSAN(COUNT(setups), 1); setup++) {
         struct renderings both = render_both(formatted("%s " QUIET_RESAMPLER, setups[setup]), orbit);
         bool hrtf = setup < 2;
         assert_between(largest_kink(blocks_of(both.tiered, 1, ORBIT_BLOCKS - 1), ORBIT_HZ), 0,
@@ -466,8 +466,8 @@ static void play_busy_scene(foley *game)
 
 TEST(busy_scene_keeps_each_ears_third_octave_levels)
 {
-    check_bands("--hrtf off", play_busy_scene);
-    check_bands("--hrtf on", play_busy_scene);
+    for (int hrtf = 0; hrtf < FEWER_UNDER_TSAN(2, 1); hrtf++)
+        check_bands(hrtf ? "--hrtf on" : "--hrtf off", play_busy_scene);
 }
 
 /* Here neither the loudest voices nor the reverb can hide the bed's faults. */

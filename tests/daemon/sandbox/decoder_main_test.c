@@ -26,11 +26,10 @@ TEST(decoder_is_confined_and_has_no_environment_and_only_its_own_descriptors)
                      process_figure(rig.pid, "Seccomp_filters") + 1);
     assert_string_equal(file_text(formatted("/proc/%d/environ", (int)decoder)), "");
     assert_string_equal(process_run("echo $(ls /proc/%d/fd)", (int)decoder).text, "0 1 2 3\n");
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
     struct rlimit limit;
     assert_int_equal(prlimit(decoder, RLIMIT_AS, NULL, &limit), 0);
-    assert_int_equal(limit.rlim_max, 512 << 20);
-#endif
+    if (!SANITIZED)
+        assert_int_equal(limit.rlim_max, 512 << 20);
     assert_contains(process_run(FOLEYCTL " status").text, "sandbox  on, 1 decoder process\n");
 }
 

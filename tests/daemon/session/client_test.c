@@ -57,9 +57,8 @@ TEST(thousands_of_starts_in_one_block_and_bad_samples_take_nothing_from_others)
 TEST(memory_limits_refuse_clearly_under_a_memory_cap)
 {
     /* A sanitizer's shadow memory would not fit under the cap. */
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
-    rig.prefix = "ulimit -d 300000;";
-#endif
+    if (!SANITIZED)
+        rig.prefix = "ulimit -d 300000;";
     foley *game = start_bystander("--client-memory 32MiB --total-memory 48MiB");
     foley_data data = FOLEY_DATA_INIT;
     data.path = sandbox_path("huge.raw");

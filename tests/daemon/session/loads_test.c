@@ -163,7 +163,7 @@ TEST(manual_clock_gives_the_same_samples_whichever_file_loads_first)
                        sandbox_path(formatted("%d.opus", i)));
     struct samples first = render_many_files();
     assert_true(samples_rms(first, LEFT) > 0.01);
-    for (int run = 0; run < 4; run++)
+    for (int run = 0; run < FEWER_UNDER_TSAN(4, 1); run++)
         assert_near(samples_difference(render_many_files(), first), 0, 0);
 }
 

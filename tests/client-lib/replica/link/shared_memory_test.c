@@ -99,9 +99,9 @@ static void count_call(void)
 
 TEST(steady_frame_makes_no_system_call_and_allocates_nothing)
 {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* TSan makes system calls of its own, while it holds locks that the counting thread needs. */
-#endif
+    /* TSan makes system calls of its own, while it holds locks that the counting thread needs. */
+    if (UNDER_TSAN)
+        skip();
     /* Long blocks give the loop thread time for its looks, even under a sanitizer. */
     run.game = rig_start(ON_NULL " --block 1024");
     run.loop = tone(run.game, 220, 0.1, 0.01);
