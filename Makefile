@@ -120,7 +120,7 @@ C_FILES = $(shell find protocol client-lib daemon tests docs -name '*.[ch]')
 lint: lint-includes $(patsubst %.c,$(B)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run systemd/deb/* $(shell find client-lib tests docs -name '*.sh') --shell=bash client-lib/*/*.bash
-	flake8 --max-line-length=110 client-lib/examples tests/bench tests/csharp tests/games tests/lint
+	flake8 --max-line-length=110 client-lib/examples tests/bench tests/csharp tests/games tests/lint tests/sound_servers
 	mypy --strict --ignore-missing-imports --cache-dir=$(B)/mypy client-lib/examples/*.py tests/bench/*.py tests/csharp/*.py tests/lint/*.py
 
 lint-includes: | $(AFTER_SETUP)

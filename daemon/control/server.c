@@ -434,7 +434,7 @@ static void collect_output_status(struct server *server)
                               strcmp(status.device, server->last_output.device) != 0;
     server->last_output = status;
     if (status.needs_fresh_process && !server->is_spare)
-        restart_unrequested(server->restart, "to reach the sound server that has appeared");
+        restart_unrequested(server->restart, "to reach a new sound server");
 }
 
 /* A retired daemon on the manual clock renders ahead, so what it has to say of its voices has yet to happen.

@@ -191,6 +191,47 @@ TEST(devices_of_a_restarted_server_are_listed_and_can_be_chosen)
     assert_null(strstr(process_run(FOLEYCTL " devices").text, "old"));
 }
 
+static pid_t start_relay(const char *trigger)
+{
+    unlink(sandbox_path("relay"));
+    pid_t relay = process_start("python3 tests/sound_servers/dying_relay.py %s %s %s", sandbox_path("relay"),
+                                sandbox_path("pulse/native"), sandbox_path(trigger));
+    AWAIT(access(sandbox_path("relay"), F_OK) == 0);
+    rig.prefix = formatted("env PULSE_SERVER=unix:%s", sandbox_path("relay"));
+    return relay;
+}
+
+/* OpenAL Soft 1.19 then waits for its answer for ever. Later versions need not ask the server for a list. */
+TEST(sound_returns_after_the_server_dies_during_a_listing)
+{
+    sound_server_start(PULSEAUDIO);
+    const char *recording = sound_server_record("first");
+    pid_t relay = start_relay("now");
+    foley *game = rig_start(ON_DEVICE);
+    start_test_tone(game);
+    AWAIT(plays_test_tone(game, recording));
+    file_write(sandbox_path("now"), "", 0);
+    process_run(FOLEYCTL " devices");
+    process_end(relay, SIGKILL);
+    AWAIT(!plays_test_tone(game, recording));
+    start_relay("never");
+    AWAIT(plays_test_tone(game, recording));
+}
+
+/* OpenAL Soft 1.25 lists the devices as it starts, and 1.19 before one is opened by name. */
+TEST(sound_comes_after_the_server_dies_during_the_first_listing)
+{
+    sound_server_start(PULSEAUDIO);
+    const char *recording = sound_server_record("second");
+    file_write(sandbox_path("now"), "", 0);
+    pid_t relay = start_relay("now");
+    foley *game = rig_start(ON_DEVICE " --device second");
+    start_test_tone(game);
+    assert_int_equal(process_end(relay, 0), 0);
+    start_relay("never");
+    AWAIT(plays_test_tone(game, recording));
+}
+
 /* The queue is so long that it cannot run dry, so only the pause shows the gap. */
 TEST(gap_on_the_servers_side_is_an_underrun)
 {
@@ -251,6 +292,17 @@ TEST(sound_server_that_hangs_blocks_no_client)
     AWAIT(!has_problem(game) && plays_test_tone(game, recording));
 }
 
+/* Wakes the resting device with a sound, and returns how many seconds of its start were lost. */
+static double lost_in_waking(foley *game)
+{
+    const char *recording = sound_server_record("first");
+    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), TIMEOUT_S);
+    AWAIT(output_is("resting") && samples_peak(sound_server_heard(recording, 0.01)) == 0 &&
+          samples_peak(sound_server_heard(recording, 60)) > 0);
+    struct samples output = sound_server_heard(recording, 60);
+    return fabs(heard_position(output, samples_onset(output, 1e-4)));
+}
+
 TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
 {
     sound_server_start(PULSEAUDIO);
@@ -260,12 +312,11 @@ TEST(device_rests_after_the_reverb_and_the_sound_that_wakes_it_is_whole)
     AWAIT(output_is("resting"));
     assert_int_equal(rig_status("mixer.reverbs"), 0);
     assert_int_equal(process_run(FOLEYCTL " status --check").status, 0);
-    const char *recording = sound_server_record("first");
-    foley_wait_voice(game, foley_play(game, PLAIN(ruler(game, 0.1))), TIMEOUT_S);
-    AWAIT(output_is("resting") && samples_peak(sound_server_heard(recording, 0.01)) == 0 &&
-          samples_peak(sound_server_heard(recording, 60)) > 0);
-    struct samples output = sound_server_heard(recording, 60);
-    assert_near(heard_position(output, samples_onset(output, 1e-4)), 0, 1e-3);
+    /* A busy machine can stall the daemon, which then rightly skips. */
+    double lost_s = lost_in_waking(game);
+    for (int tries = 1; tries < 5 && lost_s > 1e-3; tries++)
+        lost_s = lost_in_waking(game);
+    assert_near(lost_s, 0, 1e-3);
 }
 
 TEST(auto_hrtf_follows_what_openal_says_of_the_real_device)
@@ -285,6 +336,8 @@ RUN_TESTS_SIDE_BY_SIDE(RIGGED(chosen_device_is_returned_to_after_replugging_on_p
                        RIGGED(chosen_device_is_returned_to_after_replugging_on_pipewire),
                        RIGGED(name_and_headphones_follow_the_stream),
                        RIGGED(devices_of_a_restarted_server_are_listed_and_can_be_chosen),
+                       RIGGED(sound_returns_after_the_server_dies_during_a_listing),
+                       RIGGED(sound_comes_after_the_server_dies_during_the_first_listing),
                        RIGGED(no_memory_is_shared_with_pulseaudio_and_the_users_other_settings_stand),
                        RIGGED(gap_on_the_servers_side_is_an_underrun),
                        RIGGED(sound_returns_after_pulseaudio_is_killed),

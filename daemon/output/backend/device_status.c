@@ -11,7 +11,8 @@ struct device_status {
     const struct output_config *config;
     _Atomic double deadline_s;
     atomic_bool hang_reported;
-    pthread_mutex_t lock; /* This guards `status`, and is never held across a call to OpenAL. */
+    atomic_bool server_has_gone; /* It went after the deadline was last set. */
+    pthread_mutex_t lock;        /* This guards `status`, and is never held across a call to OpenAL. */
     struct output_status status;
 };
 
@@ -41,6 +42,7 @@ void device_status_publish(struct device_status *shared, const struct output_sta
 
 void device_status_set_deadline(struct device_status *shared)
 {
+    shared->server_has_gone = false;
     shared->deadline_s = monotonic_s() + DEVICE_TIMEOUT_S;
 }
 
@@ -55,7 +57,9 @@ void device_status_read(struct device_status *shared, struct output_status *stat
     pthread_mutex_lock(&shared->lock);
     *status = shared->status;
     pthread_mutex_unlock(&shared->lock);
-    if (status->state == OUTPUT_ABSENT || !device_status_is_hung(shared))
+    bool is_hung = device_status_is_hung(shared);
+    status->needs_fresh_process |= is_hung && shared->server_has_gone;
+    if (status->state == OUTPUT_ABSENT || !is_hung)
         return;
     struct fault hang;
     device_status_describe_hang(&hang, status->device);
@@ -71,6 +75,12 @@ void device_status_report_hang(struct device_status *shared)
 {
     if (!atomic_exchange(&shared->hang_reported, true))
         shared->config->changed(shared->config->owner);
+}
+
+void device_status_report_servers_end(struct device_status *shared)
+{
+    shared->server_has_gone = true;
+    worker_call_back(shared->config->changed, shared->config->owner);
 }
 
 void device_status_mark_absent(struct output_status *status, const char *problem)

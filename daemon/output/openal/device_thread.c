@@ -133,8 +133,6 @@ static void start_playing(struct device *device)
     device->says_headphones = playback_has_headphones(device->playback);
     /* The watch knows more kinds of headphones than OpenAL does, so its last word stands until its next. */
     device->status.headphones = device->says_headphones || (device->watch && device->status.headphones);
-    if (device->had_server && !device->watch)
-        device->watch = pulse_watch_open(&device->wakeup);
     set_name(device, playback_name(device->playback));
     publish_open_device(device);
 }
@@ -148,11 +146,20 @@ static void await_device(struct device *device)
     publish(device);
 }
 
+/* Call this before OpenAL talks to the server, because only the watch can tell if the server dies meanwhile.
+ */
+static void start_watch(struct device *device)
+{
+    device->watch = pulse_watch_open(&device->wakeup, device->published);
+}
+
 static void try_to_open(struct device *device)
 {
     bool is_taken = device->old_daemon_has_device, has_waited = device->status.awaits_device;
     if (awaits_restart(device) || (is_taken && has_waited))
         return;
+    if (device->had_server && !device->watch)
+        start_watch(device);
     char chosen[DEVICE_NAME_SIZE];
     device_names_get_chosen(device->names, chosen);
     /* A listing would lengthen the gap after a wait, and one was made before it. */
@@ -398,8 +405,14 @@ static void drain(struct device *device)
 static void choose_backend(struct device *device)
 {
     double give_up_s = monotonic_s() + CONNECTING_S;
+    if (device->ping >= 0)
+        start_watch(device);
     playback_choose_backend();
     device->had_server = monotonic_s() < give_up_s && sound_server_has_answered(&device->ping, RETRY_S);
+    if (!device->had_server) {
+        pulse_watch_close(device->watch);
+        device->watch = NULL;
+    }
 }
 
 void *device_thread_run(void *argument)

@@ -20,6 +20,7 @@
 
 struct pulse_watch {
     sem_t *wakeup;
+    struct device_status *published;
     pa_threaded_mainloop *loop;
     pa_context *context;
     atomic_bool has_news;
@@ -155,6 +156,8 @@ static void on_state(pa_context *context, void *self)
         news->has_ended = true;
         news->server_has_gone = watch->was_ready;
         end_news(watch);
+        if (pa_context_errno(context) != PA_ERR_TIMEOUT)
+            device_status_report_servers_end(watch->published);
     }
 }
 
@@ -172,12 +175,13 @@ static bool start(struct pulse_watch *watch)
            pa_threaded_mainloop_start(watch->loop) >= 0;
 }
 
-struct pulse_watch *pulse_watch_open(sem_t *wakeup)
+struct pulse_watch *pulse_watch_open(sem_t *wakeup, struct device_status *published)
 {
     struct pulse_watch *watch = malloc(sizeof *watch);
     if (!watch)
         return NULL;
     *watch = (struct pulse_watch){.wakeup = wakeup,
+                                  .published = published,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .timing_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                   .playing_stream = PA_INVALID_INDEX,
@@ -229,9 +233,9 @@ double pulse_watch_take_timing(struct pulse_watch *watch, double asked_s)
 
 #else
 
-struct pulse_watch *pulse_watch_open(sem_t *wakeup)
+struct pulse_watch *pulse_watch_open(sem_t *wakeup, struct device_status *published)
 {
-    (void)wakeup;
+    (void)wakeup, (void)published;
     return NULL;
 }
 

@@ -3,7 +3,7 @@
  * a connection and a thread of its own, and never waits for the server. Device thread. */
 #pragma once
 
-#include "daemon/output/backend/types.h"
+#include "daemon/output/backend/device_status.h"
 
 #include <semaphore.h>
 
@@ -20,9 +20,10 @@ struct pulse_news {
     bool server_has_gone;       /* It failed after it had worked. */
 };
 
-/* The watch posts `wakeup` when it has news. Returns NULL if it cannot start, and always in a daemon that was
- * built without libpulse. */
-struct pulse_watch *pulse_watch_open(sem_t *wakeup);
+/* The watch posts `wakeup` when it has news. It reports the server's end to `published` too, because the
+ * device thread may be stuck. Returns NULL if it cannot start, and always in a daemon that was built without
+ * libpulse. */
+struct pulse_watch *pulse_watch_open(sem_t *wakeup, struct device_status *published);
 void pulse_watch_close(struct pulse_watch *watch);
 
 /* Returns false if there is no news. */
