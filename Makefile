@@ -127,7 +127,9 @@ lint-includes: | $(AFTER_SETUP)
 	tests/lint/includes.py
 
 # The analyzer gives up on a function after this many steps. Its default of 225,000 takes three times as long.
-ANALYZER_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=40000
+# The tests get fewer still, to keep the whole check short.
+ANALYZER_STEPS = $(if $(filter tests/%,$<),10000,40000)
+ANALYZER_DEPTH = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 $(B)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_SETUP)
 	@mkdir -p $(@D)

@@ -35,6 +35,8 @@ check check-threads-run check-new-openal check-ffmpeg check-release check-restar
 	export PATH := $(CURDIR)/build/private/bin:$(PATH)
 
 $(B)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+# Under a sanitizer, the tests' own code compiles a third faster like this.
+$(B)/obj/tests/%_test.o: FLAGS_$(VARIANT) += $(if $(VARIANT),-Og -g1)
 $(B)/obj/tests/%.o: CPPFLAGS += -DBUILD_DIR='"$(B)"'
 
 # The library and the daemon use some of the same names, so tests see only the library's public ones and its view.
@@ -91,8 +93,8 @@ check-threads-run: all $(B)/reference $(THREADED_TESTS)
 	@tests/threads.sh $(B)/races $(THREADED_TESTS)
 
 # These programs judge rendered samples or play on a device, so the version of OpenAL can change their results.
-OPENAL_FOLDERS := client-lib openal protocol sound_servers $(addprefix daemon/,control engine media mixer scene session)
-OPENAL_PROGRAMS := openal_allocation output restart loaded_and_streamed real_files
+OPENAL_FOLDERS := client-lib openal sound_servers $(addprefix daemon/,control engine mixer scene)
+OPENAL_PROGRAMS := openal_allocation output restart loaded_and_streamed real_files file_stream streams
 OPENAL_TESTS := $(filter $(OPENAL_FOLDERS:%=$(B)/tests/%/%) $(OPENAL_PROGRAMS:%=\%/%_test),$(TESTS))
 
 check-new-openal: all $(OPENAL_TESTS)

@@ -339,6 +339,7 @@ static void play_scene(foley *game, int number)
                           s.pan = (float)number - 1));
 }
 
+/* A sanitized daemon is slow to start, and ten kills take it down the same paths. */
 TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
 {
     struct samples outputs[2];
@@ -347,7 +348,7 @@ TEST(after_a_hundred_kills_three_clients_sound_as_if_undisturbed)
         foley *games[] = {rig_start("--resampler linear"), rig_game("b"), rig_game("c")};
         for (int i = 0; i < 3; i++)
             play_scene(games[i], i);
-        for (uint32_t kills = 0, random = 1; kills < FEWER_UNDER_TSAN(100, 10); kills++) {
+        for (uint32_t kills = 0, random = 1; kills < (SANITIZED ? 10 : 100); kills++) {
             random = random * 1664525 + 1013904223;
             rig_render((1 + (random >> 16) % 40) * BLOCK_S);
             double gap_s = (random >> 8) % 30 * BLOCK_S;

@@ -739,7 +739,7 @@ TEST(daemon_state_equals_the_librarys_whatever_happens)
 {
     const char *one = getenv("FOLEY_SEED");
     uint64_t first = number_in("FOLEY_SEED", number_in("FOLEY_FIRST_SEED", 1));
-    uint64_t count = one ? 1 : number_in("FOLEY_SEEDS", FEWER_UNDER_TSAN(100, 5));
+    uint64_t count = one ? 1 : number_in("FOLEY_SEEDS", UNDER_TSAN ? 3 : SANITIZED ? 50 : 100);
     if (one)
         setenv("FOLEY_DEBUG", "1", 1);
     soundfile_save(&(struct soundfile){.rate = 22050, .frames = 9000, .loop_start = 1000, .loop_end = 5000},

@@ -1,4 +1,4 @@
-"""Stands between a client and PulseAudio, and dies when it is asked for the list of sinks while a file exists.
+"""Relays between clients and PulseAudio. While FILE exists, it dies when a client asks for the sinks.
 
 Usage: dying_relay.py OWN_SOCKET SERVERS_SOCKET FILE
 """

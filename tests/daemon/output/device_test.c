@@ -208,6 +208,9 @@ TEST(sound_returns_after_many_restarts_under_a_hung_server)
 /* After 30 s libpulse gives up, and so OpenAL takes another backend, though pipewire-pulse is still there. */
 TEST(sound_returns_after_a_hang_that_outlasts_libpulse)
 {
+    /* The tests above take a sanitizer through the same code without the long wait. */
+    if (SANITIZED)
+        skip();
     struct fixture fixture = start_playing(PIPEWIRE, 0);
     hang(&fixture, STARTING);
     double until_s = monotonic_s() + 30 + PROMPT_S;
