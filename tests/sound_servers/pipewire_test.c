@@ -161,7 +161,10 @@ TEST(default_is_followed_and_a_chosen_device_is_kept_and_returned_to)
     AWAIT(output_has("device", "first"));
     make_default("usb");
     AWAIT(output_has("device", "Headset"));
-    AWAIT(strstr(process_run(FOLEYCTL " devices").text, "* 1  Headset"));
+    /* PipeWire does not pass on a change of default that comes while another client, such as pactl, connects.
+     */
+    AWAIT(strstr(process_run(FOLEYCTL " devices").text, "* 1  Headset") ||
+          (make_default("first"), make_default("usb"), false));
 
     rig_call("output", "{'device': 'Headset'}");
     AWAIT(strstr(process_run("pactl list sink-inputs").text, "target.object") &&
