@@ -12,8 +12,8 @@
 /* This replaces HIGH_LOAD while a large batch uses up the budget of work, because that soon passes, and
  * should not cost another client its voices. */
 #define HIGH_LOAD_IN_BATCH 0.95f
-/* The smoothed load needs a dozen slow blocks to pass HIGH_LOAD, and far beyond it those would take seconds.
- * So CRUSHING_BLOCKS in a row above this load count as an overload at once. */
+/* The smoothed load needs a dozen slow blocks to pass HIGH_LOAD. If each of them is very slow, that takes
+ * seconds. So CRUSHING_BLOCKS in a row above this load count as an overload at once. */
 #define CRUSHING_LOAD 4.0f
 /* A voice is taken to cost at least this, however little was measured. */
 #define LEAST_VOICE_S 1e-8f

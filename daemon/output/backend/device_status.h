@@ -27,8 +27,8 @@ void device_status_read(struct device_status *shared, struct output_status *stat
 bool device_status_is_hung(const struct device_status *shared);
 /* Tells the owner of a hang, unless it has been told of this one. */
 void device_status_report_hang(struct device_status *shared);
-/* A call that still hangs after its sound server has gone will never return, as when OpenAL was listing the
- * devices. The status then asks for a new process. */
+/* Says that the sound server has gone. If a call to OpenAL is under way and then passes its deadline, it will
+ * never return, so the status sets `needs_fresh_process`. This happens while OpenAL lists the devices. */
 void device_status_report_servers_end(struct device_status *shared);
 
 /* These two only fill in their first argument. */
